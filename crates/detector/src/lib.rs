@@ -1,0 +1,1 @@
+//! Detectors trained on labelled tables: pipelines, evaluation and model files.

@@ -1,0 +1,1 @@
+//! Simulators, Trojan insertion, attacks and reproductions.

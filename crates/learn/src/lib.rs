@@ -1,0 +1,1 @@
+//! Classical learning on plain matrices.

@@ -1,0 +1,1 @@
+//! Tables and ring-oscillator readings, as people save them.

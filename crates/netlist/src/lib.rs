@@ -1,0 +1,1 @@
+//! Gate-level circuits: readers, a simulator and analyses.
