@@ -1,1 +1,36 @@
 //! Tables and ring-oscillator readings, as people save them.
+//!
+//! [`Table`] holds any CSV, TSV or XLSX table, folder or manifest. [`Lot`] is the same input grouped
+//! into chips, and [`Floorplan`] places their rings on the die. Nothing here judges or learns.
+//!
+//! ```
+//! use laocoon_measure::{ReadOptions, Table};
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("lot.csv");
+//! std::fs::write(&path, "Lot 7\n\nChip;ro1;ro2\nA;189,2;201,2\nB;190,0;202,4\n")?;
+//! let table = Table::read(&[path], &ReadOptions::default())?;
+//! assert_eq!(table.columns(), ["ro1", "ro2"]);
+//! assert_eq!(table.values()[[1, 1]], 202.4);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+mod floorplan;
+mod lot;
+mod manifest;
+mod names;
+mod options;
+mod reshape;
+mod sheet;
+mod sources;
+pub mod stats;
+mod table;
+mod text_column;
+
+pub use error::ReadError;
+pub use floorplan::{Floorplan, Grid, Placement};
+pub use lot::{Chip, Lot, MAX_RINGS, ring_names};
+pub use names::{is_clean_label, match_columns};
+pub use options::{ChipPer, DecimalMark, Progress, ReadOptions};
+pub use table::Table;
+pub use text_column::TextColumn;

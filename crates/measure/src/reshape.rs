@@ -1,0 +1,74 @@
+//! Tables whose rows are rings, turned so that their rows are readings.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use ndarray::ArcArray2;
+
+use crate::{ReadError, Table, TextColumn, names, ring_names};
+
+const OWNERS: [&str; 3] = ["chip", "label", "batch"];
+
+/// Turns a table that has a `ring` column, or any table if `transpose` is set.
+pub(crate) fn readings_in_rows(mut table: Table, transpose: bool) -> Result<Table, ReadError> {
+    let mut rings = table.take_text("ring");
+    if rings.is_none() && !transpose {
+        return Ok(table);
+    }
+    // In a table that was turned whole, the corner cell `chip` heads the chips' names, not its column.
+    if rings.is_none() && table.chip().is_some_and(|chips| chips.levels().len() == table.row_count()) {
+        rings = table.take_text("chip");
+    }
+    if rings.is_some() && table.named {
+        let measured = table.columns.iter().positions(|name| !names::is_condition(name)).collect_vec();
+        table.keep_columns(&measured);
+    }
+    let owners = OWNERS.iter().filter_map(|name| table.text(name)).collect_vec();
+    let mut groups = IndexMap::<Vec<u32>, Vec<usize>>::new();
+    for row in 0..table.row_count() {
+        groups.entry(owners.iter().map(|text| text.codes()[row]).collect()).or_default().push(row);
+    }
+    let ring_count = rings.as_ref().map_or_else(|| groups[0].len(), |rings| rings.levels().len());
+    let (mut values, mut first_rows) = (Vec::new(), Vec::new());
+    for rows in groups.values() {
+        if rings.is_none() && rows.len() != ring_count {
+            return Err(
+                table.error_at(rows[0], format!("this chip has {} rings, but the first has {ring_count}", rows.len()))
+            );
+        }
+        let start = first_rows.len();
+        let mut lengths = vec![0; ring_count];
+        for (place, &row) in rows.iter().enumerate() {
+            let ring = rings.as_ref().map_or(place, |rings| rings.codes()[row] as usize);
+            let end = start + lengths[ring] + table.columns.len();
+            if end * ring_count > 16 * table.values.len() {
+                return Err(table.error_at(row, "the `ring` column names different rings for each chip"));
+            }
+            first_rows.resize(end.max(first_rows.len()), row);
+            values.resize(first_rows.len() * ring_count, f64::NAN);
+            for (reading, &value) in (start + lengths[ring]..).zip(table.values.row(row)) {
+                values[reading * ring_count + ring] = value;
+            }
+            lengths[ring] += table.columns.len();
+        }
+    }
+    let mut texts = owners.iter().map(|text| text.select(&first_rows)).collect_vec();
+    if table.named && table.chip().is_none() && first_rows.len() == table.columns.len() {
+        texts.push(TextColumn::new(HEADINGS, &table.columns));
+    }
+    let periods = table.named && table.columns.iter().all(|name| names::is_period(name));
+    let named = |ring: &str| {
+        let name = if ring.parse::<u32>().is_ok() { format!("ro{ring}") } else { ring.to_owned() };
+        if periods { format!("{name} period") } else { name }
+    };
+    Ok(Table {
+        columns: rings.as_ref().map_or_else(|| ring_names(ring_count), |rings| rings.levels().map(named).collect()),
+        named: rings.is_some(),
+        values: ArcArray2::from_shape_vec((first_rows.len(), ring_count), values).expect("rows are complete"),
+        texts,
+        origins: first_rows.iter().map(|&row| table.origins[row]).collect(),
+        ..table
+    })
+}
+
+/// The text column that holds a turned table's old column names: its chips, if it has several.
+pub(crate) const HEADINGS: &str = "headings";

@@ -1,0 +1,217 @@
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use ndarray::{ArcArray2, Array2, ArrayView2, Axis};
+
+use crate::{ReadError, ReadOptions, TextColumn, is_clean_label, match_columns, names, sources};
+
+/// A row for each reading: a matrix of numbers, and the text columns that say whose reading it is.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub(crate) columns: Vec<String>,
+    /// Whether `columns` came from a header.
+    pub(crate) named: bool,
+    pub(crate) values: ArcArray2<f64>,
+    /// Columns with a role carry its name: `chip`, `label`, `batch`.
+    pub(crate) texts: Vec<TextColumn>,
+    pub(crate) files: Vec<PathBuf>,
+    /// For each row, its place in `files` and its line there.
+    pub(crate) origins: Vec<(u32, u32)>,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Table {
+    /// Reads tables, folders and manifests into one table. Columns are matched by name.
+    pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self, ReadError> {
+        let mut parts = sources::read(paths, options, &|_, _| {})?;
+        align_columns(&mut parts)?;
+        Ok(Self::stack(parts))
+    }
+
+    /// A table made in memory.
+    ///
+    /// # Panics
+    /// If the names or the text columns do not fit the matrix.
+    pub fn new(columns: Vec<String>, values: Array2<f64>, texts: Vec<TextColumn>) -> Self {
+        assert_eq!(columns.len(), values.ncols());
+        assert!(texts.iter().all(|text| text.codes().len() == values.nrows()));
+        let origins = (1..=values.nrows() as u32).map(|row| (0, row)).collect();
+        Self {
+            columns,
+            named: true,
+            values: values.into_shared(),
+            texts,
+            files: vec!["table".into()],
+            origins,
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.values.nrows()
+    }
+
+    /// Names of the numeric columns; `ro1`, `ro2` and so on where there was no header.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.named
+    }
+
+    /// The numeric columns. A missing value is NaN; no value is infinite.
+    pub fn values(&self) -> ArrayView2<'_, f64> {
+        self.values.view()
+    }
+
+    /// Every text column, those with a role included.
+    pub fn texts(&self) -> &[TextColumn] {
+        &self.texts
+    }
+
+    pub fn text(&self, name: &str) -> Option<&TextColumn> {
+        let key = names::key(name);
+        self.texts.iter().find(|text| names::key(text.name()) == key)
+    }
+
+    /// Whose reading each row is. `None` where every row stands for itself.
+    pub fn chip(&self) -> Option<&TextColumn> {
+        self.text("chip")
+    }
+
+    pub fn label(&self) -> Option<&TextColumn> {
+        self.text("label")
+    }
+
+    pub fn batch(&self) -> Option<&TextColumn> {
+        self.text("batch")
+    }
+
+    /// What the reader skipped or assumed.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The first file read.
+    pub fn file(&self) -> &Path {
+        &self.files[0]
+    }
+
+    /// An error that points at the file and line of a row.
+    pub fn error_at(&self, row: usize, cause: impl std::fmt::Display) -> ReadError {
+        let (file, line) = self.origins[row];
+        ReadError::at(&self.files[file as usize], line, cause)
+    }
+
+    pub fn select_rows(&self, rows: &[usize]) -> Self {
+        Self {
+            columns: self.columns.clone(),
+            named: self.named,
+            values: self.values.select(Axis(0), rows).into_shared(),
+            texts: self.texts.iter().map(|text| text.select(rows)).collect(),
+            files: self.files.clone(),
+            origins: rows.iter().map(|&row| self.origins[row]).collect(),
+            notes: self.notes.clone(),
+        }
+    }
+
+    /// Drops the rows whose label says that they hold a Trojan, and counts them.
+    pub(crate) fn keep_clean_rows(&mut self) -> usize {
+        let Some(labels) = self.label() else { return 0 };
+        let clean = labels.levels().map(|label| label.is_empty() || is_clean_label(label)).collect_vec();
+        let rows = labels.codes().iter().positions(|&code| clean[code as usize]).collect_vec();
+        let dropped = self.row_count() - rows.len();
+        if dropped > 0 {
+            *self = self.select_rows(&rows);
+        }
+        dropped
+    }
+
+    pub(crate) fn keep_columns(&mut self, order: &[usize]) {
+        if !order.iter().copied().eq(0..self.columns.len()) {
+            let shape = (self.row_count(), order.len());
+            self.values = ArcArray2::from_shape_fn(shape, |(row, column)| self.values[[row, order[column]]]);
+            self.columns = order.iter().map(|&column| self.columns[column].clone()).collect();
+        }
+    }
+
+    pub(crate) fn take_text(&mut self, name: &str) -> Option<TextColumn> {
+        let place = self.texts.iter().position(|text| text.name() == name)?;
+        Some(self.texts.remove(place))
+    }
+
+    /// Gives every row the same value in a text column.
+    pub(crate) fn fill_text(&mut self, name: &str, value: &str) {
+        self.take_text(name);
+        self.texts.push(TextColumn::new(name, std::iter::repeat_n(value, self.row_count())));
+    }
+
+    pub(crate) fn note(&mut self, note: impl std::fmt::Display) {
+        self.notes.push(format!("{}: {note}", self.file().display()));
+    }
+
+    /// Joins tables that have the same columns.
+    fn stack(mut parts: Vec<Self>) -> Self {
+        if parts.len() == 1 {
+            return parts.remove(0);
+        }
+        let views = parts.iter().map(Self::values).collect_vec();
+        let values = ndarray::concatenate(Axis(0), &views).expect("columns are aligned").into_shared();
+        let text_names =
+            parts.iter().flat_map(|part| &part.texts).map(TextColumn::name).unique_by(|name| names::key(name));
+        let join = |name: &str| {
+            let cells = parts.iter().flat_map(|part| {
+                let text = part.text(name);
+                (0..part.row_count()).map(move |row| text.map_or("", |text| text.get(row)))
+            });
+            TextColumn::new(name, cells)
+        };
+        let lines = |(part, file): (&Self, u32)| part.origins.iter().map(|&(_, line)| (file, line)).collect_vec();
+        Self {
+            columns: parts[0].columns.clone(),
+            named: parts[0].named,
+            values,
+            texts: text_names.map(join).collect(),
+            files: parts.iter().map(|part| part.file().to_owned()).collect(),
+            origins: parts.iter().zip(0..).flat_map(lines).collect(),
+            notes: notes_of(&parts),
+        }
+    }
+}
+
+/// The parts' notes, each kind once however many files it applies to.
+pub(crate) fn notes_of(parts: &[Table]) -> Vec<String> {
+    let mut kinds = indexmap::IndexMap::<&str, (&str, usize)>::new();
+    for note in parts.iter().flat_map(|part| &part.notes).unique() {
+        let kind = note.split_once(": ").map_or(note.as_str(), |(_, kind)| kind);
+        kinds.entry(kind).or_insert((note, 0)).1 += 1;
+    }
+    let worded = |(first, count): (&str, usize)| match count {
+        1 => first.to_owned(),
+        _ => format!("{first} (and in {} more files)", count - 1),
+    };
+    kinds.into_values().map(worded).collect()
+}
+
+/// Puts every part's columns in one order: by name where both have names, else by position.
+pub(crate) fn align_columns(parts: &mut [Table]) -> Result<(), ReadError> {
+    let first = parts.iter().find(|part| part.named).unwrap_or(&parts[0]);
+    let (columns, named, file) = (first.columns.clone(), first.named, first.file().to_owned());
+    for part in parts {
+        let differs = |cause: String| ReadError::new(part.file(), format!("{cause} {}", file.display()));
+        if part.columns.len() != columns.len() {
+            return Err(differs(format!("{} numeric columns, against {} in", part.columns.len(), columns.len())));
+        }
+        if part.named && part.columns != columns {
+            let found = match_columns(&columns, &part.columns).into_iter().zip(&columns);
+            let order: Vec<usize> = found
+                .map(|(place, name)| place.ok_or_else(|| differs(format!("no column `{name}`, which is in"))))
+                .try_collect()?;
+            part.keep_columns(&order);
+        }
+        part.columns.clone_from(&columns);
+        part.named = named;
+    }
+    Ok(())
+}

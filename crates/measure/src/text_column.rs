@@ -1,0 +1,55 @@
+use indexmap::IndexSet;
+
+/// A column of text, stored as codes into its distinct values. An empty cell is the empty string.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TextColumn {
+    name: String,
+    levels: IndexSet<String>,
+    codes: Vec<u32>,
+}
+
+impl TextColumn {
+    pub fn new<S: AsRef<str>>(name: &str, cells: impl IntoIterator<Item = S>) -> Self {
+        let mut column = Self::empty(name);
+        cells.into_iter().for_each(|cell| column.push(cell.as_ref()));
+        column
+    }
+
+    pub(crate) fn empty(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn get(&self, row: usize) -> &str {
+        &self.levels[self.codes[row] as usize]
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..self.codes.len()).map(|row| self.get(row))
+    }
+
+    /// The distinct values, in order of first appearance.
+    pub fn levels(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.levels.iter().map(String::as_str)
+    }
+
+    /// For each row, the position of its value in [`levels`](Self::levels).
+    pub fn codes(&self) -> &[u32] {
+        &self.codes
+    }
+
+    pub(crate) fn push(&mut self, cell: &str) {
+        // Repeats of a chip usually follow each other, which saves the hash.
+        let previous = self.codes.last().map(|&code| code as usize).filter(|&code| self.levels[code] == cell);
+        let known = previous.or_else(|| self.levels.get_index_of(cell));
+        let code = known.unwrap_or_else(|| self.levels.insert_full(cell.to_owned()).0);
+        self.codes.push(code as u32);
+    }
+
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        Self::new(&self.name, rows.iter().map(|&row| self.get(row)))
+    }
+}
