@@ -1,1 +1,4 @@
 //! Simulators, Trojan insertion, attacks and reproductions.
+
+pub mod insert;
+pub mod reproduce;

@@ -1,0 +1,30 @@
+use std::path::PathBuf;
+
+use laocoon_measure::Table;
+use laocoon_report::TableSummary;
+
+use crate::designs;
+use crate::reading::ReadFlags;
+use crate::shared::{Outcome, Shared};
+
+/// Show what is read from a table, folder, manifest, netlist or cell library
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  laocoon inspect chips/ --transpose")]
+pub struct Args {
+    #[arg(required = true, value_name = "FILE")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    read: ReadFlags,
+    #[command(flatten)]
+    design: designs::InspectFlags,
+}
+
+impl Args {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+        if designs::recognises(&self.paths) {
+            return designs::inspect(&self.paths, &self.design, shared);
+        }
+        shared.emit(&TableSummary::new(&Table::read(&self.paths, &self.read.options())?))?;
+        Ok(Outcome::Done)
+    }
+}

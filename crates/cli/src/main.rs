@@ -1,0 +1,64 @@
+//! The command line: arguments in, results out.
+
+mod designs;
+mod features;
+mod inspect;
+mod learning;
+mod reading;
+mod reproduce;
+mod shared;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use shared::{Outcome, Shared};
+
+/// Finds hardware Trojans in chips and netlists.
+#[derive(Parser)]
+#[command(
+    name = "laocoon",
+    version,
+    after_help = "Exit status: 0 clear or done, 1 suspect, 2 could not run, 3 inconclusive."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Inspect(inspect::Args),
+    Features(features::Args),
+    #[command(flatten)]
+    Learning(learning::Command),
+    #[command(flatten)]
+    Designs(designs::Command),
+    #[command(subcommand)]
+    Reproduce(reproduce::Paper),
+}
+
+fn run(Cli { command, shared }: Cli) -> anyhow::Result<Outcome> {
+    shared.start_threads()?;
+    match command {
+        Command::Inspect(args) => args.run(&shared),
+        Command::Features(args) => args.run(&shared),
+        Command::Learning(command) => command.run(&shared),
+        Command::Designs(command) => command.run(&shared),
+        Command::Reproduce(paper) => paper.run(&shared),
+    }
+}
+
+fn main() -> ExitCode {
+    ExitCode::from(match run(Cli::parse()) {
+        Ok(Outcome::Done) => 0,
+        Ok(Outcome::Suspect) => 1,
+        Ok(Outcome::Inconclusive) => 3,
+        Err(error) => {
+            shared::tell(&format!("error: {error:#}"));
+            2
+        }
+    })
+}

@@ -1,0 +1,64 @@
+//! The flags that say how to read a table.
+
+use clap::ValueEnum;
+use laocoon_measure::{ChipPer, DecimalMark, ReadOptions};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Answer {
+    Yes,
+    No,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mark {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Per {
+    Row,
+    File,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Reading tables")]
+pub struct ReadFlags {
+    /// Rows are rings and columns are readings
+    #[arg(long)]
+    transpose: bool,
+    /// Columns to leave out
+    #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
+    ignore: Vec<String>,
+    /// The worksheet to read, in a workbook with several tables
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// Whether there is a row of column names [default: worked out]
+    #[arg(long, value_enum)]
+    header: Option<Answer>,
+    /// The decimal mark [default: worked out]
+    #[arg(long, value_enum)]
+    decimal: Option<Mark>,
+    /// What makes a chip where there is no `chip` column [default: worked out]
+    #[arg(long, value_enum)]
+    chip_per: Option<Per>,
+}
+
+impl ReadFlags {
+    pub fn options(&self) -> ReadOptions {
+        ReadOptions {
+            transpose: self.transpose,
+            header: self.header.map(|answer| matches!(answer, Answer::Yes)),
+            decimal: self.decimal.map(|mark| match mark {
+                Mark::Point => DecimalMark::Point,
+                Mark::Comma => DecimalMark::Comma,
+            }),
+            chip_per: self.chip_per.map(|per| match per {
+                Per::Row => ChipPer::Row,
+                Per::File => ChipPer::File,
+            }),
+            sheet: self.sheet.clone(),
+            ignore: self.ignore.clone(),
+        }
+    }
+}

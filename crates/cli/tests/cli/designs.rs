@@ -1,0 +1,1 @@
+//! `insert`, and `inspect` and `features` on designs.

@@ -1,0 +1,1 @@
+//! Labelled test designs: a Trojan added to a clean netlist.

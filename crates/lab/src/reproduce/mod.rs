@@ -1,0 +1,3 @@
+//! The papers' experiments, run again.
+
+pub mod supervised_rings;

@@ -1,0 +1,1 @@
+//! `supervised-rings`: classifiers trained on labelled chips.
