@@ -8,7 +8,7 @@ use crate::table::{align_columns, notes_of};
 use crate::{Progress, ReadError, ReadOptions, Table, TextColumn, names, sources};
 
 /// The most rings on one die.
-pub const MAX_RINGS: usize = 65_536;
+pub const MAX_RINGS: usize = 16_384;
 
 /// One chip's ring frequencies, in any unit: a row for each reading, NaN where one is missing.
 #[derive(Clone, Debug)]

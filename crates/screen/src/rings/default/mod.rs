@@ -1,0 +1,204 @@
+//! The default method: each signature of a Trojan is a calibrated test, and the tests share the false alarms.
+
+mod compare;
+mod covariance;
+mod cue;
+mod filters;
+mod patches;
+
+use itertools::Itertools;
+use laocoon_measure::stats::{mean, median};
+use ndarray::Array1;
+use rayon::prelude::*;
+
+use self::compare::{Compared, Comparer, Test};
+pub(super) use self::cue::percent_slower;
+use self::cue::Cue;
+use self::patches::Reference;
+use super::checks::{Checked, CheckedChip, list_of};
+use super::finding::{DieMap, Finding, Findings, Sensitivity};
+use super::portrait::{MIN_TIMELINE, Portrait, Signal};
+use super::{Setting, Settings};
+use crate::population::MIN_REFERENCE;
+use crate::tail::combine;
+
+/// With fewer golden chips than this, a much larger lot is also compared with itself.
+const FEW_GOLDEN: usize = 12;
+/// A golden chip is distrusted when a clean set would hold one so odd with less than this chance.
+const ODD_GOLDEN_CHANCE: f64 = 0.001;
+
+pub(super) const BLIND_SPOT: &str = "With no reference, chips are compared only with each other: a lot that is infected throughout, or in most of its chips, cannot be seen. Pass --golden or --baseline to rule that out.";
+
+/// What is known of one chip so far.
+#[derive(Clone, Default)]
+struct Case {
+    tests: Vec<Test>,
+    departures: Vec<(Signal, Array1<f64>)>,
+    /// Whether some comparison had enough chips to clear it.
+    well_compared: bool,
+    in_slow_half: bool,
+    doubt: Option<String>,
+}
+
+struct Trial<'a> {
+    checked: &'a Checked,
+    comparer: Comparer<'a>,
+    settings: &'a Settings,
+    cases: Vec<Case>,
+    findings: Findings,
+    visible: Vec<(Cue, f64, compare::Visible)>,
+}
+
+pub(super) fn judge(checked: &Checked, settings: &Settings) -> Findings {
+    let comparer = Comparer::new(&checked.die, settings.drift.in_log_frequency());
+    let cases = vec![Case::default(); checked.lot.len()];
+    let mut trial = Trial { checked, comparer, settings, cases, findings: Findings::default(), visible: Vec::new() };
+    let lengths = [&checked.lot, &checked.golden, &checked.baseline].map(|chips| median(chips.iter().map(|chip| chip.readings.nrows() as f64)));
+    let window = (lengths.into_iter().fold(f64::INFINITY, f64::min) as usize).max(MIN_TIMELINE);
+    let draw = |chips: &[CheckedChip], max_windows: usize| -> Vec<Portrait> {
+        chips.par_iter().map(|chip| Portrait::new(chip.readings.view(), &chip.means, &checked.die, window, max_windows, checked.step)).collect()
+    };
+    // A reference averaged over more windows than the lot would look steadier than clean chips are.
+    let lot_windows = (lengths[0] as usize / window).max(1);
+    let (lot, golden, baseline) = (draw(&checked.lot, usize::MAX), draw(&checked.golden, lot_windows), draw(&checked.baseline, usize::MAX));
+    let golden = trial.trusted(&golden);
+    if golden.len() >= 2 {
+        trial.against_golden(&lot, &golden);
+    }
+    if !baseline.is_empty() {
+        trial.against_baseline(&lot, &baseline);
+    } else if golden.len() < MIN_REFERENCE || golden.len() < FEW_GOLDEN && lot.len() > 2 * golden.len() {
+        trial.among_peers(&lot, &golden);
+    }
+    trial.conclude()
+}
+
+fn joint_p_value(tests: &[Test]) -> Option<(f64, usize)> {
+    combine(tests.iter().map(|test| (test.p_value, test.weight)))
+}
+
+impl Trial<'_> {
+    /// An infected golden chip would widen what counts as clean.
+    fn trusted<'p>(&mut self, golden: &'p [Portrait]) -> Vec<&'p Portrait> {
+        let compared = self.comparer.run(&golden.iter().collect_vec(), golden.len(), Reference::Peers);
+        let is_odd = |chip: usize| joint_p_value(&compared.tests[chip]).is_some_and(|(p, _)| p * (golden.len() as f64) < ODD_GOLDEN_CHANCE);
+        let (odd, trusted): (Vec<usize>, Vec<usize>) = (0..golden.len()).partition(|&chip| is_odd(chip) && !compared.in_slow_half.contains(&chip));
+        if !odd.is_empty() {
+            let ids = list_of(odd.iter().map(|&chip| &self.checked.golden[chip].id));
+            self.findings.warnings.push(format!("Left out of the golden set, as they look infected beside the others: {ids}."));
+        }
+        trusted.into_iter().map(|chip| &golden[chip]).collect()
+    }
+
+    fn against_golden(&mut self, lot: &[Portrait], golden: &[&Portrait]) {
+        let chips = lot.iter().chain(golden.iter().copied()).collect_vec();
+        let compared = self.comparer.run(&chips, lot.len(), Reference::From(lot.len()));
+        let slowing = |tests: &Vec<Test>| tests.iter().find(|test| test.cue == Cue::DieWide(Signal::Slowing)).map(|test| test.p_value);
+        let typical = median(compared.tests.iter().filter_map(slowing));
+        if lot.len() >= 3 && !(0.025..0.975).contains(&typical) {
+            self.findings.warnings.push(match typical < 0.5 {
+                true => "Most of the lot is slower than the golden chips. Another wafer run, temperature or supply would do that too: check that both were made and measured alike.",
+                false => "Most of the lot is faster than the golden chips, which could hide a Trojan that slows a whole die: screen it without --golden too.",
+            }.to_owned());
+        }
+        self.add(Setting::Golden, compared, 0..lot.len(), golden.len() >= MIN_REFERENCE);
+    }
+
+    fn among_peers(&mut self, lot: &[Portrait], golden: &[&Portrait]) {
+        // A copy would count its chip twice.
+        let originals = self.checked.lot.iter().positions(|chip| chip.copy_of.is_none()).collect_vec();
+        let chips = originals.iter().map(|&chip| &lot[chip]).chain(golden.iter().copied()).collect_vec();
+        if chips.len() <= MIN_REFERENCE {
+            return;
+        }
+        let compared = self.comparer.run(&chips, originals.len(), Reference::Peers);
+        if golden.len() < MIN_REFERENCE {
+            self.findings.warnings.push(match golden.len() {
+                0 => BLIND_SPOT.to_owned(),
+                count => format!("{count} golden chips are too few to judge by ({MIN_REFERENCE} are needed), so the chips are compared mainly with each other: a lot that is infected throughout may not be seen."),
+            });
+        }
+        self.add(Setting::Peers, compared, originals.into_iter(), true);
+        for (place, chip) in self.checked.lot.iter().enumerate() {
+            chip.copy_of.inspect(|&original| self.cases[place] = self.cases[original].clone());
+        }
+    }
+
+    fn against_baseline(&mut self, lot: &[Portrait], baseline: &[Portrait]) {
+        let pairs = self.checked.lot.iter().enumerate().filter_map(|(place, chip)| Some((place, chip.baseline?))).collect_vec();
+        let changes = pairs.iter().map(|&(chip, earlier)| lot[chip].since(&baseline[earlier])).collect_vec();
+        let compared = self.comparer.run(&changes.iter().collect_vec(), changes.len(), Reference::Zero);
+        let (drift, allowed) = (self.settings.drift.in_log_frequency(), self.settings.drift.percent());
+        let slowings = changes.iter().map(|change| mean(change.map(Signal::Slowing).iter().copied())).collect_vec();
+        for ((&(chip, _), change), &slowing) in pairs.iter().zip(&changes).zip(&slowings) {
+            let (noise, percent) = (5.0 * change.error, percent_slower(slowing).abs());
+            if slowing > (drift / 4.0).max(noise) {
+                self.cases[chip].doubt = Some(format!("{percent:.2}% slower than its baseline, which a Trojan or test conditions could cause (--drift {allowed})"));
+            } else if -slowing > drift.max(noise) {
+                self.cases[chip].doubt = Some(format!("{percent:.2}% faster than its baseline: the test conditions differ, or the baseline was not clean"));
+            }
+        }
+        if slowings.iter().all(|&slowing| slowing > drift) && !slowings.is_empty() {
+            self.findings.warnings.push(format!("Every chip is more than {allowed}% slower than its baseline. A much warmer room or a lower supply would do that too: measure a trusted chip again to rule it out."));
+        }
+        self.add(Setting::Baseline, compared, pairs.iter().map(|pair| pair.0), true);
+    }
+
+    fn add(&mut self, setting: Setting, compared: Compared, chips: impl Iterator<Item = usize>, well_compared: bool) {
+        for (place, ((chip, tests), departures)) in chips.zip(compared.tests).zip(compared.departures).enumerate() {
+            let case = &mut self.cases[chip];
+            case.tests.extend(tests);
+            case.departures.splice(..0, departures);
+            case.well_compared |= well_compared;
+            case.in_slow_half |= compared.in_slow_half.binary_search(&place).is_ok();
+        }
+        self.visible.extend(compared.visible);
+        self.findings.settings.push(setting);
+    }
+
+    fn conclude(mut self) -> Findings {
+        let timed = self.cases.iter().filter(|case| case.tests.iter().any(|test| test.cue.signal() == Signal::Jitter)).count();
+        if timed > 0 && timed < self.cases.len() {
+            let untimed = self.cases.len() - timed;
+            self.findings.warnings.push(format!("{untimed} chips have too few readings for the tests of jitter and correlation."));
+        }
+        self.findings.sensitivity = self.cases.iter().any(|case| case.well_compared).then(|| self.sensitivity(timed > 0));
+        self.findings.chips = self.cases.iter().zip(&self.checked.lot).map(|(case, chip)| self.finding(case, chip)).collect();
+        self.findings
+    }
+
+    fn sensitivity(&self, timed: bool) -> Sensitivity {
+        let total: f64 = self.visible.iter().map(|(_, weight, _)| weight).sum();
+        let visible = |wanted: Cue| {
+            let cues = self.visible.iter().filter(|(cue, ..)| *cue == wanted);
+            cues.map(|(_, weight, rise)| rise(self.settings.false_alarm.get() * weight / total)).reduce(f64::min)
+        };
+        let slowing = |cue| visible(cue).map(percent_slower);
+        Sensitivity {
+            die_wide_slowing_percent: slowing(Cue::DieWide(Signal::Slowing)),
+            one_ring_slowing_percent: slowing(Cue::Local(Signal::Slowing, 0)),
+            patch_slowing_percent: slowing(Cue::Local(Signal::Slowing, 1)).filter(|_| self.checked.die.placed),
+            jitter_factor: visible(Cue::DieWide(Signal::Jitter)).filter(|_| timed).map(f64::exp),
+        }
+    }
+
+    fn finding(&self, case: &Case, chip: &CheckedChip) -> Finding {
+        let lacking = (!case.well_compared).then(|| match (self.checked.baseline.is_empty(), chip.baseline) {
+            (false, None) => "the baseline has no usable chip with this id".to_owned(),
+            _ => format!("too few chips to show how much clean ones differ: it takes {MIN_REFERENCE} golden chips, a lot of {}, or --baseline", MIN_REFERENCE + 1),
+        });
+        let halves = case.in_slow_half.then(|| "the lot falls into a fast and a slow group of similar size, and this chip is slow: a Trojan or a second wafer run could cause that".to_owned());
+        let tests = case.tests.iter().filter(|test| !(case.in_slow_half && test.cue == Cue::DieWide(Signal::Slowing))).cloned().collect_vec();
+        let doubt = lacking.or(halves).or(case.doubt.clone());
+        let Some((p_value, decisive)) = joint_p_value(&tests) else { return Finding { doubt, ..Finding::untested() } };
+        let decisive = &tests[decisive];
+        // A die-wide cue names no place, so take the best local evidence of the same signal.
+        let local = tests.iter().filter(|test| !test.rings.is_empty() && test.cue.signal() == decisive.cue.signal());
+        let rings = local.max_by(|a, b| a.rings[0].1.total_cmp(&b.rings[0].1)).map_or(Vec::new(), |test| test.rings.clone());
+        let is_local = matches!(decisive.cue, Cue::Local(..));
+        let ring = rings.first().map_or("", |&(ring, _)| &self.checked.rings[ring]);
+        let flagged = p_value <= self.settings.false_alarm.get();
+        let map = case.departures.iter().find(|(signal, _)| *signal == decisive.cue.signal()).filter(|_| flagged);
+        Finding { p_value, flagged, seen: decisive.cue.describe(decisive.effect, ring), rings, is_local, map: map.map(|(signal, values)| DieMap::of(*signal, values)), doubt }
+    }
+}

@@ -1,0 +1,1 @@
+//! Verdicts from power and EM traces.

@@ -1,0 +1,134 @@
+//! What every screening method ends in.
+
+use std::fmt;
+use std::str::FromStr;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Suspect,
+    Inconclusive,
+    Clear,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Suspect => "suspect",
+            Self::Inconclusive => "inconclusive",
+            Self::Clear => "clear",
+        })
+    }
+}
+
+/// The chance that one clean chip is called suspect.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct FalseAlarmRate(f64);
+
+impl FalseAlarmRate {
+    pub fn new(rate: f64) -> Option<Self> {
+        (1e-12..=0.5).contains(&rate).then_some(Self(rate))
+    }
+
+    pub fn get(self) -> f64 {
+        self.0
+    }
+}
+
+impl Default for FalseAlarmRate {
+    fn default() -> Self {
+        Self(0.01)
+    }
+}
+
+impl FromStr for FalseAlarmRate {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().ok().and_then(Self::new).ok_or("expected a chance from 1e-12 to 0.5, such as 0.01")
+    }
+}
+
+/// `L` is a place: a ring, or a window of time.
+#[derive(Clone, Debug, Serialize)]
+pub struct ChipVerdict<L> {
+    pub id: String,
+    pub verdict: Verdict,
+    /// The chance that a clean chip looks this suspect; 1 where nothing could be tested.
+    pub p_value: f64,
+    /// What was seen, or why there is no verdict. Empty for a clear chip with nothing to add.
+    pub reason: String,
+    /// Most suspect first.
+    pub locations: Vec<L>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct LotVerdict {
+    pub verdict: Verdict,
+    /// The chance that a clean lot of this size looks this suspect.
+    pub p_value: f64,
+    pub reason: String,
+    pub suspect: usize,
+    pub inconclusive: usize,
+    pub clear: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Screening<L> {
+    pub lot: LotVerdict,
+    pub false_alarm: FalseAlarmRate,
+    /// In the order of the input.
+    pub chips: Vec<ChipVerdict<L>>,
+    pub warnings: Vec<String>,
+}
+
+impl<L> Screening<L> {
+    /// Gives the lot its verdict, by Simes's test on the chips that have one.
+    pub fn new(chips: Vec<ChipVerdict<L>>, false_alarm: FalseAlarmRate, warnings: Vec<String>) -> Self {
+        let count = |verdict| chips.iter().filter(|chip| chip.verdict == verdict).count();
+        let [suspect, inconclusive, clear] = [Verdict::Suspect, Verdict::Inconclusive, Verdict::Clear].map(count);
+        let judged = chips.iter().filter(|chip| chip.verdict != Verdict::Inconclusive).map(|chip| chip.p_value);
+        let scaled = judged.sorted_by(f64::total_cmp).zip(1..).map(|(p, rank)| p * (suspect + clear) as f64 / f64::from(rank));
+        let p_value = scaled.fold(1.0, f64::min);
+        let total = chips.len();
+        let by_chance = format!("{suspect} of {total} chips flagged, too weakly to count against a lot of this size");
+        let (verdict, reason) = match (suspect, inconclusive) {
+            (1.., _) if p_value <= false_alarm.get() => (Verdict::Suspect, format!("{suspect} of {total} chips flagged")),
+            (0, 1..) => (Verdict::Inconclusive, format!("{inconclusive} of {total} chips could not be judged")),
+            (_, 1..) => (Verdict::Inconclusive, format!("{inconclusive} could not be judged, and {by_chance}")),
+            (0, 0) => (Verdict::Clear, format!("none of {total} chips flagged")),
+            (_, 0) => (Verdict::Clear, by_chance),
+        };
+        Self { lot: LotVerdict { verdict, p_value, reason, suspect, inconclusive, clear }, false_alarm, chips, warnings }
+    }
+
+    /// Chips with their places in the input, most suspect first.
+    pub fn ranked(&self) -> Vec<(usize, &ChipVerdict<L>)> {
+        self.chips.iter().enumerate().sorted_by(|(_, a), (_, b)| a.verdict.cmp(&b.verdict).then(a.p_value.total_cmp(&b.p_value))).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lot_verdict(first: (Verdict, f64), clear: usize) -> Verdict {
+        let chip = |(verdict, p_value)| ChipVerdict::<()> { id: String::new(), verdict, p_value, reason: String::new(), locations: vec![] };
+        let chips = std::iter::once(first).chain(std::iter::repeat_n((Verdict::Clear, 0.5), clear)).map(chip).collect();
+        Screening::new(chips, FalseAlarmRate::default(), vec![]).lot.verdict
+    }
+
+    #[test]
+    fn the_lot_allows_for_its_size() {
+        assert_eq!(lot_verdict((Verdict::Suspect, 0.002), 3), Verdict::Suspect);
+        assert_eq!(lot_verdict((Verdict::Suspect, 0.002), 99), Verdict::Clear);
+    }
+
+    #[test]
+    fn an_unjudged_chip_neither_clears_nor_condemns_the_lot() {
+        assert_eq!(lot_verdict((Verdict::Inconclusive, 1e-9), 9), Verdict::Inconclusive);
+    }
+}
