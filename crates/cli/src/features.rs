@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
-use crate::designs;
+use crate::reading::{Kind, ReadFlags};
 use crate::shared::{Outcome, Shared};
+use crate::{designs, traces};
 
 /// Make a feature table from netlists or synthesis reports
 #[derive(clap::Args)]
@@ -11,12 +12,22 @@ pub struct Args {
     /// Write the table to this CSV file
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// What a table holds, where its header does not say
+    #[arg(long, value_enum)]
+    kind: Option<Kind>,
+    #[command(flatten)]
+    traces: traces::FeatureFlags,
+    #[command(flatten)]
+    read: ReadFlags,
     #[command(flatten)]
     design: designs::FeatureFlags,
 }
 
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+        if !designs::recognises(&self.paths) && Kind::of(self.kind, &self.paths) == Kind::Traces {
+            return traces::features(&self.paths, &self.traces, &self.read, self.output.as_deref(), shared);
+        }
         designs::features(&self.paths, &self.design, self.output.as_deref(), shared)
     }
 }

@@ -1,12 +1,17 @@
 //! The command line: arguments in, results out.
 
+mod demo;
 mod designs;
 mod features;
 mod inspect;
 mod learning;
+mod neural;
 mod reading;
 mod reproduce;
+mod screen;
 mod shared;
+mod simulate;
+mod traces;
 
 use std::process::ExitCode;
 
@@ -30,10 +35,18 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Demo(demo::Args),
+    Screen(screen::Args),
     Inspect(inspect::Args),
     Features(features::Args),
     #[command(flatten)]
     Learning(learning::Command),
+    #[command(flatten)]
+    Traces(traces::Command),
+    #[command(flatten)]
+    Neural(neural::Command),
+    #[command(subcommand)]
+    Simulate(simulate::Model),
     #[command(flatten)]
     Designs(designs::Command),
     #[command(subcommand)]
@@ -43,6 +56,11 @@ enum Command {
 fn run(Cli { command, shared }: Cli) -> anyhow::Result<Outcome> {
     shared.start_threads()?;
     match command {
+        Command::Demo(args) => args.run(&shared),
+        Command::Screen(args) => args.run(&shared),
+        Command::Traces(command) => command.run(&shared),
+        Command::Neural(command) => command.run(&shared),
+        Command::Simulate(model) => model.run(&shared),
         Command::Inspect(args) => args.run(&shared),
         Command::Features(args) => args.run(&shared),
         Command::Learning(command) => command.run(&shared),

@@ -1,7 +1,17 @@
 //! The flags that say how to read a table.
 
+use std::path::PathBuf;
+
 use clap::ValueEnum;
 use laocoon_measure::{ChipPer, DecimalMark, ReadOptions};
+
+use crate::traces;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Kind {
+    Rings,
+    Traces,
+}
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Answer {
@@ -42,6 +52,13 @@ pub struct ReadFlags {
     /// What makes a chip where there is no `chip` column [default: worked out]
     #[arg(long, value_enum)]
     chip_per: Option<Per>,
+}
+
+impl Kind {
+    /// The kind that the user named, else the one that the inputs show.
+    pub fn of(named: Option<Self>, paths: &[PathBuf]) -> Self {
+        named.unwrap_or_else(|| if traces::recognises(paths) { Self::Traces } else { Self::Rings })
+    }
 }
 
 impl ReadFlags {

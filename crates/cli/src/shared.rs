@@ -9,6 +9,7 @@ use anyhow::Context;
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use laocoon_report::{Report, write_atomically};
+use laocoon_screen::Verdict;
 
 /// How a command that ran to its end came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,16 @@ pub enum Outcome {
     Done,
     Suspect,
     Inconclusive,
+}
+
+impl From<Verdict> for Outcome {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Suspect => Self::Suspect,
+            Verdict::Inconclusive => Self::Inconclusive,
+            Verdict::Clear => Self::Done,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

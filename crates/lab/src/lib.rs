@@ -2,3 +2,5 @@
 
 pub mod insert;
 pub mod reproduce;
+pub mod rings;
+pub mod traces;

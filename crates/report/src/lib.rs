@@ -19,8 +19,12 @@ mod file;
 mod heat_map;
 mod html;
 pub mod learning;
+pub mod neural;
+pub mod rings;
+mod screening;
 mod tables;
 mod text;
+pub mod traces;
 
 pub use chart::{Chart, Series};
 pub use data_table::{Cell, DataTable, percent, significant};

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use laocoon_measure::Table;
 use laocoon_measure::stats::median;
+use laocoon_measure::{Progress, Table};
 use serde::Serialize;
 
 use crate::data_table::CsvWriter;
@@ -121,13 +121,14 @@ impl Report for TableSummary {
 }
 
 /// Writes a table of any size as CSV, its text columns first.
-pub fn write_table(table: &Table, output: impl Write) -> io::Result<()> {
+pub fn write_table(table: &Table, output: impl Write, progress: Progress) -> io::Result<()> {
     let header = table.texts().iter().map(|text| text.name()).chain(table.columns().iter().map(String::as_str));
     let mut csv = CsvWriter::new(output, header)?;
     for (row, values) in table.values().rows().into_iter().enumerate() {
         table.texts().iter().try_for_each(|text| csv.text(text.get(row)))?;
         values.iter().try_for_each(|&value| csv.number(value))?;
         csv.end_row()?;
+        progress(row + 1, table.row_count());
     }
     csv.finish()
 }

@@ -67,11 +67,22 @@ impl Comparison {
         let tail = calibrate(count, true, allowance);
         let p_value = |&value: &f64| match value.is_nan() {
             true => value,
-            false => tail.beyond(sorted.ratio(sorted.values.partition_point(|&other| other < value), kept, allowance.min_spread)),
+            false => tail.beyond(sorted.ratio(
+                sorted.values.partition_point(|&other| other < value),
+                kept,
+                allowance.min_spread,
+            )),
         };
         let (centre, spread) = sorted.estimate(kept, None, allowance.min_spread);
         let set_aside_from = sorted.values.get(kept).copied().unwrap_or(f64::INFINITY);
-        Some(Self { p_values: values.iter().map(p_value).collect(), centre, spread, set_aside_from, split: 2 * kept <= count, tail })
+        Some(Self {
+            p_values: values.iter().map(p_value).collect(),
+            centre,
+            spread,
+            set_aside_from,
+            split: 2 * kept <= count,
+            tail,
+        })
     }
 
     /// The rise that gives nine clean chips in ten a p-value below `p`.
@@ -121,7 +132,10 @@ impl Sorted {
 
     /// Grows the clean group from the lowest values up, until the next is too far above it.
     fn clean_count(&self, limits: &[(usize, f64)], min_spread: f64) -> usize {
-        limits.iter().find(|&&(kept, limit)| self.ratio(kept, kept, min_spread) > limit).map_or(self.values.len(), |&(kept, _)| kept)
+        limits
+            .iter()
+            .find(|&&(kept, limit)| self.ratio(kept, kept, min_spread) > limit)
+            .map_or(self.values.len(), |&(kept, _)| kept)
     }
 }
 
@@ -140,7 +154,8 @@ fn calibrate(count: usize, set_aside: bool, allowance: Allowance) -> Tail {
     static KNOWN: LazyLock<Mutex<HashMap<(usize, bool), Tail>>> = LazyLock::new(Mutex::default);
     // Past this size the estimates are as good as exact.
     let key = (count.min(5000), set_aside);
-    let tail = *KNOWN.lock().expect("the simulation does not panic").entry(key).or_insert_with(|| simulate(key.0, set_aside));
+    let tail =
+        *KNOWN.lock().expect("the simulation does not panic").entry(key).or_insert_with(|| simulate(key.0, set_aside));
     Tail { degrees_of_freedom: tail.degrees_of_freedom.min(allowance.max_degrees_of_freedom), ..tail }
 }
 
@@ -157,7 +172,9 @@ fn simulate(count: usize, set_aside: bool) -> Tail {
         let kept = sorted.clean_count(&limits, 0.0);
         ratios.extend((count / 3..count).map(|place| sorted.ratio(place, kept, 0.0)));
     }
-    let [near, far] = CHANCES.map(|chance| *ratios.select_nth_unstable_by((chance * (lots * count) as f64) as usize, |a, b| b.total_cmp(a)).1);
+    let [near, far] = CHANCES.map(|chance| {
+        *ratios.select_nth_unstable_by((chance * (lots * count) as f64) as usize, |a, b| b.total_cmp(a)).1
+    });
     let quantiles = |freedom| CHANCES.map(|chance| Tail::student(freedom).threshold(chance));
     let stretch = |freedom| quantiles(freedom).into_iter().rev().reduce(|far, near| far / near).expect("two quantiles");
     let degrees_of_freedom = solve_decreasing(stretch, far / near, 0.8, count as f64);

@@ -57,7 +57,8 @@ pub fn in_any_of(tries: f64, p: f64) -> f64 {
 pub fn combine(tests: impl Iterator<Item = (f64, f64)> + Clone) -> Option<(f64, usize)> {
     let made = tests.enumerate().filter(|(_, (p, _))| !p.is_nan());
     let total: f64 = made.clone().map(|(_, (_, weight))| weight).sum();
-    let (p, place) = made.map(|(place, (p, weight))| (in_any_of(total / weight, p), place)).min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (p, place) =
+        made.map(|(place, (p, weight))| (in_any_of(total / weight, p), place)).min_by(|a, b| a.0.total_cmp(&b.0))?;
     Some((p.max(SMALLEST_P), place))
 }
 

@@ -91,23 +91,35 @@ impl<L> Screening<L> {
         let count = |verdict| chips.iter().filter(|chip| chip.verdict == verdict).count();
         let [suspect, inconclusive, clear] = [Verdict::Suspect, Verdict::Inconclusive, Verdict::Clear].map(count);
         let judged = chips.iter().filter(|chip| chip.verdict != Verdict::Inconclusive).map(|chip| chip.p_value);
-        let scaled = judged.sorted_by(f64::total_cmp).zip(1..).map(|(p, rank)| p * (suspect + clear) as f64 / f64::from(rank));
+        let scaled =
+            judged.sorted_by(f64::total_cmp).zip(1..).map(|(p, rank)| p * (suspect + clear) as f64 / f64::from(rank));
         let p_value = scaled.fold(1.0, f64::min);
         let total = chips.len();
         let by_chance = format!("{suspect} of {total} chips flagged, too weakly to count against a lot of this size");
         let (verdict, reason) = match (suspect, inconclusive) {
-            (1.., _) if p_value <= false_alarm.get() => (Verdict::Suspect, format!("{suspect} of {total} chips flagged")),
+            (1.., _) if p_value <= false_alarm.get() => {
+                (Verdict::Suspect, format!("{suspect} of {total} chips flagged"))
+            }
             (0, 1..) => (Verdict::Inconclusive, format!("{inconclusive} of {total} chips could not be judged")),
             (_, 1..) => (Verdict::Inconclusive, format!("{inconclusive} could not be judged, and {by_chance}")),
             (0, 0) => (Verdict::Clear, format!("none of {total} chips flagged")),
             (_, 0) => (Verdict::Clear, by_chance),
         };
-        Self { lot: LotVerdict { verdict, p_value, reason, suspect, inconclusive, clear }, false_alarm, chips, warnings }
+        Self {
+            lot: LotVerdict { verdict, p_value, reason, suspect, inconclusive, clear },
+            false_alarm,
+            chips,
+            warnings,
+        }
     }
 
     /// Chips with their places in the input, most suspect first.
     pub fn ranked(&self) -> Vec<(usize, &ChipVerdict<L>)> {
-        self.chips.iter().enumerate().sorted_by(|(_, a), (_, b)| a.verdict.cmp(&b.verdict).then(a.p_value.total_cmp(&b.p_value))).collect()
+        self.chips
+            .iter()
+            .enumerate()
+            .sorted_by(|(_, a), (_, b)| a.verdict.cmp(&b.verdict).then(a.p_value.total_cmp(&b.p_value)))
+            .collect()
     }
 }
 
@@ -116,7 +128,13 @@ mod tests {
     use super::*;
 
     fn lot_verdict(first: (Verdict, f64), clear: usize) -> Verdict {
-        let chip = |(verdict, p_value)| ChipVerdict::<()> { id: String::new(), verdict, p_value, reason: String::new(), locations: vec![] };
+        let chip = |(verdict, p_value)| ChipVerdict::<()> {
+            id: String::new(),
+            verdict,
+            p_value,
+            reason: String::new(),
+            locations: vec![],
+        };
         let chips = std::iter::once(first).chain(std::iter::repeat_n((Verdict::Clear, 0.5), clear)).map(chip).collect();
         Screening::new(chips, FalseAlarmRate::default(), vec![]).lot.verdict
     }

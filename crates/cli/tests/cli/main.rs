@@ -2,4 +2,6 @@
 
 mod designs;
 mod learning;
+mod neural;
+mod traces;
 mod workspace;

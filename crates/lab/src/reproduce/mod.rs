@@ -1,3 +1,6 @@
 //! The papers' experiments, run again.
 
+pub mod attention_networks;
+pub mod gainesis;
 pub mod supervised_rings;
+pub mod whale_selection;

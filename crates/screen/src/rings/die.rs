@@ -27,11 +27,15 @@ impl Die {
         let placed = positions.is_some();
         let positions = positions.unwrap_or_else(|| (0..ring_count).map(|ring| [ring as f64, 0.0]).collect());
         let nearest = |ring: usize| {
-            let others = (0..ring_count).filter(|&other| other != ring).map(|other| (squared_distance(positions[ring], positions[other]), other));
+            let others = (0..ring_count)
+                .filter(|&other| other != ring)
+                .map(|other| (squared_distance(positions[ring], positions[other]), other));
             others.k_smallest_by(NEIGHBOURS, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).collect_vec()
         };
         let nearest: Vec<_> = (0..ring_count).into_par_iter().map(nearest).collect();
-        let pitch = median(nearest.iter().filter_map(|list| list.iter().map(|pair| pair.0.sqrt()).find(|&distance| distance > 0.0)));
+        let pitch = median(
+            nearest.iter().filter_map(|list| list.iter().map(|pair| pair.0.sqrt()).find(|&distance| distance > 0.0)),
+        );
         let pitch = if pitch.is_nan() { 1.0 } else { pitch };
         let positions = positions.iter().map(|position| position.map(|along| along / pitch)).collect_vec();
         let neighbours = nearest.into_iter().map(|list| list.into_iter().map(|pair| pair.1).collect()).collect();
@@ -48,7 +52,9 @@ fn cut(mut rings: Vec<usize>, positions: &[[f64; 2]]) -> Vec<Vec<usize>> {
     if rings.len() <= MAX_BLOCK {
         return vec![rings];
     }
-    let extent = |axis: usize| rings.iter().map(|&ring| positions[ring][axis]).minmax().into_option().map_or(0.0, |(low, high)| high - low);
+    let extent = |axis: usize| {
+        rings.iter().map(|&ring| positions[ring][axis]).minmax().into_option().map_or(0.0, |(low, high)| high - low)
+    };
     let axis = usize::from(extent(1) > extent(0));
     rings.sort_by(|&a, &b| positions[a][axis].total_cmp(&positions[b][axis]));
     let upper = rings.split_off(rings.len() / 2);

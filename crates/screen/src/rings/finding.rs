@@ -23,7 +23,15 @@ pub(super) struct Finding {
 
 impl Finding {
     pub fn untested() -> Self {
-        Self { p_value: 1.0, flagged: false, seen: String::new(), rings: Vec::new(), is_local: false, map: None, doubt: None }
+        Self {
+            p_value: 1.0,
+            flagged: false,
+            seen: String::new(),
+            rings: Vec::new(),
+            is_local: false,
+            map: None,
+            doubt: None,
+        }
     }
 }
 

@@ -124,7 +124,13 @@ pub fn screen(inputs: Inputs, settings: &Settings) -> Result<RingScreening, Scre
     checked.lot.iter().zip(findings.chips).for_each(|(chip, finding)| by_place[chip.place] = finding);
     let locate = |&(ring, score): &(usize, f64), local: bool| {
         let index = checked.ring_places[ring];
-        Location { ring: rings[index].clone(), index, position: floorplan.as_ref().map(|plan| plan.positions()[index]), score, local }
+        Location {
+            ring: rings[index].clone(),
+            index,
+            position: floorplan.as_ref().map(|plan| plan.positions()[index]),
+            score,
+            local,
+        }
     };
     let conclude = |(remarks, finding): (&Remarks, Finding)| {
         let (verdict, reason) = weigh(remarks, &finding);
@@ -153,7 +159,9 @@ pub fn screen(inputs: Inputs, settings: &Settings) -> Result<RingScreening, Scre
 fn weigh(remarks: &Remarks, finding: &Finding) -> (Verdict, String) {
     let (verdict, reasons) = match &remarks.unusable {
         Some(fault) => return (Verdict::Inconclusive, fault.clone()),
-        None if finding.flagged => (Verdict::Suspect, std::iter::once(&finding.seen).chain(&remarks.doubts).collect_vec()),
+        None if finding.flagged => {
+            (Verdict::Suspect, std::iter::once(&finding.seen).chain(&remarks.doubts).collect_vec())
+        }
         None => {
             let doubts = remarks.doubts.iter().chain(&finding.doubt).collect_vec();
             (if doubts.is_empty() { Verdict::Clear } else { Verdict::Inconclusive }, doubts)

@@ -37,7 +37,14 @@ pub(super) struct Portrait {
 impl Portrait {
     /// Timing figures depend on how long one looks, so all chips are cut into windows of one length.
     /// Only the first `max_windows` count. `step` is the counter's resolution, as a share of a reading.
-    pub fn new(readings: ArrayView2<f64>, means: &Array1<f64>, die: &Die, window: usize, max_windows: usize, step: f64) -> Self {
+    pub fn new(
+        readings: ArrayView2<f64>,
+        means: &Array1<f64>,
+        die: &Die,
+        window: usize,
+        max_windows: usize,
+        step: f64,
+    ) -> Self {
         let mut maps = Array2::from_elem((SIGNALS.len(), means.len()), f64::NAN);
         maps.row_mut(0).assign(&means.mapv(|mean| -mean.ln()));
         let mut portrait = Self { maps, unrest: f64::NAN, error: step / 12_f64.sqrt() };
@@ -66,7 +73,11 @@ impl Portrait {
 
     /// The change from an earlier portrait of the same chip.
     pub fn since(&self, earlier: &Self) -> Self {
-        Self { maps: &self.maps - &earlier.maps, unrest: self.unrest - earlier.unrest, error: self.error.hypot(earlier.error) }
+        Self {
+            maps: &self.maps - &earlier.maps,
+            unrest: self.unrest - earlier.unrest,
+            error: self.error.hypot(earlier.error),
+        }
     }
 
     fn set_timing(&mut self, sums: &Sums, step: f64) {
@@ -75,7 +86,9 @@ impl Portrait {
         let flicker = (step * step / 4.0).max(1e-24);
         let resolved = median(variances.iter().copied()) > 2.0 * flicker;
         let fisher = |correlation: f64| if resolved { correlation.clamp(-0.999, 0.999).atanh() } else { f64::NAN };
-        for (ring, variance) in variances.iter().enumerate().filter(|&(ring, _)| sums.counts[ring] >= MIN_TIMELINE as f64) {
+        for (ring, variance) in
+            variances.iter().enumerate().filter(|&(ring, _)| sums.counts[ring] >= MIN_TIMELINE as f64)
+        {
             let figures = [
                 variance.max(flicker).ln() / 2.0,
                 fisher(sums.lagged[ring] / sums.clipped[ring]),

@@ -14,7 +14,10 @@ pub(super) fn unwrap(chips: &mut [CheckedChip], warnings: &mut Vec<String>) {
     // A ring pinned at either end is dead or saturated, and says nothing about wrapping.
     let is_live = |chip: &CheckedChip, ring: usize| chip.highs[ring] > 0.0 && chip.lows[ring] < modulus - 1.0;
     let live_rings = |chip: &CheckedChip| (0..chip.means.len()).filter(|&ring| is_live(chip, ring)).collect_vec();
-    let lowest = chips.iter().flat_map(|chip| live_rings(chip).into_iter().map(|ring| chip.lows[ring])).fold(f64::INFINITY, f64::min);
+    let lowest = chips
+        .iter()
+        .flat_map(|chip| live_rings(chip).into_iter().map(|ring| chip.lows[ring]))
+        .fold(f64::INFINITY, f64::min);
     if modulus < 64.0 || !(0.0..modulus / 4.0).contains(&lowest) {
         return;
     }
@@ -54,10 +57,17 @@ pub(super) fn unwrap(chips: &mut [CheckedChip], warnings: &mut Vec<String>) {
 pub(super) fn resolution(chips: &[CheckedChip]) -> f64 {
     let of_role = |role: Role| {
         let chips = chips.iter().filter(|chip| chip.role == role && chip.usable()).take(64).collect_vec();
-        let values = chips.iter().flat_map(|chip| chip.readings.rows().into_iter().take(16).flat_map(|row| row.into_iter().take(16)));
+        let values = chips
+            .iter()
+            .flat_map(|chip| chip.readings.rows().into_iter().take(16).flat_map(|row| row.into_iter().take(16)));
         let values = values.copied().filter(|value| !value.is_nan()).sorted_by(f64::total_cmp).collect_vec();
         let usual = median(values.iter().copied());
-        let steps = values.iter().tuple_windows().map(|(low, high)| (high - low) / usual).filter(|&step| step > 1e-12).collect_vec();
+        let steps = values
+            .iter()
+            .tuple_windows()
+            .map(|(low, high)| (high - low) / usual)
+            .filter(|&step| step > 1e-12)
+            .collect_vec();
         // A handful of values lie far apart whatever the counter; a true step recurs or divides the rest.
         let smallest = steps.iter().copied().fold(f64::INFINITY, f64::min);
         let on_grid = steps.iter().filter(|&&step| (step / smallest - (step / smallest).round()).abs() < 0.1).count();

@@ -30,7 +30,10 @@ pub(super) fn find(chips: &mut [CheckedChip], step: f64) {
         match (original.role, copy.role) {
             // A steady chip under a coarse counter can read the same twice.
             (Role::Lot, Role::Baseline) if original.id == copy.id && !varies && step > 0.0 => {}
-            (Role::Lot, Role::Baseline) if original.id == copy.id => original.remarks.doubts.push("its readings are a duplicate of its baseline, not a new measurement".to_owned()),
+            (Role::Lot, Role::Baseline) if original.id == copy.id => original
+                .remarks
+                .doubts
+                .push("its readings are a duplicate of its baseline, not a new measurement".to_owned()),
             (Role::Golden, Role::Baseline) | (Role::Lot, Role::Baseline) => {}
             (Role::Lot, Role::Lot) => {
                 // Either may be the one that was never measured.
@@ -40,7 +43,9 @@ pub(super) fn find(chips: &mut [CheckedChip], step: f64) {
                 }
                 copy.copy_of = Some(original.place);
             }
-            (_, Role::Baseline) => copy.remarks.notes.push(format!("its readings are a duplicate of {}'s", original.title())),
+            (_, Role::Baseline) => {
+                copy.remarks.notes.push(format!("its readings are a duplicate of {}'s", original.title()))
+            }
             (Role::Lot, _) => copy.refuse("its readings are a duplicate of a chip in the lot"),
             _ => copy.refuse(format!("its readings are a duplicate of {}'s", original.title())),
         }

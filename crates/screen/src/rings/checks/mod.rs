@@ -61,7 +61,8 @@ impl CheckedChip {
     fn new(id: String, place: usize, role: Role, readings: ArcArray2<f64>) -> Self {
         let [means, lows, highs] = std::array::from_fn(|_| Array1::zeros(0));
         let remarks = Remarks { id: id.clone(), ..Remarks::default() };
-        let mut chip = Self { id, place, readings, means, copy_of: None, baseline: None, role, lows, highs, missing: 0, remarks };
+        let mut chip =
+            Self { id, place, readings, means, copy_of: None, baseline: None, role, lows, highs, missing: 0, remarks };
         chip.measure();
         chip
     }
@@ -77,7 +78,8 @@ impl CheckedChip {
     }
 
     fn change(&mut self, change: impl Fn(usize, f64) -> f64) {
-        self.readings = ArcArray2::from_shape_fn(self.readings.dim(), |(row, ring)| change(ring, self.readings[[row, ring]]));
+        self.readings =
+            ArcArray2::from_shape_fn(self.readings.dim(), |(row, ring)| change(ring, self.readings[[row, ring]]));
         self.measure();
     }
 
@@ -100,7 +102,8 @@ impl CheckedChip {
 
 #[inline(always)]
 fn ring_totals(readings: ArrayView2<f64>) -> [Array1<f64>; 4] {
-    let [mut counts, mut sums, mut lows, mut highs] = [0.0, 0.0, f64::INFINITY, f64::NEG_INFINITY].map(|start| vec![start; readings.ncols()]);
+    let [mut counts, mut sums, mut lows, mut highs] =
+        [0.0, 0.0, f64::INFINITY, f64::NEG_INFINITY].map(|start| vec![start; readings.ncols()]);
     let readings = readings.as_standard_layout();
     for row in readings.as_slice().expect("standard layout").chunks_exact(readings.ncols()) {
         for (&value, count, sum, low, high) in itertools::izip!(row, &mut counts, &mut sums, &mut lows, &mut highs) {
@@ -182,7 +185,17 @@ impl Checked {
         }
         let positions = floorplan.map(|plan| ring_places.iter().map(|&ring| plan.positions()[ring]).collect());
         let rings = ring_places.iter().map(|&ring| all_rings[ring].clone()).collect();
-        Ok(Self { lot, golden, baseline, remarks, rings, die: Die::new(ring_places.len(), positions), ring_places, step, warnings })
+        Ok(Self {
+            lot,
+            golden,
+            baseline,
+            remarks,
+            rings,
+            die: Die::new(ring_places.len(), positions),
+            ring_places,
+            step,
+            warnings,
+        })
     }
 }
 
@@ -193,7 +206,8 @@ fn enrol(group: Lot, role: Role, rings: &[String], named: bool) -> Result<Vec<Ch
         Role::Golden => "the golden set",
         Role::Baseline => "the baseline",
     };
-    let malformed = |chip: &&laocoon_measure::Chip| chip.readings.is_empty() || chip.readings.ncols() != group.rings.len();
+    let malformed =
+        |chip: &&laocoon_measure::Chip| chip.readings.is_empty() || chip.readings.ncols() != group.rings.len();
     if group.chips.is_empty() || group.chips.iter().any(|chip| malformed(&chip)) {
         return Err(ScreenError(format!("{title} needs at least one chip, each with readings of every ring")));
     }
@@ -208,8 +222,15 @@ fn enrol(group: Lot, role: Role, rings: &[String], named: bool) -> Result<Vec<Ch
         true => found.into_iter().zip(rings).map(|(place, ring)| place.ok_or_else(|| lacking(ring))).try_collect()?,
         false => (0..rings.len()).collect(),
     };
-    let arrange = |readings: ArcArray2<f64>| if order.is_sorted() { readings } else { readings.select(Axis(1), &order).into_shared() };
-    Ok(group.chips.into_par_iter().enumerate().map(|(place, chip)| CheckedChip::new(chip.id, place, role, arrange(chip.readings))).collect())
+    let arrange = |readings: ArcArray2<f64>| {
+        if order.is_sorted() { readings } else { readings.select(Axis(1), &order).into_shared() }
+    };
+    Ok(group
+        .chips
+        .into_par_iter()
+        .enumerate()
+        .map(|(place, chip)| CheckedChip::new(chip.id, place, role, arrange(chip.readings)))
+        .collect())
 }
 
 /// One warning for each distinct remark, with the chips that it is about.
@@ -226,6 +247,7 @@ fn summarise(chips: &[CheckedChip]) -> Vec<String> {
         let outcome = if left_out { " A reference chip with this fault is left out." } else { "" };
         format!("{}: {remark}.{outcome}", list_of(about[remark].iter().map(|chip| chip.title())))
     };
-    let rest = (about.len() > MOST).then(|| format!("{} more remarks on the data stand beside their chips.", about.len() - MOST));
+    let rest = (about.len() > MOST)
+        .then(|| format!("{} more remarks on the data stand beside their chips.", about.len() - MOST));
     remarks.iter().map(|(remark, _)| *remark).unique().take(MOST).map(worded).chain(rest).collect()
 }

@@ -14,7 +14,9 @@ const MISFIT: &str = "its rings do not follow the reference's pattern: a differe
 pub(super) fn check(chips: &mut [CheckedChip], step: f64) {
     let maps = log_means(&*chips, chips[0].means.len());
     let shapes = Pattern::flat(maps.ncols()).residuals(maps.view());
-    let of_role = |role| chips.iter().positions(|chip| chip.role == role && chip.usable() && chip.copy_of.is_none()).collect_vec();
+    let of_role = |role| {
+        chips.iter().positions(|chip| chip.role == role && chip.usable() && chip.copy_of.is_none()).collect_vec()
+    };
     let [lot, golden, baseline] = [Role::Lot, Role::Golden, Role::Baseline].map(of_role);
     if maps.ncols() < 3 {
         return;
@@ -24,8 +26,11 @@ pub(super) fn check(chips: &mut [CheckedChip], step: f64) {
         let design = Design::new(&shapes.select(Axis(0), reference), step);
         let lot_shapes = shapes.select(Axis(0), &lot);
         // Noise that hides the misfit of one chip averages out over a lot.
-        let whole_lot = !lot.is_empty() && reference != &lot && design.misfits(Pattern::median(lot_shapes.view()).0.view(), lot.len().min(reference.len()));
-        let too_alike = reference == &golden && lot.len() >= 3 && Design::new(&lot_shapes, step).scatter > 5.0 * design.scatter;
+        let whole_lot = !lot.is_empty()
+            && reference != &lot
+            && design.misfits(Pattern::median(lot_shapes.view()).0.view(), lot.len().min(reference.len()));
+        let too_alike =
+            reference == &golden && lot.len() >= 3 && Design::new(&lot_shapes, step).scatter > 5.0 * design.scatter;
         for (chip, shape) in chips.iter_mut().zip(shapes.rows()) {
             if whole_lot && chip.role == Role::Lot || design.misfits(shape, 1) {
                 chip.refuse(MISFIT);
@@ -46,7 +51,8 @@ pub(super) fn check(chips: &mut [CheckedChip], step: f64) {
         if is_reordered(shapes.row(chip), shapes.row(own), step) {
             chips[chip].refuse(MISFIT);
         } else if let Some(&twin) = baseline.iter().find(|&&other| 3.0 * distance(other) < own_distance) {
-            let fault = format!("its rings match the baseline of {}, not its own: the ids may be mixed up", chips[twin].id);
+            let fault =
+                format!("its rings match the baseline of {}, not its own: the ids may be mixed up", chips[twin].id);
             chips[chip].refuse(fault);
         }
     }
@@ -90,7 +96,8 @@ impl Design {
         let slopes = shapes.map_axis(Axis(1), |shape| slope(shape, others(shape).view()));
         let usual = median(slopes.iter().copied());
         // Differences between chips, as a small group lies closer to its own median than to the truth.
-        let pairs = shapes.rows().into_iter().tuple_windows().map(|(a, b)| 1.4826 * median((&a - &b).abs()) / 2_f64.sqrt());
+        let pairs =
+            shapes.rows().into_iter().tuple_windows().map(|(a, b)| 1.4826 * median((&a - &b).abs()) / 2_f64.sqrt());
         let scatter = median(pairs).max(step / 3.0);
         let by_scatter = scatter / root_mean_square(pattern.view()) / (pattern.len() as f64).sqrt();
         Self { pattern, scatter, slope: usual, slope_spread: (1.4826 * median((slopes - usual).abs())).max(by_scatter) }

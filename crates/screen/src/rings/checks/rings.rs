@@ -32,8 +32,14 @@ pub(super) fn drop_impossible_readings(chip: &mut CheckedChip) {
         _ => value,
     });
     if chip.missing > before {
-        chip.remarks.doubts.extend((20 * (chip.missing - before) > chip.readings.len()).then(|| "many readings are zero or far out of range".to_owned()));
-        chip.remarks.notes.push("readings that are zero or far out of range (a lost count, or counter wrap-around) were left out".to_owned());
+        chip.remarks.doubts.extend(
+            (20 * (chip.missing - before) > chip.readings.len())
+                .then(|| "many readings are zero or far out of range".to_owned()),
+        );
+        chip.remarks.notes.push(
+            "readings that are zero or far out of range (a lost count, or counter wrap-around) were left out"
+                .to_owned(),
+        );
     }
 }
 
@@ -46,23 +52,37 @@ enum Fault {
 }
 
 /// Blanks each chip's faulty rings, and removes those that work on no chip. Returns the rings kept.
-pub(super) fn drop_faulty(chips: &mut [CheckedChip], names: &[String], step: f64, warnings: &mut Vec<String>) -> Result<Vec<usize>, ScreenError> {
+pub(super) fn drop_faulty(
+    chips: &mut [CheckedChip],
+    names: &[String],
+    step: f64,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<usize>, ScreenError> {
     let mut faults = chips.iter().map(|chip| own_faults(chip, step)).collect_vec();
     mark_constant_rings(chips, &mut faults, step);
     let mut maps = log_means(&*chips, names.len());
-    maps.indexed_iter_mut().filter(|((chip, ring), _)| faults[*chip][*ring].is_some()).for_each(|(_, value)| *value = f64::NAN);
+    maps.indexed_iter_mut()
+        .filter(|((chip, ring), _)| faults[*chip][*ring].is_some())
+        .for_each(|(_, value)| *value = f64::NAN);
     // Medians throughout, as one broken ring would drag a mean.
     let levels = maps.map_axis(Axis(1), |chip| median(chip.iter().copied()));
     let centred = maps - levels.insert_axis(Axis(1));
     let residuals = &centred - &centred.map_axis(Axis(0), |ring| median(ring.iter().copied()));
-    residuals.indexed_iter().filter(|(_, residual)| residual.abs() > BROKEN_RATIO.ln()).for_each(|((chip, ring), _)| faults[chip][ring] = Some(Fault::OutOfRange));
+    residuals
+        .indexed_iter()
+        .filter(|(_, residual)| residual.abs() > BROKEN_RATIO.ln())
+        .for_each(|((chip, ring), _)| faults[chip][ring] = Some(Fault::OutOfRange));
 
-    let (useless, kept): (Vec<usize>, Vec<usize>) = (0..names.len()).partition(|&ring| faults.iter().all(|chip| chip[ring].is_some()));
+    let (useless, kept): (Vec<usize>, Vec<usize>) =
+        (0..names.len()).partition(|&ring| faults.iter().all(|chip| chip[ring].is_some()));
     if kept.is_empty() {
         return Err(ScreenError("no ring has a usable reading: all are empty, zero or stuck".to_owned()));
     }
     if !useless.is_empty() {
-        warnings.push(format!("Dead, stuck or empty on every chip, and left out: {}.", list_of(useless.iter().map(|&ring| &names[ring]))));
+        warnings.push(format!(
+            "Dead, stuck or empty on every chip, and left out: {}.",
+            list_of(useless.iter().map(|&ring| &names[ring]))
+        ));
     }
     for (chip, faults) in chips.iter_mut().zip(faults) {
         if !useless.is_empty() {
@@ -89,7 +109,9 @@ fn own_faults(chip: &CheckedChip, step: f64) -> Vec<Option<Fault>> {
 /// A ring that reads the same on chips whose other rings differ is stuck, even with one reading each.
 fn mark_constant_rings(chips: &[CheckedChip], faults: &mut [Vec<Option<Fault>>], step: f64) {
     let range = |ring: usize| {
-        let (low, high) = chips.iter().fold((f64::INFINITY, 0.0), |(low, high): (f64, f64), chip| (low.min(chip.lows[ring]), high.max(chip.highs[ring])));
+        let (low, high) = chips.iter().fold((f64::INFINITY, 0.0), |(low, high): (f64, f64), chip| {
+            (low.min(chip.lows[ring]), high.max(chip.highs[ring]))
+        });
         high / low - 1.0
     };
     let ranges = (0..chips[0].means.len()).map(range).collect_vec();
@@ -111,12 +133,20 @@ fn blank(chip: &mut CheckedChip, rings: &[(&String, Option<Fault>)]) {
     }
     chip.change(|ring, value| if rings[ring].1.is_some() { f64::NAN } else { value });
     // A ring that fails on one chip is a blind spot just where a Trojan would want one.
-    let wording = [(Fault::Dead, "dead (reading zero)"), (Fault::Stuck, "stuck at one value"), (Fault::OutOfRange, "far out of range (broken, or counter wrap-around)")];
+    let wording = [
+        (Fault::Dead, "dead (reading zero)"),
+        (Fault::Stuck, "stuck at one value"),
+        (Fault::OutOfRange, "far out of range (broken, or counter wrap-around)"),
+    ];
     for (fault, words) in wording.into_iter().filter(|&(fault, _)| with(fault).next().is_some()) {
         chip.remarks.doubts.push(format!("{} {words}", list_of(with(fault))));
     }
     if with(Fault::Missing).next().is_some() {
-        let remarks = if blind as f64 > MAX_BLIND_SHARE * rings.len() as f64 { &mut chip.remarks.doubts } else { &mut chip.remarks.notes };
+        let remarks = if blind as f64 > MAX_BLIND_SHARE * rings.len() as f64 {
+            &mut chip.remarks.doubts
+        } else {
+            &mut chip.remarks.notes
+        };
         remarks.push(format!("values are missing for {}", list_of(with(Fault::Missing))));
     }
     if 2 * blind > rings.len() {
@@ -132,11 +162,15 @@ pub(super) fn check_repeats(chip: &mut CheckedChip, drift: Drift, step: f64) {
     }
     let logs = chip.readings.ln();
     let pattern = Pattern::mean(logs.view());
-    let (low, high) = pattern.levels(logs.view()).fold((f64::NAN, f64::NAN), |(low, high), &level| (low.min(level), high.max(level)));
+    let (low, high) =
+        pattern.levels(logs.view()).fold((f64::NAN, f64::NAN), |(low, high), &level| (low.min(level), high.max(level)));
     let residuals: Array1<f64> = pattern.residuals(logs.view()).into_iter().collect();
     let level_noise = (mean(residuals.pow2()) / chip.means.len() as f64).sqrt();
     if high - low > allowed.max(12.0 * level_noise) {
-        let remark = format!("its repeats disagree far beyond noise, by more than {}% (different chips or states in one file need a manifest or a `chip` column)", drift.percent());
+        let remark = format!(
+            "its repeats disagree far beyond noise, by more than {}% (different chips or states in one file need a manifest or a `chip` column)",
+            drift.percent()
+        );
         match chip.role {
             Role::Lot => chip.remarks.doubts.push(remark),
             Role::Golden | Role::Baseline => chip.refuse(remark),

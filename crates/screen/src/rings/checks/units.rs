@@ -12,7 +12,9 @@ const MAX_SPEED_RATIO: f64 = 1.7;
 pub(super) fn require_frequencies(chips: &[CheckedChip]) -> Result<(), ScreenError> {
     let lows = chips.iter().flat_map(|chip| &chip.lows);
     if 2 * lows.clone().filter(|&&low| low < 0.0).count() > lows.count() {
-        return Err(ScreenError("most columns hold negative values, so they are not ring frequencies; pass the raw readings".to_owned()));
+        return Err(ScreenError(
+            "most columns hold negative values, so they are not ring frequencies; pass the raw readings".to_owned(),
+        ));
     }
     Ok(())
 }
@@ -39,10 +41,15 @@ pub(super) fn reconcile(chips: &mut [CheckedChip]) {
         if (ratio / factor).ln().abs() > MAX_SPEED_RATIO.ln() {
             let times = ratio.max(ratio.recip());
             let direction = if ratio > 1.0 { "larger" } else { "smaller" };
-            chip.refuse(format!("readings are about {times:.0} times {direction} than {others}: different units, gate time or design"));
+            chip.refuse(format!(
+                "readings are about {times:.0} times {direction} than {others}: different units, gate time or design"
+            ));
         } else if thousands != 0.0 {
             chip.change(|_, value| value / factor);
-            chip.remarks.notes.push(format!("readings are in different units from {others}, and were multiplied by 1e{}", -3.0 * thousands));
+            chip.remarks.notes.push(format!(
+                "readings are in different units from {others}, and were multiplied by 1e{}",
+                -3.0 * thousands
+            ));
         }
     }
 }

@@ -62,7 +62,8 @@ impl<'a> Comparer<'a> {
     /// Tests the first `judged` chips.
     pub fn run(&self, chips: &[&Portrait], judged: usize, reference: Reference) -> Compared {
         let parts: Vec<Compared> = SIGNALS.par_iter().map(|&signal| self.signal(signal, chips, reference)).collect();
-        let mut all = Compared { tests: vec![Vec::new(); judged], departures: vec![Vec::new(); judged], ..Compared::default() };
+        let mut all =
+            Compared { tests: vec![Vec::new(); judged], departures: vec![Vec::new(); judged], ..Compared::default() };
         for part in parts {
             all.tests.iter_mut().zip(part.tests).for_each(|(tests, more)| tests.extend(more));
             all.departures.iter_mut().zip(part.departures).for_each(|(maps, more)| maps.extend(more));
@@ -82,7 +83,11 @@ impl<'a> Comparer<'a> {
             Reference::Peers => (reference, rows.len() > MIN_REFERENCE),
             Reference::Zero => (reference, !rows.is_empty()),
         };
-        let result = Compared { tests: vec![Vec::new(); chips.len()], departures: vec![Vec::new(); chips.len()], ..Compared::default() };
+        let result = Compared {
+            tests: vec![Vec::new(); chips.len()],
+            departures: vec![Vec::new(); chips.len()],
+            ..Compared::default()
+        };
         if !enough {
             return result;
         }
@@ -90,11 +95,14 @@ impl<'a> Comparer<'a> {
         let error = if reference == Reference::Zero { error.hypot(UNEVEN_DRIFT * self.drift) } else { error };
         let mut job = Job { comparer: self, rows: &rows, reference, error, result };
         let maps = stack(rows.iter().map(|&row| chips[row].map(signal)), self.die.ring_count());
-        let pattern = if reference == Reference::Zero { Pattern::flat(maps.ncols()) } else { Pattern::median(maps.view()) };
+        let pattern =
+            if reference == Reference::Zero { Pattern::flat(maps.ncols()) } else { Pattern::median(maps.view()) };
         let levels = pattern.levels(maps.view());
         let residuals = job.local(signal, &maps);
         let uneven = residuals.map_axis(Axis(1), root_mean_square);
-        let level_errors = uneven.mapv(|spread| spread.max(if signal == Signal::Slowing { error } else { 0.02 }) / (maps.ncols() as f64).sqrt());
+        let level_errors = uneven.mapv(|spread| {
+            spread.max(if signal == Signal::Slowing { error } else { 0.02 }) / (maps.ncols() as f64).sqrt()
+        });
         let excess = job.die_wide(Cue::DieWide(signal), &levels, &level_errors);
         match signal {
             Signal::Slowing if reference != Reference::Zero && maps.ncols() > 2 => {
@@ -141,10 +149,12 @@ impl Job<'_> {
             return Array2::zeros(maps.dim());
         }
         let min_spread = Cue::Local(signal, 0).allowance(self.error, die).min_spread;
-        let found = Search { die, bumps, min_spread, correlated: signal == Signal::Slowing }.run(maps.view(), self.reference);
+        let found =
+            Search { die, bumps, min_spread, correlated: signal == Signal::Slowing }.run(maps.view(), self.reference);
         for (width, mut peaks) in found.widths.into_iter().enumerate() {
             let cue = Cue::Local(signal, width);
-            let weight = self.record(cue, 1.0, peaks.chips.drain(..).map(|peak| (peak.p_value, peak.height, peak.rings)));
+            let weight =
+                self.record(cue, 1.0, peaks.chips.drain(..).map(|peak| (peak.p_value, peak.height, peak.rings)));
             self.result.visible.push((cue, weight, Box::new(move |p| peaks.visible_height(p))));
         }
         found.residuals
@@ -164,7 +174,9 @@ impl Job<'_> {
         };
         let Some(comparison) = comparison else { return Array1::zeros(values.len()) };
         if cue == Cue::DieWide(Signal::Slowing) && comparison.split {
-            self.result.in_slow_half.extend(values.iter().positions(|&value| value >= comparison.set_aside_from).map(|place| self.rows[place]));
+            self.result.in_slow_half.extend(
+                values.iter().positions(|&value| value >= comparison.set_aside_from).map(|place| self.rows[place]),
+            );
         }
         let excess = figures - comparison.centre;
         self.record_comparison(cue, 1.0, &values, comparison);
@@ -172,7 +184,11 @@ impl Job<'_> {
     }
 
     fn record_comparison(&mut self, cue: Cue, share: f64, values: &[f64], comparison: Comparison) {
-        let weight = self.record(cue, share, values.iter().zip(&comparison.p_values).map(|(value, &p)| (p, value - comparison.centre, Vec::new())));
+        let weight = self.record(
+            cue,
+            share,
+            values.iter().zip(&comparison.p_values).map(|(value, &p)| (p, value - comparison.centre, Vec::new())),
+        );
         self.result.visible.push((cue, weight, Box::new(move |p| comparison.visible_rise(p))));
     }
 
@@ -180,11 +196,25 @@ impl Job<'_> {
     fn since_baseline(&mut self, cue: Cue, changes: &[f64], errors: &Array1<f64>, allowance: Allowance) {
         let Comparer { die, drift, .. } = self.comparer;
         let (bound, tail) = (cue.run_to_run(*drift), Tail::student(die.ring_count() as f64 + MIN_REFERENCE as f64));
-        let weight = self.record(cue, 0.5, changes.iter().zip(errors).map(|(&change, error)| (tail.beyond((change - bound) / error), change, Vec::new())));
+        let weight = self.record(
+            cue,
+            0.5,
+            changes
+                .iter()
+                .zip(errors)
+                .map(|(&change, error)| (tail.beyond((change - bound) / error), change, Vec::new())),
+        );
         let error = median(errors.iter().copied());
-        self.result.visible.push((cue, weight, Box::new(move |p| bound + (tail.threshold(p) + normal_score(0.1)) * error)));
+        self.result.visible.push((
+            cue,
+            weight,
+            Box::new(move |p| bound + (tail.threshold(p) + normal_score(0.1)) * error),
+        ));
         let within_run = if cue == Cue::DieWide(Signal::Slowing) { DRIFT_WITHIN_RUN * drift } else { 0.0 };
-        let allowance = Allowance { min_spread: allowance.min_spread.max(within_run), max_degrees_of_freedom: allowance.max_degrees_of_freedom.min(8.0) };
+        let allowance = Allowance {
+            min_spread: allowance.min_spread.max(within_run),
+            max_degrees_of_freedom: allowance.max_degrees_of_freedom.min(8.0),
+        };
         // Two large groups may as well be two test runs.
         if let Some(comparison) = Comparison::among(changes, allowance).filter(|comparison| !comparison.split) {
             self.record_comparison(cue, 0.5, changes, comparison);

@@ -65,7 +65,8 @@ impl Covariance {
         let mut matrix = Array2::zeros((positions.len(), positions.len()));
         for (i, &a) in positions.iter().enumerate() {
             for (j, &b) in positions[..=i].iter().enumerate() {
-                let shared: f64 = terms(a, b).iter().zip(self.0).map(|(correlation, variance)| correlation * variance).sum();
+                let shared: f64 =
+                    terms(a, b).iter().zip(self.0).map(|(correlation, variance)| correlation * variance).sum();
                 matrix[[i, j]] = shared + if i == j { self.0[0] } else { 0.0 };
                 matrix[[j, i]] = matrix[[i, j]];
             }

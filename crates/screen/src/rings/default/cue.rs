@@ -72,7 +72,9 @@ impl Cue {
     /// What a rise of `effect` means, in words. `ring` is where a local cue peaks.
     pub fn describe(self, effect: f64, ring: &str) -> String {
         let (place, effect) = match self {
-            Self::Unrest => return format!("the whole die's speed jumps {:.1} times as much between readings", effect.exp()),
+            Self::Unrest => {
+                return format!("the whole die's speed jumps {:.1} times as much between readings", effect.exp());
+            }
             Self::Uneven => return format!("ring speeds are {:.1} times as uneven as on clean chips", effect.exp()),
             Self::DieWide(_) => ("across the die".to_owned(), effect),
             Self::Lowered(_) => ("across the die".to_owned(), -effect),

@@ -21,7 +21,8 @@ impl Bumps {
     pub fn new(width: f64, die: &Die) -> Self {
         let block = |rings: &Vec<usize>| {
             Array2::from_shape_fn((rings.len(), rings.len()), |(centre, ring)| {
-                let exponent = squared_distance(die.positions[rings[centre]], die.positions[rings[ring]]) / (2.0 * width * width);
+                let exponent =
+                    squared_distance(die.positions[rings[centre]], die.positions[rings[ring]]) / (2.0 * width * width);
                 if exponent < 8.0 { (-exponent).exp() } else { f64::from(centre == ring) }
             })
         };
@@ -42,7 +43,8 @@ impl Precision {
         let block = |rings: &Vec<usize>| {
             let size = rings.len();
             let matrix = covariance.matrix(&rings.iter().map(|&ring| die.positions[ring]).collect_vec());
-            let inverse = MatRef::from_column_major_slice(matrix.as_slice()?, size, size).llt(Side::Lower).ok()?.inverse();
+            let inverse =
+                MatRef::from_column_major_slice(matrix.as_slice()?, size, size).llt(Side::Lower).ok()?.inverse();
             let sums: Array1<f64> = inverse.col_iter().map(|column| column.sum()).collect();
             let total = sums.sum();
             Some(Array2::from_shape_fn((size, size), |(i, j)| inverse[(j, i)] - sums[i] * sums[j] / total))
@@ -68,7 +70,9 @@ impl Filters {
                 Some(precision) => shapes.dot(&precision.0[place]),
                 None => shapes - &(shapes.sum_axis(Axis(1)) / shapes.ncols() as f64).insert_axis(Axis(1)),
             };
-            for ((mut filter, shape), &ring) in weights.rows_mut().into_iter().zip(shapes.rows()).zip(&die.blocks[place]) {
+            for ((mut filter, shape), &ring) in
+                weights.rows_mut().into_iter().zip(shapes.rows()).zip(&die.blocks[place])
+            {
                 gains[ring] = filter.dot(&shape).max(1e-12).sqrt();
                 filter /= gains[ring];
             }

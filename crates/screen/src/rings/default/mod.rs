@@ -12,8 +12,8 @@ use ndarray::Array1;
 use rayon::prelude::*;
 
 use self::compare::{Compared, Comparer, Test};
-pub(super) use self::cue::percent_slower;
 use self::cue::Cue;
+pub(super) use self::cue::percent_slower;
 use self::patches::Reference;
 use super::checks::{Checked, CheckedChip, list_of};
 use super::finding::{DieMap, Finding, Findings, Sensitivity};
@@ -53,14 +53,21 @@ pub(super) fn judge(checked: &Checked, settings: &Settings) -> Findings {
     let comparer = Comparer::new(&checked.die, settings.drift.in_log_frequency());
     let cases = vec![Case::default(); checked.lot.len()];
     let mut trial = Trial { checked, comparer, settings, cases, findings: Findings::default(), visible: Vec::new() };
-    let lengths = [&checked.lot, &checked.golden, &checked.baseline].map(|chips| median(chips.iter().map(|chip| chip.readings.nrows() as f64)));
+    let lengths = [&checked.lot, &checked.golden, &checked.baseline]
+        .map(|chips| median(chips.iter().map(|chip| chip.readings.nrows() as f64)));
     let window = (lengths.into_iter().fold(f64::INFINITY, f64::min) as usize).max(MIN_TIMELINE);
     let draw = |chips: &[CheckedChip], max_windows: usize| -> Vec<Portrait> {
-        chips.par_iter().map(|chip| Portrait::new(chip.readings.view(), &chip.means, &checked.die, window, max_windows, checked.step)).collect()
+        chips
+            .par_iter()
+            .map(|chip| {
+                Portrait::new(chip.readings.view(), &chip.means, &checked.die, window, max_windows, checked.step)
+            })
+            .collect()
     };
     // A reference averaged over more windows than the lot would look steadier than clean chips are.
     let lot_windows = (lengths[0] as usize / window).max(1);
-    let (lot, golden, baseline) = (draw(&checked.lot, usize::MAX), draw(&checked.golden, lot_windows), draw(&checked.baseline, usize::MAX));
+    let (lot, golden, baseline) =
+        (draw(&checked.lot, usize::MAX), draw(&checked.golden, lot_windows), draw(&checked.baseline, usize::MAX));
     let golden = trial.trusted(&golden);
     if golden.len() >= 2 {
         trial.against_golden(&lot, &golden);
@@ -81,11 +88,16 @@ impl Trial<'_> {
     /// An infected golden chip would widen what counts as clean.
     fn trusted<'p>(&mut self, golden: &'p [Portrait]) -> Vec<&'p Portrait> {
         let compared = self.comparer.run(&golden.iter().collect_vec(), golden.len(), Reference::Peers);
-        let is_odd = |chip: usize| joint_p_value(&compared.tests[chip]).is_some_and(|(p, _)| p * (golden.len() as f64) < ODD_GOLDEN_CHANCE);
-        let (odd, trusted): (Vec<usize>, Vec<usize>) = (0..golden.len()).partition(|&chip| is_odd(chip) && !compared.in_slow_half.contains(&chip));
+        let is_odd = |chip: usize| {
+            joint_p_value(&compared.tests[chip]).is_some_and(|(p, _)| p * (golden.len() as f64) < ODD_GOLDEN_CHANCE)
+        };
+        let (odd, trusted): (Vec<usize>, Vec<usize>) =
+            (0..golden.len()).partition(|&chip| is_odd(chip) && !compared.in_slow_half.contains(&chip));
         if !odd.is_empty() {
             let ids = list_of(odd.iter().map(|&chip| &self.checked.golden[chip].id));
-            self.findings.warnings.push(format!("Left out of the golden set, as they look infected beside the others: {ids}."));
+            self.findings
+                .warnings
+                .push(format!("Left out of the golden set, as they look infected beside the others: {ids}."));
         }
         trusted.into_iter().map(|chip| &golden[chip]).collect()
     }
@@ -93,7 +105,9 @@ impl Trial<'_> {
     fn against_golden(&mut self, lot: &[Portrait], golden: &[&Portrait]) {
         let chips = lot.iter().chain(golden.iter().copied()).collect_vec();
         let compared = self.comparer.run(&chips, lot.len(), Reference::From(lot.len()));
-        let slowing = |tests: &Vec<Test>| tests.iter().find(|test| test.cue == Cue::DieWide(Signal::Slowing)).map(|test| test.p_value);
+        let slowing = |tests: &Vec<Test>| {
+            tests.iter().find(|test| test.cue == Cue::DieWide(Signal::Slowing)).map(|test| test.p_value)
+        };
         let typical = median(compared.tests.iter().filter_map(slowing));
         if lot.len() >= 3 && !(0.025..0.975).contains(&typical) {
             self.findings.warnings.push(match typical < 0.5 {
@@ -125,7 +139,8 @@ impl Trial<'_> {
     }
 
     fn against_baseline(&mut self, lot: &[Portrait], baseline: &[Portrait]) {
-        let pairs = self.checked.lot.iter().enumerate().filter_map(|(place, chip)| Some((place, chip.baseline?))).collect_vec();
+        let pairs =
+            self.checked.lot.iter().enumerate().filter_map(|(place, chip)| Some((place, chip.baseline?))).collect_vec();
         let changes = pairs.iter().map(|&(chip, earlier)| lot[chip].since(&baseline[earlier])).collect_vec();
         let compared = self.comparer.run(&changes.iter().collect_vec(), changes.len(), Reference::Zero);
         let (drift, allowed) = (self.settings.drift.in_log_frequency(), self.settings.drift.percent());
@@ -133,9 +148,13 @@ impl Trial<'_> {
         for ((&(chip, _), change), &slowing) in pairs.iter().zip(&changes).zip(&slowings) {
             let (noise, percent) = (5.0 * change.error, percent_slower(slowing).abs());
             if slowing > (drift / 4.0).max(noise) {
-                self.cases[chip].doubt = Some(format!("{percent:.2}% slower than its baseline, which a Trojan or test conditions could cause (--drift {allowed})"));
+                self.cases[chip].doubt = Some(format!(
+                    "{percent:.2}% slower than its baseline, which a Trojan or test conditions could cause (--drift {allowed})"
+                ));
             } else if -slowing > drift.max(noise) {
-                self.cases[chip].doubt = Some(format!("{percent:.2}% faster than its baseline: the test conditions differ, or the baseline was not clean"));
+                self.cases[chip].doubt = Some(format!(
+                    "{percent:.2}% faster than its baseline: the test conditions differ, or the baseline was not clean"
+                ));
             }
         }
         if slowings.iter().all(|&slowing| slowing > drift) && !slowings.is_empty() {
@@ -157,13 +176,18 @@ impl Trial<'_> {
     }
 
     fn conclude(mut self) -> Findings {
-        let timed = self.cases.iter().filter(|case| case.tests.iter().any(|test| test.cue.signal() == Signal::Jitter)).count();
+        let timed =
+            self.cases.iter().filter(|case| case.tests.iter().any(|test| test.cue.signal() == Signal::Jitter)).count();
         if timed > 0 && timed < self.cases.len() {
             let untimed = self.cases.len() - timed;
-            self.findings.warnings.push(format!("{untimed} chips have too few readings for the tests of jitter and correlation."));
+            self.findings
+                .warnings
+                .push(format!("{untimed} chips have too few readings for the tests of jitter and correlation."));
         }
-        self.findings.sensitivity = self.cases.iter().any(|case| case.well_compared).then(|| self.sensitivity(timed > 0));
-        self.findings.chips = self.cases.iter().zip(&self.checked.lot).map(|(case, chip)| self.finding(case, chip)).collect();
+        self.findings.sensitivity =
+            self.cases.iter().any(|case| case.well_compared).then(|| self.sensitivity(timed > 0));
+        self.findings.chips =
+            self.cases.iter().zip(&self.checked.lot).map(|(case, chip)| self.finding(case, chip)).collect();
         self.findings
     }
 
@@ -188,17 +212,31 @@ impl Trial<'_> {
             _ => format!("too few chips to show how much clean ones differ: it takes {MIN_REFERENCE} golden chips, a lot of {}, or --baseline", MIN_REFERENCE + 1),
         });
         let halves = case.in_slow_half.then(|| "the lot falls into a fast and a slow group of similar size, and this chip is slow: a Trojan or a second wafer run could cause that".to_owned());
-        let tests = case.tests.iter().filter(|test| !(case.in_slow_half && test.cue == Cue::DieWide(Signal::Slowing))).cloned().collect_vec();
+        let tests = case
+            .tests
+            .iter()
+            .filter(|test| !(case.in_slow_half && test.cue == Cue::DieWide(Signal::Slowing)))
+            .cloned()
+            .collect_vec();
         let doubt = lacking.or(halves).or(case.doubt.clone());
         let Some((p_value, decisive)) = joint_p_value(&tests) else { return Finding { doubt, ..Finding::untested() } };
         let decisive = &tests[decisive];
         // A die-wide cue names no place, so take the best local evidence of the same signal.
         let local = tests.iter().filter(|test| !test.rings.is_empty() && test.cue.signal() == decisive.cue.signal());
-        let rings = local.max_by(|a, b| a.rings[0].1.total_cmp(&b.rings[0].1)).map_or(Vec::new(), |test| test.rings.clone());
+        let rings =
+            local.max_by(|a, b| a.rings[0].1.total_cmp(&b.rings[0].1)).map_or(Vec::new(), |test| test.rings.clone());
         let is_local = matches!(decisive.cue, Cue::Local(..));
         let ring = rings.first().map_or("", |&(ring, _)| &self.checked.rings[ring]);
         let flagged = p_value <= self.settings.false_alarm.get();
         let map = case.departures.iter().find(|(signal, _)| *signal == decisive.cue.signal()).filter(|_| flagged);
-        Finding { p_value, flagged, seen: decisive.cue.describe(decisive.effect, ring), rings, is_local, map: map.map(|(signal, values)| DieMap::of(*signal, values)), doubt }
+        Finding {
+            p_value,
+            flagged,
+            seen: decisive.cue.describe(decisive.effect, ring),
+            rings,
+            is_local,
+            map: map.map(|(signal, values)| DieMap::of(*signal, values)),
+            doubt,
+        }
     }
 }

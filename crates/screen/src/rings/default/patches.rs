@@ -96,7 +96,9 @@ impl Search<'_> {
                 // The lower quartile shows how far clean peaks exceed the model, even if most chips are infected.
                 let shift = (scores[count / 4] + normal_score(0.25)).max(0.0);
                 let shift = if reference == Reference::Zero { shift.min(MAX_BASELINE_SHIFT) } else { shift };
-                next.iter_mut().zip(&peaks.chips).for_each(|(clean, peak)| *clean &= peak.score < shift + SET_ASIDE_SCORE);
+                next.iter_mut()
+                    .zip(&peaks.chips)
+                    .for_each(|(clean, peak)| *clean &= peak.score < shift + SET_ASIDE_SCORE);
             }
             let too_few = reference == Reference::Peers && next.iter().filter(|&&clean| clean).count() < 3;
             if next == clean || pass == MAX_PASSES || too_few {
@@ -111,8 +113,11 @@ impl Search<'_> {
     fn calmer_half(&self, maps: ArrayView2<f64>) -> Vec<bool> {
         let residuals = self.filled(Pattern::median(maps).residuals(maps));
         let filters = self.bumps.iter().take(2).map(|bumps| Filters::new(bumps, None, self.die));
-        let highest = |outputs: Array2<f64>| outputs.map_axis(Axis(1), |row| row.fold(0.0, |high: f64, &value| high.max(value)));
-        let peaks = filters.fold(Array1::<f64>::zeros(maps.nrows()), |sum, filters| sum + highest(filters.apply(residuals.view(), self.die)));
+        let highest =
+            |outputs: Array2<f64>| outputs.map_axis(Axis(1), |row| row.fold(0.0, |high: f64, &value| high.max(value)));
+        let peaks = filters.fold(Array1::<f64>::zeros(maps.nrows()), |sum, filters| {
+            sum + highest(filters.apply(residuals.view(), self.die))
+        });
         let mut calm = vec![false; peaks.len()];
         let order = (0..peaks.len()).sorted_by(|&a, &b| peaks[a].total_cmp(&peaks[b]));
         order.take((peaks.len() * 2 / 5).max(3)).for_each(|row| calm[row] = true);
@@ -124,7 +129,9 @@ impl Search<'_> {
         for mut row in residuals.rows_mut().into_iter().filter(|row| row.sum().is_nan()) {
             let known = row.to_owned();
             for (ring, value) in row.iter_mut().enumerate().filter(|(_, value)| value.is_nan()) {
-                *value = Some(mean(self.die.neighbours[ring].iter().map(|&other| known[other]))).filter(|mean| !mean.is_nan()).unwrap_or(0.0);
+                *value = Some(mean(self.die.neighbours[ring].iter().map(|&other| known[other])))
+                    .filter(|mean| !mean.is_nan())
+                    .unwrap_or(0.0);
             }
         }
         residuals
@@ -144,13 +151,15 @@ impl Search<'_> {
                 row /= (1.0 + if clean { -1.0 } else { 1.0 } / members).sqrt();
             }
         }
-        let covariance = self.correlated.then(|| Covariance::fit(standard.select(Axis(0), &rows).view(), self.die)).flatten();
+        let covariance =
+            self.correlated.then(|| Covariance::fit(standard.select(Axis(0), &rows).view(), self.die)).flatten();
         let precision = covariance.and_then(|covariance| Precision::new(&covariance, self.die));
         let filters = self.bumps.iter().map(|bumps| Filters::new(bumps, precision.as_ref(), self.die)).collect_vec();
         let outputs = filters.iter().map(|filters| filters.apply(standard.view(), self.die)).collect_vec();
         let pool = Pool { clean, lost: f64::from(reference != Reference::Zero) };
         let roughness = self.roughness(outputs[0].view(), &pool);
-        let widths = izip!(self.bumps, &filters, &outputs).map(|(bumps, filters, outputs)| self.peaks(bumps, filters, outputs.view(), &roughness, &pool));
+        let widths = izip!(self.bumps, &filters, &outputs)
+            .map(|(bumps, filters, outputs)| self.peaks(bumps, filters, outputs.view(), &roughness, &pool));
         Found { widths: widths.collect(), residuals }
     }
 
@@ -171,11 +180,19 @@ impl Search<'_> {
         single_rings.rows().into_iter().zip(pooled).map(blend).collect()
     }
 
-    fn peaks(&self, bumps: &Bumps, filters: &Filters, outputs: ArrayView2<f64>, roughness: &[(f64, f64)], pool: &Pool) -> Peaks {
+    fn peaks(
+        &self,
+        bumps: &Bumps,
+        filters: &Filters,
+        outputs: ArrayView2<f64>,
+        roughness: &[(f64, f64)],
+        pool: &Pool,
+    ) -> Peaks {
         let tries = outputs.ncols() as f64;
         let independent = (tries / bumps.area() - 1.0).max(1.0);
         // Wide filters pass whatever smooth variation the covariance missed, so their scale is measured too.
-        let excess = izip!(outputs.rows(), roughness).map(|(row, (variance, _))| row.dot(&row) / tries / variance).collect();
+        let excess =
+            izip!(outputs.rows(), roughness).map(|(row, (variance, _))| row.dot(&row) / tries / variance).collect();
         let spread_of = |((variance, freedom), (excess, chips)): (&(f64, f64), (f64, f64))| match bumps.width == 0.0 {
             true => (variance.sqrt(), Tail::student(*freedom)),
             false => {
@@ -193,7 +210,9 @@ impl Search<'_> {
         };
         let mut chips = outputs.rows().into_iter().zip(&spreads).map(peak).collect_vec();
         let scores: Array1<f64> = chips.iter().map(|peak| peak.score).collect();
-        let seen = izip!(pool.others(&scores), pool.others(&scores.pow2())).map(|((mean, chips), (square, _))| Seen::new(mean, square, chips)).collect_vec();
+        let seen = izip!(pool.others(&scores), pool.others(&scores.pow2()))
+            .map(|((mean, chips), (square, _))| Seen::new(mean, square, chips))
+            .collect_vec();
         for (peak, seen) in chips.iter_mut().zip(&seen) {
             // Real peaks may only make a p-value larger: they are too few to vouch for a smaller one.
             peak.p_value = peak.p_value.max(seen.tail.beyond(peak.score - seen.centre));
@@ -235,6 +254,9 @@ impl Seen {
         let weight = chips + MODEL_TRUST;
         let centre = mean * chips / (chips + 1.0);
         let variance = (MODEL_TRUST + chips * (mean_square - mean * mean).max(0.0)) / weight;
-        Self { centre, tail: Tail { scale: (variance * (1.0 + 1.0 / weight)).sqrt(), degrees_of_freedom: weight + MODEL_TRUST } }
+        Self {
+            centre,
+            tail: Tail { scale: (variance * (1.0 + 1.0 / weight)).sqrt(), degrees_of_freedom: weight + MODEL_TRUST },
+        }
     }
 }

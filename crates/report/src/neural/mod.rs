@@ -1,0 +1,1 @@
+//! Reports on networks and synthetic samples.

@@ -1,0 +1,6 @@
+//! Reports on ring oscillators.
+
+mod screening;
+mod simulation;
+
+pub use simulation::{Demo, SimulationSummary};

@@ -1,0 +1,98 @@
+//! The parts that every report on a lot of chips shares.
+
+use itertools::Itertools;
+use laocoon_screen::{ChipVerdict, Screening, Verdict};
+
+use crate::{Cell, Chart, DataTable, Document, Series, Tone, significant};
+
+/// Suspects named in the ranking chart.
+const MOST_TAGGED: usize = 24;
+/// The chart stops at this power of ten, so that one huge effect does not flatten the rest.
+const CHART_DECADES: f64 = 12.0;
+
+impl From<Verdict> for Tone {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Suspect => Self::Bad,
+            Verdict::Inconclusive => Self::Unsure,
+            Verdict::Clear => Self::Good,
+        }
+    }
+}
+
+/// A document that opens with the lot's verdict.
+pub(crate) fn opening<L>(screening: &Screening<L>, title: &str) -> Document {
+    let lot = &screening.lot;
+    Document::new(title).headline(lot.verdict.into(), format!("The lot is {}: {}.", lot.verdict, lot.reason))
+}
+
+pub(crate) fn lot_facts<L>(screening: &Screening<L>) -> Vec<(&'static str, String)> {
+    let (lot, rate) = (&screening.lot, screening.false_alarm.get());
+    let expected = significant(rate * (lot.suspect + lot.clear) as f64, 2);
+    vec![
+        ("Chips", format!("{} suspect, {} inconclusive, {} clear", lot.suspect, lot.inconclusive, lot.clear)),
+        ("False alarms", format!("{rate} a chip, so {expected} expected in a clean lot of this size")),
+        ("Lot p-value", significant(lot.p_value, 2)),
+    ]
+}
+
+/// `places` words where to look on a chip.
+pub(crate) fn chip_table<'a, L: 'a>(
+    chips: impl Iterator<Item = &'a ChipVerdict<L>>,
+    places: impl Fn(&ChipVerdict<L>) -> String,
+) -> DataTable {
+    DataTable::new(["chip", "verdict", "p_value", "locations", "reason"]).with_rows(chips.map(|chip| {
+        let verdict = Cell::Toned(chip.verdict.into(), chip.verdict.to_string());
+        let places = if chip.verdict == Verdict::Suspect { places(chip) } else { String::new() };
+        [
+            (&chip.id).into(),
+            verdict,
+            Cell::shown_as(chip.p_value, significant(chip.p_value, 2)),
+            places.into(),
+            (&chip.reason).into(),
+        ]
+    }))
+}
+
+/// Adds the chips that are not clear, and on the page their ranking against the threshold.
+pub(crate) fn with_ranking<L>(
+    document: Document,
+    screening: &Screening<L>,
+    places: impl Fn(&ChipVerdict<L>) -> String,
+) -> Document {
+    let ranked = screening.ranked().into_iter().map(|(_, chip)| chip).collect_vec();
+    let height = |p: f64| (-p.log10()).min(CHART_DECADES);
+    let bars = |verdict: Verdict| {
+        let bars = ranked.iter().zip(1..).filter(|(chip, _)| chip.verdict == verdict);
+        Series::bars(verdict.to_string(), bars.map(|(chip, rank)| (f64::from(rank), height(chip.p_value).max(0.03))))
+            .toned(verdict.into())
+    };
+    let threshold = height(screening.false_alarm.get());
+    let top = ranked.iter().map(|chip| height(chip.p_value)).fold(threshold, f64::max);
+    let chart = Chart::new("Chips, most suspect first", "p-value")
+        .wide()
+        .y_range(0.0, (1.45 * top).max(6.0))
+        .y_labels(|decades| {
+            if decades.fract() == 0.0 && decades <= CHART_DECADES {
+                significant(10_f64.powf(-decades), 1)
+            } else {
+                String::new()
+            }
+        })
+        .with(Series::dashed("threshold", [(0.5, threshold), (ranked.len() as f64 + 0.5, threshold)]));
+    let chart = [Verdict::Suspect, Verdict::Inconclusive, Verdict::Clear]
+        .into_iter()
+        .fold(chart, |chart, verdict| chart.with(bars(verdict)));
+    // Names would overlap where the bars are thin.
+    let tagged = if ranked.len() <= 100 { screening.lot.suspect.min(MOST_TAGGED) } else { 0 };
+    let chart = ranked
+        .iter()
+        .take(tagged)
+        .zip(1..)
+        .fold(chart, |chart, (chip, rank)| chart.tag(&chip.id, (f64::from(rank), height(chip.p_value))));
+    let document = document.figure("A bar above the threshold flags its chip. Bars stop at 1e-12.", chart);
+    match screening.lot.clear == ranked.len() {
+        true => document,
+        false => document.table(chip_table(ranked.into_iter().filter(|chip| chip.verdict != Verdict::Clear), places)),
+    }
+}
