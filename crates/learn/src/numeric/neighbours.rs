@@ -1,0 +1,175 @@
+//! Exact nearest neighbours. A single-precision matrix product, with a bound on its error, rules
+//! out nearly every pair; the rest are measured in double precision.
+
+use std::collections::BinaryHeap;
+
+use rayon::prelude::*;
+
+use super::{Moments, blocks, multiply, squared_distance, vectorised};
+use crate::features::Features;
+
+const QUERY_BLOCK: usize = 192;
+const REFERENCE_BLOCK: usize = 512;
+const LANES: usize = 64;
+
+/// For each query, its `k` nearest reference rows among those `allowed(query, reference)`, nearest
+/// first, as (squared distance, row). Of rows equally near, the earlier comes first.
+pub fn nearest(
+    reference: &Features,
+    queries: &Features,
+    k: usize,
+    allowed: impl Fn(usize, usize) -> bool + Sync,
+) -> Vec<Vec<(f64, usize)>> {
+    let screen = Screen::new(reference);
+    let search = |range: std::ops::Range<usize>| {
+        let (lifted, norms) = screen.lift(queries.block(range.clone()));
+        let mut found: Vec<Found> = norms.into_iter().map(|norm| Found::new(k, norm)).collect();
+        let mut bounds = vec![0.0; range.len() * REFERENCE_BLOCK];
+        for (index, panel) in screen.panels.iter().enumerate() {
+            let (first, width) = (index * REFERENCE_BLOCK, panel.len() / screen.width());
+            let bounds = &mut bounds[..range.len() * width];
+            multiply(bounds, &lifted, panel, screen.width());
+            vectorised!(
+                for ((query, found), bounds) in range.clone().zip(&mut found).zip(bounds.chunks_exact(width)) {
+                    for (lane_block, bounds) in bounds.as_chunks::<LANES>().0.iter().enumerate() {
+                        if bounds.iter().fold(true, |all, &bound| all & (bound > found.cutoff)) {
+                            continue;
+                        }
+                        let mut open = (0..LANES)
+                            .fold(0u64, |bits, lane| bits | u64::from(!found.rules_out(bounds[lane])) << lane);
+                        while open != 0 {
+                            let lane = open.trailing_zeros() as usize;
+                            let row = first + lane_block * LANES + lane;
+                            open &= open - 1;
+                            if row < reference.rows() && !found.rules_out(bounds[lane]) && allowed(query, row) {
+                                found.offer(
+                                    squared_distance(queries.row(query), reference.row(row)),
+                                    row,
+                                    screen.scale,
+                                );
+                            }
+                        }
+                    }
+                }
+            );
+        }
+        found.into_iter().map(Found::into_sorted)
+    };
+    blocks(queries.rows(), QUERY_BLOCK).flat_map_iter(search).collect()
+}
+
+/// Reference rows, centred and scaled, as columns `(-2r, |r|²)`. A query `(q, 1)` times one of
+/// them is its squared distance less `|q|²`; shrinking both norms makes that a lower bound.
+struct Screen {
+    centre: Vec<f64>,
+    scale: f64,
+    shrink: f64,
+    panels: Vec<Vec<f32>>,
+}
+
+impl Screen {
+    fn new(reference: &Features) -> Self {
+        let (moments, columns) = (Moments::of(reference), reference.columns());
+        let spread = moments.variances.iter().sum::<f64>().sqrt();
+        let mut screen = Self {
+            centre: moments.means,
+            scale: if spread > 0.0 { spread.recip() } else { 1.0 },
+            shrink: 1.0 - 2.0 * (columns + 8) as f64 * f64::from(f32::EPSILON),
+            panels: Vec::new(),
+        };
+        let panel = |range: std::ops::Range<usize>| {
+            let width = range.len().next_multiple_of(LANES);
+            let mut panel = vec![0.0; screen.width() * width];
+            panel[columns * width..].fill(f32::MAX);
+            let (lifted, norms) = screen.lift(reference.block(range));
+            for (place, (row, norm)) in lifted.chunks_exact(screen.width()).zip(norms).enumerate() {
+                (0..columns).for_each(|column| panel[column * width + place] = -2.0 * row[column]);
+                panel[columns * width + place] = norm as f32;
+            }
+            panel
+        };
+        screen.panels = blocks(reference.rows(), REFERENCE_BLOCK).map(panel).collect();
+        screen
+    }
+
+    fn width(&self) -> usize {
+        self.centre.len() + 1
+    }
+
+    /// Each row as `(q, 1)`, and its shrunken squared norm.
+    fn lift(&self, rows: &[f64]) -> (Vec<f32>, Vec<f64>) {
+        let mut lifted = Vec::with_capacity(rows.len() / self.centre.len() * self.width());
+        let norms = rows.chunks_exact(self.centre.len()).map(|row| {
+            lifted.extend(row.iter().zip(&self.centre).map(|(value, centre)| ((value - centre) * self.scale) as f32));
+            lifted.push(1.0);
+            squared_distance(row, &self.centre) * self.scale * self.scale * self.shrink
+        });
+        let norms = norms.collect();
+        (lifted, norms)
+    }
+}
+
+/// The nearest rows so far. Distances are kept as bits, which sort as they do.
+struct Found {
+    k: usize,
+    heap: BinaryHeap<(u64, usize)>,
+    norm: f64,
+    cutoff: f32,
+}
+
+impl Found {
+    fn new(k: usize, norm: f64) -> Self {
+        Self { k, heap: BinaryHeap::with_capacity(k + 1), norm, cutoff: f32::INFINITY }
+    }
+
+    #[inline(always)]
+    fn rules_out(&self, bound: f32) -> bool {
+        bound > self.cutoff
+    }
+
+    fn offer(&mut self, distance: f64, row: usize, scale: f64) {
+        let entry = (distance.to_bits(), row);
+        if self.heap.len() < self.k {
+            self.heap.push(entry);
+        } else if let Some(mut worst) = self.heap.peek_mut() {
+            *worst = entry.min(*worst);
+        }
+        // A query too far out for single precision is measured against every row.
+        if let Some(&(worst, _)) = self.heap.peek().filter(|_| self.heap.len() == self.k && self.norm < 1e30) {
+            self.cutoff = ((f64::from_bits(worst) * scale * scale - self.norm) as f32).next_up();
+        }
+    }
+
+    fn into_sorted(self) -> Vec<(f64, usize)> {
+        self.heap.into_sorted_vec().into_iter().map(|(bits, row)| (f64::from_bits(bits), row)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+    use rand::Rng;
+
+    use super::*;
+    use crate::random::generator;
+
+    #[test]
+    fn matches_measuring_every_pair_despite_offsets_outliers_and_ties() {
+        let mut random = generator(3, 0);
+        let mut draw = |rows: usize| {
+            let value = |index: usize| match index % 3 {
+                0 => 1e9 + random.random::<f64>(),
+                1 => f64::from(random.random_range(0..3)),
+                _ if index.is_multiple_of(97) => 1e7 * random.random::<f64>(),
+                _ => 0.0,
+            };
+            Features::from_rows((0..rows * 3).map(value).collect(), 3).unwrap()
+        };
+        let (reference, queries) = (draw(1100), draw(200));
+        for (query, found) in queries.iter().zip(nearest(&reference, &queries, 7, |_, row| row % 5 != 0)) {
+            let all =
+                (0..1100).filter(|row| row % 5 != 0).map(|row| (squared_distance(query, reference.row(row)), row));
+            assert_eq!(found, all.sorted_by(|a, b| a.0.total_cmp(&b.0)).take(7).collect_vec());
+        }
+    }
+}

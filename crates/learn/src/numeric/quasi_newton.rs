@@ -1,0 +1,86 @@
+//! L-BFGS, in its orthant-wise form (Andrew and Gao, 2007) where there is an L1 penalty.
+
+use std::collections::VecDeque;
+
+use super::{add_scaled, dot};
+
+const MEMORY: usize = 20;
+const MOST_STEPS: usize = 2000;
+
+/// A step and the change of gradient that came with it.
+struct Secant {
+    step: Vec<f64>,
+    change: Vec<f64>,
+}
+
+/// Minimises `smooth(x) + Σ l1[i] |x[i]|` from 0, until no slope is steeper than `tolerance` or
+/// no step gains anything. `smooth` returns its value and gradient.
+pub fn minimise(l1: &[f64], tolerance: f64, smooth: impl Fn(&[f64]) -> (f64, Vec<f64>)) -> Vec<f64> {
+    let evaluate = |x: &[f64]| {
+        let (value, gradient) = smooth(x);
+        (value + x.iter().zip(l1).map(|(x, l1)| x.abs() * l1).sum::<f64>(), gradient)
+    };
+    let difference = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a - b).collect::<Vec<f64>>();
+    let mut x = vec![0.0; l1.len()];
+    let (mut value, mut gradient) = evaluate(&x);
+    let mut history = VecDeque::new();
+    for _ in 0..MOST_STEPS {
+        let slope: Vec<f64> = (0..x.len()).map(|i| steepest_slope(x[i], gradient[i], l1[i])).collect();
+        if slope.iter().all(|slope| slope.abs() <= tolerance) {
+            break;
+        }
+        let pinned: Vec<bool> = (0..x.len()).map(|i| l1[i] > 0.0 && x[i] == 0.0 && slope[i] == 0.0).collect();
+        let direction = newton_direction(&slope, &history, &pinned);
+        let attempt = |halvings: i32| {
+            let moved = |i: usize| {
+                let next = x[i] + 0.5f64.powi(halvings) * direction[i];
+                let side = if x[i] == 0.0 { -slope[i] } else { x[i] };
+                if l1[i] > 0.0 && next * side <= 0.0 { 0.0 } else { next }
+            };
+            let next: Vec<f64> = (0..x.len()).map(moved).collect();
+            let (next_value, next_gradient) = evaluate(&next);
+            let enough = value + 1e-4 * dot(&slope, &difference(&next, &x)).min(0.0);
+            (next_value < enough).then_some((next, next_value, next_gradient))
+        };
+        let Some((next, next_value, next_gradient)) = (0..40).find_map(attempt) else {
+            if history.is_empty() {
+                break;
+            }
+            history.clear();
+            continue;
+        };
+        history.push_front(Secant { step: difference(&next, &x), change: difference(&next_gradient, &gradient) });
+        history.truncate(MEMORY);
+        (x, value, gradient) = (next, next_value, next_gradient);
+    }
+    x
+}
+
+fn steepest_slope(x: f64, gradient: f64, l1: f64) -> f64 {
+    if x == 0.0 { gradient - gradient.clamp(-l1, l1) } else { gradient + l1 * x.signum() }
+}
+
+/// The two-loop recursion, over the coordinates that the L1 penalty does not pin at 0.
+fn newton_direction(slope: &[f64], history: &VecDeque<Secant>, pinned: &[bool]) -> Vec<f64> {
+    let free = |values: &[f64]| {
+        values.iter().zip(pinned).map(|(&value, &pinned)| if pinned { 0.0 } else { value }).collect::<Vec<f64>>()
+    };
+    let mut direction: Vec<f64> = slope.iter().map(|slope| -slope).collect();
+    let mut used = Vec::new();
+    for secant in history {
+        let (step, change) = (free(&secant.step), free(&secant.change));
+        let curvature = dot(&step, &change);
+        if curvature > 1e-12 * dot(&change, &change) {
+            let share = dot(&step, &direction) / curvature;
+            add_scaled(&mut direction, -share, &change);
+            used.push((step, change, curvature, share));
+        }
+    }
+    let scale = used.first().map_or(1.0, |(_, change, curvature, _)| curvature / dot(change, change));
+    direction.iter_mut().for_each(|value| *value *= scale);
+    for (step, change, curvature, share) in used.iter().rev() {
+        let correction = share - dot(change, &direction) / curvature;
+        add_scaled(&mut direction, correction, step);
+    }
+    direction
+}

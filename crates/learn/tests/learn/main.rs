@@ -1,0 +1,4 @@
+mod clustering;
+mod contract;
+mod models;
+mod validation;

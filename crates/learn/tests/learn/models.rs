@@ -1,0 +1,103 @@
+//! Results that can be worked out by hand.
+
+use approx::assert_abs_diff_eq;
+use laocoon_learn::conformance::blobs;
+use laocoon_learn::{
+    AdaBoost, Classifier, Dataset, DecisionTree, GeneticSvm, KernelKind, Learner, Logistic, PcaHull, RandomForest,
+    Recipe, RegularisedBoosting, Svm, margins,
+};
+use ndarray::{Array2, array};
+
+#[test]
+fn a_tree_learns_exclusive_or_although_no_first_split_gains() {
+    let matrix = array![[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]];
+    let model = DecisionTree::default().fit(&Dataset::new(matrix.view(), &[0, 1, 1, 0]).unwrap(), 0).unwrap();
+    assert_eq!(model.predict(matrix.view()).unwrap(), [0, 1, 1, 0]);
+}
+
+#[test]
+fn a_tree_splits_neighbouring_floats() {
+    let matrix = array![[1f64.next_up()], [1f64.next_up().next_up()]];
+    let model = DecisionTree::default().fit(&Dataset::new(matrix.view(), &[0, 1]).unwrap(), 0).unwrap();
+    assert_eq!(model.predict(matrix.view()).unwrap(), [0, 1]);
+}
+
+#[test]
+fn importance_goes_to_the_columns_that_carry_the_class() {
+    let (matrix, labels) = blobs(400, 2, 3.0, 1);
+    let data = Dataset::new(matrix.view(), &labels).unwrap();
+    for model in [
+        AdaBoost::default().fit(&data, 0),
+        RandomForest::default().fit(&data, 0),
+        RegularisedBoosting::default().fit(&data, 0),
+    ] {
+        let importance = model.unwrap().importance().unwrap();
+        assert_abs_diff_eq!(importance.iter().sum::<f64>(), 1.0, epsilon = 1e-12);
+        assert!(importance[0] + importance[1] > 0.7, "{importance:?}");
+    }
+}
+
+#[test]
+fn the_svm_puts_its_margins_on_the_nearest_rows() {
+    let matrix = array![[0.0], [1.0], [5.0], [9.0]];
+    let svm = Svm { kernel: KernelKind::Linear, c: 100.0, ..Svm::default() };
+    let model = svm.fit(&Dataset::new(matrix.view(), &[0, 0, 1, 1]).unwrap(), 0).unwrap();
+    for (found, expected) in
+        margins(model.scores(matrix.view()).unwrap().view()).into_iter().zip([-1.5, -1.0, 1.0, 3.0])
+    {
+        assert_abs_diff_eq!(found, expected, epsilon = 1e-3);
+    }
+}
+
+#[test]
+fn an_l1_penalty_drops_the_noise_columns_exactly() {
+    let (matrix, labels) = blobs(400, 2, 2.0, 1);
+    let model = Logistic { c: 0.03, l1_ratio: 1.0 }.fit(&Dataset::new(matrix.view(), &labels).unwrap(), 0).unwrap();
+    assert!(model.coefficients()[0] < 0.0 && model.coefficients()[1] > 0.0);
+    assert_eq!(model.coefficients()[2..], [0.0, 0.0]);
+}
+
+#[test]
+fn the_hull_of_a_lattice_is_its_box() {
+    // Coplanar and repeated points are what hull algorithms get wrong.
+    let clean = (0..128).map(|at| [f64::from(at % 4), f64::from(at / 4 % 4) * 2.0, f64::from(at / 16 % 4) * 3.0]);
+    let matrix = Array2::from(clean.chain([[9.0, 7.0, 2.0]]).collect::<Vec<_>>());
+    let labels: Vec<usize> = (0..129).map(|row| row / 128).collect();
+    let model = PcaHull::default().fit(&Dataset::new(matrix.view(), &labels).unwrap(), 0).unwrap();
+    assert_eq!(model.predict(matrix.view()).unwrap(), labels);
+    let probes = array![[2.99, 5.99, 8.99], [3.01, 3.0, 4.0], [1.0, -0.01, 4.0], [1.0, 3.0, 9.01]];
+    assert_eq!(model.predict(probes.view()).unwrap(), [0, 1, 1, 1]);
+}
+
+#[test]
+fn the_genetic_search_drops_columns_that_drown_the_signal() {
+    let (mut matrix, labels) = blobs(120, 2, 3.0, 1);
+    matrix.slice_mut(ndarray::s![.., 2..]).mapv_inplace(|noise| noise * 100.0);
+    let model = GeneticSvm::default().fit(&Dataset::new(matrix.view(), &labels).unwrap(), 0).unwrap();
+    assert_eq!(model.kept_columns(), [0, 1]);
+}
+
+#[test]
+fn units_and_offsets_change_no_prediction() {
+    let (matrix, labels) = blobs(120, 2, 3.0, 1);
+    for name in ["knn", "svm", "svm-linear", "naive-bayes", "logistic", "pca-hull", "adaboost", "regularised-boosting"]
+    {
+        let [plain, tiny, offset] = [matrix.clone(), &matrix * 1e-30, &matrix + 1e9].map(|matrix| {
+            let model = Recipe::named(name).unwrap().fit(&Dataset::new(matrix.view(), &labels).unwrap(), 0).unwrap();
+            model.predict(matrix.view()).unwrap()
+        });
+        assert!(plain == tiny && plain == offset, "{name}");
+    }
+}
+
+#[test]
+fn the_default_leaves_the_svm_only_for_a_clear_gain() {
+    let winner = |matrix: &Array2<f64>, labels: &[usize]| {
+        Recipe::default().choose(&Dataset::new(matrix.view(), labels).unwrap(), 0).unwrap().winner.label
+    };
+    let (mut matrix, labels) = blobs(300, 2, 3.0, 1);
+    assert_eq!(winner(&matrix, &labels), "svm");
+    // Standardising cannot cope with such tails; trees do not notice them.
+    matrix.mapv_inplace(|value| (8.0 * value).exp());
+    assert_ne!(winner(&matrix, &labels), "svm");
+}
