@@ -1,6 +1,6 @@
 //! Is a chip's figure too high for a clean chip? One-sided, and calibrated for the number of chips.
 //!
-//! Chip populations are skewed, so the spread is measured on the suspect side of the median alone.
+//! Chip populations are skewed, so the spread is measured mainly on the suspect side of the median.
 //! Among peers, a group that stands apart is set aside first, so that its members cannot hide each
 //! other. The whole procedure is calibrated by running it on simulated clean lots of the same size.
 
@@ -19,8 +19,10 @@ pub const MIN_REFERENCE: usize = 5;
 /// Among peers, at least this share of the lot is taken to be clean.
 const MIN_CLEAN_SHARE: f64 = 0.4;
 /// One chip is set aside when a clean one would be so far out with less than this chance.
-/// A group of `m` needs `m` times less.
-const SET_ASIDE_CHANCE: f64 = 0.01;
+/// A group of `m` needs a chance √m times smaller.
+const SET_ASIDE_CHANCE: f64 = 0.02;
+/// The weight of the far side in the spread, where that side is the wider.
+const FAR_SIDE_SAY: f64 = 0.15;
 /// Simulated chips for each calibration.
 const SIMULATED: usize = 300_000;
 
@@ -118,10 +120,14 @@ impl Sorted {
         let upper = place(size / 2);
         let median = self.values[place((size - 1) / 2)].midpoint(self.values[upper]);
         let offset = median - self.origin;
-        let (sum, squares) = (self.sums[count].0 - self.sums[upper].0, self.sums[count].1 - self.sums[upper].1);
-        let skipped = skip.filter(|&skip| skip >= upper).map_or(0.0, |skip| (self.values[skip] - median).powi(2));
-        let deviation = squares - 2.0 * offset * sum + (count - upper) as f64 * offset * offset - skipped;
-        (median, (2.0 * deviation / (size - 1) as f64).sqrt().max(min_spread).max(f64::MIN_POSITIVE))
+        let [below, above] = [0..upper, upper..count].map(|side| {
+            let (from, to) = (self.sums[side.start], self.sums[side.end]);
+            let skipped =
+                skip.filter(|skip| side.contains(skip)).map_or(0.0, |skip| (self.values[skip] - median).powi(2));
+            let squares = to.1 - from.1 - 2.0 * offset * (to.0 - from.0) + side.len() as f64 * offset * offset;
+            (2.0 * (squares - skipped).max(0.0) / (size - 1) as f64).sqrt()
+        });
+        (median, blend(below, above).max(min_spread).max(f64::MIN_POSITIVE))
     }
 
     /// How many spreads the value at `place` lies above the other kept values.
@@ -139,12 +145,17 @@ impl Sorted {
     }
 }
 
+/// Half a sample can be narrow by luck, so a wider far side gets a small say.
+fn blend(below: f64, above: f64) -> f64 {
+    if below > above && above > 0.0 { above * (below / above).powf(FAR_SIDE_SAY) } else { above }
+}
+
 /// For each size of the clean group, the ratio at which the next value stands apart from it.
 fn gap_limits(count: usize) -> Vec<(usize, f64)> {
     let smallest = MIN_REFERENCE.max((MIN_CLEAN_SHARE * count as f64).ceil() as usize);
     let limit = |kept: usize| {
         // Wallace's approximation to Student's t. The calibration absorbs its error.
-        let (score, freedom) = (normal_score(SET_ASIDE_CHANCE / (count - kept) as f64), kept as f64 / 2.0);
+        let (score, freedom) = (normal_score(SET_ASIDE_CHANCE / ((count - kept) as f64).sqrt()), kept as f64 / 2.0);
         (freedom * (score * score / (freedom - 0.5)).exp_m1()).sqrt()
     };
     (smallest..count).map(|kept| (kept, limit(kept))).collect()
@@ -232,10 +243,10 @@ mod tests {
             let mut rest = sorted.values.clone();
             let skip = (skip < rest.len()).then_some(skip).inspect(|&skip| _ = rest.remove(skip));
             let centre = median(rest.iter().copied());
-            let squares: f64 = rest.iter().map(|value| (value - centre).max(0.0).powi(2)).sum();
+            let side = |sign: f64| (2.0 * rest.iter().map(|value| (sign * (value - centre)).max(0.0).powi(2)).sum::<f64>() / (rest.len() - 1) as f64).sqrt();
             let estimate = sorted.estimate(values.len(), skip, 0.0);
             prop_assert_eq!(estimate.0, centre);
-            prop_assert!((estimate.1 - (2.0 * squares / (rest.len() - 1) as f64).sqrt()).abs() < 1e-5);
+            prop_assert!((estimate.1 - blend(side(-1.0), side(1.0))).abs() < 1e-5);
         }
     }
 }

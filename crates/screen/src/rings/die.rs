@@ -39,7 +39,20 @@ impl Die {
         let pitch = if pitch.is_nan() { 1.0 } else { pitch };
         let positions = positions.iter().map(|position| position.map(|along| along / pitch)).collect_vec();
         let neighbours = nearest.into_iter().map(|list| list.into_iter().map(|pair| pair.1).collect()).collect();
-        Self { blocks: cut((0..ring_count).collect(), &positions), positions, placed, neighbours }
+        Self { blocks: cut((0..ring_count).collect(), &positions, MAX_BLOCK), positions, placed, neighbours }
+    }
+
+    /// Compact groups of at most this many rings that cover the die.
+    pub fn groups(&self, most: usize) -> Vec<Vec<usize>> {
+        cut((0..self.ring_count()).collect(), &self.positions, most)
+    }
+
+    /// The rings as a rectangle of the same shape: how many along each side.
+    pub fn sides(&self) -> [f64; 2] {
+        let count = self.ring_count() as f64;
+        let all = (0..self.ring_count()).collect_vec();
+        let short = (extent(&all, &self.positions, 0).min(extent(&all, &self.positions, 1)) + 1.0).min(count.sqrt());
+        [short, count / short]
     }
 
     pub fn ring_count(&self) -> usize {
@@ -47,16 +60,17 @@ impl Die {
     }
 }
 
+fn extent(rings: &[usize], positions: &[[f64; 2]], axis: usize) -> f64 {
+    rings.iter().map(|&ring| positions[ring][axis]).minmax().into_option().map_or(0.0, |(low, high)| high - low)
+}
+
 /// Halves a group across its longer side until it is small enough.
-fn cut(mut rings: Vec<usize>, positions: &[[f64; 2]]) -> Vec<Vec<usize>> {
-    if rings.len() <= MAX_BLOCK {
+fn cut(mut rings: Vec<usize>, positions: &[[f64; 2]], most: usize) -> Vec<Vec<usize>> {
+    if rings.len() <= most {
         return vec![rings];
     }
-    let extent = |axis: usize| {
-        rings.iter().map(|&ring| positions[ring][axis]).minmax().into_option().map_or(0.0, |(low, high)| high - low)
-    };
-    let axis = usize::from(extent(1) > extent(0));
+    let axis = usize::from(extent(&rings, positions, 1) > extent(&rings, positions, 0));
     rings.sort_by(|&a, &b| positions[a][axis].total_cmp(&positions[b][axis]));
     let upper = rings.split_off(rings.len() / 2);
-    [cut(rings, positions), cut(upper, positions)].concat()
+    [cut(rings, positions, most), cut(upper, positions, most)].concat()
 }

@@ -70,8 +70,11 @@ pub(super) fn resolution(chips: &[CheckedChip]) -> f64 {
             .collect_vec();
         // A handful of values lie far apart whatever the counter; a true step recurs or divides the rest.
         let smallest = steps.iter().copied().fold(f64::INFINITY, f64::min);
-        let on_grid = steps.iter().filter(|&&step| (step / smallest - (step / smallest).round()).abs() < 0.1).count();
-        if smallest < 0.05 && 2 * on_grid > steps.len() { smallest } else { 0.0 }
+        let divides_most = |unit: &f64| {
+            let on_grid = steps.iter().filter(|&&step| (step / unit - (step / unit).round()).abs() < 0.15).count();
+            *unit < 0.05 && 4 * on_grid > 3 * steps.len()
+        };
+        (1..=8).map(|parts| smallest / f64::from(parts)).find(divides_most).unwrap_or(0.0)
     };
     [Role::Lot, Role::Golden, Role::Baseline].map(of_role).into_iter().fold(0.0, f64::max)
 }

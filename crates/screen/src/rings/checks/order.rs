@@ -7,7 +7,7 @@ use laocoon_measure::stats::{mean, median};
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 
 use super::{CheckedChip, Role, log_means};
-use crate::rings::pattern::{Pattern, root_mean_square};
+use crate::rings::pattern::{Pattern, robust_estimate, root_mean_square};
 
 const MISFIT: &str = "its rings do not follow the reference's pattern: a different ring order or design";
 
@@ -94,20 +94,20 @@ impl Design {
         let (average, count) = (Pattern::mean(shapes.view()).0, shapes.nrows() as f64);
         let others = |shape: ArrayView1<f64>| (&average * count - shape) / (count - 1.0);
         let slopes = shapes.map_axis(Axis(1), |shape| slope(shape, others(shape).view()));
-        let usual = median(slopes.iter().copied());
+        let (slope, slope_spread) = robust_estimate(slopes.view());
         // Differences between chips, as a small group lies closer to its own median than to the truth.
         let pairs =
-            shapes.rows().into_iter().tuple_windows().map(|(a, b)| 1.4826 * median((&a - &b).abs()) / 2_f64.sqrt());
+            shapes.rows().into_iter().tuple_windows().map(|(a, b)| robust_estimate((&a - &b).view()).1 / 2_f64.sqrt());
         let scatter = median(pairs).max(step / 3.0);
         let by_scatter = scatter / root_mean_square(pattern.view()) / (pattern.len() as f64).sqrt();
-        Self { pattern, scatter, slope: usual, slope_spread: (1.4826 * median((slopes - usual).abs())).max(by_scatter) }
+        Self { pattern, scatter, slope, slope_spread: slope_spread.max(by_scatter) }
     }
 
     /// `shape` is the median of this many chips.
     fn misfits(&self, shape: ArrayView1<f64>, chips: usize) -> bool {
         let noise = (2.0 / chips as f64).sqrt().min(1.0);
         let shortfall = self.slope - slope(shape, self.pattern.view());
-        let unrelated = self.slope > 0.5 && shortfall > (0.6 * self.slope).max(5.0 * noise * self.slope_spread);
+        let unrelated = self.slope > 0.5 && shortfall > (0.6 * self.slope).max(7.0 * noise * self.slope_spread);
         unrelated || is_reordered(shape, self.pattern.view(), self.scatter)
     }
 }

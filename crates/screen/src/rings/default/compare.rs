@@ -18,6 +18,8 @@ use crate::tail::{Tail, normal_score};
 const UNEVEN_DRIFT: f64 = 0.025;
 /// Chips measured in one run see conditions that differ by about this share of the drift.
 const DRIFT_WITHIN_RUN: f64 = 0.05;
+/// The same share for timing figures, which each chip's own contact and glitches move.
+const TIMING_WITHIN_RUN: f64 = 0.2;
 
 /// One cue's result for one chip.
 #[derive(Clone)]
@@ -148,9 +150,9 @@ impl Job<'_> {
         if bumps.is_empty() {
             return Array2::zeros(maps.dim());
         }
-        let min_spread = Cue::Local(signal, 0).allowance(self.error, die).min_spread;
+        let allowance = Cue::Local(signal, 0).allowance(self.error, die);
         let found =
-            Search { die, bumps, min_spread, correlated: signal == Signal::Slowing }.run(maps.view(), self.reference);
+            Search { die, bumps, allowance, correlated: signal == Signal::Slowing }.run(maps.view(), self.reference);
         for (width, mut peaks) in found.widths.into_iter().enumerate() {
             let cue = Cue::Local(signal, width);
             let weight =
@@ -195,13 +197,19 @@ impl Job<'_> {
     /// A change counts if test conditions cannot explain it, or if the other chips did not share it.
     fn since_baseline(&mut self, cue: Cue, changes: &[f64], errors: &Array1<f64>, allowance: Allowance) {
         let Comparer { die, drift, .. } = self.comparer;
-        let (bound, tail) = (cue.run_to_run(*drift), Tail::student(die.ring_count() as f64 + MIN_REFERENCE as f64));
+        let (bound, tail) = (
+            cue.run_to_run(*drift),
+            Tail::student(allowance.max_degrees_of_freedom.min((die.ring_count() + MIN_REFERENCE) as f64)),
+        );
+        let within_run =
+            bound * if cue == Cue::DieWide(Signal::Slowing) { DRIFT_WITHIN_RUN } else { TIMING_WITHIN_RUN };
+        let errors = errors.mapv(|error| error.max(within_run));
         let weight = self.record(
             cue,
             0.5,
             changes
                 .iter()
-                .zip(errors)
+                .zip(&errors)
                 .map(|(&change, error)| (tail.beyond((change - bound) / error), change, Vec::new())),
         );
         let error = median(errors.iter().copied());
@@ -210,7 +218,7 @@ impl Job<'_> {
             weight,
             Box::new(move |p| bound + (tail.threshold(p) + normal_score(0.1)) * error),
         ));
-        let within_run = if cue == Cue::DieWide(Signal::Slowing) { DRIFT_WITHIN_RUN * drift } else { 0.0 };
+
         let allowance = Allowance {
             min_spread: allowance.min_spread.max(within_run),
             max_degrees_of_freedom: allowance.max_degrees_of_freedom.min(8.0),

@@ -24,9 +24,9 @@ pub(super) const WIDTHS: [f64; 3] = [0.0, 1.5, 3.0];
 impl Cue {
     /// Relative to die-wide slowing. A few rings can only watch the supply; hundreds are there to find a place.
     pub fn weight(self, die: &Die) -> f64 {
-        let local = (die.ring_count() as f64 / 64.0).clamp(0.1, 5.0);
+        let local = (die.ring_count() as f64 / 64.0).clamp(0.1, 8.0);
         let minor = 0.01 * (1.0 + local);
-        let width_share = |width: usize| if die.placed { [0.15, 0.75, 0.1] } else { [0.6, 0.3, 0.1] }[width];
+        let width_share = |width: usize| if die.placed { [0.1, 0.85, 0.05] } else { [0.6, 0.3, 0.1] }[width];
         match self {
             Self::DieWide(Signal::Slowing) => 1.0,
             Self::Local(Signal::Slowing, width) => local * width_share(width),
@@ -42,11 +42,11 @@ impl Cue {
         let (min_spread, max_degrees_of_freedom) = match self {
             Self::DieWide(Signal::Slowing) => (error / (die.ring_count() as f64).sqrt(), f64::INFINITY),
             Self::Local(Signal::Slowing, _) => (error, f64::INFINITY),
-            Self::Unrest => (0.1, 4.0),
+            Self::Unrest => (0.25, 4.0),
             Self::DieWide(Signal::Coupling) => (0.02, 4.0),
             Self::Uneven => ((2.0 * die.ring_count() as f64).sqrt().recip(), 8.0),
             Self::DieWide(_) | Self::Lowered(_) => (0.02, 8.0),
-            Self::Local(..) => (0.02, f64::INFINITY),
+            Self::Local(..) => (0.02, 12.0),
         };
         Allowance { min_spread, max_degrees_of_freedom }
     }

@@ -1,12 +1,9 @@
 //! Matched filters: at every ring, the best estimate of a bump centred there.
 
-use faer::linalg::solvers::DenseSolveCore;
-use faer::{MatRef, Side};
 use itertools::Itertools;
 use laocoon_measure::stats::median;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
-use super::covariance::Covariance;
 use crate::rings::die::{Die, squared_distance};
 
 /// Gaussian bumps of one width, at every ring.
@@ -35,39 +32,23 @@ impl Bumps {
     }
 }
 
-/// For each block, the inverse covariance with the chip's overall level taken out.
-pub(super) struct Precision(Vec<Array2<f64>>);
-
-impl Precision {
-    pub fn new(covariance: &Covariance, die: &Die) -> Option<Self> {
-        let block = |rings: &Vec<usize>| {
-            let size = rings.len();
-            let matrix = covariance.matrix(&rings.iter().map(|&ring| die.positions[ring]).collect_vec());
-            let inverse =
-                MatRef::from_column_major_slice(matrix.as_slice()?, size, size).llt(Side::Lower).ok()?.inverse();
-            let sums: Array1<f64> = inverse.col_iter().map(|column| column.sum()).collect();
-            let total = sums.sum();
-            Some(Array2::from_shape_fn((size, size), |(i, j)| inverse[(j, i)] - sums[i] * sums[j] / total))
-        };
-        die.blocks.iter().map(block).collect::<Option<_>>().map(Self)
-    }
-}
-
 /// Generalised least-squares filters, scaled to outputs of equal variance at every centre.
 pub(super) struct Filters {
     blocks: Vec<Array2<f64>>,
     /// Each centre's output for a bump of height 1.
     pub gains: Array1<f64>,
+    /// The usual correlation between the outputs at neighbouring centres.
+    pub overlap: f64,
 }
 
 impl Filters {
-    /// With no precision, rings are independent.
-    pub fn new(bumps: &Bumps, precision: Option<&Precision>, die: &Die) -> Self {
+    /// Takes the inverse covariance of each block; without them, rings are independent.
+    pub fn new(bumps: &Bumps, precisions: Option<&[Array2<f64>]>, die: &Die) -> Self {
         let mut gains = Array1::zeros(die.ring_count());
         let mut block = |(place, shapes): (usize, &Array2<f64>)| {
-            let mut weights = match precision {
-                Some(precision) if bumps.width == 0.0 => precision.0[place].clone(),
-                Some(precision) => shapes.dot(&precision.0[place]),
+            let mut weights = match precisions {
+                Some(precisions) if bumps.width == 0.0 => precisions[place].clone(),
+                Some(precisions) => shapes.dot(&precisions[place]),
                 None => shapes - &(shapes.sum_axis(Axis(1)) / shapes.ncols() as f64).insert_axis(Axis(1)),
             };
             for ((mut filter, shape), &ring) in
@@ -78,7 +59,14 @@ impl Filters {
             }
             weights
         };
-        Self { blocks: bumps.blocks.iter().enumerate().map(&mut block).collect(), gains }
+        let blocks = bumps.blocks.iter().enumerate().map(&mut block).collect_vec();
+        let (rings, shapes) = (&die.blocks[0], &bumps.blocks[0]);
+        let overlap = |(centre, &ring): (usize, &usize)| {
+            let next = rings.iter().position(|other| Some(other) == die.neighbours[ring].first())?;
+            Some(blocks[0].row(centre).dot(&shapes.row(next)) / gains[rings[next]])
+        };
+        let overlap = median(rings.iter().enumerate().filter_map(overlap)).max(0.0);
+        Self { blocks, gains, overlap }
     }
 
     /// A row of outputs for each row of `maps`.

@@ -5,6 +5,7 @@ mod covariance;
 mod cue;
 mod filters;
 mod patches;
+mod peak_chance;
 
 use itertools::Itertools;
 use laocoon_measure::stats::{mean, median};

@@ -5,21 +5,23 @@ use laocoon_measure::stats::{mean, median};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
 use super::covariance::Covariance;
-use super::filters::{Bumps, Filters, Precision};
+use super::filters::{Bumps, Filters};
+use super::peak_chance::{Field, Seen};
+use crate::population::Allowance;
 use crate::rings::die::Die;
-use crate::rings::pattern::Pattern;
-use crate::tail::{Tail, in_any_of, normal_score, normal_tail};
+use crate::rings::pattern::{Pattern, robust_estimate};
+use crate::tail::{Tail, normal_score, solve_decreasing};
 
 /// Rings listed for each chip.
 const LOCATIONS: usize = 8;
 /// How many rings' worth of trust the reference's roughness gets against a chip's own.
 const ROUGHNESS_TRUST: f64 = 50.0;
-/// How many chips' worth of trust the normal model of the peak gets against the peaks seen.
-const MODEL_TRUST: f64 = 6.0;
 /// A peak this many normal scores above clean ones keeps its chip out of the reference.
 const SET_ASIDE_SCORE: f64 = 2.8;
 /// Noise alone lifts peaks by no more than this over the model's; more is a change from the baseline.
 const MAX_BASELINE_SHIFT: f64 = 2.0;
+/// Outlying rings are pulled in to this many standard deviations.
+const CLIP: f64 = 3.0;
 const MAX_PASSES: usize = 4;
 
 /// Which rows say what clean looks like.
@@ -37,8 +39,7 @@ pub(super) struct Search<'a> {
     pub die: &'a Die,
     /// The first is the single ring.
     pub bumps: &'a [Bumps],
-    /// Clean rings differ by at least this.
-    pub min_spread: f64,
+    pub allowance: Allowance,
     /// Whether to learn how neighbouring rings vary together.
     pub correlated: bool,
 }
@@ -61,15 +62,15 @@ pub(super) struct Peaks {
     /// The standard error of a bump's height at a usual centre.
     error: f64,
     tail: Tail,
-    tries: f64,
+    field: Field,
     seen: Seen,
 }
 
 impl Peaks {
     /// The height that gives nine chips in ten a p-value below `p`.
     pub fn visible_height(&self, p: f64) -> f64 {
-        let by_model = p.min(normal_tail(self.seen.centre + self.seen.tail.threshold(p)));
-        (self.tail.threshold(by_model / self.tries) + normal_score(0.1)) * self.error
+        let threshold = solve_decreasing(|peak| self.seen.correct(self.field.p_value(peak, self.tail)), p, 1.0, 1e6);
+        (threshold + normal_score(0.1)) * self.error
     }
 }
 
@@ -137,6 +138,15 @@ impl Search<'_> {
         residuals
     }
 
+    /// No Trojan makes a ring stand out downwards, and one that does would make its neighbours look high.
+    fn clip_low_rings(&self, residuals: &mut Array2<f64>) {
+        let estimates = residuals.map_axis(Axis(1), robust_estimate);
+        let usual = median(estimates.iter().map(|estimate| estimate.1)).max(self.allowance.min_spread);
+        for (mut row, (centre, spread)) in residuals.rows_mut().into_iter().zip(estimates) {
+            row.mapv_inplace(|value| value.max(centre - CLIP * spread.max(usual)));
+        }
+    }
+
     fn pass(&self, maps: ArrayView2<f64>, clean: &[bool], reference: Reference) -> Found {
         let rows = clean.iter().positions(|&clean| clean).collect_vec();
         let members = rows.len() as f64;
@@ -151,10 +161,12 @@ impl Search<'_> {
                 row /= (1.0 + if clean { -1.0 } else { 1.0 } / members).sqrt();
             }
         }
+        self.clip_low_rings(&mut standard);
         let covariance =
             self.correlated.then(|| Covariance::fit(standard.select(Axis(0), &rows).view(), self.die)).flatten();
-        let precision = covariance.and_then(|covariance| Precision::new(&covariance, self.die));
-        let filters = self.bumps.iter().map(|bumps| Filters::new(bumps, precision.as_ref(), self.die)).collect_vec();
+        let precisions: Option<Vec<_>> = covariance
+            .and_then(|covariance| self.die.blocks.iter().map(|rings| covariance.precision(rings, self.die)).collect());
+        let filters = self.bumps.iter().map(|bumps| Filters::new(bumps, precisions.as_deref(), self.die)).collect_vec();
         let outputs = filters.iter().map(|filters| filters.apply(standard.view(), self.die)).collect_vec();
         let pool = Pool { clean, lost: f64::from(reference != Reference::Zero) };
         let roughness = self.roughness(outputs[0].view(), &pool);
@@ -164,17 +176,20 @@ impl Search<'_> {
     }
 
     /// Each chip's ring-to-ring variance and its degrees of freedom: its own, steadied by the reference's.
+    /// Steps between neighbours, clipped, so that a Trojan does not raise the bar that it must clear.
     fn roughness(&self, single_rings: ArrayView2<f64>, pool: &Pool) -> Vec<(f64, f64)> {
-        let freedom = (single_rings.ncols() - 1) as f64;
-        let floor = self.min_spread.powi(2);
-        let pooled = pool.others(&single_rings.map_axis(Axis(1), |row| row.dot(&row) / row.len() as f64));
+        let rings = single_rings.ncols();
+        let pairs =
+            (0..rings).flat_map(|ring| self.die.neighbours[ring].iter().map(move |&other| (ring, other))).collect_vec();
+        let steps = |row: ArrayView1<f64>| {
+            pairs.iter().map(|&(a, b)| (row[a] - row[b]) / 2_f64.sqrt()).collect::<Array1<f64>>()
+        };
+        let (freedom, floor) = (0.8 * (rings - 1) as f64, self.allowance.min_spread.powi(2));
+        let pooled = pool.others(&single_rings.map_axis(Axis(1), |row| mean(steps(row).pow2())));
         let blend = |(row, (pooled, chips)): (ArrayView1<f64>, (f64, f64))| {
             let trust = 1.0 / (1.0 / ROUGHNESS_TRUST + 1.0 / (chips * freedom));
-            // Clipped, so that a Trojan does not raise the bar that it must clear.
-            let centre = median(row.iter().copied());
-            let rough = (1.4826 * median(row.iter().map(|value| (value - centre).abs()))).powi(2);
-            let limit = 9.0 * rough.max(pooled).max(floor);
-            let own = row.iter().map(|value| (value - centre).powi(2).min(limit)).sum::<f64>() / row.len() as f64;
+            let limit = CLIP.powi(2) * robust_estimate(row).1.powi(2).max(pooled).max(floor);
+            let own = mean(steps(row).iter().map(|step| (step * step).min(limit)));
             (((trust * pooled + freedom * own) / (trust + freedom)).max(floor), trust + freedom)
         };
         single_rings.rows().into_iter().zip(pooled).map(blend).collect()
@@ -190,35 +205,31 @@ impl Search<'_> {
     ) -> Peaks {
         let tries = outputs.ncols() as f64;
         let independent = (tries / bumps.area() - 1.0).max(1.0);
-        // Wide filters pass whatever smooth variation the covariance missed, so their scale is measured too.
+        // Filters also pass whatever smooth variation the covariance missed, so their scale is measured too.
         let excess =
             izip!(outputs.rows(), roughness).map(|(row, (variance, _))| row.dot(&row) / tries / variance).collect();
-        let spread_of = |((variance, freedom), (excess, chips)): (&(f64, f64), (f64, f64))| match bumps.width == 0.0 {
-            true => (variance.sqrt(), Tail::student(*freedom)),
-            false => {
-                let weight = chips * independent + ROUGHNESS_TRUST / 5.0;
-                let excess = (1.0 + (excess - 1.0) * chips * independent / weight).max(1.0);
-                ((variance * excess).sqrt(), Tail::student(1.0 / (1.0 / freedom + 1.0 / weight)))
-            }
+        let spread_of = |((variance, freedom), (excess, chips)): (&(f64, f64), (f64, f64))| {
+            let weight = chips * independent + ROUGHNESS_TRUST / 5.0;
+            let excess = (1.0 + (excess - 1.0) * chips * independent / weight).max(1.0);
+            let freedom = if bumps.width == 0.0 { *freedom } else { 1.0 / (1.0 / freedom + 1.0 / weight) };
+            ((variance * excess).sqrt(), Tail::student(freedom))
         };
         let spreads = roughness.iter().zip(pool.others(&excess)).map(spread_of).collect_vec();
+        let field = Field { sides: self.die.sides(), overlap: filters.overlap };
         let peak = |(row, &(spread, tail)): (ArrayView1<f64>, &(f64, Tail))| {
             let rings = row.iter().map(|output| output / spread).enumerate();
             let rings = rings.k_smallest_by(LOCATIONS, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))).collect_vec();
-            let p_value = in_any_of(tries, tail.beyond(rings[0].1));
+            let p_value = field.p_value(rings[0].1, tail);
             Peak { p_value, height: row[rings[0].0] / filters.gains[rings[0].0], rings, score: normal_score(p_value) }
         };
         let mut chips = outputs.rows().into_iter().zip(&spreads).map(peak).collect_vec();
-        let scores: Array1<f64> = chips.iter().map(|peak| peak.score).collect();
-        let seen = izip!(pool.others(&scores), pool.others(&scores.pow2()))
-            .map(|((mean, chips), (square, _))| Seen::new(mean, square, chips))
-            .collect_vec();
-        for (peak, seen) in chips.iter_mut().zip(&seen) {
-            // Real peaks may only make a p-value larger: they are too few to vouch for a smaller one.
-            peak.p_value = peak.p_value.max(seen.tail.beyond(peak.score - seen.centre));
-        }
+        let depths: Array1<f64> = chips.iter().map(|peak| Seen::depth(peak.p_value)).collect();
+        let seen = izip!(pool.others(&depths.mapv(|depth| f64::from(depth > 0.0))), pool.others(&depths));
+        let seen =
+            seen.map(|((share, chips), (depth, _))| Seen::new(chips, share, depth, self.allowance)).collect_vec();
+        chips.iter_mut().zip(&seen).for_each(|(peak, seen)| peak.p_value = seen.correct(peak.p_value));
         let error = median(spreads.iter().map(|spread| spread.0)) / median(filters.gains.iter().copied());
-        Peaks { chips, error, tail: spreads[0].1, tries, seen: seen[0] }
+        Peaks { chips, error, tail: spreads[0].1, field, seen: seen[0] }
     }
 }
 
@@ -239,24 +250,5 @@ impl Pool<'_> {
             (sum / count.max(1.0), (count - self.lost).max(0.0))
         };
         figures.iter().zip(self.clean).map(without).collect()
-    }
-}
-
-/// The distribution of peak scores on the reference chips, steadied by the model's standard normal.
-#[derive(Clone, Copy)]
-struct Seen {
-    centre: f64,
-    tail: Tail,
-}
-
-impl Seen {
-    fn new(mean: f64, mean_square: f64, chips: f64) -> Self {
-        let weight = chips + MODEL_TRUST;
-        let centre = mean * chips / (chips + 1.0);
-        let variance = (MODEL_TRUST + chips * (mean_square - mean * mean).max(0.0)) / weight;
-        Self {
-            centre,
-            tail: Tail { scale: (variance * (1.0 + 1.0 / weight)).sqrt(), degrees_of_freedom: weight + MODEL_TRUST },
-        }
     }
 }
