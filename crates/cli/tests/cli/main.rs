@@ -3,5 +3,6 @@
 mod designs;
 mod learning;
 mod neural;
+mod screen;
 mod traces;
 mod workspace;

@@ -147,7 +147,7 @@ pub fn screen(inputs: Inputs, settings: &Settings) -> Result<RingScreening, Scre
     Ok(RingScreening {
         screening: Screening::new(chips, settings.false_alarm, warnings),
         compared_with: findings.settings,
-        golden_chips: checked.golden.len(),
+        golden_chips: findings.golden_chips,
         smallest_visible: findings.sensitivity,
         rings,
         floorplan,

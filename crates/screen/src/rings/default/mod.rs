@@ -70,7 +70,8 @@ pub(super) fn judge(checked: &Checked, settings: &Settings) -> Findings {
     let (lot, golden, baseline) =
         (draw(&checked.lot, usize::MAX), draw(&checked.golden, lot_windows), draw(&checked.baseline, usize::MAX));
     let golden = trial.trusted(&golden);
-    if golden.len() >= 2 {
+    trial.findings.golden_chips = golden.len();
+if golden.len() >= 2 {
         trial.against_golden(&lot, &golden);
     }
     if !baseline.is_empty() {
@@ -212,11 +213,13 @@ impl Trial<'_> {
             (false, None) => "the baseline has no usable chip with this id".to_owned(),
             _ => format!("too few chips to show how much clean ones differ: it takes {MIN_REFERENCE} golden chips, a lot of {}, or --baseline", MIN_REFERENCE + 1),
         });
-        let halves = case.in_slow_half.then(|| "the lot falls into a fast and a slow group of similar size, and this chip is slow: a Trojan or a second wafer run could cause that".to_owned());
+        let is_flagged = |p_value| p_value <= self.settings.false_alarm.get();
+let in_slow_half = case.in_slow_half && joint_p_value(&case.tests).is_some_and(|(p_value, _)| is_flagged(p_value));
+let halves = in_slow_half.then(|| "the lot falls into a fast and a slow group of similar size, and this chip is slow: a Trojan or a second wafer run could cause that".to_owned());
         let tests = case
             .tests
             .iter()
-            .filter(|test| !(case.in_slow_half && test.cue == Cue::DieWide(Signal::Slowing)))
+            .filter(|test| !(in_slow_half && test.cue == Cue::DieWide(Signal::Slowing)))
             .cloned()
             .collect_vec();
         let doubt = lacking.or(halves).or(case.doubt.clone());
@@ -228,7 +231,7 @@ impl Trial<'_> {
             local.max_by(|a, b| a.rings[0].1.total_cmp(&b.rings[0].1)).map_or(Vec::new(), |test| test.rings.clone());
         let is_local = matches!(decisive.cue, Cue::Local(..));
         let ring = rings.first().map_or("", |&(ring, _)| &self.checked.rings[ring]);
-        let flagged = p_value <= self.settings.false_alarm.get();
+        let flagged = is_flagged(p_value);
         let map = case.departures.iter().find(|(signal, _)| *signal == decisive.cue.signal()).filter(|_| flagged);
         Finding {
             p_value,
