@@ -1,1 +1,40 @@
-//! Detectors trained on labelled tables: pipelines, evaluation and model files.
+//! Detectors trained on labelled tables. The models themselves are in `laocoon-learn`.
+//!
+//! [`Labelled`] turns a table into classes and groups, and finds what would mislead an evaluation.
+//! [`evaluate`] cross-validates recipes on it. [`Detector::train`] fits one, which can be saved,
+//! loaded, and applied to tables by column name.
+//!
+//! ```
+//! use laocoon_detector::{Detector, LabelOptions, Labelled, TrainOptions};
+//! use laocoon_learn::Recipe;
+//! use laocoon_measure::{Table, TextColumn};
+//! use ndarray::array;
+//!
+//! let labels = TextColumn::new("label", ["clean", "clean", "trojan", "trojan"]);
+//! let table = Table::new(vec!["ro1".into()], array![[201.0], [199.0], [180.0], [184.0]], vec![labels]);
+//! let labelled = Labelled::new(&table, &LabelOptions::default())?;
+//! let detector = Detector::train(&labelled, &Recipe::default(), TrainOptions::default())?;
+//! assert!(detector.score_rows(array![[178.0]].view())?.scores[0] > 0.0);
+//! # Ok::<(), laocoon_detector::Error>(())
+//! ```
+
+mod classes;
+mod columns;
+mod detector;
+mod error;
+mod evaluation;
+mod giveaways;
+mod grouping;
+mod labelled;
+mod missing;
+mod model_file;
+mod prediction;
+
+pub use classes::Classes;
+pub use detector::{Calibration, Detector, HeldOutScore, Provenance, TrainOptions};
+pub use error::{Error, Result};
+pub use evaluation::{Evaluation, EvaluationOptions, ModelResult, Scorecard, evaluate};
+pub use grouping::SplitBy;
+pub use labelled::{DataSummary, LabelOptions, Labelled};
+pub use model_file::FORMAT_VERSION;
+pub use prediction::{Judged, Prediction, Predictions};

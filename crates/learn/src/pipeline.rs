@@ -64,7 +64,7 @@ impl Pipeline {
     /// Changes one setting, given as a user types it: a number, a word, or `none`.
     pub fn with_setting(&self, name: &str, text: &str) -> Result<Self> {
         let mut settings = self.settings();
-        let key = name.to_lowercase().replace('-', "_");
+        let key = setting_key(name);
         if key == "method" || !settings.contains_key(&key) {
             let known = settings.keys().filter(|key| *key != "method").join(", ");
             return Err(Error::Unknown(format!("no setting `{name}`; this model has {known}")));
@@ -82,6 +82,11 @@ impl Pipeline {
             .or_else(|error| if text == "none" { with(Value::Null) } else { Err(error) });
         changed.map_err(|error| Error::Unknown(format!("`{name}` cannot be `{text}`: {error}")))
     }
+}
+
+/// `C` is `c`, and `max-depth` is `max_depth`.
+pub(crate) fn setting_key(name: &str) -> String {
+    name.to_lowercase().replace('-', "_")
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::classify::{GeneticSvm, KernelKind, Knn, LinearSvm, Logistic, NaiveBayes, PcaHull, Svm, Voting};
 use crate::error::{Error, Result};
 use crate::method::Method;
-use crate::pipeline::Pipeline;
+use crate::pipeline::{Pipeline, setting_key};
 use crate::recipe::{Candidate, Recipe, Rule};
 use crate::scaling::Scaling;
 use crate::trees::{AdaBoost, DecisionTree, GradientBoosting, RandomForest, RegularisedBoosting};
@@ -141,6 +141,18 @@ impl Entry {
 
     pub fn recipe(&self) -> Recipe {
         self.pipeline.map_or_else(Recipe::default, |pipeline| Recipe::single(self.name, pipeline()))
+    }
+
+    /// The recipe with `settings` changed and a search over `grid`, whose values are separated by
+    /// commas. With `tune`, the search also covers the rest of the entry's own grid.
+    pub fn configured(&self, settings: &[(&str, &str)], grid: &[(&str, &str)], tune: bool) -> Result<Recipe> {
+        let given = |name: &str| settings.iter().chain(grid).any(|(given, _)| setting_key(given) == name);
+        let own = self.grid.iter().filter(|(name, _)| tune && !given(name));
+        let recipe =
+            settings.iter().try_fold(self.recipe(), |recipe, (name, value)| recipe.with_setting(name, value))?;
+        grid.iter().chain(own).try_fold(recipe, |recipe, (name, values)| {
+            recipe.with_axis(name, &values.split(',').map(str::trim).collect_vec())
+        })
     }
 }
 

@@ -1,1 +1,9 @@
-//! Reports on trained models.
+//! The results of training, predicting and evaluating.
+
+mod evaluation;
+mod predictions;
+mod scorecard;
+mod supervised_rings;
+mod training;
+
+pub use training::Training;

@@ -1,0 +1,154 @@
+//! From a table's columns to a model's.
+
+use itertools::Itertools;
+use laocoon_learn::Features;
+use laocoon_measure::stats::median;
+use laocoon_measure::{Table, TextColumn, match_columns};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result, in_file, listed, rows};
+use crate::missing::MISSING;
+
+/// A column that a model reads, and its range in training.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    low: f64,
+    high: f64,
+}
+
+impl Column {
+    pub fn all(names: &[String], features: &Features) -> Vec<Self> {
+        let mut columns =
+            names.iter().map(|name| Self { name: name.clone(), low: f64::MAX, high: f64::MIN }).collect_vec();
+        for row in features.iter() {
+            for (column, &value) in columns.iter_mut().zip(row).filter(|&(_, &value)| value != MISSING) {
+                (column.low, column.high) = (column.low.min(value), column.high.max(value));
+            }
+        }
+        columns
+    }
+
+    /// Whether `value` is further outside the training range than that range is wide.
+    pub fn is_unfamiliar(&self, value: f64) -> bool {
+        let width = self.high - self.low;
+        value != MISSING && width > 0.0 && (value < self.low - width || value > self.high + width)
+    }
+
+    /// Whether `typical` is a hundredfold beyond every value seen, as after a change of unit.
+    fn is_in_other_unit(&self, typical: f64) -> bool {
+        let smallest = self.low.max(-self.high).max(0.0);
+        typical.abs() > 100.0 * self.low.abs().max(self.high.abs()) || 100.0 * typical.abs() < smallest
+    }
+}
+
+/// A text column, or a numeric one as text along with its place.
+pub fn as_text(table: &Table, name: &str) -> Option<(TextColumn, Option<usize>)> {
+    if let Some(text) = table.text(name) {
+        return Some((text.clone(), None));
+    }
+    let place = match_columns(&[name.to_owned()], table.columns())[0]?;
+    let values = table.values();
+    let cells =
+        values.column(place).into_iter().map(|value| if value.is_nan() { String::new() } else { value.to_string() });
+    Some((TextColumn::new(name, cells), Some(place)))
+}
+
+/// The columns at `places`, with empty cells marked. Adds a warning if there are any.
+pub fn gather(table: &Table, places: &[usize], warnings: &mut Vec<String>) -> Result<Features<'static>> {
+    let mut values = Vec::with_capacity(table.row_count() * places.len());
+    let mut gappy = Vec::new();
+    for (row, cells) in table.values().rows().into_iter().enumerate() {
+        values.extend(places.iter().map(|&place| if cells[place].is_nan() { MISSING } else { cells[place] }));
+        match values[row * places.len()..].iter().filter(|&&value| value == MISSING).count() {
+            0 => {}
+            empty if 2 * empty > places.len() => {
+                return Err(table
+                    .error_at(row, format!("{empty} of the {} values that the model reads are missing", places.len()))
+                    .into());
+            }
+            _ => gappy.push(row),
+        }
+    }
+    if let Some(&first) = gappy.first() {
+        let empty = listed(
+            places
+                .iter()
+                .filter(|&&place| table.values()[[first, place]].is_nan())
+                .map(|&place| &table.columns()[place]),
+        );
+        warnings.push(format!(
+            "Empty cells in {} are filled with the training median. The first: {}",
+            rows(gappy.len()),
+            table.error_at(first, empty)
+        ));
+    }
+    Features::from_rows(values, places.len()).map_err(|error| match error {
+        laocoon_learn::Error::BadValue { row, column, value } => Error::from(table.error_at(
+            row - 1,
+            format!("`{}` is {value:e}; values must lie within ±1e100", table.columns()[places[column - 1]]),
+        )),
+        other => in_file(table.file(), other),
+    })
+}
+
+/// A model's columns from a table, by name. Refuses a table that lacks one, or is in other units.
+pub fn matched(
+    table: &Table,
+    columns: &[Column],
+    known_others: &[String],
+    warnings: &mut Vec<String>,
+) -> Result<Features<'static>> {
+    let names = columns.iter().map(|column| column.name.clone()).collect_vec();
+    let found = match_columns(&names, table.columns());
+    let refusal = |cause: String| Err(in_file(table.file(), format!("the table does not fit the model: {cause}")));
+    if let Some(name) = names
+        .iter()
+        .zip(&found)
+        .find(|(name, place)| place.is_none() && table.text(name).is_some())
+        .map(|(name, _)| name)
+    {
+        return refusal(format!("`{name}` holds text, and the model reads it as numbers"));
+    }
+    if found.contains(&None) {
+        let absent = listed(names.iter().zip(&found).filter(|(_, place)| place.is_none()).map(|(name, _)| name));
+        return refusal(format!(
+            "it lacks {absent}{}",
+            if table.has_header() { "" } else { " (it has no header, so its columns are ro1, ro2 and so on)" }
+        ));
+    }
+    let places = found.into_iter().flatten().collect_vec();
+    let mut expected = vec![false; table.columns().len()];
+    places
+        .iter()
+        .copied()
+        .chain(match_columns(known_others, table.columns()).into_iter().flatten())
+        .for_each(|place| expected[place] = true);
+    let extra = expected.iter().positions(|&expected| !expected).map(|place| &table.columns()[place]).collect_vec();
+    if !extra.is_empty() && !table.has_header() {
+        return refusal(format!(
+            "it has no header and {} columns, {} more than the model was trained on",
+            expected.len(),
+            extra.len()
+        ));
+    } else if !extra.is_empty() {
+        warnings.push(format!("The model does not read {}.", listed(extra)));
+    }
+    let typical = |place: usize| {
+        median(table.values().column(place).iter().step_by(table.row_count().div_ceil(1000).max(1)).copied())
+    };
+    let varying = columns
+        .iter()
+        .zip(&places)
+        .filter(|(column, _)| column.high > column.low)
+        .map(|(column, &place)| (column, typical(place)))
+        .collect_vec();
+    let rescaled = varying.iter().filter(|(column, typical)| column.is_in_other_unit(*typical)).collect_vec();
+    if 2 * rescaled.len() > varying.len() {
+        let (Column { name, low, high }, typical) = rescaled[0];
+        return refusal(format!(
+            "`{name}` is about {typical}, and was {low} to {high} in training; are the units the same?"
+        ));
+    }
+    gather(table, &places, warnings)
+}

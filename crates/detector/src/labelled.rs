@@ -1,0 +1,263 @@
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use itertools::{Either, Itertools};
+use laocoon_learn::Dataset;
+use laocoon_measure::{Table, TextColumn, match_columns};
+use serde::{Deserialize, Serialize};
+
+use crate::classes::Classes;
+use crate::columns::{as_text, gather};
+use crate::error::{Error, Result, in_file, listed, rows};
+use crate::giveaways::{bookkeeping, separates, tells};
+use crate::grouping::{SplitBy, group};
+
+/// How to read the classes and groups of a table.
+#[derive(Clone, Debug, Default)]
+pub struct LabelOptions {
+    /// The column of labels, if it is not `label`.
+    pub label: Option<String>,
+    /// The labels that mean no Trojan, if they are not the usual ones.
+    pub clean: Vec<String>,
+    pub split_by: SplitBy,
+    /// Columns to learn from even if they look like a row count or a copy of the label.
+    pub keep: Vec<String>,
+    /// A weight for the rows of each label named; other rows have 1.
+    pub class_weights: Vec<(String, f64)>,
+}
+
+/// What a table held.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DataSummary {
+    pub source: String,
+    pub rows: usize,
+    pub columns: usize,
+    pub classes: Classes,
+    pub rows_per_class: Vec<usize>,
+    /// What is kept on one side of a split: `chip`, `batch`, `row` or another column.
+    pub split_by: String,
+    pub groups: usize,
+    pub duplicate_rows: usize,
+    /// Columns from which the label can be read off.
+    pub give_away_columns: Vec<String>,
+}
+
+/// A table ready to learn from.
+#[derive(Clone, Debug)]
+pub struct Labelled {
+    pub(crate) file: PathBuf,
+    pub(crate) columns: Vec<String>,
+    /// Numeric columns that are not learned from.
+    pub(crate) unread_columns: Vec<String>,
+    /// Empty cells hold [`MISSING`](crate::missing::MISSING).
+    pub(crate) data: Dataset<'static>,
+    pub(crate) chips: Option<TextColumn>,
+    pub(crate) class_weights: Vec<(String, f64)>,
+    pub(crate) summary: DataSummary,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Labelled {
+    pub fn new(table: &Table, options: &LabelOptions) -> Result<Self> {
+        let mut warnings = table.notes().to_vec();
+        let label_name = options.label.as_deref().unwrap_or("label");
+        let table = &*with_labels(table, label_name, &mut warnings)?;
+        let (label_column, label_place) = named_column(table, label_name)?;
+        let (classes, labels) =
+            Classes::of(&label_column, &options.clean).map_err(|cause| in_file(table.file(), cause))?;
+        if !classes.has_clean {
+            warnings.push(format!("None of the labels {} is known to mean no Trojan, so there are no false-alarm figures or Trojan scores. Name it with --clean.", listed(&classes.names)));
+        }
+        let named_groups = match &options.split_by {
+            SplitBy::Column(name) => Some(named_column(table, name)?),
+            _ => None,
+        };
+        let taken = [label_place, named_groups.as_ref().and_then(|(_, place)| *place)];
+        let mut give_away_columns = Vec::new();
+        let places = measured_columns(table, &labels, &taken, &options.keep, &mut give_away_columns, &mut warnings)?;
+        warn_of_telling_texts(table, &label_column, &labels, &mut give_away_columns, &mut warnings);
+        let features = gather(table, &places, &mut warnings)?;
+        if features.iter().all_equal() {
+            return Err(in_file(table.file(), laocoon_learn::Error::NoVariation));
+        }
+        let group_columns = match options.split_by {
+            SplitBy::ChipAndBatch => {
+                table.chip().into_iter().chain(table.batch().filter(|batch| batch.levels().len() > 1)).collect()
+            }
+            _ => named_groups.iter().map(|(column, _)| column).collect_vec(),
+        };
+        let grouping = group(&group_columns, &features, &labels, &mut warnings);
+        let factors = class_factors(&classes, &options.class_weights).map_err(|cause| in_file(table.file(), cause))?;
+        let summary = DataSummary {
+            source: table.file().file_name().unwrap_or_default().display().to_string(),
+            rows: labels.len(),
+            columns: places.len(),
+            rows_per_class: (0..classes.names.len())
+                .map(|class| labels.iter().filter(|&&label| label == class).count())
+                .collect(),
+            classes,
+            split_by: grouping.unit,
+            groups: grouping.groups.iter().max().map_or(0, |last| last + 1),
+            duplicate_rows: grouping.duplicates,
+            give_away_columns,
+        };
+        let (columns, unread_columns) = table.columns().iter().cloned().enumerate().partition_map(|(place, name)| {
+            if places.binary_search(&place).is_ok() { Either::Left(name) } else { Either::Right(name) }
+        });
+        Ok(Self {
+            file: table.file().to_owned(),
+            columns,
+            unread_columns,
+            data: Dataset::from_features(features, labels)?
+                .with_groups(grouping.groups)?
+                .with_class_weights(&factors)?,
+            chips: table.chip().cloned(),
+            class_weights: options.class_weights.clone(),
+            summary,
+            warnings,
+        })
+    }
+
+    pub fn summary(&self) -> &DataSummary {
+        &self.summary
+    }
+
+    /// The columns learned from.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    pub fn labels(&self) -> &[usize] {
+        self.data.labels()
+    }
+
+    pub fn groups(&self) -> &[usize] {
+        self.data.groups()
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Why no split can both train on and test enough of the classes, if none can.
+    pub(crate) fn untestable(&self) -> Option<String> {
+        let (lone, classes) = (self.lone_classes(), &self.summary.classes);
+        let unit = &self.summary.split_by;
+        let advice =
+            if unit == "row" { "" } else { "; --split-by row tests within them, which says less about new ones" };
+        (lone.len() + 2 > classes.names.len() || classes.has_clean && lone.contains(&&classes.names[0])).then(|| {
+            format!("only one {unit} holds {}, so it cannot be both trained on and tested{advice}", listed(lone))
+        })
+    }
+
+    /// The classes that lie in a single group.
+    pub(crate) fn lone_classes(&self) -> Vec<&String> {
+        self.data
+            .groups_per_class()
+            .into_iter()
+            .positions(|groups| groups < 2)
+            .map(|class| &self.summary.classes.names[class])
+            .collect()
+    }
+
+    pub(crate) fn failure(&self, model: &str, error: laocoon_learn::Error) -> Error {
+        in_file(&self.file, format!("{model}: {error}"))
+    }
+}
+
+fn named_column(table: &Table, name: &str) -> Result<(TextColumn, Option<usize>)> {
+    as_text(table, name).ok_or_else(|| {
+        let advice =
+            if name == "label" { "; name the column of labels with --label, or give them in a manifest" } else { "" };
+        in_file(table.file(), format!("there is no column `{name}`{advice}"))
+    })
+}
+
+/// The rows that have a label.
+fn with_labels<'a>(table: &'a Table, name: &str, warnings: &mut Vec<String>) -> Result<Cow<'a, Table>> {
+    let labels = named_column(table, name)?.0;
+    let (kept, blank): (Vec<usize>, Vec<usize>) = (0..table.row_count()).partition(|&row| !labels.get(row).is_empty());
+    if kept.is_empty() {
+        return Err(in_file(table.file(), format!("no row has a value in `{name}`")));
+    }
+    let Some(&first) = blank.first() else { return Ok(Cow::Borrowed(table)) };
+    warnings.push(format!(
+        "Left out {} without a label. The first: {}",
+        rows(blank.len()),
+        table.error_at(first, "no label")
+    ));
+    Ok(Cow::Owned(table.select_rows(&kept)))
+}
+
+/// The places of the numeric columns to learn from.
+fn measured_columns(
+    table: &Table,
+    labels: &[usize],
+    taken: &[Option<usize>],
+    keep: &[String],
+    give_aways: &mut Vec<String>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<usize>> {
+    let (values, names) = (table.values(), table.columns());
+    let kept = match_columns(keep, names);
+    if let Some(absent) = kept.iter().position(Option::is_none) {
+        return Err(in_file(table.file(), format!("there is no numeric column `{}` to keep", keep[absent])));
+    }
+    let offered = (0..names.len()).filter(|&place| !taken.contains(&Some(place)));
+    let (mut places, empty): (Vec<usize>, Vec<usize>) =
+        offered.partition(|&place| values.column(place).iter().any(|value| !value.is_nan()));
+    if places.is_empty() {
+        return Err(in_file(table.file(), "there is no numeric column to learn from"));
+    }
+    if !empty.is_empty() {
+        warnings.push(format!("Left out as empty: {}.", listed(empty.iter().map(|&place| &names[place]))));
+    }
+    let unasked = places.iter().filter(|&&place| !kept.contains(&Some(place)));
+    let dropped = unasked.filter_map(|&place| Some((place, bookkeeping(values.column(place), labels)?))).collect_vec();
+    if dropped.len() < places.len() {
+        for (place, reason) in dropped {
+            places.retain(|&other| other != place);
+            give_aways.push(names[place].clone());
+            warnings.push(format!("`{}` {reason}. It is left out; --keep learns from it.", names[place]));
+        }
+    }
+    let separating = places
+        .iter()
+        .filter(|&&place| separates(values.column(place), labels, places.len()))
+        .map(|&place| &names[place])
+        .collect_vec();
+    if !separating.is_empty() {
+        warnings.push(format!("The label can be read off {} alone. If that is no real measurement, it gives the label away: leave it out with --ignore.", listed(&separating)));
+        give_aways.extend(separating.into_iter().cloned());
+    }
+    Ok(places)
+}
+
+fn warn_of_telling_texts(
+    table: &Table,
+    label_column: &TextColumn,
+    labels: &[usize],
+    give_aways: &mut Vec<String>,
+    warnings: &mut Vec<String>,
+) {
+    // A chip is expected to have one label, and splits allow for that.
+    let others = table.texts().iter().filter(|text| ![label_column.name(), "chip"].contains(&text.name()));
+    for name in others.filter(|text| tells(text, labels)).map(TextColumn::name) {
+        give_aways.push(name.to_owned());
+        warnings.push(match name {
+            "batch" => "`batch` gives the label away: no batch holds both classes, so drift between batches can pass for a Trojan.".to_owned(),
+            _ => format!("`{name}` gives the label away. It is text, which no model here reads."),
+        });
+    }
+}
+
+fn class_factors(classes: &Classes, weights: &[(String, f64)]) -> Result<Vec<f64>, String> {
+    let mut factors = vec![1.0; classes.names.len()];
+    for (label, weight) in weights {
+        let class = classes.find(label).ok_or_else(|| {
+            format!("there is no class `{label}` to weight; the classes are {}", listed(&classes.names))
+        })?;
+        factors[class] = *weight;
+    }
+    Ok(factors)
+}

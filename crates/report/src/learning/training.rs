@@ -1,0 +1,132 @@
+use std::path::Path;
+
+use itertools::Itertools;
+use laocoon_detector::{Detector, Provenance};
+use laocoon_learn::{Rule, Trial};
+use serde::Serialize;
+
+use super::scorecard::{confusion_table, data_facts, headline, metrics_csv, metrics_table};
+use crate::{Cell, Chart, DataTable, Document, Report, Series, Tone};
+
+/// The text lists this many columns by importance, and this many candidates.
+const LISTED: usize = 12;
+
+/// What `train` made.
+#[derive(Serialize)]
+pub struct Training<'a> {
+    output: String,
+    model: &'a str,
+    #[serde(flatten)]
+    provenance: &'a Provenance,
+    columns: Vec<String>,
+    importance: Option<Vec<f64>>,
+    calibration_chips: usize,
+}
+
+impl<'a> Training<'a> {
+    pub fn new(detector: &'a Detector, output: &Path) -> Self {
+        Self {
+            output: output.display().to_string(),
+            model: &detector.provenance().recipe.name,
+            provenance: detector.provenance(),
+            columns: detector.columns(),
+            importance: detector.importance(),
+            calibration_chips: detector.calibration().iter().map(|score| &score.chip).unique().count(),
+        }
+    }
+
+    fn facts(&self) -> Vec<(&'static str, String)> {
+        let Provenance { data, choice, rows_set_aside, .. } = self.provenance;
+        let settings =
+            choice.winner.pipeline.settings().into_iter().filter(|(_, value)| !value.is_null() && !value.is_array());
+        let mut facts = data_facts(data);
+        facts.push((
+            "Settings",
+            settings.map(|(name, value)| format!("{name}={}", value.to_string().trim_matches('"'))).join(", "),
+        ));
+        if self.calibration_chips > 0 {
+            facts.push(("Calibration", format!("held-out scores of {} clean chips", self.calibration_chips)));
+        }
+        if *rows_set_aside > 0 {
+            facts.push(("Set aside", format!("{rows_set_aside} rows, to test and calibrate the model")));
+        }
+        facts
+    }
+
+    fn trials(&self, page: Document) -> Document {
+        let Provenance { recipe, choice, .. } = self.provenance;
+        let merit = |trial: &Trial| trial.score.map_or(f64::MIN, |score| recipe.metric.merit(score));
+        let row = |trial: &Trial| {
+            let note = if trial.label == choice.winner.label {
+                Cell::Toned(Tone::Good, "chosen".to_owned())
+            } else {
+                trial.failure.as_deref().unwrap_or("").into()
+            };
+            [(&trial.label).into(), Cell::percent(trial.score.unwrap_or(f64::NAN)), note]
+        };
+        let best = choice.trials.iter().sorted_by(|a, b| merit(b).total_cmp(&merit(a))).take(LISTED);
+        let rule = if recipe.rule == Rule::Cautious {
+            "The simplest candidate stays unless another clearly beats it. "
+        } else {
+            ""
+        };
+        page.heading(format!("Choice among {} candidates", choice.trials.len()))
+            .table(DataTable::new(["candidate", recipe.metric.name(), ""]).with_rows(best.map(row)))
+            .paragraph(format!(
+                "{rule}These figures made the choice, so they flatter it; `laocoon evaluate` tests the choosing too."
+            ))
+    }
+}
+
+impl Report for Training<'_> {
+    fn document(&self) -> Document {
+        let Provenance { data, choice, held_out, warnings, .. } = self.provenance;
+        let chosen = if choice.winner.label.is_empty() { String::new() } else { format!(" ({})", choice.winner.label) };
+        let trained = format!("Trained {}{chosen} and wrote {}", self.model, self.output);
+        let mut page =
+            Document::new("Training").headline(Tone::Neutral, trained).warnings(warnings).facts(self.facts());
+        if !choice.trials.is_empty() {
+            page = self.trials(page);
+        }
+        if let Some(scorecard) = held_out {
+            let (tone, found) = headline(self.model, scorecard, data);
+            page = page
+                .headline(tone, found)
+                .table(metrics_table(self.model, scorecard, data))
+                .table(confusion_table(&scorecard.confusion, &data.classes.names));
+        }
+        let Some(importance) = &self.importance else { return page };
+        let top = self
+            .columns
+            .iter()
+            .zip(importance)
+            .sorted_by(|a, b| b.1.total_cmp(a.1))
+            .take(LISTED)
+            .filter(|&(_, &share)| share > 0.0);
+        let bars = Series::bars("", importance.iter().enumerate().map(|(place, &share)| (place as f64 + 1.0, share)));
+        page.heading("Importance")
+            .table(
+                DataTable::new(["column", "share of the impurity removed"])
+                    .with_rows(top.map(|(name, &share)| [name.into(), Cell::percent(share)])),
+            )
+            .figure(
+                "Importance of every column, in the table's order.",
+                Chart::new("column", "share").wide().with(bars),
+            )
+    }
+
+    fn csv(&self) -> DataTable {
+        let Provenance { choice, held_out, recipe, .. } = self.provenance;
+        if choice.trials.is_empty() {
+            return metrics_csv(held_out.iter().map(|scorecard| (self.model, scorecard)));
+        }
+        let row = |trial: &Trial| {
+            [
+                (&trial.label).into(),
+                trial.score.unwrap_or(f64::NAN).into(),
+                (trial.label == choice.winner.label).to_string().into(),
+            ]
+        };
+        DataTable::new(["candidate", recipe.metric.name(), "chosen"]).with_rows(choice.trials.iter().map(row))
+    }
+}
