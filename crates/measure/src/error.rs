@@ -12,11 +12,11 @@ pub struct ReadError {
 }
 
 impl ReadError {
-    pub(crate) fn new(file: &Path, cause: impl Display) -> Self {
+    pub fn new(file: &Path, cause: impl Display) -> Self {
         Self { file: file.to_owned(), place: None, cause: cause.to_string() }
     }
 
-    pub(crate) fn at(file: &Path, place: impl Display, cause: impl Display) -> Self {
+    pub fn at(file: &Path, place: impl Display, cause: impl Display) -> Self {
         Self { place: Some(place.to_string()), ..Self::new(file, cause) }
     }
 }

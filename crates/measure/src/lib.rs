@@ -34,3 +34,11 @@ pub use names::{is_clean_label, match_columns};
 pub use options::{ChipPer, DecimalMark, Progress, ReadOptions};
 pub use table::Table;
 pub use text_column::TextColumn;
+
+/// How cells, names and row lists are spelled, for readers of other layouts.
+pub mod syntax {
+    pub use crate::manifest::parse_rows;
+    pub use crate::names::{is_condition, key, role};
+    pub use crate::sheet::delimited::find_separator;
+    pub use crate::sheet::number::{decimal_mark, is_number, parse};
+}

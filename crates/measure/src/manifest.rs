@@ -1,7 +1,7 @@
 //! A manifest says which rows of which files belong to which chip, label and batch.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -42,7 +42,9 @@ pub(crate) fn read(manifest: &Table, options: &ReadOptions) -> Result<Vec<Table>
     let select = |(row, entry)| {
         let table = tables[entry].as_ref().map_err(Clone::clone)?;
         let mut part = match cell("rows", row) {
-            Some(rows) => table.select_rows(&parse_rows(rows, table).map_err(|cause| manifest.error_at(row, cause))?),
+            Some(rows) => table.select_rows(
+                &parse_rows(rows, table.row_count(), table.file()).map_err(|cause| manifest.error_at(row, cause))?,
+            ),
             None => table.clone(),
         };
         part.take_text(reshape::HEADINGS);
@@ -58,7 +60,7 @@ pub(crate) fn read(manifest: &Table, options: &ReadOptions) -> Result<Vec<Table>
 }
 
 /// `3`, `2-24` or `1 25`, counting a file's readings from 1.
-fn parse_rows(text: &str, table: &Table) -> Result<Vec<usize>, String> {
+pub fn parse_rows(text: &str, row_count: usize, file: &Path) -> Result<Vec<usize>, String> {
     let mut rows = Vec::new();
     let compact = text.split(['-', '–']).map(str::trim).join("-");
     for range in compact.split([',', ';', ' ']).filter(|range| !range.is_empty()) {
@@ -68,12 +70,8 @@ fn parse_rows(text: &str, table: &Table) -> Result<Vec<usize>, String> {
         let bounds = number(first).zip(number(last)).filter(|&(first, last)| 0 < first && first <= last);
         let (first, last) =
             bounds.ok_or_else(|| format!("`{text}` is not a row or a range such as 2-24; rows count from 1"))?;
-        if last > table.row_count() {
-            return Err(format!(
-                "row {last} is asked for, but {} has {} rows of data",
-                table.file().display(),
-                table.row_count()
-            ));
+        if last > row_count {
+            return Err(format!("row {last} is asked for, but {} has {row_count} rows of data", file.display()));
         }
         rows.extend(first - 1..last);
     }

@@ -73,17 +73,19 @@ fn split_unit(name: &str) -> (&str, &str) {
         .unwrap_or((name, ""))
 }
 
-pub(crate) fn key(name: &str) -> String {
+/// A name without its case, punctuation or unit.
+pub fn key(name: &str) -> String {
     fold(split_unit(name).0)
 }
 
 /// The role that a column of this name may have, and how strong its claim is (0 is strongest).
-pub(crate) fn role(name: &str) -> Option<(&'static str, usize)> {
+pub fn role(name: &str) -> Option<(&'static str, usize)> {
     let key = key(name);
     ROLES.iter().find_map(|(role, names)| Some((*role, names.iter().position(|name| *name == key)?)))
 }
 
-pub(crate) fn is_condition(name: &str) -> bool {
+/// Whether a column of this name is logged beside measurements, as a time or a temperature is.
+pub fn is_condition(name: &str) -> bool {
     CONDITIONS.contains(&key(name).as_str())
 }
 

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use ndarray::{ArcArray2, Array2, ArrayView2, Axis};
 
-use crate::{ReadError, ReadOptions, TextColumn, is_clean_label, match_columns, names, sources};
+use crate::{ReadError, ReadOptions, TextColumn, is_clean_label, match_columns, names, sheet, sources};
 
 /// A row for each reading: a matrix of numbers, and the text columns that say whose reading it is.
 #[derive(Clone, Debug)]
@@ -26,6 +26,16 @@ impl Table {
         let mut parts = sources::read(paths, options, &|_, _| {})?;
         align_columns(&mut parts)?;
         Ok(Self::stack(parts))
+    }
+
+    /// One file's table as it stands: a manifest is not followed, and no chips are named.
+    pub fn read_sheet(path: &Path, options: &ReadOptions) -> Result<Self, ReadError> {
+        sheet::read(path, options)
+    }
+
+    /// The same for CSV text that is in memory. `path` names it in errors.
+    pub fn parse(path: &Path, text: &[u8], options: &ReadOptions) -> Result<Self, ReadError> {
+        sheet::delimited::parse(path, text, options)
     }
 
     /// A table made in memory.
@@ -96,6 +106,11 @@ impl Table {
     /// The first file read.
     pub fn file(&self) -> &Path {
         &self.files[0]
+    }
+
+    /// The line of its file that a row is on.
+    pub fn line(&self, row: usize) -> usize {
+        self.origins[row].1 as usize
     }
 
     /// An error that points at the file and line of a row.

@@ -23,8 +23,11 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadErro
     if std::fs::metadata(path).map_err(unreadable)?.len() > MAX_FILE_BYTES {
         return Err(ReadError::new(path, "the file is larger than the limit of 8 GiB; split it"));
     }
-    let bytes = std::fs::read(path).map_err(unreadable)?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    parse(path, &std::fs::read(path).map_err(unreadable)?, options)
+}
+
+pub(crate) fn parse(path: &Path, bytes: &[u8], options: &ReadOptions) -> Result<Table, ReadError> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed || memchr::memchr(0, text.as_bytes()).is_some() {
         let line = text.split('\n').take_while(|line| !line.contains(['\u{fffd}', '\0'])).count() + 1;
         return Err(ReadError::at(path, line, "this is not UTF-8 text; save the file as CSV UTF-8"));
@@ -64,7 +67,7 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadErro
 }
 
 /// The separator that splits most rows, and leaves the largest share of numbers.
-fn find_separator(text: &str) -> u8 {
+pub fn find_separator(text: &str) -> u8 {
     let is_line_end = |c| c == '\n' || c == '\r';
     let lines = text.split(is_line_end).filter(|line| !line.trim().is_empty()).take(SAMPLE_ROWS).collect_vec();
     let sample = lines[lines.len() / 2..].iter().rev().take(8).join("\n");

@@ -1,8 +1,8 @@
 //! One file to one [`Table`]: text and workbooks both become rows of cells, then share the rest.
 
-mod delimited;
+pub(crate) mod delimited;
 mod layout;
-mod number;
+pub(crate) mod number;
 mod rows;
 mod workbook;
 

@@ -17,7 +17,7 @@ pub(super) fn parse_plain(cell: &[u8]) -> Option<f64> {
 }
 
 /// A finite number with this decimal mark, its thousands grouped or not.
-pub(super) fn parse(cell: &str, mark: DecimalMark) -> Option<f64> {
+pub fn parse(cell: &str, mark: DecimalMark) -> Option<f64> {
     let (decimal, grouping) = match mark {
         DecimalMark::Point => ('.', ','),
         DecimalMark::Comma => (',', '.'),
@@ -54,13 +54,13 @@ pub(super) fn parse(cell: &str, mark: DecimalMark) -> Option<f64> {
     parse_plain(&plain[..length]).map(|value| sign * value)
 }
 
-pub(super) fn is_number(cell: &str) -> bool {
+pub fn is_number(cell: &str) -> bool {
     parse_plain(cell.as_bytes()).is_some()
         || parse(cell, DecimalMark::Point).or_else(|| parse(cell, DecimalMark::Comma)).is_some()
 }
 
 /// The decimal mark that the cells show, or the position of a cell such as `1,234` that leaves it open.
-pub(super) fn decimal_mark(cells: &[&str], separator: Option<u8>) -> Result<DecimalMark, usize> {
+pub fn decimal_mark(cells: &[&str], separator: Option<u8>) -> Result<DecimalMark, usize> {
     let (mut open, mut whole_numbers, mut lead) = (None, false, 0_i32);
     for (place, cell) in cells.iter().enumerate() {
         match (parse(cell, DecimalMark::Point), parse(cell, DecimalMark::Comma)) {
