@@ -1,0 +1,79 @@
+//! Riscure `.trs`: tagged header fields, then for each trace a title, its data and its samples.
+
+use std::collections::HashMap;
+
+use super::binary::{BinaryFile, Fields, product};
+use super::{Cause, Contents, Input, period};
+use crate::storage::{Layout, Stored};
+use crate::{SampleType, Scale, TraceInfo};
+
+const TRACES: u8 = 0x41;
+const SAMPLES: u8 = 0x42;
+const CODING: u8 = 0x43;
+const DATA_BYTES: u8 = 0x44;
+const TITLE_BYTES: u8 = 0x45;
+const X_LABEL: u8 = 0x49;
+const Y_LABEL: u8 = 0x4a;
+const X_SCALE: u8 = 0x4b;
+const Y_SCALE: u8 = 0x4c;
+const END: u8 = 0x5f;
+const KNOWN: std::ops::RangeInclusive<u8> = 0x41..=0x77;
+const NOT_A_SET: &str = "not a Riscure trace set";
+
+pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
+    let mut file = BinaryFile::open(input.path)?;
+    let (mut tags, mut notes, mut offset) = (HashMap::new(), Vec::new(), 0);
+    loop {
+        let head = file.bytes(offset, 10)?;
+        let (tag, short) = (Fields::little(&head).uint(0, 1)? as u8, Fields::little(&head).uint(1, 1)?);
+        // A length above 127 gives the number of bytes that hold the real one.
+        let extra = if short < 0x80 { 0 } else { short - 0x80 };
+        if offset == 0 && !KNOWN.contains(&tag) || extra > 4 || tags.contains_key(&tag) {
+            return Err(NOT_A_SET.into());
+        }
+        let length = if short < 0x80 { short } else { Fields::little(&head).uint(2, extra as usize)? };
+        tags.insert(tag, file.bytes(offset + 2 + extra, length.min(64))?);
+        offset += 2 + extra + length;
+        if tag == END {
+            break;
+        }
+        if !KNOWN.contains(&tag) {
+            notes.push(format!("skipped the unknown header tag {tag:#04x}"));
+        }
+    }
+    let number = |tag| {
+        tags.get(&tag)
+            .filter(|value| value.len() <= 4)
+            .and_then(|value| Fields::little(value).uint(0, value.len()).ok())
+    };
+    let float = |tag| tags.get(&tag).and_then(|value| Fields::little(value).f32(0).ok());
+    let text = |tag| tags.get(&tag).and_then(|value| Fields::little(value).text(0, value.len()).ok().flatten());
+    let (Some(traces), Some(samples), Some(coding)) = (number(TRACES), number(SAMPLES), number(CODING)) else {
+        return Err(format!("{NOT_A_SET}: its header lacks the number of traces, their length or their coding").into());
+    };
+    let sample_type = match coding {
+        0x01 => SampleType::Int8,
+        0x02 => SampleType::Int16,
+        0x04 => SampleType::Int32,
+        0x14 => SampleType::Float32,
+        _ => return Err(format!("the sample coding {coding:#04x} is unknown").into()),
+    };
+    let prefix = number(TITLE_BYTES).unwrap_or(0) + number(DATA_BYTES).unwrap_or(0);
+    let stride = prefix + samples * sample_type.bytes() as u64;
+    let present = file.length.saturating_sub(offset);
+    if product([traces, stride])? != present {
+        let (whole, spare) = (present / stride.max(1), present % stride.max(1));
+        let spare = if spare > 0 { format!(", with {spare} bytes more") } else { String::new() };
+        return Err(format!("the header declares {traces} traces, but the file holds {whole}{spare}").into());
+    }
+    // Writers put 1 where they know no scale.
+    let in_seconds = text(X_LABEL).is_none_or(|label| !label.to_lowercase().contains("hz"));
+    let info = TraceInfo {
+        scale: Scale { gain: float(Y_SCALE).filter(|&gain| gain != 0.0).unwrap_or(1.0), offset: 0.0 },
+        unit: text(Y_LABEL),
+        sample_period_s: float(X_SCALE).and_then(period).filter(|&period| in_seconds && period != 1.0),
+        ..TraceInfo::new("Riscure", traces as usize, samples as usize, sample_type)
+    };
+    let layout = if prefix == 0 { Layout::Packed } else { Layout::Strided(stride) };
+    Ok(Contents { notes, ..Contents::of(Stored { layout, ..Stored::new(info, input.path, offset + prefix) }) })
+}

@@ -1,0 +1,61 @@
+//! Tektronix `.wfm`, versions 1 to 3, FastFrame sets included.
+
+use super::binary::{BinaryFile, Fields, product};
+use super::{Cause, Contents, Input, period};
+use crate::storage::{Layout, Stored};
+use crate::{SampleType, Scale, TraceInfo};
+
+/// In the order of the format's own codes.
+const TYPES: [SampleType; 8] = {
+    use SampleType::*;
+    [Int16, Int32, Uint32, Uint64, Float32, Float64, Uint8, Int8]
+};
+const VECTOR: u64 = 2;
+
+pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
+    let mut file = BinaryFile::open(input.path)?;
+    let bytes = file.bytes(0, 838)?;
+    // Where the vertical axis, the time axis and the first curve are described.
+    let (vertical, time, curve) = match bytes.get(2..10) {
+        Some(b":WFM#001") => (166, 478, 790),
+        Some(b":WFM#002") => (168, 480, 792),
+        Some(b":WFM#003") => (168, 488, 808),
+        _ => return Err("not a Tektronix waveform: it lacks the mark :WFM#. Export other makers' files as CSV".into()),
+    };
+    let fields = Fields { bytes: &bytes, big_endian: bytes[0] == 0xf0 };
+    match fields.uint(122, 4)? {
+        VECTOR => {}
+        6 => return Err("this is a digital waveform, which holds logic levels and no trace".into()),
+        other => return Err(format!("this is not a waveform against time (its data type is {other})").into()),
+    }
+    if fields.uint(vertical + 76, 4)? != 0 {
+        return Err("the points are envelope pairs or histogram counts, not samples".into());
+    }
+    let (code, point_bytes) = (fields.uint(vertical + 72, 4)?, fields.uint(15, 1)?);
+    let sample_type = TYPES.get(code as usize).copied().filter(|known| known.bytes() as u64 == point_bytes);
+    let sample_type =
+        sample_type.ok_or_else(|| format!("sample format {code} with {point_bytes} bytes a point is unknown"))?;
+    // Each frame has pre-charge points before its samples and post-charge points after them.
+    let (first, last, stride) = (fields.uint(curve + 14, 4)?, fields.uint(curve + 18, 4)?, fields.uint(curve + 26, 4)?);
+    if first > last || last > stride || (last - first) % point_bytes != 0 {
+        return Err(format!("the curve runs from byte {first} to {last}, in a buffer of {stride}").into());
+    }
+    let (offset, frames) = (fields.uint(16, 4)?, fields.uint(72, 4)? + 1);
+    file.require(offset, product([frames, stride])?)?;
+    // A set may end with a frame that is the average or envelope of the others.
+    let summary = frames > 1 && vertical == 168 && fields.uint(154, 2)? != 0;
+    let in_seconds = fields.text(time + 20, 20)?.is_none_or(|unit| unit.eq_ignore_ascii_case("s"));
+    let (traces, samples) = ((frames - u64::from(summary)) as usize, ((last - first) / point_bytes) as usize);
+    let info = TraceInfo {
+        scale: Scale { gain: fields.f64(vertical)?, offset: fields.f64(vertical + 8)? },
+        unit: fields.text(vertical + 20, 20)?,
+        sample_period_s: period(fields.f64(time)?).filter(|_| in_seconds),
+        start_s: Some(fields.f64(time + 8)?).filter(|_| in_seconds),
+        ..TraceInfo::new("Tektronix WFM", traces, samples, sample_type)
+    };
+    let stored = Stored::new(info, input.path, offset + first);
+    let mut contents =
+        Contents::of(Stored { layout: Layout::Strided(stride), big_endian: fields.big_endian, ..stored });
+    contents.notes.extend(summary.then(|| "the last frame sums up the others, and was left out".to_owned()));
+    Ok(contents)
+}

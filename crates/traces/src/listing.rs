@@ -1,0 +1,147 @@
+//! From the paths that a user gave to a list of files, and what their places say of them.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use laocoon_measure::{ReadError, ReadOptions, Table};
+
+use crate::formats::{Text, classify_text, extension, is_binary};
+
+/// In order of preference: beside traces in one of these, files in a later one are notes.
+const TEXT_EXTENSIONS: [&[&str]; 2] = [&["csv", "tsv", "xlsx"], &["txt", "dat"]];
+const MAX_DEPTH: usize = 4;
+
+/// A file, or some of its traces.
+#[derive(Clone, Default)]
+pub(crate) struct Entry {
+    pub file: PathBuf,
+    /// A manifest's `rows`, and an error that points at that line.
+    pub rows: Option<(String, ReadError)>,
+    /// A manifest's `chip`, `label` and `batch`.
+    pub owners: [Option<String>; 3],
+    /// The folder that stands for the chip, and the one for the batch, if the file holds a single trace.
+    pub folders: (PathBuf, Option<String>),
+}
+
+/// Whether these inputs say for themselves that they hold traces, and not ring frequencies.
+pub fn looks_like_traces(paths: &[impl AsRef<Path>], options: &ReadOptions) -> bool {
+    let holds_traces = |entry: &Entry| is_binary(&entry.file) || classify_text(&entry.file, options) == Text::Traces;
+    let first_of = |path: &Path| list(&[path], options, &mut Vec::new()).ok()?.into_iter().next();
+    paths.first().and_then(|path| first_of(path.as_ref())).as_ref().is_some_and(holds_traces)
+}
+
+pub(crate) fn list(
+    paths: &[impl AsRef<Path>],
+    options: &ReadOptions,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Entry>, ReadError> {
+    let mut entries = Vec::new();
+    for path in paths.iter().map(AsRef::as_ref) {
+        if is_manifest(path, options) {
+            list_manifest(path, options, notes, &mut entries)?;
+        } else {
+            entries.extend(list_path(path, options, notes)?);
+        }
+    }
+    Ok(entries)
+}
+
+fn is_manifest(path: &Path, options: &ReadOptions) -> bool {
+    path.is_file() && !is_binary(path) && classify_text(path, options) == Text::Manifest
+}
+
+fn list_path(path: &Path, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Vec<Entry>, ReadError> {
+    if !path.is_dir() {
+        return Ok(vec![Entry { file: path.to_owned(), folders: (path.with_file_name(""), None), ..Entry::default() }]);
+    }
+    let (mut files, mut others) = (Vec::new(), Vec::new());
+    walk(path, 0, options, &mut files, &mut others)?;
+    if !others.is_empty() {
+        let more = if others.len() > 3 { format!(" and {} more", others.len() - 3) } else { String::new() };
+        notes.push(format!(
+            "{}: left out {}{more}",
+            path.display(),
+            others.iter().take(3).map(|other| name(other)).join(", ")
+        ));
+    }
+    if files.is_empty() {
+        return Err(ReadError::new(path, "there is no file of traces here"));
+    }
+    let entry = |file: PathBuf| {
+        let mut below = file.parent().and_then(|folder| folder.strip_prefix(path).ok()).into_iter().flatten();
+        let chip = path.join(below.next().unwrap_or_default());
+        let batch = Some(below.map(|name| name.to_string_lossy()).join("/")).filter(|batch| !batch.is_empty());
+        Entry { file, folders: (chip, batch), ..Entry::default() }
+    };
+    Ok(files.into_iter().map(entry).collect())
+}
+
+pub(crate) fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A folder's trace files in natural order. Only a folder that has none is searched deeper.
+fn walk(
+    folder: &Path,
+    depth: usize,
+    options: &ReadOptions,
+    files: &mut Vec<PathBuf>,
+    others: &mut Vec<PathBuf>,
+) -> Result<(), ReadError> {
+    let listing = std::fs::read_dir(folder).and_then(|entries| entries.map_ok(|entry| entry.path()).collect());
+    let mut paths: Vec<PathBuf> = listing.map_err(|error| ReadError::new(folder, error))?;
+    paths.retain(|path| !name(path).starts_with(['.', '~']));
+    paths.sort_by(|a, b| natord::compare(&name(a), &name(b)).then(a.cmp(b)));
+    let has_folders = paths.iter().any(|path| path.is_dir());
+    let rank = |path: &PathBuf| match extension(path).as_str() {
+        _ if path.is_dir() => Some(3).filter(|_| depth < MAX_DEPTH),
+        "cwp" => Some(0),
+        _ if is_binary(path) => Some(1),
+        // In a folder of many files, only one named like a manifest is opened to see if it is one.
+        _ if name(path).to_lowercase().starts_with("readme")
+            || (paths.len() < 64 || name(path).to_lowercase().contains("manifest")) && is_manifest(path, options) =>
+        {
+            None
+        }
+        extension => TEXT_EXTENSIONS
+            .iter()
+            .position(|known| known.contains(&extension))
+            .map(|place| 2 + place * (1 + usize::from(has_folders))),
+    };
+    let ranks = paths.iter().map(rank).collect_vec();
+    let best = ranks.iter().flatten().min().copied();
+    for (path, rank) in paths.into_iter().zip(ranks) {
+        match (rank.is_some() && rank == best, path.is_dir()) {
+            (true, true) => walk(&path, depth + 1, options, files, others)?,
+            (true, false) => files.push(path),
+            (false, _) => others.push(path),
+        }
+    }
+    Ok(())
+}
+
+fn list_manifest(
+    path: &Path,
+    options: &ReadOptions,
+    notes: &mut Vec<String>,
+    entries: &mut Vec<Entry>,
+) -> Result<(), ReadError> {
+    let manifest = Table::read_sheet(path, &ReadOptions::default())?;
+    if let Some(unknown) = manifest.columns().iter().find(|name| name.eq_ignore_ascii_case("row")) {
+        return Err(ReadError::new(path, format!("a manifest's column is named `rows`, not `{unknown}`")));
+    }
+    for row in 0..manifest.row_count() {
+        let cell = |name| manifest.text(name).map(|text| text.get(row).to_owned()).filter(|cell| !cell.is_empty());
+        let file = cell("file").ok_or_else(|| manifest.error_at(row, "the `file` cell is empty"))?;
+        let file = path.with_file_name("").join(file.replace('\\', "/"));
+        if !file.exists() {
+            return Err(manifest
+                .error_at(row, format!("there is no file {}; paths are relative to the manifest", file.display())));
+        }
+        let (rows, owners) =
+            (cell("rows").map(|rows| (rows, manifest.error_at(row, ""))), ["chip", "label", "batch"].map(cell));
+        let listed = list_path(&file, options, notes)?.into_iter();
+        entries.extend(listed.map(|entry| Entry { rows: rows.clone(), owners: owners.clone(), ..entry }));
+    }
+    Ok(())
+}

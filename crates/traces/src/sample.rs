@@ -1,0 +1,107 @@
+//! The types that instruments store samples in.
+
+use half::f16;
+use serde::Serialize;
+
+/// A stored sample.
+pub trait Sample: bytemuck::Pod + Send + Sync {
+    const TYPE: SampleType;
+
+    fn widen(self) -> f64;
+}
+
+macro_rules! sample_types {
+    ($($name:ident $type:ty, $widen:expr;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+        #[serde(rename_all = "lowercase")]
+        pub enum SampleType { $($name),* }
+
+        impl SampleType {
+            pub fn bytes(self) -> usize {
+                match self { $(Self::$name => size_of::<$type>()),* }
+            }
+
+            pub fn name(self) -> String {
+                format!("{self:?}").to_lowercase()
+            }
+        }
+
+        $(impl Sample for $type {
+            const TYPE: SampleType = SampleType::$name;
+
+            #[inline(always)]
+            fn widen(self) -> f64 {
+                $widen(self)
+            }
+        })*
+    };
+}
+
+sample_types! {
+    Int8 i8, f64::from;
+    Uint8 u8, f64::from;
+    Int16 i16, f64::from;
+    Uint16 u16, f64::from;
+    Int32 i32, f64::from;
+    Uint32 u32, f64::from;
+    Int64 i64, |value| value as f64;
+    Uint64 u64, |value| value as f64;
+    Float16 f16, f64::from;
+    Float32 f32, f64::from;
+    Float64 f64, f64::from;
+}
+
+/// Evaluates `$body` with `$T` standing for the Rust type of a [`SampleType`].
+macro_rules! with_type {
+    ($sample_type:expr, $T:ident => $body:expr) => {
+        $crate::sample::with_type!(@ $sample_type, $T, $body, Int8 i8, Uint8 u8, Int16 i16, Uint16 u16, Int32 i32,
+            Uint32 u32, Int64 i64, Uint64 u64, Float16 half::f16, Float32 f32, Float64 f64)
+    };
+    (@ $sample_type:expr, $T:ident, $body:expr, $($name:ident $type:ty),*) => {
+        match $sample_type {
+            $($crate::SampleType::$name => {
+                type $T = $type;
+                $body
+            })*
+        }
+    };
+}
+pub(crate) use with_type;
+
+impl SampleType {
+    /// From NumPy's letter for the kind (`i`, `u` or `f`) and a size in bytes.
+    pub(crate) fn of(kind: char, bytes: usize) -> Option<Self> {
+        use SampleType::*;
+        let choices: &[Self] = match kind {
+            'i' => &[Int8, Int16, Int32, Int64],
+            'u' => &[Uint8, Uint16, Uint32, Uint64],
+            'f' => &[Float16, Float32, Float64],
+            _ => &[],
+        };
+        choices.iter().copied().find(|choice| choice.bytes() == bytes)
+    }
+
+    pub(crate) fn kind(self) -> char {
+        self.name().chars().next().expect("names are not empty")
+    }
+}
+
+/// A physical value is `gain` times the stored sample, plus `offset`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Scale {
+    pub gain: f64,
+    pub offset: f64,
+}
+
+impl Default for Scale {
+    fn default() -> Self {
+        Self { gain: 1.0, offset: 0.0 }
+    }
+}
+
+impl Scale {
+    #[inline(always)]
+    pub fn apply(self, sample: impl Sample) -> f64 {
+        sample.widen() * self.gain + self.offset
+    }
+}

@@ -1,0 +1,80 @@
+use std::io::{Seek, SeekFrom, Write};
+
+use laocoon_traces::{Buffer, SampleType, TraceOptions, TraceSource, write_npy_header};
+
+use crate::support::*;
+
+pub const SAMPLES: [&str; 8] =
+    ["plain.npz", "deflated.npz", "v5.mat", "v7.mat", "v73.mat", "ascad.h5", "set.ets", "gzip.h5"];
+
+#[test]
+fn every_container_gives_the_same_traces_and_labels() {
+    let expected: Vec<Vec<f64>> =
+        (0..3).map(|row| (0..40).map(|column| f64::from((40 * row + column) / 8 - 5)).collect()).collect();
+    for name in SAMPLES {
+        let options = if name == "ascad.h5" { channel("Attack_traces/traces") } else { TraceOptions::default() };
+        let traces = open_with(&sample(name), &options).unwrap();
+        assert_eq!(rows(&traces), expected, "{name}");
+        assert!(traces.texts()[0].iter().eq(["0", "1", "1"]), "{name}");
+    }
+    assert_eq!(open(&sample("plain.npz")).info().sample_period_s, Some(1e-6));
+    assert_eq!(open(&sample("v5.mat")).info().sample_type, SampleType::Int16);
+    assert_eq!(open(&sample("v7.mat")).info().unit.as_deref(), Some("V"));
+    assert_refused(&sample("ascad.h5"), "choose with --channel");
+}
+
+#[test]
+fn labels_that_fit_the_columns_point_to_transpose() {
+    let mut options = TraceOptions::default();
+    options.table.transpose = true;
+    let message = open_with(&sample("v73.mat"), &options).err().unwrap().to_string();
+    assert!(message.contains("3 values for 40 traces"), "{message}");
+}
+
+#[test]
+fn hdf5_chunks_that_skip_a_filter() {
+    assert_eq!(rows(&open(&sample("small-chunks.h5"))), [[1.0, 2.0, 3.0, 4.0, 5.0]]);
+}
+
+#[test]
+fn column_major_numpy() {
+    let (folder, mut options) = (Folder::new(), TraceOptions::default());
+    let path = folder.write("a.npy", npy("|i1", "True", "(2,3)", &[1, 2, 3, 4, 5, 6]));
+    assert_eq!(rows(&open(&path)), [[1.0, 3.0, 5.0], [2.0, 4.0, 6.0]]);
+    options.table.transpose = true;
+    assert_eq!(rows(&open_with(&path, &options).unwrap()), [[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]]);
+}
+
+#[test]
+fn numpy_arrays_that_are_not_traces() {
+    refuses("a.npy", npy("|O", "False", "(2,)", b"\x80\x02"), "pickled");
+    refuses("a.npy", npy("<c8", "False", "(1,)", &[0; 8]), "not real numbers");
+    refuses("a.npy", npy("|u1", "False", "(2,2,2)", &[0; 8]), "shape [2, 2, 2]");
+    refuses("a.npy", npy("<i2", "False", "(2,2)", &[0; 7]), "cut short");
+    refuses("a.npy", npy("<i2", "False", "(0,2)", &[]), "no samples");
+    refuses(
+        "a.npy",
+        npy("<f4", "False", "(2,2)", &[0.0, 0.0, 0.0, f32::NAN].map(f32::to_le_bytes).concat()),
+        "a.npy:trace 2: sample 1",
+    );
+}
+
+#[test]
+fn matlab_doubles_stored_as_bytes() {
+    let array = hex(
+        "0e000000 30000000 06000000 08000000 06000000 00000000 05000000 08000000 02000000 02000000 01000100 78000000 02000400 c8640304",
+    );
+    assert_eq!(read("a.mat", [header(128, &[(124, b"\0\x01IM")]), array].concat()), [[200.0, 3.0], [100.0, 4.0]]);
+}
+
+#[cfg(unix)]
+#[test]
+fn offsets_past_32_bits() {
+    let folder = Folder::new();
+    let mut sparse = std::fs::File::create(folder.path("a.npy")).unwrap();
+    write_npy_header(&mut sparse, SampleType::Float64, 30_000, 20_000).unwrap();
+    sparse.seek(SeekFrom::Current(4_800_000_000 - 8)).unwrap();
+    sparse.write_all(&7.5_f64.to_le_bytes()).unwrap();
+    let (traces, mut buffer) = (open(&folder.path("a.npy")), Buffer::default());
+    assert_eq!(traces.read(29_999..30_000, &mut buffer).unwrap().stored::<f64>(0).unwrap()[19_999], 7.5);
+}
