@@ -45,6 +45,11 @@ pub trait Classifier: Send + Sync {
         None
     }
 
+    /// The rows that are unlike any that the model learnt from, for models that can tell. Their scores are guesses.
+    fn unfamiliar(&self, _features: &Features) -> Result<Vec<usize>> {
+        Ok(Vec::new())
+    }
+
     /// Rows by classes; the higher the score, the likelier the class.
     fn scores(&self, matrix: ArrayView2<f64>) -> Result<Array2<f64>> {
         self.scores_of(&Features::new(matrix)?)

@@ -1,6 +1,8 @@
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use itertools::Itertools;
+use laocoon_neural::{Monitor, Unwatched};
 use ndarray::ArrayView2;
 use rand::seq::IndexedRandom;
 
@@ -17,6 +19,7 @@ pub struct Dataset<'a> {
     classes: usize,
     weights: Vec<f64>,
     groups: Vec<usize>,
+    monitor: Option<Arc<dyn Monitor>>,
 }
 
 impl<'a> Dataset<'a> {
@@ -42,6 +45,7 @@ impl<'a> Dataset<'a> {
                 classes: present.len(),
                 weights: vec![1.0; rows],
                 groups: (0..rows).collect(),
+                monitor: None,
             }),
         }
     }
@@ -56,6 +60,15 @@ impl<'a> Dataset<'a> {
     pub fn with_groups(self, groups: Vec<usize>) -> Result<Self> {
         same_length(self.rows(), groups.len(), "groups")?;
         Ok(Self { groups, ..self })
+    }
+
+    /// Watches a network that is trained on these rows. Parts of them, such as folds, go unwatched.
+    pub fn with_monitor(self, monitor: Arc<dyn Monitor>) -> Self {
+        Self { monitor: Some(monitor), ..self }
+    }
+
+    pub(crate) fn monitor(&self) -> &dyn Monitor {
+        self.monitor.as_deref().unwrap_or(&Unwatched)
     }
 
     /// Multiplies each row's weight by its class's factor.
@@ -81,6 +94,7 @@ impl<'a> Dataset<'a> {
             classes: self.classes,
             weights: self.weights.clone(),
             groups: self.groups.clone(),
+            monitor: self.monitor.clone(),
         })
     }
 

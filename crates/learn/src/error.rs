@@ -27,6 +27,17 @@ pub enum Error {
     Numeric(&'static str),
     #[error("the stored model is inconsistent: {0}")]
     Inconsistent(&'static str),
+    #[error(transparent)]
+    Network(laocoon_neural::Error),
+}
+
+impl From<laocoon_neural::Error> for Error {
+    fn from(error: laocoon_neural::Error) -> Self {
+        match error {
+            laocoon_neural::Error::Setting { name, expected } => Self::Setting { name, expected },
+            other => Self::Network(other),
+        }
+    }
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -15,6 +15,7 @@
 //! # Ok::<(), laocoon_learn::Error>(())
 //! ```
 
+pub mod augment;
 mod classify;
 pub mod cluster;
 pub mod conformance;
@@ -24,6 +25,7 @@ mod dataset;
 mod error;
 mod features;
 mod method;
+mod network;
 mod numeric;
 mod pca;
 mod pipeline;
@@ -35,14 +37,16 @@ mod trees;
 pub mod validate;
 
 pub use classify::{
-    Gaussians, GeneticSvm, Hulls, KernelKind, Knn, Linear, LinearSvm, Logistic, NaiveBayes, Neighbours, PcaHull,
-    SelectedSvm, SupportVectors, Svm, Vote, Voters, Voting, Weighting,
+    Families, Gaussians, GeneticSvm, Hulls, KernelKind, Knn, Linear, LinearSvm, Logistic, NaiveBayes, Neighbours,
+    PcaHull, Relatives, SelectedSvm, SupportVectors, Svm, Vote, Voters, Voting, Weighting,
 };
 pub use contract::{Classifier, Learner, ScoreScale, best_classes, margins};
 pub use dataset::Dataset;
 pub use error::{Error, Result};
 pub use features::Features;
+pub use laocoon_neural as neural;
 pub use method::{Method, Model};
+pub use network::train_network;
 pub use pca::{Components, Pca};
 pub use pipeline::{ClassWeight, FittedPipeline, Pipeline};
 pub use random::derive_seed;

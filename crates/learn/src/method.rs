@@ -1,10 +1,11 @@
 //! Every classifier's settings as one type, and every fitted classifier as another.
 
+use laocoon_neural::{Network, TrainedNetwork};
 use serde::{Deserialize, Serialize};
 
 use crate::classify::{
-    Gaussians, GeneticSvm, Hulls, Knn, Linear, LinearSvm, Logistic, NaiveBayes, Neighbours, PcaHull, SelectedSvm,
-    SupportVectors, Svm, Voters, Voting,
+    Families, Gaussians, GeneticSvm, Hulls, Knn, Linear, LinearSvm, Logistic, NaiveBayes, Neighbours, PcaHull,
+    Relatives, SelectedSvm, SupportVectors, Svm, Voters, Voting,
 };
 use crate::contract::{Classifier, Learner, ScoreScale};
 use crate::dataset::Dataset;
@@ -77,9 +78,11 @@ methods!(
     RegularisedBoosting,
     Voting,
     PcaHull,
-    GeneticSvm
+    GeneticSvm,
+    Relatives,
+    Network
 );
-models!(Neighbours, SupportVectors, Linear, Gaussians, Trees, Voters, Hulls, SelectedSvm);
+models!(Neighbours, SupportVectors, Linear, Gaussians, Trees, Voters, Hulls, SelectedSvm, Families, TrainedNetwork);
 
 impl Classifier for Model {
     fn columns(&self) -> usize {
@@ -104,5 +107,9 @@ impl Classifier for Model {
 
     fn importance(&self) -> Option<Vec<f64>> {
         self.inner().importance()
+    }
+
+    fn unfamiliar(&self, features: &Features) -> Result<Vec<usize>> {
+        self.inner().unfamiliar(features)
     }
 }

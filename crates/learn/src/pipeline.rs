@@ -2,6 +2,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::augment::{Augmenter, DEFAULT_STEPS};
 use crate::contract::{Classifier, Learner, ScoreScale};
 use crate::contrast::Contrast;
 use crate::dataset::Dataset;
@@ -25,6 +26,10 @@ pub enum ClassWeight {
 /// The steps run in the order of the fields.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pipeline {
+    /// Add synthetic rows until the classes are of one size.
+    pub augment: Option<Augmenter>,
+    /// How long a GAN trains for that; by default [`DEFAULT_STEPS`].
+    pub augment_steps: Option<usize>,
     /// Compare each row with this many nearest training rows, and learn from the comparison.
     pub contrast: Option<usize>,
     #[serde(default)]
@@ -40,6 +45,8 @@ impl Pipeline {
     /// Standardised columns and balanced classes.
     pub fn new(method: impl Into<Method>) -> Self {
         Self {
+            augment: None,
+            augment_steps: None,
             contrast: None,
             scaling: Scaling::Standard,
             pca: None,
@@ -131,10 +138,23 @@ pub struct FittedPipeline {
     model: Model,
 }
 
+impl FittedPipeline {
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    fn prepare<'a>(&self, features: &'a Features) -> Result<Features<'a>> {
+        self.steps.iter().try_fold(features.borrowed(), |features, step| step.apply(&features))
+    }
+}
+
 impl Learner for Pipeline {
     type Model = FittedPipeline;
 
     fn fit(&self, data: &Dataset, seed: u64) -> Result<FittedPipeline> {
+        let steps = self.augment_steps.unwrap_or(DEFAULT_STEPS);
+        let augmented = self.augment.map(|augmenter| augmenter.balance(data, steps, seed)).transpose()?.flatten();
+        let data = augmented.as_ref().unwrap_or(data);
         let (mut steps, mut features) = (Vec::new(), data.features().borrowed());
         if let Some(neighbours) = self.contrast {
             let (contrast, contrasts) = Contrast::fit(data, neighbours)?;
@@ -173,8 +193,12 @@ impl Classifier for FittedPipeline {
     }
 
     fn raw_scores(&self, features: &Features) -> Result<Vec<f64>> {
-        let prepared = self.steps.iter().try_fold(features.borrowed(), |features, step| step.apply(&features))?;
-        self.model.raw_scores(&prepared)
+        self.model.raw_scores(&self.prepare(features)?)
+    }
+
+    fn unfamiliar(&self, features: &Features) -> Result<Vec<usize>> {
+        features.require_columns(self.columns())?;
+        self.model.unfamiliar(&self.prepare(features)?)
     }
 
     fn check(&self) -> Result<()> {

@@ -1,8 +1,9 @@
 //! The one list of models by name.
 
 use itertools::Itertools;
+use laocoon_neural::{Architecture, Network};
 
-use crate::classify::{GeneticSvm, KernelKind, Knn, LinearSvm, Logistic, NaiveBayes, PcaHull, Svm, Voting};
+use crate::classify::{GeneticSvm, KernelKind, Knn, LinearSvm, Logistic, NaiveBayes, PcaHull, Relatives, Svm, Voting};
 use crate::error::{Error, Result};
 use crate::method::Method;
 use crate::pipeline::{Pipeline, setting_key};
@@ -24,6 +25,7 @@ pub struct Entry {
 const C: (&str, &str) = ("c", "1,0.01,0.1,10,100");
 const GAMMA: (&str, &str) = ("gamma", "none,0.001,0.01,0.1,1");
 const RATE: (&str, &str) = ("learning_rate", "0.1,0.03,0.3");
+const NETWORK_RATE: (&str, &str) = ("learning_rate", "0.001,0.0003,0.003");
 
 const fn entry(
     name: &'static str,
@@ -45,6 +47,11 @@ fn logistic(l1_ratio: f64) -> Pipeline {
 /// Trees split the same way in any units.
 fn unscaled(method: impl Into<Method>) -> Pipeline {
     Pipeline { scaling: Scaling::None, ..Pipeline::new(method) }
+}
+
+/// A network standardises its own input.
+fn network(architecture: Architecture) -> Pipeline {
+    unscaled(Network::new(architecture))
 }
 
 pub const MODELS: &[Entry] = &[
@@ -125,6 +132,26 @@ pub const MODELS: &[Entry] = &[
         "An RBF SVM on columns picked by a genetic algorithm",
         || Pipeline::new(GeneticSvm::default()),
         &[("c", "1,10")],
+    ),
+    entry(
+        "relatives",
+        "Class 0 for a row that lies well below its near relatives; for area and power figures",
+        || Pipeline::bare(Relatives::default()),
+        &[("neighbours", "10,5,20"), ("radius", "0.1,0.05,0.2")],
+    ),
+    entry("mlp", "A network of 20 and 50 units", || network(Architecture::Mlp), &[NETWORK_RATE]),
+    entry(
+        "mlp-attention",
+        "The MLP, with attention on its input",
+        || network(Architecture::MlpAttention),
+        &[NETWORK_RATE],
+    ),
+    entry("cnn", "Three convolutions and a dense layer, for traces", || network(Architecture::Cnn), &[NETWORK_RATE]),
+    entry(
+        "cnn-attention",
+        "The CNN, with attention after its convolutions",
+        || network(Architecture::CnnAttention),
+        &[NETWORK_RATE],
     ),
 ];
 

@@ -7,6 +7,7 @@ mod linear;
 mod linear_svm;
 mod logistic;
 mod naive_bayes;
+mod relatives;
 mod svm;
 mod voting;
 
@@ -17,5 +18,6 @@ pub use linear::Linear;
 pub use linear_svm::LinearSvm;
 pub use logistic::Logistic;
 pub use naive_bayes::{Gaussians, NaiveBayes};
+pub use relatives::{Families, Relatives};
 pub use svm::{KernelKind, SupportVectors, Svm};
 pub use voting::{Vote, Voters, Voting};

@@ -1,8 +1,10 @@
 //! Every registered model against the one suite of checks.
 
 use laocoon_learn::conformance::{Expected, blobs, check_learner};
-use laocoon_learn::{Dataset, Error, Learner, MODELS, Pipeline, Recipe};
+use laocoon_learn::neural::Architecture;
+use laocoon_learn::{Classifier, Dataset, Error, Features, Learner, MODELS, Pipeline, Recipe, Result, ScoreScale};
 use ndarray::array;
+use serde::{Deserialize, Serialize};
 
 #[test]
 fn every_registered_model_keeps_the_contract() {
@@ -16,12 +18,66 @@ fn every_registered_model_keeps_the_contract() {
             // Its members balance the classes again.
             "voting" => Expected { heeds_weights: false, ..usual },
             "auto" | "genetic-svm" => Expected { parallel_rows: 300, ..usual },
+            // Blobs are not a base and its variants.
+            "relatives" => Expected { accuracy: 0.2, heeds_weights: false, ..usual },
+            _ if is_network(entry.name) => Expected { parallel_rows: 100, ..usual },
             _ => usual,
         };
-        for (name, value) in [("trees", "20"), ("rounds", "20"), ("generations", "2")] {
+        for (name, value) in [("trees", "20"), ("rounds", "20"), ("generations", "2"), ("epochs", "15")] {
             recipe = recipe.clone().with_setting(name, value).unwrap_or(recipe);
         }
-        check_learner(&recipe, expected);
+        if entry.name.starts_with("cnn") {
+            check_learner(&Stretched(recipe), expected)
+        } else {
+            check_learner(&recipe, expected)
+        }
+    }
+}
+
+fn is_network(name: &str) -> bool {
+    Architecture::ALL.iter().any(|architecture| architecture.name() == name)
+}
+
+/// A learner or its model, given each column many times over: rows long enough to convolve.
+#[derive(Debug, Serialize, Deserialize)]
+struct Stretched<T>(T);
+
+const STRETCH: usize = 44;
+
+fn stretched(features: &Features) -> Result<Features<'static>> {
+    Features::from_rows(
+        features.iter().flatten().flat_map(|&value| [value; STRETCH]).collect(),
+        features.columns() * STRETCH,
+    )
+}
+
+impl<L: Learner> Learner for Stretched<L> {
+    type Model = Stretched<L::Model>;
+
+    fn fit(&self, data: &Dataset, seed: u64) -> Result<Self::Model> {
+        self.0.fit(&data.with_features(stretched(data.features())?)?, seed).map(Stretched)
+    }
+}
+
+impl<M: Classifier> Classifier for Stretched<M> {
+    fn columns(&self) -> usize {
+        self.0.columns() / STRETCH
+    }
+
+    fn classes(&self) -> usize {
+        self.0.classes()
+    }
+
+    fn scale(&self) -> ScoreScale {
+        self.0.scale()
+    }
+
+    fn raw_scores(&self, features: &Features) -> Result<Vec<f64>> {
+        self.0.raw_scores(&stretched(features)?)
+    }
+
+    fn check(&self) -> Result<()> {
+        self.0.check()
     }
 }
 
@@ -47,7 +103,8 @@ fn preprocessing_steps_and_other_settings_keep_the_contract() {
 fn every_registered_grid_can_be_searched() {
     let (matrix, labels) = blobs(40, 2, 5.0, 1);
     let data = Dataset::new(matrix.view(), &labels).unwrap();
-    for entry in MODELS {
+    // The CNNs need longer rows, and have the MLPs' grid.
+    for entry in MODELS.iter().filter(|entry| !entry.name.starts_with("cnn")) {
         for (name, values) in entry.grid {
             let values: Vec<&str> = values.split(',').collect();
             let choice = entry.recipe().with_axis(name, &values).unwrap().choose(&data, 0).unwrap();

@@ -1,4 +1,5 @@
 mod clustering;
 mod contract;
 mod models;
+mod synthetic;
 mod validation;

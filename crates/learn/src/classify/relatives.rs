@@ -1,0 +1,178 @@
+//! A classifier for families of rows in which class 0 is a base, and the rest are the base with something added.
+//!
+//! Families differ far more than a base differs from its variants, so no boundary in the columns separates
+//! the classes. But a base lies below all its relatives, by about as much as was added to each, while even
+//! the smallest variant lies close to the next.
+
+use itertools::{Itertools, izip};
+use serde::{Deserialize, Serialize};
+
+use crate::contract::{Classifier, Learner, ScoreScale};
+use crate::dataset::Dataset;
+use crate::error::{Error, Result, consistent, require_count, require_positive};
+use crate::features::Features;
+use crate::numeric::{median, nearest};
+
+/// The headroom of a row that equals a training row of class 0, and minus that for any other class.
+const KNOWN: f64 = 2.0;
+/// Log odds for each unit of headroom. It sets how sure the scores look, not which class wins.
+const STEEPNESS: f64 = 4.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Relatives {
+    /// The most training rows that a row is compared with.
+    pub neighbours: usize,
+    /// By what share a relative's columns may differ from a row's, on average.
+    pub radius: f64,
+}
+
+impl Default for Relatives {
+    fn default() -> Self {
+        Self { neighbours: 10, radius: 0.1 }
+    }
+}
+
+/// A fitted [`Relatives`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Families {
+    settings: Relatives,
+    /// For each column, a size that is as good as 0.
+    floors: Vec<f64>,
+    /// How many columns vary.
+    varying: usize,
+    /// The training rows, in logarithms.
+    rows: Features<'static>,
+    labels: Vec<usize>,
+    classes: usize,
+    /// A row with more headroom is of class 0.
+    threshold: f64,
+}
+
+/// How one row stands to the training rows.
+struct Standing {
+    /// The gap up to its lowest relative, as a share of the gap up to its typical one: near 1 for a base,
+    /// and 0 or less for a variant. `None` without relatives.
+    headroom: Option<f64>,
+    /// The class of the nearest variant.
+    variant: usize,
+}
+
+fn logarithms(features: &Features, floors: &[f64]) -> Result<Features<'static>> {
+    let values = izip!(features.values(), floors.iter().cycle()).map(|(value, floor)| (value / floor).asinh());
+    Features::from_rows(values.collect(), floors.len())
+}
+
+impl Families {
+    fn standings(&self, rows: &Features, allowed: impl Fn(usize, usize) -> bool + Sync) -> Vec<Standing> {
+        let found = nearest(&self.rows, rows, self.settings.neighbours.min(self.rows.rows()), allowed);
+        let reach = self.settings.radius * self.varying as f64;
+        let standing = |(row, found): (&[f64], Vec<(f64, usize)>)| {
+            let variant = found.iter().map(|&(_, other)| self.labels[other]).find(|&label| label > 0).unwrap_or(1);
+            let near =
+                |other: &&[f64]| izip!(row, *other).map(|(own, other)| (own - other).abs()).sum::<f64>() <= reach;
+            let relatives = found.iter().map(|&(_, other)| self.rows.row(other)).filter(near).collect_vec();
+            let twins = found.iter().filter(|&&(_, other)| self.rows.row(other) == row);
+            let known =
+                twins.map(|&(_, other)| self.labels[other]).max().map(|label| if label == 0 { KNOWN } else { -KNOWN });
+            Standing { headroom: known.or_else(|| headroom(row, &relatives)), variant }
+        };
+        rows.iter().zip(found).map(standing).collect()
+    }
+
+    fn standings_of(&self, features: &Features) -> Result<Vec<Standing>> {
+        features.require_columns(self.columns())?;
+        Ok(self.standings(&logarithms(features, &self.floors)?, |_, _| true))
+    }
+}
+
+/// The median over the columns in which the relatives differ from `row`.
+fn headroom(row: &[f64], relatives: &[&[f64]]) -> Option<f64> {
+    let of_column = |(column, own): (usize, &f64)| {
+        let mut gaps = relatives.iter().map(|relative| relative[column] - own).collect_vec();
+        let lowest = gaps.iter().copied().reduce(f64::min)?;
+        let typical = median(&mut gaps).abs();
+        gaps.iter().any(|&gap| gap != 0.0).then(|| (lowest / typical.max(f64::MIN_POSITIVE)).max(-1.0))
+    };
+    let mut shares = row.iter().enumerate().filter_map(of_column).collect_vec();
+    (!shares.is_empty()).then(|| median(&mut shares))
+}
+
+/// The threshold with the best macro F1 on (headroom, is of class 0, weight), midway between two headrooms.
+fn best_threshold(mut rows: Vec<(f64, bool, f64)>) -> f64 {
+    rows.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let total = |base: bool| rows.iter().filter(|row| row.1 == base).map(|row| row.2).sum::<f64>();
+    let (bases, variants) = (total(true), total(false));
+    // Halfway to the typical relative, unless the rows show better.
+    let (mut best, mut found, mut wrong) = ((0.0, 0.5), 0.0, 0.0);
+    for (&(headroom, base, weight), next) in rows.iter().tuple_windows() {
+        *if base { &mut found } else { &mut wrong } += weight;
+        let errors = wrong + bases - found;
+        let merit = found / (2.0 * found + errors) + (variants - wrong) / (2.0 * (variants - wrong) + errors);
+        // A base lies below its relatives, so no threshold is negative.
+        if next.0 < headroom && headroom > 0.0 && found > 0.0 && merit > best.0 {
+            best = (merit, headroom.min(1.0).midpoint(next.0.clamp(0.0, 1.0)));
+        }
+    }
+    best.1
+}
+
+impl Learner for Relatives {
+    type Model = Families;
+
+    fn fit(&self, data: &Dataset, _seed: u64) -> Result<Families> {
+        require_count(self.neighbours, "neighbours")?;
+        require_positive(self.radius, "radius")?;
+        let column = |column: usize| data.features().iter().map(move |row| row[column]);
+        let varying = (0..data.columns()).filter(|&index| !column(index).all_equal()).count();
+        if varying == 0 {
+            return Err(Error::NoVariation);
+        }
+        let floor =
+            |index| column(index).map(f64::abs).filter(|&size| size > 1e-100).reduce(f64::min).unwrap_or(1.0) / 10.0;
+        let floors = (0..data.columns()).map(floor).collect_vec();
+        let (rows, labels) = (logarithms(data.features(), &floors)?, data.labels().to_vec());
+        let families =
+            Families { settings: self.clone(), floors, varying, rows, labels, classes: data.classes(), threshold: 0.0 };
+        // Each row is judged as a new one would be: without itself or its copies.
+        let standings =
+            families.standings(&families.rows, |row, other| families.rows.row(row) != families.rows.row(other));
+        let judged = izip!(standings, data.labels(), data.weights())
+            .filter_map(|(standing, &label, &weight)| Some((standing.headroom?, label == 0, weight)));
+        Ok(Families { threshold: best_threshold(judged.collect()), ..families })
+    }
+}
+
+impl Classifier for Families {
+    fn columns(&self) -> usize {
+        self.rows.columns()
+    }
+
+    fn classes(&self) -> usize {
+        self.classes
+    }
+
+    fn scale(&self) -> ScoreScale {
+        ScoreScale::Margin
+    }
+
+    fn raw_scores(&self, features: &Features) -> Result<Vec<f64>> {
+        let mut scores = vec![-10.0 * STEEPNESS; features.rows() * self.classes];
+        for (scores, standing) in scores.chunks_exact_mut(self.classes).zip(self.standings_of(features)?) {
+            // Nothing shows that a stranger is a base, so it leans slightly the other way.
+            let headroom = standing.headroom.unwrap_or(self.threshold - 0.01);
+            (scores[0], scores[standing.variant]) = (0.0, STEEPNESS * (self.threshold - headroom));
+        }
+        Ok(scores)
+    }
+
+    fn unfamiliar(&self, features: &Features) -> Result<Vec<usize>> {
+        Ok(self.standings_of(features)?.iter().positions(|standing| standing.headroom.is_none()).collect())
+    }
+
+    fn check(&self) -> Result<()> {
+        let labelled = self.labels.len() == self.rows.rows() && self.labels.iter().all(|&label| label < self.classes);
+        let sized = self.floors.len() == self.columns() && (2..=self.labels.len()).contains(&self.classes);
+        consistent(labelled && sized && self.settings.neighbours > 0, "its families are malformed")
+    }
+}

@@ -1,0 +1,204 @@
+//! The four networks, forward and backward, on any back end.
+
+use serde::{Deserialize, Serialize};
+
+use crate::backend::{Activation, Backend, Combine};
+use crate::error::{Error, Result};
+use crate::layers::{Layer, Stack, dense, dense_delta, dense_gradient, gradient};
+use crate::weights::Shape;
+
+const ATTENTION_UNITS: usize = 3;
+const MLP_UNITS: [usize; 2] = [20, 50];
+/// The channels before and after each convolution.
+const CHANNELS: [usize; 4] = [1, 16, 64, 256];
+const TAPS: [usize; 3] = [8, 4, 4];
+const STRIDE: usize = 2;
+const CNN_UNITS: usize = 128;
+/// The columns that one position after the last pooling sees, and how far apart such positions are.
+const FIELD: usize = 110;
+const FIELD_STEP: usize = 64;
+pub const DROPOUT: f32 = 0.3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Architecture {
+    Mlp,
+    MlpAttention,
+    Cnn,
+    CnnAttention,
+}
+
+impl Architecture {
+    pub const ALL: [Self; 4] = [Self::Mlp, Self::MlpAttention, Self::Cnn, Self::CnnAttention];
+
+    pub fn name(self) -> &'static str {
+        ["mlp", "mlp-attention", "cnn", "cnn-attention"][self as usize]
+    }
+
+    pub(crate) fn is_convolutional(self) -> bool {
+        matches!(self, Self::Cnn | Self::CnnAttention)
+    }
+
+    /// The layers for rows of `columns` values.
+    pub(crate) fn shapes(self, columns: usize, classes: usize) -> Result<Vec<Shape>> {
+        if !self.is_convolutional() {
+            let attention = if self == Self::Mlp {
+                Vec::new()
+            } else {
+                Shape::dense("attention", &[columns, ATTENTION_UNITS, columns])
+            };
+            return Ok([attention, Shape::dense("dense", &[columns, MLP_UNITS[0], MLP_UNITS[1], classes])].concat());
+        }
+        if columns < FIELD {
+            return Err(Error::TooShort { network: self.name(), needed: FIELD, found: columns });
+        }
+        let convolution = |stage: usize| Shape {
+            name: format!("conv{}", stage + 1),
+            inputs: TAPS[stage] * CHANNELS[stage],
+            outputs: CHANNELS[stage + 1],
+            taps: TAPS[stage],
+        };
+        Ok((0..TAPS.len())
+            .map(convolution)
+            .chain(Shape::dense("dense", &[flattened(columns), CNN_UNITS, classes]))
+            .collect())
+    }
+
+    /// How many layers come before the dense ones.
+    fn front_layers(self) -> usize {
+        [0, 2, TAPS.len(), TAPS.len()][self as usize]
+    }
+
+    /// One weight for each column, from one for each row of [`Pass::attention`].
+    pub(crate) fn attention_by_column(self, weights: Vec<f64>, columns: usize) -> Vec<f64> {
+        if !self.is_convolutional() {
+            return weights;
+        }
+        let positions: Vec<f64> = weights
+            .chunks_exact(CHANNELS[3])
+            .map(|channels| channels.iter().sum::<f64>() / CHANNELS[3] as f64)
+            .collect();
+        let nearest =
+            |column: usize| (column.saturating_sub((FIELD - FIELD_STEP) / 2) / FIELD_STEP).min(positions.len() - 1);
+        (0..columns).map(|column| positions[nearest(column)]).collect()
+    }
+}
+
+/// How many values the convolutions leave of `columns`.
+pub fn flattened(columns: usize) -> usize {
+    ((columns - FIELD) / FIELD_STEP + 1).saturating_mul(CHANNELS[3])
+}
+
+/// One batch's way through a network, with what its gradients need.
+pub struct Pass<'a, B: Backend> {
+    backend: &'a B,
+    architecture: Architecture,
+    front: &'a [Layer<B>],
+    /// In an MLP: the input and the attention's units. In a CNN: the input, then each convolution before and after pooling.
+    values: Vec<B::Matrix>,
+    pub attention: Option<B::Matrix>,
+    dropout: Option<B::Matrix>,
+    stack: Stack<'a, B>,
+}
+
+impl<'a, B: Backend> Pass<'a, B> {
+    /// `dropout` multiplies what the dense layers receive.
+    pub fn forward(
+        backend: &'a B,
+        architecture: Architecture,
+        layers: &'a [Layer<B>],
+        input: B::Matrix,
+        dropout: Option<B::Matrix>,
+    ) -> Self {
+        let (front, rest) = layers.split_at(architecture.front_layers());
+        let mut values = vec![input];
+        if architecture.is_convolutional() {
+            for (stage, [weights, bias]) in front.iter().enumerate() {
+                let output = backend.convolve(weights, Some(bias), &values[2 * stage], STRIDE * CHANNELS[stage]);
+                // ReLU after pooling gives the same values as before it, for half the work.
+                let pooled = backend.activate(Activation::Relu, backend.pool(&output, CHANNELS[stage + 1]));
+                values.extend([output, pooled]);
+            }
+        }
+        let last = values.len() - 1;
+        let attention = match architecture {
+            Architecture::Mlp | Architecture::Cnn => None,
+            Architecture::MlpAttention => {
+                values.push(backend.activate(Activation::Tanh, dense(backend, &front[0], &values[0])));
+                Some(backend.attention(dense(backend, &front[1], &values[1]), 1))
+            }
+            Architecture::CnnAttention => Some(backend.attention(values[last].clone(), CHANNELS[3])),
+        };
+        let weighted = attention
+            .iter()
+            .chain(&dropout)
+            .fold(values[last].clone(), |values, factor| backend.combine(Combine::Multiply, values, factor));
+        Self {
+            backend,
+            architecture,
+            front,
+            values,
+            attention,
+            dropout,
+            stack: Stack::forward(backend, rest, weighted),
+        }
+    }
+
+    /// Classes by examples.
+    pub fn logits(&self) -> &B::Matrix {
+        self.stack.output()
+    }
+
+    /// Every layer's gradient, from that of the logits.
+    pub fn gradients(self, delta: B::Matrix) -> Vec<Layer<B>> {
+        let Self { backend, architecture, front, mut values, attention, dropout, stack } = self;
+        let deltas = stack.deltas(delta);
+        let mut gradients = stack.gradients(&deltas);
+        if architecture == Architecture::Mlp {
+            return gradients;
+        }
+        let times = |a, b: &B::Matrix| backend.combine(Combine::Multiply, a, b);
+        let mut delta = dropout.iter().fold(stack.input_delta(&deltas), times);
+        if let (Architecture::MlpAttention, Some(attention)) = (architecture, &attention) {
+            let scores = backend.attention_gradient(times(delta, &values[0]), attention, 1);
+            let units = backend.combine(Combine::ThroughTanh, dense_delta(backend, &front[1], &scores), &values[1]);
+            let attending = [
+                dense_gradient(backend, &front[0], &units, &values[0]),
+                dense_gradient(backend, &front[1], &scores, &values[1]),
+            ];
+            return attending.into_iter().chain(gradients).collect();
+        }
+        if let Some(attention) = &attention {
+            let scores =
+                backend.attention_gradient(times(delta.clone(), &values[values.len() - 1]), attention, CHANNELS[3]);
+            delta = backend.combine(Combine::Add, times(delta, attention), &scores);
+        }
+        for (stage, layer) in front.iter().enumerate().rev() {
+            let (pooled, output) = (values.remove(2 * stage + 2), values.remove(2 * stage + 1));
+            delta = backend.pool_gradient(
+                &backend.combine(Combine::ThroughRelu, delta, &pooled),
+                output,
+                CHANNELS[stage + 1],
+            );
+            let (input, step) = (&values[2 * stage], STRIDE * CHANNELS[stage]);
+            gradients.insert(0, gradient(backend, layer, &delta, input, step));
+            if stage > 0 {
+                delta = backend.input_gradient(&layer[0], &delta, step, backend.shape(input).0);
+            }
+        }
+        gradients
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_closed_form_of_the_flattened_size_follows_the_stages() {
+        for columns in FIELD - 1..1500 {
+            let positions = TAPS.iter().fold(columns, |length, taps| ((length - taps) / STRIDE).div_ceil(2));
+            assert_eq!(positions * CHANNELS[3], if columns < FIELD { 0 } else { flattened(columns) }, "{columns}");
+        }
+    }
+}

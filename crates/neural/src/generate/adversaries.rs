@@ -1,0 +1,164 @@
+//! A generator and its discriminator: their layers, losses and gradients, on any back end.
+
+use itertools::{Itertools, izip};
+use serde::{Deserialize, Serialize};
+
+use crate::backend::{Backend, Combine};
+use crate::error::Result;
+use crate::layers::{Layer, Stack};
+use crate::weights::Shape;
+
+const GENERATOR_UNITS: [usize; 3] = [128, 256, 512];
+/// The layers of a generator, and of a discriminator.
+pub const DEPTH: usize = 4;
+/// The weight of the gradient penalty, as in Gulrajani et al., "Improved Training of Wasserstein GANs".
+const PENALTY: f32 = 10.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum GanKind {
+    Gan,
+    Cgan,
+    Wgan,
+    Wcgan,
+}
+
+impl GanKind {
+    pub const ALL: [Self; 4] = [Self::Gan, Self::Cgan, Self::Wgan, Self::Wcgan];
+
+    pub fn name(self) -> &'static str {
+        ["gan", "cgan", "wgan", "wcgan"][self as usize]
+    }
+
+    /// Whether one pair of networks is told the class. Otherwise each class has a pair of its own.
+    pub fn is_conditional(self) -> bool {
+        matches!(self, Self::Cgan | Self::Wcgan)
+    }
+
+    pub fn is_wasserstein(self) -> bool {
+        matches!(self, Self::Wgan | Self::Wcgan)
+    }
+
+    /// The inputs that tell the class: one for each but the first.
+    pub(crate) fn conditions(self, classes: usize) -> usize {
+        if self.is_conditional() { classes - 1 } else { 0 }
+    }
+
+    /// The generator's layers, then the discriminator's. The noise has as many values as a row.
+    pub(crate) fn shapes(self, prefix: &str, columns: usize, classes: usize) -> Vec<Shape> {
+        let (inputs, [small, middle, large]) = (columns + self.conditions(classes), GENERATOR_UNITS);
+        let generator = Shape::dense(&format!("{prefix}generator"), &[inputs, small, middle, large, columns]);
+        [generator, Shape::dense(&format!("{prefix}discriminator"), &[inputs, large, middle, small, 1])].concat()
+    }
+
+    /// The number of parameters in each layer of the generator, and of the discriminator.
+    pub fn parameters(self, columns: usize, classes: usize) -> [Vec<usize>; 2] {
+        let shapes = self.shapes("", columns, classes);
+        [&shapes[..DEPTH], &shapes[DEPTH..]].map(|shapes| shapes.iter().map(Shape::parameters).collect())
+    }
+}
+
+/// One minibatch's game. Its tables lie column after column, as the networks take them.
+pub struct Game<'a, B: Backend> {
+    pub backend: &'a B,
+    pub kind: GanKind,
+    /// The class of each example.
+    pub labels: &'a [usize],
+    pub classes: usize,
+}
+
+impl<B: Backend> Game<'_, B> {
+    /// The tables side by side, above the rows that tell each example's class.
+    fn input(&self, tables: &[&[f32]]) -> B::Matrix {
+        let size = self.labels.len();
+        let columns = tables[0].len() / size;
+        self.backend.build(columns + self.kind.conditions(self.classes), tables.len() * size, |row, output| {
+            for (output, table) in output.chunks_exact_mut(size).zip(tables) {
+                match row.checked_sub(columns) {
+                    None => output.copy_from_slice(&table[row * size..][..size]),
+                    Some(condition) => izip!(output, self.labels)
+                        .for_each(|(output, &label)| *output = f32::from(label == condition + 1)),
+                }
+            }
+        })
+    }
+
+    pub fn generate<'a>(&'a self, generator: &'a [Layer<B>], noise: &[f32]) -> Stack<'a, B> {
+        Stack::forward(self.backend, generator, self.input(&[noise]))
+    }
+
+    /// The mean loss of outputs that should be high (`side` 1) or low (-1), and its gradient in their place.
+    fn loss(&self, outputs: &mut [f32], side: f32) -> f64 {
+        let (share, mut total) = (1.0 / outputs.len() as f32, 0.0);
+        for output in outputs {
+            let wrong = -side * *output;
+            // The floor keeps subnormal numbers, which are slow, out of the backward pass.
+            let logistic = || (wrong.max(0.0) + (-wrong.abs()).exp().ln_1p(), 1.0 / (1.0 + (-wrong).min(25.0).exp()));
+            let (loss, slope) = if self.kind.is_wasserstein() { (wrong, 1.0) } else { logistic() };
+            total += f64::from(loss * share);
+            *output = -side * slope * share;
+        }
+        total
+    }
+
+    /// The discriminator's loss and gradients. `shares` place the penalty's points between `fake` and `real`.
+    pub fn discriminator_gradients(
+        &self,
+        discriminator: &[Layer<B>],
+        real: &[f32],
+        fake: &[f32],
+        shares: &[f32],
+    ) -> Result<(f64, Vec<Layer<B>>)> {
+        let (backend, size) = (self.backend, self.labels.len());
+        let stack = Stack::forward(backend, discriminator, self.input(&[real, fake]));
+        let mut outputs = backend.download(stack.output())?;
+        let loss = self.loss(&mut outputs[..size], 1.0) + self.loss(&mut outputs[size..], -1.0);
+        let gradients = stack.gradients(&stack.deltas(backend.upload(&outputs, 2 * size)));
+        if !self.kind.is_wasserstein() {
+            return Ok((loss, gradients));
+        }
+        let between = izip!(real, fake, shares.iter().cycle())
+            .map(|(real, fake, share)| fake + share * (real - fake))
+            .collect_vec();
+        let (penalty, extras) = self.penalty(discriminator, &between)?;
+        let add =
+            |([weights, bias], extra): (Layer<B>, B::Matrix)| [backend.combine(Combine::Add, weights, &extra), bias];
+        Ok((loss + penalty, gradients.into_iter().zip(extras).map(add).collect()))
+    }
+
+    /// How far the critic's slope at `points` exceeds 1, and the gradients of that. Gentler slopes go free
+    /// (Petzka et al., 2018): otherwise a slope cannot pass through 0, and on few columns stays pointing the wrong way.
+    fn penalty(&self, critic: &[Layer<B>], points: &[f32]) -> Result<(f64, Vec<B::Matrix>)> {
+        let (backend, size) = (self.backend, self.labels.len());
+        let stack = Stack::forward(backend, critic, self.input(&[points]));
+        let deltas = stack.deltas(backend.upload(&vec![1.0; size], size));
+        let mut slopes = backend.download(&stack.input_delta(&deltas))?;
+        // The class is given, not generated, so the slope along it does not count.
+        slopes[points.len()..].fill(0.0);
+        let mut penalty = 0.0;
+        for example in 0..size {
+            let norm = slopes[example..].iter().step_by(size).map(|slope| slope * slope).sum::<f32>().sqrt().max(1.0);
+            penalty += f64::from(PENALTY * (norm - 1.0).powi(2) / size as f32);
+            slopes[example..]
+                .iter_mut()
+                .step_by(size)
+                .for_each(|slope| *slope *= 2.0 * PENALTY * (norm - 1.0) / (norm * size as f32));
+        }
+        Ok((penalty, stack.slope_gradients(&deltas, backend.upload(&slopes, size))))
+    }
+
+    /// The loss and gradients of the generator that made the pass `generated`, whose output is `fake`.
+    pub fn generator_gradients(
+        &self,
+        generated: &Stack<B>,
+        fake: &[f32],
+        discriminator: &[Layer<B>],
+    ) -> Result<(f64, Vec<Layer<B>>)> {
+        let (backend, size) = (self.backend, self.labels.len());
+        let stack = Stack::forward(backend, discriminator, self.input(&[fake]));
+        let mut outputs = backend.download(stack.output())?;
+        let loss = self.loss(&mut outputs, 1.0);
+        let slopes = backend.download(&stack.input_delta(&stack.deltas(backend.upload(&outputs, size))))?;
+        Ok((loss, generated.gradients(&generated.deltas(backend.upload(&slopes[..fake.len()], size)))))
+    }
+}
