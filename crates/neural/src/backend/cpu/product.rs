@@ -98,7 +98,6 @@ struct Tile<'a> {
 
 impl Tile<'_> {
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "loops of constant length keep the sums in registers")]
     fn fill<S: Simd, const HEIGHT: usize, const WIDTH: usize>(&self, simd: S, output: &mut [f32]) {
         let Product { left, right, depth, advance, bias, .. } = *self.product;
         // A short tile computes its last row several times over, and stores it once.
