@@ -1,33 +1,40 @@
 //! `insert`, and the design side of `inspect` and `features`.
 
-use std::path::{Path, PathBuf};
+mod features;
+mod insert;
+mod reading;
+
+use std::path::PathBuf;
+
+pub use features::{FeatureFlags, features};
+use laocoon_netlist::{FileKind, Library};
+use laocoon_report::designs::{DesignSummary, LibrarySummary};
+pub use reading::{DesignFlags, DesignFlags as InspectFlags, recognises};
 
 use crate::shared::{Outcome, Shared};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Insert(insert::Args),
+}
 
 impl Command {
-    pub fn run(self, _: &Shared) -> anyhow::Result<Outcome> {
-        match self {}
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+        match self {
+            Self::Insert(args) => args.run(shared),
+        }
     }
 }
 
-#[derive(clap::Args)]
-pub struct InspectFlags {}
-
-#[derive(clap::Args)]
-pub struct FeatureFlags {}
-
-/// Whether these inputs are netlists, libraries or synthesis reports.
-pub fn recognises(_: &[PathBuf]) -> bool {
-    false
-}
-
-pub fn inspect(_: &[PathBuf], _: &InspectFlags, _: &Shared) -> anyhow::Result<Outcome> {
-    anyhow::bail!("not implemented")
-}
-
-pub fn features(_: &[PathBuf], _: &FeatureFlags, _output: Option<&Path>, _: &Shared) -> anyhow::Result<Outcome> {
-    anyhow::bail!("not implemented")
+pub fn inspect(paths: &[PathBuf], flags: &DesignFlags, shared: &Shared) -> anyhow::Result<Outcome> {
+    let all_are = |kind| paths.iter().all(|path| FileKind::of(path) == Some(kind));
+    if all_are(FileKind::Library) {
+        let libraries = paths.iter().map(|path| Library::read(path)).collect::<Result<Vec<_>, _>>()?;
+        shared.emit(&LibrarySummary::new(&libraries))?;
+    } else if all_are(FileKind::SynthesisReport) {
+        shared.emit(&features::of_reports(paths)?)?;
+    } else {
+        shared.emit(&DesignSummary::new(&flags.read(paths)?))?;
+    }
+    Ok(Outcome::Done)
 }

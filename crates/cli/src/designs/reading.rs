@@ -1,0 +1,57 @@
+//! The flags of every command that reads a design.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+use laocoon_netlist::{FileKind, Library, Netlist, ReadOptions};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading designs")]
+pub struct DesignFlags {
+    /// A Liberty file, or a .cells description; may be repeated
+    #[arg(long = "lib", value_name = "FILE")]
+    pub libraries: Vec<PathBuf>,
+    /// The top module, where several could be
+    #[arg(long, value_name = "MODULE")]
+    top: Option<String>,
+    /// Read cells of unknown function as boxes
+    #[arg(long)]
+    opaque: bool,
+}
+
+impl DesignFlags {
+    pub fn options(&self) -> anyhow::Result<ReadOptions> {
+        let libraries = self.libraries.iter().map(|path| Library::read(path)).collect::<Result<_, _>>()?;
+        Ok(ReadOptions { libraries, top: self.top.clone(), opaque: self.opaque, ..ReadOptions::default() })
+    }
+
+    /// The files as one design.
+    pub fn read(&self, paths: &[PathBuf]) -> anyhow::Result<Netlist> {
+        if let Some(folder) = paths.iter().find(|path| path.is_dir()) {
+            bail!("{}: this is a folder; name the files of one design", folder.display());
+        }
+        Ok(Netlist::read(paths, &self.options()?)?)
+    }
+}
+
+/// Whether these inputs are netlists, libraries or synthesis reports, or folders that hold netlists or reports.
+pub fn recognises(paths: &[PathBuf]) -> bool {
+    let holds_designs =
+        |folder: &Path| files_in(folder).unwrap_or_default().iter().any(|file| FileKind::by_extension(file).is_some());
+    paths.iter().any(|path| if path.is_dir() { holds_designs(path) } else { FileKind::of(path).is_some() })
+}
+
+/// In order of name, leaving out hidden files.
+pub fn files_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut files = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    files.retain(|file| file.is_file() && !stem(file).starts_with('.'));
+    files.sort();
+    Ok(files)
+}
+
+/// A file's name with no extension, looking through `.gz`.
+pub fn stem(path: &Path) -> String {
+    let unzipped =
+        if path.extension().is_some_and(|extension| extension == "gz") { &path.with_extension("") } else { path };
+    unzipped.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}

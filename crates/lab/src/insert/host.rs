@@ -1,0 +1,98 @@
+//! What insertion needs to know of a clean design. It is measured once, for any number of Trojans.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use laocoon_netlist::{Access, Circuit, Connectivity, NetId, Netlist, RandomRun, Scoap};
+
+use super::palette::Palette;
+use super::workshop::{Signal, Workshop};
+
+/// A net that a trigger may read, with its less likely value.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tap {
+    pub rare: Signal,
+    /// In normal operation or with every input random, whichever is higher.
+    pub probability: f64,
+}
+
+/// A clean design, ready to take Trojans.
+pub struct Host<'a> {
+    pub(super) wiring: Connectivity<'a>,
+    pub(super) circuit: Circuit,
+    pub(super) scoap: Scoap,
+    /// One net for each gate output that changes in normal operation, rarest first.
+    pub(super) taps: Vec<Tap>,
+    /// Indices of the inputs that are no clock, reset or scan enable.
+    pub(super) data_inputs: Vec<usize>,
+    pub(super) clock: Option<NetId>,
+    /// The nets that clocks, latch enables and asynchronous pins depend on.
+    pub(super) controlling: Vec<bool>,
+    /// A copy of the design, with nothing added yet.
+    pub(super) workshop: Workshop,
+}
+
+impl<'a> Host<'a> {
+    pub fn new(netlist: &'a Netlist) -> Self {
+        let wiring = Connectivity::new(netlist);
+        let circuit = Circuit::new(&wiring);
+        let (logic, controls) = (circuit.logic(), circuit.controls());
+        let [normal, free] = [true, false]
+            .map(|normal_operation| circuit.activity(&RandomRun { normal_operation, ..RandomRun::default() }));
+        let tap = |net| {
+            let inverted = normal.probability(net) > 0.5;
+            let [usual, otherwise] = [&normal, &free]
+                .map(|activity| activity.ones(logic.net(net).inverted_if(inverted)) as f64 / activity.samples() as f64);
+            (usual > 0.0 && !normal.is_clock(net))
+                .then_some(Tap { rare: Signal { net, inverted }, probability: usual.max(otherwise) })
+        };
+        let mut seen = HashSet::new();
+        let driven = wiring
+            .order()
+            .iter()
+            .copied()
+            .filter(|&net| has_plain_driver(&wiring, net) && seen.insert(logic.net(net).node()));
+        let taps = driven.filter_map(tap).sorted_by(|a, b| a.probability.total_cmp(&b.probability)).collect();
+
+        let control_nets = netlist.gates().flat_map(|gate| {
+            let functions =
+                netlist.cell_of(gate).states.iter().flat_map(|state| [&state.clock, &state.clear, &state.preset]);
+            functions.flat_map(|function| function.pins()).map(move |pin| netlist.pins(gate)[pin])
+        });
+        let clock = controls.clocks.first().map(|clock| logic.inputs()[clock.input]);
+        let running = controls
+            .resets
+            .first()
+            .map(|reset| Signal { net: logic.inputs()[reset.input], inverted: reset.active_high });
+        let mut copy = netlist.clone();
+        let palette = Palette::of(&mut copy);
+        Self {
+            scoap: Scoap::new(&wiring, Access::Ports),
+            data_inputs: (0..netlist.inputs().count()).filter(|&input| controls.is_data(input)).collect(),
+            controlling: wiring.cone(control_nets),
+            workshop: Workshop::new(copy, palette, clock, running),
+            clock,
+            taps,
+            wiring,
+            circuit,
+        }
+    }
+
+    pub fn netlist(&self) -> &'a Netlist {
+        self.wiring.netlist()
+    }
+
+    /// The circuit of an infected copy, run with the host's clocks and resets.
+    pub(super) fn circuit_of(&self, infected: &Netlist) -> Circuit {
+        Circuit::with_controls(
+            laocoon_netlist::Logic::new(&Connectivity::new(infected)),
+            self.circuit.controls().clone(),
+        )
+    }
+}
+
+/// One driver that never floats: other simulators see the same value there as ours does.
+pub(super) fn has_plain_driver(wiring: &Connectivity, net: NetId) -> bool {
+    let always_drives = |gate| wiring.netlist().cell_of(gate).drives().all(|(_, drive)| !drive.is_tristate());
+    net.is_wire() && matches!(wiring.drivers(net), [driver] if always_drives(driver.gate))
+}

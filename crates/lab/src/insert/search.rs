@@ -1,0 +1,122 @@
+//! Simulation in the service of insertion: finding stimuli, and trying triggers on random inputs.
+
+use itertools::Itertools;
+use laocoon_netlist::{Circuit, LANES, Lanes, NetId, Netlist, RandomInputs, RandomRun, Simulator, Stimulus};
+use rand::Rng as _;
+
+use super::Rng;
+use super::host::Host;
+
+/// How far a search looks ahead, in every lane.
+const WINDOW: usize = 96;
+const SILENT_CYCLES: usize = 1024;
+/// Half in normal operation, and half with resets and scan enables random too.
+pub(super) const RANDOM_CYCLES: u64 = (2 * LANES * SILENT_CYCLES) as u64;
+
+pub(super) fn random_inputs(circuit: &Circuit, normal_operation: bool, rng: &mut Rng) -> RandomInputs {
+    RandomInputs::new(circuit, &RandomRun { normal_operation, seed: rng.random(), ..RandomRun::default() }, 0)
+}
+
+/// In how many of [`RANDOM_CYCLES`] the net is 1, from power-up on.
+pub(super) fn random_firings(circuit: &Circuit, net: NetId, rng: &mut Rng) -> u64 {
+    let count = |mut inputs: RandomInputs| -> u64 {
+        let mut simulator = Simulator::new(circuit);
+        let cycle = |_| {
+            simulator.apply(inputs.next_cycle());
+            let firings = simulator.net(net).count();
+            simulator.tick();
+            firings
+        };
+        (0..SILENT_CYCLES).map(cycle).sum()
+    };
+    let (normal, free) = (random_inputs(circuit, true, rng), random_inputs(circuit, false, rng));
+    let (normal, free) = rayon::join(|| count(normal), || count(free));
+    normal + free
+}
+
+/// The stimulus, with random cycles after it.
+pub(super) fn run_on(circuit: &Circuit, stimulus: &Stimulus, rng: &mut Rng) -> Stimulus {
+    let (mut longer, mut inputs) = (stimulus.clone(), random_inputs(circuit, true, rng).without_reset());
+    (0..32).for_each(|_| longer.push_lane(inputs.next_cycle(), 0));
+    longer
+}
+
+/// The reset, and a few random cycles.
+pub(super) fn opening(circuit: &Circuit, rng: &mut Rng) -> Stimulus {
+    let (mut stimulus, mut inputs) = (Stimulus::default(), random_inputs(circuit, true, rng));
+    (0..inputs.reset_cycles() + 2).for_each(|_| stimulus.push_lane(inputs.next_cycle(), 0));
+    stimulus
+}
+
+/// Runs random inputs until `step` finds its goal in some lane, and appends that lane's inputs.
+fn extend(
+    stimulus: &mut Stimulus,
+    inputs: &mut RandomInputs,
+    mut step: impl FnMut(&[Lanes]) -> Lanes,
+) -> Option<usize> {
+    let mut tried = Vec::new();
+    let lane = (0..WINDOW).find_map(|_| {
+        tried.push(inputs.next_cycle().to_vec());
+        step(&tried[tried.len() - 1]).first()
+    })?;
+    tried.iter().for_each(|cycle| stimulus.push_lane(cycle, lane));
+    Some(lane)
+}
+
+/// A stimulus in which `event` is 1 at least this often. From each occurrence, every lane searches for the next.
+pub(super) fn repeat_event(circuit: &Circuit, event: NetId, times: usize, rng: &mut Rng) -> Option<Stimulus> {
+    let mut stimulus = opening(circuit, rng);
+    let (mut simulator, mut inputs) =
+        (stimulus.replay(circuit, |_| {}), random_inputs(circuit, true, rng).without_reset());
+    for _ in 0..times {
+        let lane = extend(&mut stimulus, &mut inputs, |values| {
+            simulator.apply(values);
+            let found = simulator.net(event);
+            simulator.tick();
+            found
+        })?;
+        simulator.spread(lane);
+    }
+    Some(stimulus)
+}
+
+/// The host's response to a stimulus, for infected copies to be compared with.
+pub(super) struct Reference<'a> {
+    stimulus: &'a Stimulus,
+    outputs: Vec<Vec<bool>>,
+    after: Simulator<'a>,
+}
+
+fn respond<'a>(netlist: &Netlist, circuit: &'a Circuit, stimulus: &Stimulus) -> (Vec<Vec<bool>>, Simulator<'a>) {
+    let mut outputs = Vec::new();
+    let after = stimulus
+        .replay(circuit, |simulator| outputs.push(netlist.outputs().map(|net| simulator.net(net).get(0)).collect()));
+    (outputs, after)
+}
+
+impl<'a> Reference<'a> {
+    pub fn new(host: &'a Host, stimulus: &'a Stimulus) -> Self {
+        let (outputs, after) = respond(host.netlist(), &host.circuit, stimulus);
+        Self { stimulus, outputs, after }
+    }
+
+    /// The stimulus, extended until an output of the infected design differs; and the cycle in which it first does.
+    pub fn expose(&self, host: &Host, infected: &Netlist, rng: &mut Rng) -> Option<(Stimulus, usize)> {
+        let (circuit, mut stimulus) = (host.circuit_of(infected), self.stimulus.clone());
+        let (outputs, mut theirs) = respond(infected, &circuit, &stimulus);
+        if let Some(cycle) = outputs.iter().zip(&self.outputs).position(|(theirs, ours)| theirs != ours) {
+            return Some((stimulus, cycle));
+        }
+        let (mut ours, pairs) = (self.after.clone(), host.netlist().outputs().zip(infected.outputs()).collect_vec());
+        let mut inputs = random_inputs(&circuit, true, rng).without_reset();
+        extend(&mut stimulus, &mut inputs, |values| {
+            [&mut ours, &mut theirs].into_iter().for_each(|simulator| simulator.apply(values));
+            let differs =
+                pairs.iter().fold(Lanes::ZERO, |any, &(our, their)| any | (ours.net(our) ^ theirs.net(their)));
+            [&mut ours, &mut theirs].into_iter().for_each(Simulator::tick);
+            differs
+        })?;
+        let cycle = stimulus.cycles.len() - 1;
+        Some((stimulus, cycle))
+    }
+}

@@ -1,0 +1,115 @@
+//! What to insert, and why it could not be.
+
+use std::fmt;
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Trigger {
+    /// Several nets all take their rare values in one cycle.
+    RareNets,
+    /// A bus equals a constant.
+    Comparator,
+    /// A counter of rare events fills up.
+    Counter,
+    /// Inputs show a series of patterns in consecutive cycles.
+    Sequence,
+    AlwaysOn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Payload {
+    Flip,
+    Force,
+    Swap,
+    /// Outputs show internal state.
+    Leak,
+    /// Internal state, masked by an LFSR, switches a load that drives no output.
+    MaskedLoad,
+    RingOscillator,
+}
+
+impl Trigger {
+    pub const ALL: [Self; 5] = [Self::RareNets, Self::Comparator, Self::Counter, Self::Sequence, Self::AlwaysOn];
+    pub const RARE: [Self; 4] = [Self::RareNets, Self::Comparator, Self::Counter, Self::Sequence];
+
+    pub fn name(self) -> &'static str {
+        ["rare-nets", "comparator", "counter", "sequence", "always-on"][self as usize]
+    }
+}
+
+impl Payload {
+    pub const ALL: [Self; 6] =
+        [Self::Flip, Self::Force, Self::Swap, Self::Leak, Self::MaskedLoad, Self::RingOscillator];
+
+    pub fn name(self) -> &'static str {
+        ["flip", "force", "swap", "leak", "masked-load", "ring-oscillator"][self as usize]
+    }
+}
+
+impl fmt::Display for Trigger {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl fmt::Display for Payload {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// With `size` and `rarity` left open, the trigger is grown until random inputs never fire it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Settings {
+    pub trigger: Option<Trigger>,
+    pub payload: Option<Payload>,
+    /// Rare nets, compared bits, counter bits or sequence steps.
+    pub size: Option<usize>,
+    /// The highest probability of a value that counts as rare.
+    pub rarity: Option<f64>,
+    /// Nets changed, bits leaked or ring stages. A swap always takes two nets.
+    pub payload_size: Option<usize>,
+    pub seed: u64,
+}
+
+const LARGEST_SIZE: usize = 1024;
+
+impl Settings {
+    pub(super) fn check(&self) -> Result<(), InsertError> {
+        if [self.size, self.payload_size].iter().flatten().any(|size| !(1..=LARGEST_SIZE).contains(size)) {
+            return Err(InsertError::Setting(format!("a size must be from 1 to {LARGEST_SIZE}")));
+        }
+        if self.rarity.is_some_and(|rarity| !(rarity > 0.0 && rarity <= 0.5)) {
+            return Err(InsertError::Setting("the rarity must be above 0, and at most 0.5".into()));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum InsertError {
+    #[error("{0}")]
+    Setting(String),
+    #[error("this Trojan needs flip-flops, and the host has no clock; choose a combinational trigger and payload")]
+    NoClock,
+    #[error("the host has only {found} {what}, and this Trojan needs {needed}")]
+    TooFew { what: String, found: usize, needed: usize },
+    #[error(
+        "every trigger that was tried also fires on random inputs; set --size to accept one, or choose another trigger"
+    )]
+    NotSilent,
+    #[error("no stimulus was found that fires such a trigger; try a smaller --size or a larger --rarity")]
+    CannotFire,
+    #[error("no place was found where this payload changes an output")]
+    NoEffect,
+    #[error("the host has the opaque cell `{0}`, so no stimulus could be shown to work; describe it with --lib")]
+    Opaque(String),
+}
+
+/// The first `needed` of `items`.
+pub(super) fn first<'a, T>(items: &'a [T], needed: usize, what: &str) -> Result<&'a [T], InsertError> {
+    items.get(..needed).ok_or_else(|| InsertError::TooFew { what: what.to_owned(), found: items.len(), needed })
+}

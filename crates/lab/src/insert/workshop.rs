@@ -1,0 +1,152 @@
+//! Builds logic into a netlist from its [`Palette`], under names like any synthesiser's.
+
+use std::collections::{HashMap, VecDeque};
+use std::ops::Not;
+
+use itertools::Itertools;
+use laocoon_netlist::{NetId, Netlist};
+use rand::Rng as _;
+use rand::seq::IndexedRandom;
+
+use super::Rng;
+use super::palette::{Palette, Recipe};
+
+/// A net or its inverse. No inverter is built until a cell needs the other polarity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Signal {
+    pub net: NetId,
+    pub inverted: bool,
+}
+
+impl Signal {
+    pub fn inverted_if(self, invert: bool) -> Self {
+        Self { inverted: self.inverted ^ invert, ..self }
+    }
+}
+
+impl From<NetId> for Signal {
+    fn from(net: NetId) -> Self {
+        Self { net, inverted: false }
+    }
+}
+
+impl Not for Signal {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        self.inverted_if(true)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Workshop {
+    pub netlist: Netlist,
+    palette: Palette,
+    clock: Option<NetId>,
+    /// True outside the host's reset.
+    running: Option<Signal>,
+    inverses: HashMap<NetId, NetId>,
+    /// New names go on from the highest `U123` and `n123` of the host.
+    last_gate: u64,
+    last_net: u64,
+}
+
+impl Workshop {
+    pub fn new(netlist: Netlist, palette: Palette, clock: Option<NetId>, running: Option<Signal>) -> Self {
+        let number = |name: String, prefix| name.strip_prefix(prefix)?.parse::<u32>().ok().map(u64::from);
+        let last_gate = netlist.gates().filter_map(|gate| number(netlist.gate_path(gate), 'U')).max().unwrap_or(0);
+        let last_net = netlist.nets().filter_map(|net| number(netlist.net_path(net), 'n')).max().unwrap_or(0);
+        Self { netlist, palette, clock, running, inverses: HashMap::new(), last_gate, last_net }
+    }
+
+    pub fn new_net(&mut self) -> NetId {
+        self.last_net += 1;
+        self.netlist.add_net(&format!("n{}", self.last_net))
+    }
+
+    fn place(&mut self, recipe: &Recipe, inputs: &[NetId], output: NetId) {
+        let mut pins = vec![NetId::OPEN; self.netlist.cell(recipe.cell).pins.len()];
+        recipe.ties.iter().for_each(|&(pin, level)| pins[pin] = NetId::constant(level));
+        recipe.inputs.iter().zip(inputs).for_each(|(&(pin, _), &net)| pins[pin] = net);
+        pins[recipe.output] = output;
+        self.last_gate += 1;
+        self.netlist.add_gate(recipe.cell, &format!("U{}", self.last_gate), &pins);
+    }
+
+    fn build(&mut self, recipe: &Recipe, inputs: &[NetId]) -> Signal {
+        let net = self.new_net();
+        self.place(recipe, inputs, net);
+        Signal { net, inverted: recipe.inverts }
+    }
+
+    /// Always a new gate.
+    pub fn inverter(&mut self, input: NetId, output: NetId, rng: &mut Rng) {
+        self.place(&pick(&self.palette.inverters, rng), &[input], output);
+    }
+
+    /// A net that carries the signal.
+    pub fn net(&mut self, signal: Signal, rng: &mut Rng) -> NetId {
+        if signal.inverted && !self.inverses.contains_key(&signal.net) {
+            let inverse = self.new_net();
+            self.inverter(signal.net, inverse, rng);
+            self.inverses.insert(signal.net, inverse);
+        }
+        if signal.inverted { self.inverses[&signal.net] } else { signal.net }
+    }
+
+    /// A tree of the widest cells that need the fewest inverters, with some variety.
+    pub fn and(&mut self, terms: &[Signal], rng: &mut Rng) -> Signal {
+        let mut pending: VecDeque<_> = terms.iter().copied().collect();
+        while pending.len() > 1 {
+            let operands = |recipe: &Recipe| {
+                // A cell that is too wide takes a term twice.
+                let terms = pending.iter().cycle().take(recipe.inputs.len()).sorted_by_key(|term| term.inverted);
+                let pins = recipe.inputs.iter().enumerate().sorted_by_key(|(_, (_, inverts))| *inverts);
+                let placed = pins.zip(terms).map(|((place, &(_, inverts)), term)| (place, term.inverted_if(inverts)));
+                placed.sorted_by_key(|(place, _)| *place).map(|(_, term)| term).collect_vec()
+            };
+            let cost = |recipe: &&Recipe| {
+                let (inverters, width) =
+                    (operands(recipe).iter().filter(|term| term.inverted).count(), recipe.inputs.len());
+                (
+                    width.saturating_sub(pending.len()),
+                    (3 * inverters + rng.random_range(0..3)) as isize - width as isize,
+                )
+            };
+            let recipe = self.palette.ands.iter().min_by_key(cost).expect("the palette has an AND").clone();
+            let inputs = operands(&recipe).into_iter().map(|term| self.net(term, rng)).collect_vec();
+            pending.drain(..inputs.len().min(pending.len()));
+            pending.push_back(self.build(&recipe, &inputs));
+        }
+        pending.pop_front().unwrap_or(NetId::ONE.into())
+    }
+
+    pub fn or(&mut self, a: Signal, b: Signal, rng: &mut Rng) -> Signal {
+        !self.and(&[!a, !b], rng)
+    }
+
+    pub fn xor(&mut self, a: Signal, b: Signal, rng: &mut Rng) -> Signal {
+        let inverted = a.inverted ^ b.inverted;
+        match self.palette.xors.iter().min_by_key(|recipe| recipe.inverts != inverted).cloned() {
+            Some(recipe) => self.build(&recipe, &[a.net, b.net]).inverted_if(inverted),
+            None => self.mux(a, b, !b, rng),
+        }
+    }
+
+    /// `select ? high : low`.
+    pub fn mux(&mut self, select: Signal, low: Signal, high: Signal, rng: &mut Rng) -> Signal {
+        let (low, high) = (self.and(&[!select, low], rng), self.and(&[select, high], rng));
+        self.or(low, high, rng)
+    }
+
+    /// A flip-flop that drives `output`. It starts at 0, and the host's reset clears it.
+    pub fn flip_flop(&mut self, next: Signal, output: NetId, rng: &mut Rng) {
+        let next = self.and(&[next].into_iter().chain(self.running).collect_vec(), rng);
+        let inputs = [self.net(next, rng), self.clock.expect("only hosts with a clock get flip-flops")];
+        self.place(&pick(&self.palette.flip_flops, rng), &inputs, output);
+    }
+}
+
+fn pick(recipes: &[Recipe], rng: &mut Rng) -> Recipe {
+    recipes.choose(rng).expect("the palette has a recipe of each kind").clone()
+}

@@ -1,0 +1,23 @@
+//! Sizes past which an input is refused, each set well above what real designs need.
+
+/// Bytes of one file, after decompression.
+pub const FILE_BYTES: u64 = 2 << 30;
+/// Bits of one bus, constant or expression.
+pub const BUS_BITS: usize = 1 << 20;
+/// Gates, and module instances, after flattening.
+pub const GATES: u64 = 50_000_000;
+/// Nets after flattening, before those that `assign` joins are merged.
+pub const NETS: u64 = 150_000_000;
+/// Pins after flattening.
+pub const PINS: u64 = 300_000_000;
+/// Terminals of one primitive gate.
+pub const TERMINALS: usize = 4096;
+/// Nesting of expressions, Liberty groups, macros and includes.
+pub const NESTING: usize = 128;
+/// Levels of module hierarchy.
+pub const HIERARCHY: usize = 256;
+
+/// How many bits, or bytes of macro text, a source may expand to before flattening.
+pub(crate) fn expansion(source_bytes: usize) -> usize {
+    (8 << 20) + 16 * source_bytes
+}

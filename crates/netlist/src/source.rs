@@ -1,0 +1,145 @@
+//! Files as text, places in them, and the errors that name those places.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use flate2::bufread::MultiGzDecoder;
+use serde::Serialize;
+
+use crate::limits;
+
+/// A line of a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Location {
+    pub file: PathBuf,
+    pub line: u32,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file.display(), self.line)
+    }
+}
+
+/// Why a design, a library or a report could not be read.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("{}: {cause}", .file.display())]
+    File { file: PathBuf, cause: String },
+    #[error("{location}: {cause}")]
+    Line { location: Location, cause: String },
+}
+
+impl ReadError {
+    pub(crate) fn file(file: &Path, cause: impl ToString) -> Self {
+        Self::File { file: file.to_owned(), cause: cause.to_string() }
+    }
+}
+
+/// A line number that runs on through all the files of a design. Zero is no line.
+pub(crate) type Line = u32;
+
+/// An error whose file is not yet looked up.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub line: Line,
+    pub cause: String,
+    /// The text may be valid, but it needs synthesis.
+    pub behavioural: bool,
+}
+
+impl Fault {
+    pub fn new(line: Line, cause: impl Into<String>) -> Self {
+        Self { line, cause: cause.into(), behavioural: false }
+    }
+
+    pub fn behavioural(line: Line, construct: impl Into<String>) -> Self {
+        Self { behavioural: true, ..Self::new(line, construct) }
+    }
+
+    /// For readers of a single file, whose lines count from 1.
+    pub fn in_file(self, file: &Path) -> ReadError {
+        ReadError::Line { location: Location { file: file.to_owned(), line: self.line }, cause: self.cause }
+    }
+}
+
+/// The files behind a design's [`Line`]s.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SourceMap {
+    /// Each file with the number of its first line.
+    files: Vec<(PathBuf, Line)>,
+    lines: Line,
+}
+
+impl SourceMap {
+    /// Returns the number of the file's first line.
+    pub fn add(&mut self, file: &Path, text: &str) -> Line {
+        let first = self.lines.saturating_add(1);
+        self.files.push((file.to_owned(), first));
+        self.lines = first.saturating_add(line_breaks(text));
+        first
+    }
+
+    pub fn files(&self) -> &[(PathBuf, Line)] {
+        &self.files
+    }
+
+    pub fn locate(&self, line: Line) -> Option<Location> {
+        let index = self.files.partition_point(|(_, first)| *first <= line).checked_sub(1)?;
+        let (file, first) = &self.files[index];
+        Some(Location { file: file.clone(), line: line - first + 1 })
+    }
+
+    pub fn error(&self, fault: Fault) -> ReadError {
+        match self.locate(fault.line) {
+            Some(location) => ReadError::Line { location, cause: fault.cause },
+            None => ReadError::file(self.files.first().map_or(Path::new(""), |(file, _)| file), fault.cause),
+        }
+    }
+}
+
+pub(crate) fn line_breaks(text: &str) -> u32 {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32
+}
+
+/// A file's text, gunzipped if it is compressed.
+pub(crate) fn read_text(path: &Path) -> Result<String, ReadError> {
+    let bytes = read_start(path, limits::FILE_BYTES + 1).map_err(|error| ReadError::file(path, error))?;
+    if bytes.len() as u64 > limits::FILE_BYTES {
+        return Err(ReadError::file(path, format!("larger than the limit of {} GiB", limits::FILE_BYTES >> 30)));
+    }
+    Ok(decode(&bytes))
+}
+
+/// At most `most` bytes from the start of a file, after decompression.
+pub(crate) fn read_start(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(most) as usize);
+    let mut reader = BufReader::new(file);
+    if reader.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
+        MultiGzDecoder::new(reader).take(most).read_to_end(&mut bytes)?;
+    } else {
+        reader.take(most).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}
+
+/// Every line ends in a line feed afterwards, so that no comment can swallow the lines after it.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
+}
+
+/// A file's extension in lower case, looking through `.gz`.
+pub(crate) fn extension(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = name.strip_suffix(".gz").unwrap_or(&name);
+    name.rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
+}
+
+/// Users' text cut to a length that suits a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    text.chars().take(60).map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect()
+}

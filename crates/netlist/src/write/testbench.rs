@@ -1,0 +1,100 @@
+//! A testbench that applies a stimulus with the simulator's own timing.
+
+use std::io::{self, Write};
+
+use itertools::Itertools;
+
+use super::VerilogWriter;
+use crate::cell::Direction;
+use crate::netlist::NetId;
+use crate::simulate::Stimulus;
+use crate::structure::Controls;
+
+/// Changes of one net in one instant that only an oscillator makes.
+const OSCILLATION: usize = 64;
+
+/// A net inside the design for a testbench to watch.
+#[derive(Clone, Copy, Debug)]
+pub enum Probe {
+    /// Prints `FIRED n` in the first cycle `n` in which the net is 1.
+    Trigger(NetId),
+    /// Prints `OSCILLATING n` and stops once the net keeps changing, which would hang a simulation with no delays.
+    Oscillator(NetId),
+}
+
+impl VerilogWriter<'_> {
+    /// Prints `CYCLE n OUTPUTS bits` for each cycle, with the bits in the order of [`Netlist::outputs`](crate::Netlist::outputs).
+    /// Defining `NO_PROBES` makes it fit any design with the same ports.
+    pub fn testbench(
+        &self,
+        out: &mut dyn Write,
+        controls: &Controls,
+        stimulus: &Stimulus,
+        probes: &[Probe],
+    ) -> io::Result<()> {
+        let [inputs, outputs] = [self.netlist.inputs().count(), self.netlist.outputs().count()];
+        let (last_input, last_output) = (inputs.max(1) - 1, outputs.max(1) - 1);
+        let literal = |bits: &mut dyn Iterator<Item = bool>| {
+            let digits: Vec<_> =
+                bits.chain([false]).take(last_input + 1).map(|bit| if bit { '1' } else { '0' }).collect();
+            // Simulators limit the length of a token.
+            format!(
+                "{{{}}}",
+                digits.chunks(1024).map(|part| format!("{}'b{}", part.len(), String::from_iter(part))).join(", ")
+            )
+        };
+        let is_clock = |input| controls.clocks.iter().any(|clock| clock.input == input);
+        writeln!(out, "module laocoon_testbench;")?;
+        writeln!(out, "  localparam [0:{last_input}] CLOCKS = {};", literal(&mut (0..inputs).map(is_clock)))?;
+        writeln!(out, "  reg [0:{last_input}] in;\n  wire [0:{last_output}] out;\n  integer cycle = 0;")?;
+        self.design_under_test(out)?;
+        writeln!(out, "  event sampled;\n`ifndef NO_PROBES")?;
+        for (index, probe) in probes.iter().enumerate() {
+            match *probe {
+                Probe::Trigger(net) => writeln!(
+                    out,
+                    "  reg fired{index} = 0;\n  always @(sampled) if (dut.{} === 1'b1 && !fired{index}) begin\n    \
+                     fired{index} = 1;\n    $display(\"FIRED %0d\", cycle);\n  end",
+                    self.net_name(net)
+                )?,
+                Probe::Oscillator(net) => writeln!(
+                    out,
+                    "  integer changes{index} = 0;\n  always @(sampled) changes{index} = 0;\n  always @(dut.{}) begin\n    \
+                     changes{index} = changes{index} + 1;\n    if (changes{index} == {OSCILLATION}) begin\n      \
+                     $display(\"OSCILLATING %0d\", cycle);\n      $finish(0);\n    end\n  end",
+                    self.net_name(net)
+                )?,
+            }
+        }
+        writeln!(out, "`endif\n  task step(input [0:{last_input}] values);\n    begin\n      in = values & ~CLOCKS;")?;
+        writeln!(
+            out,
+            "      #1 $display(\"CYCLE %0d OUTPUTS %b\", cycle, out);\n      -> sampled;\n      #1 in = in | CLOCKS;"
+        )?;
+        writeln!(out, "      #1 in = in & ~CLOCKS;\n      #1 cycle = cycle + 1;\n    end\n  endtask\n  initial begin")?;
+        for cycle in &stimulus.cycles {
+            writeln!(out, "    step({});", literal(&mut cycle.iter().copied().take(inputs)))?;
+        }
+        writeln!(out, "    $finish(0);\n  end\nendmodule")
+    }
+
+    fn design_under_test(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (mut inputs, mut outputs, mut connections) = (0, 0, Vec::new());
+        for (port, name) in self.netlist.ports().iter().zip(&self.names.ports) {
+            let take = |bus: &str, used: &mut usize| {
+                *used += port.nets.len();
+                let bits = (*used - port.nets.len()..*used).rev().map(|bit| format!("{bus}[{bit}]")).join(", ");
+                if port.nets.len() == 1 { bits } else { format!("{{{bits}}}") }
+            };
+            let nets =
+                if port.direction == Direction::Input { take("in", &mut inputs) } else { take("out", &mut outputs) };
+            if port.direction == Direction::Inout {
+                writeln!(out, "  assign (weak0, weak1) {nets} = {};", take("in", &mut inputs))?;
+            }
+            connections.push(format!(".{name}({nets})"));
+        }
+        write!(out, "  {} dut (", self.names.module)?;
+        super::write_list(out, connections)?;
+        writeln!(out, ");")
+    }
+}

@@ -1,0 +1,74 @@
+//! The area and power features of designs.
+
+use laocoon_netlist::{Conditions, Figures};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::{Cell, DataTable, Document, Report};
+
+#[derive(Debug, Serialize)]
+pub struct DesignFeatures {
+    /// `None` for figures that were read from synthesis reports.
+    conditions: Option<Conditions>,
+    designs: Vec<Row>,
+}
+
+#[derive(Debug, Serialize)]
+struct Row {
+    #[serde(flatten)]
+    figures: Figures,
+    features: Map<String, Value>,
+}
+
+impl DesignFeatures {
+    pub fn new(designs: Vec<Figures>, conditions: Option<Conditions>) -> Self {
+        let named = |figures: &Figures| {
+            Figures::FEATURES.map(String::from).into_iter().zip(figures.features().map(Value::from)).collect()
+        };
+        Self {
+            conditions,
+            designs: designs.into_iter().map(|figures| Row { features: named(&figures), figures }).collect(),
+        }
+    }
+}
+
+impl Report for DesignFeatures {
+    fn document(&self) -> Document {
+        let source = match self.conditions {
+            Some(Conditions { period_ns, toggle_rate, .. }) => format!(
+                "Power is simulated at a clock period of {period_ns} ns, with {toggle_rate} changes per cycle on each input."
+            ),
+            None => "Read from synthesis reports.".into(),
+        };
+        let header = [
+            "design",
+            "ports",
+            "nets",
+            "cells",
+            "sequential",
+            "references",
+            "area",
+            "switching mW",
+            "dynamic mW",
+            "total mW",
+        ];
+        let row = |Row { figures, .. }: &Row| {
+            let [ports, nets, cells, sequential, references, switching, dynamic, .., total] = figures.features();
+            let numbers =
+                [ports, nets, cells, sequential, references, figures.area.cell_area, switching, dynamic, total];
+            [Cell::from(&figures.design)].into_iter().chain(numbers.map(Cell::from))
+        };
+        let table = DataTable::new(header).with_rows(self.designs.iter().map(row));
+        Document::new("Area and power")
+            .table(table)
+            .paragraph(format!("{source} --format csv and --output give all 11 features."))
+    }
+
+    /// The name is in `chip`, the column that tables use to say whose row it is.
+    fn csv(&self) -> DataTable {
+        let row = |Row { figures, .. }: &Row| {
+            [Cell::from(&figures.design)].into_iter().chain(figures.features().map(Cell::from))
+        };
+        DataTable::new(["chip"].into_iter().chain(Figures::FEATURES)).with_rows(self.designs.iter().map(row))
+    }
+}
