@@ -79,7 +79,11 @@ impl TraceSet {
 
     /// Joins captures. There must be at least one.
     pub fn join(captures: impl IntoIterator<Item = Capture>) -> Result<Self, ReadError> {
-        Self::from_runs(captures.into_iter().flat_map(|capture| capture.traces.runs).collect())
+        let captures = captures.into_iter().collect_vec();
+        let length = captures.iter().map(|capture| capture.traces.info.samples).min().unwrap_or(0);
+        let mut joined = Self::from_runs(captures.into_iter().flat_map(|capture| capture.traces.runs).collect())?;
+        joined.info.samples = joined.info.samples.min(length);
+        Ok(joined)
     }
 
     /// Checks that the runs belong together. Records that differ by a few samples are cut to the shortest.
