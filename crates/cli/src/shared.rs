@@ -92,14 +92,23 @@ impl Shared {
 
     /// A callback for steps done and steps in all. It draws a bar on a terminal, until it is dropped.
     pub fn progress(&self, job: &str) -> impl Fn(usize, usize) + Sync + use<> {
-        let style =
-            ProgressStyle::with_template("{prefix} {wide_bar} {pos}/{len}, {eta} left").expect("the template is valid");
+        let bar = self.progress_with_note(job);
+        move |done, total| bar(done, total, String::new())
+    }
+
+    /// [`Self::progress`] with a note after the time left.
+    pub fn progress_with_note(&self, job: &str) -> impl Fn(usize, usize, String) + Send + Sync + use<> {
+        let style = ProgressStyle::with_template("{prefix} {wide_bar} {pos}/{len}, {eta} left{msg}")
+            .expect("the template is valid");
         let bar =
             ProgressBar::hidden().with_style(style).with_prefix(job.to_owned()).with_finish(ProgressFinish::AndClear);
         let (start, quiet, shown) = (Instant::now(), self.quiet, std::sync::Once::new());
-        move |done, total| {
+        move |done, total, note| {
             if !quiet && start.elapsed() > BAR_DELAY {
                 shown.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
+            }
+            if note != bar.message() {
+                bar.set_message(note);
             }
             bar.set_length(total as u64);
             bar.set_position(done as u64);

@@ -1,8 +1,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
+use laocoon_learn::neural::TrainedNetwork;
 use laocoon_learn::validate::{Outcomes, Scheme, cross_validate};
-use laocoon_learn::{Choice, Classifier, Dataset, FittedPipeline, Learner, Recipe, derive_seed};
+use laocoon_learn::{Choice, Classifier, Dataset, Families, FittedPipeline, Learner, Model, Recipe, derive_seed};
 use laocoon_measure::{Table, TextColumn};
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,7 @@ use crate::classes::Classes;
 use crate::columns::Column;
 use crate::error::Result;
 use crate::evaluation::Scorecard;
+use crate::hosts::Hosts;
 use crate::labelled::{DataSummary, LabelOptions, Labelled};
 use crate::missing::{Filled, Filling, filled, medians};
 
@@ -49,6 +51,9 @@ pub struct Provenance {
     pub rows_set_aside: usize,
     /// None if the same rows also chose among candidates, which would flatter the winner.
     pub held_out: Option<Scorecard>,
+    /// If the rows are designs. `held_out` is then with the host seen in training.
+    #[serde(default)]
+    pub hosts: Option<Hosts>,
     pub warnings: Vec<String>,
 }
 
@@ -73,11 +78,14 @@ pub struct Detector {
     pub(crate) unread_columns: Vec<String>,
     calibration: Calibration,
     pub(crate) model: Filled<FittedPipeline>,
+    /// The designs trained on, if the model can only judge their relatives.
+    #[serde(default)]
+    pub(crate) known_designs: Option<Filled<Families>>,
 }
 
 impl Detector {
     pub fn train(labelled: &Labelled, recipe: &Recipe, options: TrainOptions) -> Result<Self> {
-        Self::fit(labelled, recipe, options).map_err(|error| labelled.failure(&recipe.name, error))
+        Self::fit(labelled, &labelled.suited(recipe), options).map_err(|error| labelled.failure(&recipe.name, error))
     }
 
     fn fit(
@@ -98,8 +106,9 @@ impl Detector {
             Scheme::folds(CALIBRATION_FOLDS)
         };
         let splits = if validate { scheme.splits(data, fresh_seed)? } else { Vec::new() };
-        let reduced = plenty.then(|| data.select_rows(&splits[0].train)).transpose()?;
-        let training: &Dataset = reduced.as_ref().map_or(data, |(training, _)| training);
+        let reduced =
+            plenty.then(|| data.select_rows(&splits[0].train)).transpose()?.map(|(rows, _)| rows.watched_like(data));
+        let training: &Dataset = reduced.as_ref().unwrap_or(data);
 
         let (done, steps) = (AtomicUsize::new(0), 2 + if plenty { 0 } else { splits.len() });
         let on_fit = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, steps);
@@ -126,7 +135,9 @@ impl Detector {
             }
         }
         let unbiased = !outcomes.as_slice().is_empty() && (plenty || choice.trials.is_empty());
+        let (hosts, known_designs) = labelled.test_hosts(&choice.winner.pipeline, validate, fresh_seed)?;
         let provenance = Provenance {
+            hosts,
             laocoon_version: env!("CARGO_PKG_VERSION").to_owned(),
             seed,
             data: labelled.summary.clone(),
@@ -144,6 +155,7 @@ impl Detector {
             unread_columns: labelled.unread_columns.clone(),
             calibration: calibration(labelled, &outcomes),
             model,
+            known_designs,
         })
     }
 
@@ -203,7 +215,13 @@ impl Detector {
         self.model.importance()
     }
 
+    /// The model, if it is a network.
+    pub fn network(&self) -> Option<&TrainedNetwork> {
+        if let Model::TrainedNetwork(network) = self.model.inner().model() { Some(network) } else { None }
+    }
+
     pub(crate) fn check(&self) -> laocoon_learn::Result<()> {
+        self.known_designs.iter().try_for_each(Classifier::check)?;
         self.model.check()?;
         let fits = (self.model.columns(), self.model.classes()) == (self.columns.len(), self.classes().names.len());
         fits.then_some(()).ok_or(laocoon_learn::Error::Inconsistent("its names do not fit its model"))

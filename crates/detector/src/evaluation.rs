@@ -111,7 +111,11 @@ pub struct Evaluation {
 /// A recipe that fails is named in the warnings, unless all do.
 pub fn evaluate(labelled: &Labelled, recipes: &[Recipe], options: EvaluationOptions) -> Result<Evaluation> {
     let EvaluationOptions { scheme, seed, learning_curves, progress } = options;
+    let real = labelled.real_rows();
+    let by_host = real.by_host().filter(|_| real.splits_by_default);
+    let labelled = by_host.as_ref().unwrap_or(real);
     let (data, summary, mut warnings) = (&labelled.data, &labelled.summary, labelled.warnings.clone());
+    warnings.extend(by_host.iter().map(|_| "These are designs, so each host and its variants stay on one side of a split. --split-by row tests with the host seen in training, a far easier question.".to_owned()));
     if let Some(cause) = labelled.untestable() {
         return Err(in_file(&labelled.file, cause));
     }
@@ -128,6 +132,7 @@ pub fn evaluate(labelled: &Labelled, recipes: &[Recipe], options: EvaluationOpti
     let (done, fits) = (AtomicUsize::new(0), recipes.len() * (splits.len() + shares.len() * curve_splits.len()));
     let on_fit = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, fits);
     let test = |recipe: &Recipe| {
+        let recipe = &*labelled.suited(recipe);
         let learner = Filling { learner: recipe, on_fit: &on_fit };
         let outcomes = cross_validate(&learner, data, &splits, seed)?;
         let (roc, precision_recall) =
@@ -152,9 +157,10 @@ pub fn evaluate(labelled: &Labelled, recipes: &[Recipe], options: EvaluationOpti
     Ok(Evaluation { data: summary.clone(), scheme, splits: splits.len(), seed, models, warnings })
 }
 
-type Curve = Vec<(f64, f64)>;
+pub type Curve = Vec<(f64, f64)>;
 
-fn curves(thresholds: &[Threshold]) -> (Curve, Curve) {
+/// The ROC curve and the precision-recall curve.
+pub fn curves(thresholds: &[Threshold]) -> (Curve, Curve) {
     let Some(all) = thresholds.last().filter(|all| all.true_positives > 0.0 && all.false_positives > 0.0) else {
         return Default::default();
     };

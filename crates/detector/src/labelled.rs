@@ -1,16 +1,20 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use itertools::{Either, Itertools};
 use laocoon_learn::Dataset;
+use laocoon_learn::neural::Monitor;
 use laocoon_measure::{Table, TextColumn, match_columns};
 use serde::{Deserialize, Serialize};
 
+use crate::augmentation::SYNTHETIC;
 use crate::classes::Classes;
 use crate::columns::{as_text, gather};
 use crate::error::{Error, Result, in_file, listed, rows};
 use crate::giveaways::{bookkeeping, separates, tells};
 use crate::grouping::{SplitBy, group};
+use crate::hosts::hosts_of;
 
 /// How to read the classes and groups of a table.
 #[derive(Clone, Debug, Default)]
@@ -55,6 +59,13 @@ pub struct Labelled {
     pub(crate) class_weights: Vec<(String, f64)>,
     pub(crate) summary: DataSummary,
     pub(crate) warnings: Vec<String>,
+    pub(crate) label_column: String,
+    pub(crate) splits_by_default: bool,
+    /// Each row's host, if the rows are designs.
+    pub(crate) hosts: Option<Vec<usize>>,
+    pub(crate) synthetic_rows: usize,
+    /// The table without its synthetic rows, if it has some and the rest can be learned from.
+    pub(crate) real: Option<Box<Self>>,
 }
 
 impl Labelled {
@@ -104,18 +115,35 @@ impl Labelled {
         let (columns, unread_columns) = table.columns().iter().cloned().enumerate().partition_map(|(place, name)| {
             if places.binary_search(&place).is_ok() { Either::Left(name) } else { Either::Right(name) }
         });
+        let data =
+            Dataset::from_features(features, labels)?.with_groups(grouping.groups)?.with_class_weights(&factors)?;
+        let (synthetic_rows, real) = without_synthetic_rows(table, options);
         Ok(Self {
+            label_column: label_column.name().to_owned(),
+            splits_by_default: options.split_by == SplitBy::ChipAndBatch && table.batch().is_none(),
+            hosts: hosts_of(table, &data)?,
+            synthetic_rows,
+            real,
             file: table.file().to_owned(),
             columns,
             unread_columns,
-            data: Dataset::from_features(features, labels)?
-                .with_groups(grouping.groups)?
-                .with_class_weights(&factors)?,
+            data,
             chips: table.chip().cloned(),
             class_weights: options.class_weights.clone(),
             summary,
             warnings,
         })
+    }
+
+    /// Lets `monitor` watch a network's final training.
+    pub fn with_monitor(self, monitor: Arc<dyn Monitor>) -> Self {
+        let real = self.real.map(|real| Box::new(real.with_monitor(monitor.clone())));
+        Self { data: self.data.with_monitor(monitor), real, ..self }
+    }
+
+    /// Without its synthetic rows, unless that leaves too little.
+    pub(crate) fn real_rows(&self) -> &Self {
+        self.real.as_deref().unwrap_or(self)
     }
 
     pub fn summary(&self) -> &DataSummary {
@@ -141,6 +169,12 @@ impl Labelled {
 
     /// Why no split can both train on and test enough of the classes, if none can.
     pub(crate) fn untestable(&self) -> Option<String> {
+        if self.synthetic_rows > 0 {
+            return Some(format!(
+                "with {} synthetic, a test would not be of unseen real rows; --augment makes such rows inside each training fold",
+                rows(self.synthetic_rows)
+            ));
+        }
         let (lone, classes) = (self.lone_classes(), &self.summary.classes);
         let unit = &self.summary.split_by;
         let advice =
@@ -163,6 +197,19 @@ impl Labelled {
     pub(crate) fn failure(&self, model: &str, error: laocoon_learn::Error) -> Error {
         in_file(&self.file, format!("{model}: {error}"))
     }
+}
+
+/// How many rows `augment` made, and the rest if there are both.
+fn without_synthetic_rows(table: &Table, options: &LabelOptions) -> (usize, Option<Box<Labelled>>) {
+    let Some(marks) = table.text(SYNTHETIC) else { return (0, None) };
+    let kept = marks.iter().positions(|mark| !mark.eq_ignore_ascii_case("yes")).collect_vec();
+    let count = table.row_count() - kept.len();
+    let mut real =
+        (count > 0 && !kept.is_empty()).then(|| Labelled::new(&table.select_rows(&kept), options).ok()).flatten();
+    if let Some(real) = &mut real {
+        real.warnings.push(format!("Left out {} marked synthetic, which came from the very rows that are tested. --augment makes such rows inside each training fold.", rows(count)));
+    }
+    (count, real.map(Box::new))
 }
 
 fn named_column(table: &Table, name: &str) -> Result<(TextColumn, Option<usize>)> {
@@ -241,7 +288,7 @@ fn warn_of_telling_texts(
     warnings: &mut Vec<String>,
 ) {
     // A chip is expected to have one label, and splits allow for that.
-    let others = table.texts().iter().filter(|text| ![label_column.name(), "chip"].contains(&text.name()));
+    let others = table.texts().iter().filter(|text| ![label_column.name(), "chip", SYNTHETIC].contains(&text.name()));
     for name in others.filter(|text| tells(text, labels)).map(TextColumn::name) {
         give_aways.push(name.to_owned());
         warnings.push(match name {

@@ -18,6 +18,7 @@
 //! # Ok::<(), laocoon_detector::Error>(())
 //! ```
 
+mod augmentation;
 mod classes;
 mod columns;
 mod detector;
@@ -25,16 +26,19 @@ mod error;
 mod evaluation;
 mod giveaways;
 mod grouping;
+mod hosts;
 mod labelled;
 mod missing;
 mod model_file;
 mod prediction;
 
+pub use augmentation::{AugmentOptions, Augmentation, augment};
 pub use classes::Classes;
 pub use detector::{Calibration, Detector, HeldOutScore, Provenance, TrainOptions};
 pub use error::{Error, Result};
-pub use evaluation::{Evaluation, EvaluationOptions, ModelResult, Scorecard, evaluate};
+pub use evaluation::{Curve, Evaluation, EvaluationOptions, ModelResult, Scorecard, curves, evaluate};
 pub use grouping::SplitBy;
+pub use hosts::{Hosts, design_figures};
 pub use labelled::{DataSummary, LabelOptions, Labelled};
 pub use model_file::FORMAT_VERSION;
-pub use prediction::{Judged, Prediction, Predictions};
+pub use prediction::{INCONCLUSIVE, Judged, Prediction, Predictions};

@@ -55,6 +55,12 @@ impl<L: Learner> Learner for Filling<'_, L> {
     }
 }
 
+impl<M> Filled<M> {
+    pub fn inner(&self) -> &M {
+        &self.pipeline
+    }
+}
+
 impl<M: Classifier> Classifier for Filled<M> {
     fn columns(&self) -> usize {
         self.medians.len()
@@ -77,6 +83,10 @@ impl<M: Classifier> Classifier for Filled<M> {
         (self.pipeline.columns() == self.columns())
             .then_some(())
             .ok_or(laocoon_learn::Error::Inconsistent("its medians do not fit its columns"))
+    }
+
+    fn unfamiliar(&self, features: &Features) -> Result<Vec<usize>> {
+        self.pipeline.unfamiliar(&filled(features, &self.medians)?)
     }
 
     fn importance(&self) -> Option<Vec<f64>> {

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 use laocoon_learn::{Classifier, Features, best_classes, margins};
 use laocoon_measure::Table;
@@ -9,6 +11,9 @@ use crate::columns::matched;
 use crate::detector::Detector;
 use crate::error::{Result, in_file, rows};
 use crate::missing::MISSING;
+
+/// What is predicted for a row that the model has no ground to judge.
+pub const INCONCLUSIVE: &str = "inconclusive";
 
 /// What a detector makes of each row of a matrix.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +34,7 @@ pub struct Prediction {
     /// The table's own label.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
+    /// A class, or [`INCONCLUSIVE`].
     pub predicted: String,
     /// The Trojan score, if the model has a clean class.
     pub score: Option<f64>,
@@ -59,16 +65,25 @@ impl Detector {
 
     /// Judges each row alone. Refuses a table that lacks a column or is in other units.
     pub fn predict(&self, table: &Table) -> Result<Predictions> {
-        let (features, doubtful, warnings) = self.read(table)?;
+        let (features, doubtful, mut warnings) = self.read(table)?;
+        let strangers = self.strangers(&features).map_err(|error| in_file(table.file(), error))?;
+        if let Some(&first) = strangers.first() {
+            warnings.push(format!(
+                "Inconclusive for {} unlike any in training: the model can only judge a design against variants of the same host. The first: {}",
+                rows(strangers.len()),
+                table.error_at(first, "no relatives")
+            ));
+        }
         let judged = self.judge(&features).map_err(|error| in_file(table.file(), error))?;
         let (classes, chips, labels) = (self.classes(), table.chip(), table.label());
         let prediction = |row: usize| Prediction {
             row: row + 1,
             chip: chips.map(|chips| chips.get(row).to_owned()),
             label: labels.map(|labels| labels.get(row).to_owned()),
-            predicted: classes.names[judged.classes[row]].clone(),
-            score: classes.has_clean.then_some(judged.scores[row]),
-            doubtful: doubtful[row],
+            predicted: if strangers.contains(&row) { INCONCLUSIVE } else { &classes.names[judged.classes[row]] }
+                .to_owned(),
+            score: (classes.has_clean && !strangers.contains(&row)).then_some(judged.scores[row]),
+            doubtful: doubtful[row] || strangers.contains(&row),
         };
         Ok(Predictions {
             model: self.provenance().recipe.name.clone(),
@@ -97,6 +112,12 @@ impl Detector {
         let doubtful =
             features.iter().zip(strays).map(|(row, stray)| stray.is_some() || row.contains(&MISSING)).collect();
         Ok((features, doubtful, warnings))
+    }
+
+    /// The rows that the model would only guess at.
+    fn strangers(&self, features: &Features) -> laocoon_learn::Result<BTreeSet<usize>> {
+        let unknown = self.known_designs.as_ref().map(|known| known.unfamiliar(features)).transpose()?;
+        Ok(self.model.unfamiliar(features)?.into_iter().chain(unknown.into_iter().flatten()).collect())
     }
 
     fn judge(&self, features: &Features) -> laocoon_learn::Result<Judged> {

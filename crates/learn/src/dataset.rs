@@ -67,6 +67,11 @@ impl<'a> Dataset<'a> {
         Self { monitor: Some(monitor), ..self }
     }
 
+    /// The same rows, under the monitor of `other`.
+    pub fn watched_like(self, other: &Dataset) -> Self {
+        Self { monitor: other.monitor.clone(), ..self }
+    }
+
     pub(crate) fn monitor(&self) -> &dyn Monitor {
         self.monitor.as_deref().unwrap_or(&Unwatched)
     }

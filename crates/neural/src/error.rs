@@ -21,7 +21,7 @@ pub enum Error {
     Damaged(String),
     #[error("the checkpoint was made with other data, another network or another seed")]
     OtherCheckpoint,
-    /// A [`crate::Rows`] or a [`crate::Monitor`] failed, in its own words.
+    /// A [`crate::Rows`] failed, in its own words.
     #[error("{0}")]
     Storage(String),
     #[error("the GPU failed: {0}")]

@@ -13,7 +13,7 @@ use crate::layers::{Layer, Moments};
 use crate::weights::{self, Shape, Weights};
 
 /// Watches training, and keeps its checkpoints.
-pub trait Monitor: Debug + Send + Sync {
+pub trait Monitor: Send + Sync {
     fn progress(&self, _progress: Progress) {}
 
     /// Asked before each minibatch.
@@ -26,14 +26,18 @@ pub trait Monitor: Debug + Send + Sync {
         None
     }
 
-    /// Asked after each round, and with `stopping` when training diverges or is interrupted.
+    /// Asked after each round, and with `stopping` when training ends, diverges or is interrupted.
     fn wants_checkpoint(&self, _stopping: bool) -> bool {
         false
     }
 
     /// Stores the state after the last good round, as safetensors.
-    fn save(&self, _checkpoint: &[u8]) -> Result<()> {
-        Ok(())
+    fn save(&self, _checkpoint: &[u8]) {}
+}
+
+impl Debug for dyn Monitor {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("Monitor")
     }
 }
 
@@ -174,15 +178,14 @@ impl Checkpoint {
         Ok(Self { description, sets: [current?, mean?, square?, best?] })
     }
 
-    fn offer(&self, monitor: &dyn Monitor, shapes: &[Shape], stopping: bool) -> Result<()> {
-        if !monitor.wants_checkpoint(stopping) {
-            return Ok(());
+    fn offer(&self, monitor: &dyn Monitor, shapes: &[Shape], stopping: bool) {
+        if monitor.wants_checkpoint(stopping) {
+            monitor.save(&weights::write(
+                &self.description,
+                shapes,
+                &SET_PREFIXES.into_iter().zip(&self.sets).collect::<Vec<_>>(),
+            ));
         }
-        monitor.save(&weights::write(
-            &self.description,
-            shapes,
-            &SET_PREFIXES.into_iter().zip(&self.sets).collect::<Vec<_>>(),
-        ))
     }
 
     fn upload<B: Backend>(&self, backend: &B) -> State<B> {
@@ -247,12 +250,15 @@ impl Course<'_> {
         while !self.is_over(&good.description.history) {
             let completed = good.description.history.reached();
             let outcome = round(&mut state, completed).and_then(|round| good.record(backend, &state, round));
-            good.offer(monitor, shapes, outcome.is_err())?;
+            good.offer(monitor, shapes, outcome.is_err() || self.is_over(&good.description.history));
             outcome.map_err(|halt| match halt {
                 Halt::Interrupted => Error::Interrupted { completed, unit },
                 Halt::Diverged(cause) => Error::Diverged { completed, unit, cause },
                 Halt::Failed(error) => error,
             })?;
+        }
+        if monitor.interrupted() {
+            return Err(Error::Interrupted { completed: good.description.history.reached(), unit });
         }
         let [.., best] = good.sets;
         Ok((best, good.description.history))

@@ -86,9 +86,8 @@ impl Monitor for Watcher {
         stopping
     }
 
-    fn save(&self, checkpoint: &[u8]) -> Result<()> {
+    fn save(&self, checkpoint: &[u8]) {
         *self.saved.lock().unwrap() = Some(checkpoint.to_vec());
-        Ok(())
     }
 }
 

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 use laocoon_detector::{LabelOptions, Labelled, SplitBy};
+use laocoon_learn::augment::Augmenter;
 use laocoon_learn::validate::{Metric, Scheme};
 use laocoon_learn::{Entry, MODELS, Recipe};
 use laocoon_measure::Table;
@@ -14,6 +15,10 @@ use crate::reading::ReadFlags;
 
 pub fn model_names() -> impl Iterator<Item = PossibleValue> {
     MODELS.iter().map(|entry| PossibleValue::new(entry.name).help(entry.about))
+}
+
+pub fn augmenter() -> impl TypedValueParser<Value = Augmenter> {
+    PossibleValuesParser::new(Augmenter::ALL.map(Augmenter::name)).try_map(|name| serde_json::from_value(name.into()))
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -54,6 +59,9 @@ pub struct LearningFlags {
     /// Weights for classes, such as clean=5 [default: classes balanced]
     #[arg(long, value_name = "LABEL=WEIGHT", value_delimiter = ',', value_parser = class_weight)]
     class_weight: Vec<(String, f64)>,
+    /// Even out the classes with synthetic rows, made inside each training fold; --set augment_steps=N sets a GAN's course
+    #[arg(long, value_name = "METHOD", value_parser = augmenter())]
+    augment: Option<Augmenter>,
     /// The column of labels [default: label]
     #[arg(long, value_name = "COLUMN")]
     label: Option<String>,
@@ -92,7 +100,11 @@ impl LearningFlags {
         let metric: Metric = serde_json::from_value(self.tune_for.replace('-', "_").into())?;
         let scheme = Scheme::Folds { folds: self.tune_folds, repeats: self.tune_repeats };
         let unbalanced = (!self.class_weight.is_empty()).then_some(("class_weight", "none"));
-        let settings = unbalanced.into_iter().chain(borrowed(&self.set)).collect_vec();
+        let settings = unbalanced
+            .into_iter()
+            .chain(self.augment.map(|method| ("augment", method.name())))
+            .chain(borrowed(&self.set))
+            .collect_vec();
         let recipe = Entry::named(model)?.configured(&settings, &borrowed(&self.grid).collect_vec(), self.tune);
         Ok(Recipe { metric, scheme, ..recipe.context(model.to_owned())? })
     }

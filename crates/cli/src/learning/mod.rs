@@ -6,7 +6,9 @@ mod predict;
 mod supervised_rings;
 mod train;
 
+pub use flags::augmenter;
 pub use supervised_rings::SupervisedRingsArgs;
+pub use train::refuse_to_overwrite;
 
 use crate::shared::{Outcome, Shared};
 
@@ -29,7 +31,7 @@ impl Command {
 }
 
 /// CSV has no place for warnings, so they go to stderr.
-fn warn_beside_csv(shared: &Shared, warnings: &[String]) {
+pub fn warn_beside_csv(shared: &Shared, warnings: &[String]) {
     if shared.format == crate::shared::Format::Csv {
         warnings.iter().for_each(|warning| shared.note(format!("warning: {warning}")));
     }

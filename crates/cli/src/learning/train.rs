@@ -1,12 +1,13 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
 use laocoon_detector::{Detector, TrainOptions};
-use laocoon_learn::DEFAULT_MODEL;
+use laocoon_learn::{DEFAULT_MODEL, Method};
 use laocoon_report::learning::Training;
 use laocoon_report::write_atomically;
 
 use super::flags::{LearningFlags, model_names};
+use crate::neural::WatchFlags;
 use crate::reading::ReadFlags;
 use crate::shared::Shared;
 
@@ -24,31 +25,53 @@ pub struct Args {
     /// Skip the held-out test, without which `screen --model` has no calibration
     #[arg(long)]
     no_validation: bool,
+    /// Also write a network's weights alone, as safetensors
+    #[arg(long, value_name = "FILE")]
+    weights: Option<PathBuf>,
     #[command(flatten)]
     learning: LearningFlags,
+    #[command(flatten)]
+    watch: WatchFlags,
     #[command(flatten)]
     read: ReadFlags,
 }
 
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<()> {
-        let overwritten = |input: &PathBuf| {
-            input.canonicalize().is_ok_and(|input| self.output.canonicalize().is_ok_and(|output| output == input))
-        };
-        anyhow::ensure!(
-            !self.learning.paths().iter().any(overwritten),
-            "{} is an input; name another --output",
-            self.output.display()
-        );
+        [&self.output]
+            .into_iter()
+            .chain(&self.weights)
+            .try_for_each(|output| refuse_to_overwrite(self.learning.paths(), output))?;
         let recipe = self.learning.recipe(&self.model)?;
+        let is_network = matches!(recipe.candidates[0].pipeline.method, Method::Network(_));
+        anyhow::ensure!(is_network || self.weights.is_none(), "--weights is for networks, and {} is none", self.model);
+        anyhow::ensure!(self.weights.as_ref() != Some(&self.output), "--weights and --output must be different files");
         let labelled = self.learning.labelled(&self.read)?;
-        let detector = Detector::train(
-            &labelled,
-            &recipe,
-            TrainOptions { seed: shared.seed, validate: !self.no_validation, progress: &shared.progress("Training") },
-        )?;
-        write_atomically(&self.output, |file| detector.write(file))?;
+        let detector = self.watch.watch(&self.output, shared, |monitor| {
+            let detector = Detector::train(
+                &labelled.with_monitor(monitor),
+                &recipe,
+                TrainOptions {
+                    seed: shared.seed,
+                    validate: !self.no_validation,
+                    progress: &shared.progress("Training"),
+                },
+            )?;
+            write_atomically(&self.output, |file| detector.write(file))?;
+            Ok(detector)
+        })?;
+        if let Some((path, network)) = self.weights.zip(detector.network()) {
+            write_atomically(&path, |file| file.write_all(&network.to_safetensors()))?;
+        }
         super::warn_beside_csv(shared, &detector.provenance().warnings);
         shared.emit(&Training::new(&detector, &self.output))
     }
+}
+
+pub fn refuse_to_overwrite(inputs: &[PathBuf], output: &Path) -> anyhow::Result<()> {
+    let overwritten = |input: &PathBuf| {
+        input.canonicalize().is_ok_and(|input| output.canonicalize().is_ok_and(|output| output == input))
+    };
+    anyhow::ensure!(!inputs.iter().any(overwritten), "{} is an input; name another --output", output.display());
+    Ok(())
 }

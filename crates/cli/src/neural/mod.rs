@@ -1,30 +1,23 @@
-//! `augment`, `reproduce attention-networks` and `reproduce gainesis`.
+//! `augment`, `reproduce attention-networks` and `reproduce gainesis`, and watching a network train.
+
+mod augment;
+mod reproduce;
+mod watch;
+
+pub use reproduce::{AttentionNetworksArgs, GainesisArgs};
+pub use watch::WatchFlags;
 
 use crate::shared::{Outcome, Shared};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Augment(augment::Args),
+}
 
 impl Command {
-    pub fn run(self, _: &Shared) -> anyhow::Result<Outcome> {
-        match self {}
-    }
-}
-
-#[derive(clap::Args)]
-pub struct AttentionNetworksArgs {}
-
-impl AttentionNetworksArgs {
-    pub fn run(self, _: &Shared) -> anyhow::Result<Outcome> {
-        anyhow::bail!("not implemented")
-    }
-}
-
-#[derive(clap::Args)]
-pub struct GainesisArgs {}
-
-impl GainesisArgs {
-    pub fn run(self, _: &Shared) -> anyhow::Result<Outcome> {
-        anyhow::bail!("not implemented")
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+        match self {
+            Self::Augment(args) => args.run(shared).map(|()| Outcome::Done),
+        }
     }
 }

@@ -34,14 +34,19 @@ fn labels_and_threads_do_not_change_the_result() {
 
 #[test]
 fn one_chip_is_inconclusive() {
-    let run = Workspace::new().write("one.csv", "chip,ro1,ro2,ro3\nA,200.1,210.7,205.2\n").run("screen one.csv").exits(3);
+    let run =
+        Workspace::new().write("one.csv", "chip,ro1,ro2,ro3\nA,200.1,210.7,205.2\n").run("screen one.csv").exits(3);
     assert!(run.stdout.contains("too few chips"));
 }
 
 #[test]
 fn bad_input_leaves_no_output() {
     let workspace = with_lots();
-    workspace.write("old.html", "earlier").write("empty.csv", "").write("ragged.csv", "ro1,ro2\n200,210\n201\n").write("two.csv", "chip,a,b\nA,200,210\n");
+    workspace
+        .write("old.html", "earlier")
+        .write("empty.csv", "")
+        .write("ragged.csv", "ro1,ro2\n200,210\n201\n")
+        .write("two.csv", "chip,a,b\nA,200,210\n");
     let cases = [
         ("empty.csv", "empty.csv: the file is empty"),
         ("ragged.csv", "ragged.csv:3: this row has 1 fields"),
@@ -61,7 +66,8 @@ fn bad_input_leaves_no_output() {
 #[test]
 fn names_stay_text() {
     let workspace = with_lots();
-    workspace.write("named.csv", workspace.read("infected.csv").replace("sim2-", "=<script>").replace("ro11", "<script>"));
+    workspace
+        .write("named.csv", workspace.read("infected.csv").replace("sim2-", "=<script>").replace("ro11", "<script>"));
     let csv = workspace.run("screen named.csv --grid 4x8 --format csv --report page.html").exits(1).stdout;
     assert!(csv.lines().skip(1).all(|line| line.starts_with("'=<script>")) && csv.lines().count() == 25);
     assert!(!workspace.read("page.html").contains("<script>"));

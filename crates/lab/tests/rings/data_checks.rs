@@ -24,7 +24,11 @@ fn other_lot(plan: Plan, change: impl Fn(&mut laocoon_measure::Chip)) -> Option<
 #[track_caller]
 fn expect(result: &RingScreening, verdict: Verdict, inconclusive: impl IntoIterator<Item = usize>, warning: &str) {
     let screening = &result.screening;
-    assert_eq!((screening.lot.verdict, with_verdict(result, Inconclusive)), (verdict, inconclusive.into_iter().collect()), "{screening:#?}");
+    assert_eq!(
+        (screening.lot.verdict, with_verdict(result, Inconclusive)),
+        (verdict, inconclusive.into_iter().collect()),
+        "{screening:#?}"
+    );
     assert!(verdict == Suspect || screening.lot.suspect == 0, "{screening:#?}");
     assert!(screening.warnings.iter().any(|text| text.contains(warning)), "no `{warning}` in {:?}", screening.warnings);
 }
@@ -46,13 +50,15 @@ fn a_dead_or_stuck_ring_is_a_blind_spot_and_not_a_trojan() {
     for (value, words) in [(0.0, "ro6 dead"), (150.0, "ro6 stuck"), (65535.0, "ro6 stuck")] {
         expect(&changed(|inputs| inputs.lot.chips[4].readings.column_mut(5).fill(value)), Inconclusive, [4], words);
     }
-    let everywhere = changed(|inputs| inputs.lot.chips.iter_mut().for_each(|chip| chip.readings.column_mut(5).fill(0.0)));
+    let everywhere =
+        changed(|inputs| inputs.lot.chips.iter_mut().for_each(|chip| chip.readings.column_mut(5).fill(0.0)));
     expect(&everywhere, Clear, [], "on every chip, and left out: ro6");
 }
 
 #[test]
 fn missing_values_are_worked_around_until_too_much_is_gone() {
-    let without = |rings: usize| changed(|inputs| inputs.lot.chips[4].readings.slice_mut(s![.., ..rings]).fill(f64::NAN));
+    let without =
+        |rings: usize| changed(|inputs| inputs.lot.chips[4].readings.slice_mut(s![.., ..rings]).fill(f64::NAN));
     expect(&without(2), Clear, [], "missing for ro1, ro2");
     expect(&without(10), Inconclusive, [4], "missing for ro1");
     expect(&without(32), Inconclusive, [4], "32 of its 32 rings");
@@ -62,7 +68,13 @@ fn missing_values_are_worked_around_until_too_much_is_gone() {
 
 #[test]
 fn wrapped_counts_give_the_verdicts_of_a_wider_counter() {
-    let counted = |bits, gate_microseconds| screened(inputs(&Plan { counter: Counter { gate_microseconds, bits: Some(bits) }, trojan: trojan(6.0, 1.5, 1.0), ..Plan::default() }));
+    let counted = |bits, gate_microseconds| {
+        screened(inputs(&Plan {
+            counter: Counter { gate_microseconds, bits: Some(bits) },
+            trojan: trojan(6.0, 1.5, 1.0),
+            ..Plan::default()
+        }))
+    };
     let p_values = |result: &RingScreening| result.screening.chips.iter().map(|chip| chip.p_value).collect::<Vec<_>>();
     let wrapped = counted(16, 310.0);
     expect(&wrapped, Suspect, [], "16-bit counter wrapped around");
@@ -81,7 +93,12 @@ fn units_are_converted_and_other_scales_refused() {
 fn another_ring_order_is_not_a_trojan() {
     let reversed = |chip: &mut laocoon_measure::Chip| chip.readings.invert_axis(Axis(1));
     expect(&changed(|inputs| inputs.golden = other_lot(clean(2), reversed)), Inconclusive, 0..24, "ring order");
-    expect(&changed(|inputs| inputs.baseline = other_lot(Plan { run: 1, ..clean(1) }, reversed)), Inconclusive, 0..24, "ring order");
+    expect(
+        &changed(|inputs| inputs.baseline = other_lot(Plan { run: 1, ..clean(1) }, reversed)),
+        Inconclusive,
+        0..24,
+        "ring order",
+    );
     let named = changed(|inputs| {
         let mut golden = other_lot(clean(2), reversed).unwrap();
         golden.rings.reverse();
@@ -104,7 +121,9 @@ fn a_baseline_must_be_of_the_same_chip() {
 
 #[test]
 fn a_warmer_day_is_never_suspect() {
-    let cooler = |factor: f64| changed(|inputs| inputs.baseline = other_lot(Plan { run: 1, ..clean(1) }, |chip| chip.readings *= factor));
+    let cooler = |factor: f64| {
+        changed(|inputs| inputs.baseline = other_lot(Plan { run: 1, ..clean(1) }, |chip| chip.readings *= factor))
+    };
     assert_eq!([1.003, 1.015].map(|factor| cooler(factor).screening.lot.verdict), [Clear, Inconclusive]);
 }
 

@@ -10,27 +10,42 @@ use crate::{clean, inputs, screened, simulated, trojan, with_verdict};
 fn settings(plan: &Plan) -> [Inputs; 3] {
     let reference = |plan: Plan| Some(simulated(&Plan { infected: 0, ..plan }).lot);
     let golden = reference(Plan { seed: plan.seed + 1000, ..plan.clone() });
-    [inputs(plan), Inputs { golden, ..inputs(plan) }, Inputs { baseline: reference(Plan { run: 1, ..plan.clone() }), ..inputs(plan) }]
+    [
+        inputs(plan),
+        Inputs { golden, ..inputs(plan) },
+        Inputs { baseline: reference(Plan { run: 1, ..plan.clone() }), ..inputs(plan) },
+    ]
 }
 
 #[track_caller]
 fn assert_finds_the_trojans(plan: &Plan, result: &RingScreening) {
     let infected = simulated(plan).trojans.iter().positions(Option::is_some).collect_vec();
     let suspects = with_verdict(result, Verdict::Suspect);
-    assert!(infected.iter().all(|chip| suspects.contains(chip)) && suspects.len() <= infected.len() + 1, "{infected:?} {suspects:?}");
+    assert!(
+        infected.iter().all(|chip| suspects.contains(chip)) && suspects.len() <= infected.len() + 1,
+        "{infected:?} {suspects:?}"
+    );
     assert_eq!(result.screening.lot.verdict, Verdict::Suspect);
 }
 
 #[test]
 fn each_signature_is_found_in_each_setting() {
     let whole_die = f64::INFINITY;
-    for trojan in [trojan(45.0, whole_die, 1.0), trojan(6.0, 1.5, 1.0), trojan(6.0, 0.0, 1.0), trojan(0.15, 1.5, 0.3), trojan(1.0, whole_die, 0.3)] {
+    for trojan in [
+        trojan(45.0, whole_die, 1.0),
+        trojan(6.0, 1.5, 1.0),
+        trojan(6.0, 0.0, 1.0),
+        trojan(0.15, 1.5, 0.3),
+        trojan(1.0, whole_die, 0.3),
+    ] {
         let plan = Plan { trojan, seed: 3, ..Plan::default() };
         for inputs in settings(&plan) {
             let result = screened(inputs);
             assert_finds_the_trojans(&plan, &result);
             for (chip, trojan) in result.screening.chips.iter().zip(simulated(&plan).trojans) {
-                if let (Some(trojan), Some([x, y])) = (trojan.filter(|trojan| trojan.spread.is_finite()), chip.locations[0].position) {
+                if let (Some(trojan), Some([x, y])) =
+                    (trojan.filter(|trojan| trojan.spread.is_finite()), chip.locations[0].position)
+                {
                     assert!((x - trojan.position[0]).hypot(y - trojan.position[1]) <= 2.0, "{chip:?} {trojan:?}");
                 }
             }
@@ -41,25 +56,51 @@ fn each_signature_is_found_in_each_setting() {
 #[test]
 fn clean_lots_keep_the_false_alarm_rate() {
     let coarse = Counter { gate_microseconds: 1.0, bits: None };
-    let shapes = [("1x8", 1, Plan::default().counter), ("4x8", 40, Plan::default().counter), ("4x8", 40, coarse), ("1x2", 3, Plan::default().counter)];
+    let shapes = [
+        ("1x8", 1, Plan::default().counter),
+        ("4x8", 40, Plan::default().counter),
+        ("4x8", 40, coarse),
+        ("1x2", 3, Plan::default().counter),
+    ];
     for (grid, readings, counter) in shapes {
-        let lots = (0..40).flat_map(|seed| settings(&Plan { grid: grid.parse().unwrap(), readings, counter, ..clean(seed) })).map(screened).collect_vec();
-        let share = |verdict| lots.iter().map(|lot| with_verdict(lot, verdict).len()).sum::<usize>() as f64 / (lots.len() * 24) as f64;
+        let lots = (0..40)
+            .flat_map(|seed| settings(&Plan { grid: grid.parse().unwrap(), readings, counter, ..clean(seed) }))
+            .map(screened)
+            .collect_vec();
+        let share = |verdict| {
+            lots.iter().map(|lot| with_verdict(lot, verdict).len()).sum::<usize>() as f64 / (lots.len() * 24) as f64
+        };
         // 2,880 chips in 120 lots: three standard errors above 0.01 are 0.016 and 4 lots.
-        assert!(share(Verdict::Suspect) < 0.016 && share(Verdict::Inconclusive) < 0.002, "{grid} {counter:?}: {} {}", share(Verdict::Suspect), share(Verdict::Inconclusive));
-        assert!(lots.iter().filter(|lot| lot.screening.lot.verdict == Verdict::Suspect).count() <= 4, "{grid} {counter:?}");
+        assert!(
+            share(Verdict::Suspect) < 0.016 && share(Verdict::Inconclusive) < 0.002,
+            "{grid} {counter:?}: {} {}",
+            share(Verdict::Suspect),
+            share(Verdict::Inconclusive)
+        );
+        assert!(
+            lots.iter().filter(|lot| lot.screening.lot.verdict == Verdict::Suspect).count() <= 4,
+            "{grid} {counter:?}"
+        );
     }
 }
 
 #[test]
 fn half_a_lot_with_one_trojan_does_not_mask_itself() {
-    let plan = Plan { infected: 12, trojan: TrojanPlan { position: Some([3.0, 2.0]), ..trojan(6.0, 1.5, 1.0) }, ..Plan::default() };
+    let plan = Plan {
+        infected: 12,
+        trojan: TrojanPlan { position: Some([3.0, 2.0]), ..trojan(6.0, 1.5, 1.0) },
+        ..Plan::default()
+    };
     assert_finds_the_trojans(&plan, &screened(inputs(&plan)));
 }
 
 #[test]
 fn a_lot_infected_throughout_needs_a_reference_and_says_so() {
-    let plan = Plan { infected: 24, trojan: TrojanPlan { position: Some([3.0, 2.0]), ..trojan(6.0, 1.5, 1.0) }, ..Plan::default() };
+    let plan = Plan {
+        infected: 24,
+        trojan: TrojanPlan { position: Some([3.0, 2.0]), ..trojan(6.0, 1.5, 1.0) },
+        ..Plan::default()
+    };
     let [alone, golden, baseline] = settings(&plan).map(screened);
     assert!(alone.screening.warnings.iter().any(|warning| warning.contains("infected throughout")));
     assert_finds_the_trojans(&plan, &golden);
@@ -70,12 +111,21 @@ fn a_lot_infected_throughout_needs_a_reference_and_says_so() {
 fn the_smallest_visible_patch_is_seen_about_nine_times_in_ten() {
     let plan = Plan { chips: 200, readings: 1, grid: Grid { rows: 8, columns: 8 }, ..clean(1) };
     let golden = Some(simulated(&Plan { chips: 60, seed: 2, ..plan.clone() }).lot);
-    let visible = screened(Inputs { golden: golden.clone(), ..inputs(&plan) }).smallest_visible.unwrap().patch_slowing_percent.unwrap();
+    let visible = screened(Inputs { golden: golden.clone(), ..inputs(&plan) })
+        .smallest_visible
+        .unwrap()
+        .patch_slowing_percent
+        .unwrap();
     let found = |size| {
         let lot = inputs(&Plan { infected: 200, trojan: trojan(size, 1.5, 1.0), ..plan.clone() });
         screened(Inputs { golden: golden.clone(), ..lot }).screening.lot.suspect
     };
-    assert!(found(visible) >= 160 && found(visible / 2.0) < 100, "{visible}: {} {}", found(visible), found(visible / 2.0));
+    assert!(
+        found(visible) >= 160 && found(visible / 2.0) < 100,
+        "{visible}: {} {}",
+        found(visible),
+        found(visible / 2.0)
+    );
 }
 
 #[test]

@@ -38,15 +38,21 @@ impl Synthetic {
         columns: usize,
         mut generate: impl FnMut(usize, usize) -> Result<Vec<f64>>,
     ) -> Result<Self> {
-        let total = counts.iter().copied().fold(0, usize::saturating_add);
-        require(counts.len() == classes, "rows", "one number for each class")?;
-        require((1..=MOST_VALUES / columns).contains(&total), "rows", "at least 1, and no more than fill 2 GiB")?;
+        let total = Self::check_counts(counts, classes, columns)?;
         let (mut values, mut labels) = (Vec::with_capacity(total * columns), Vec::with_capacity(total));
         for (class, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
             values.extend(generate(class, count)?);
             labels.resize(labels.len() + count, class);
         }
         Ok(Self { rows: Features::from_rows(values, columns)?, labels })
+    }
+
+    /// The total of `counts`, if that many rows can be made.
+    pub fn check_counts(counts: &[usize], classes: usize, columns: usize) -> Result<usize> {
+        let total = counts.iter().copied().fold(0, usize::saturating_add);
+        require(counts.len() == classes, "rows", "one number for each class")?;
+        require((1..=MOST_VALUES / columns).contains(&total), "rows", "at least 1, and no more than fill 2 GiB")?;
+        Ok(total)
     }
 
     /// How many rows each class lacks to be as large as the largest.

@@ -12,6 +12,7 @@ use crate::dataset::Dataset;
 use crate::error::{Error, Result, consistent, require_count, require_positive};
 use crate::features::Features;
 use crate::numeric::{median, nearest};
+use crate::validate::renumber;
 
 /// The headroom of a row that equals a training row of class 0, and minus that for any other class.
 const KNOWN: f64 = 2.0;
@@ -64,13 +65,40 @@ fn logarithms(features: &Features, floors: &[f64]) -> Result<Features<'static>> 
 }
 
 impl Families {
+    fn are_related(&self, a: &[f64], b: &[f64], slack: f64) -> bool {
+        izip!(a, b).map(|(a, b)| (a - b).abs()).sum::<f64>() <= slack * self.settings.radius * self.varying as f64
+    }
+
+    /// A number for each training row, from 0, shared by rows that a chain of relatives links.
+    pub fn families(&self) -> Vec<usize> {
+        // Rows are compared with a few leaders, not with each other: each is within half the radius of one.
+        let (mut leaders, mut families) = (Vec::<(usize, usize)>::new(), Vec::new());
+        for (index, row) in self.rows.iter().enumerate() {
+            let related = leaders
+                .iter()
+                .filter(|leader| self.are_related(row, self.rows.row(leader.0), 1.0))
+                .copied()
+                .collect_vec();
+            let family = related.first().map_or(index, |leader| leader.1);
+            leaders
+                .iter_mut()
+                .filter(|leader| related.iter().any(|near| near.1 == leader.1))
+                .for_each(|leader| leader.1 = family);
+            let led = related
+                .iter()
+                .find(|leader| self.are_related(row, self.rows.row(leader.0), 0.5))
+                .map(|leader| leader.0);
+            leaders.extend(led.is_none().then_some((index, family)));
+            families.push(led.unwrap_or(index));
+        }
+        renumber(families.into_iter().map(|leader| leaders[leaders.partition_point(|other| other.0 < leader)].1))
+    }
+
     fn standings(&self, rows: &Features, allowed: impl Fn(usize, usize) -> bool + Sync) -> Vec<Standing> {
         let found = nearest(&self.rows, rows, self.settings.neighbours.min(self.rows.rows()), allowed);
-        let reach = self.settings.radius * self.varying as f64;
         let standing = |(row, found): (&[f64], Vec<(f64, usize)>)| {
             let variant = found.iter().map(|&(_, other)| self.labels[other]).find(|&label| label > 0).unwrap_or(1);
-            let near =
-                |other: &&[f64]| izip!(row, *other).map(|(own, other)| (own - other).abs()).sum::<f64>() <= reach;
+            let near = |other: &&[f64]| self.are_related(row, other, 1.0);
             let relatives = found.iter().map(|&(_, other)| self.rows.row(other)).filter(near).collect_vec();
             let twins = found.iter().filter(|&&(_, other)| self.rows.row(other) == row);
             let known =

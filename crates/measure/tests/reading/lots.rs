@@ -6,7 +6,10 @@ use laocoon_measure::{Floorplan, Lot, Placement, ReadOptions, ring_names};
 use crate::Folder;
 
 fn chips(lot: &Lot) -> String {
-    lot.chips.iter().map(|chip| format!("{}={:?}", chip.id, chip.readings.rows().into_iter().map(|row| row.to_vec()).collect_vec())).join(" ")
+    lot.chips
+        .iter()
+        .map(|chip| format!("{}={:?}", chip.id, chip.readings.rows().into_iter().map(|row| row.to_vec()).collect_vec()))
+        .join(" ")
 }
 
 fn lot(paths: &[PathBuf], transpose: bool) -> Lot {
@@ -21,27 +24,40 @@ fn a_folder_has_a_chip_in_each_file_with_rings_matched_by_name() {
     folder.file("lot/~$c2.xlsx", "a lock file");
     let lot = lot(&[folder.file("lot/c2.CSV", "time,ro1,ro2\n0,5,6\n1,5.5,6.5\n").parent().unwrap().to_owned()], false);
     assert_eq!(chips(&lot), "c2=[[5.0, 6.0], [5.5, 6.5]] c10=[[7.0, 8.0]]");
-    assert!(lot.notes.iter().any(|note| note.contains("README.md")) && lot.notes.iter().any(|note| note.contains("`time`")));
+    assert!(
+        lot.notes.iter().any(|note| note.contains("README.md")) && lot.notes.iter().any(|note| note.contains("`time`"))
+    );
 }
 
 #[test]
 fn a_lone_file_is_a_chip_if_its_rows_are_repeats() {
     let folder = Folder::new();
-    assert_eq!(chips(&lot(&[folder.file("a.csv", "200,210\n204,213\n")], false)), "1=[[200.0, 210.0]] 2=[[204.0, 213.0]]");
-    assert_eq!(chips(&lot(&[folder.file("a.csv", "200,200.1,\n210,210.1,\n")], true)), "a=[[200.0, 210.0], [200.1, 210.1]]");
+    assert_eq!(
+        chips(&lot(&[folder.file("a.csv", "200,210\n204,213\n")], false)),
+        "1=[[200.0, 210.0]] 2=[[204.0, 213.0]]"
+    );
+    assert_eq!(
+        chips(&lot(&[folder.file("a.csv", "200,200.1,\n210,210.1,\n")], true)),
+        "a=[[200.0, 210.0], [200.1, 210.1]]"
+    );
 }
 
 #[test]
 fn rings_in_rows_may_have_chips_in_columns() {
     let folder = Folder::new();
-    for (file, transpose) in [("ring,A,B\nro1,200,204\nro2,210,213\n", false), ("chip,A,B\nro1,200,204\nro2,210,213\n", true)] {
+    for (file, transpose) in
+        [("ring,A,B\nro1,200,204\nro2,210,213\n", false), ("chip,A,B\nro1,200,204\nro2,210,213\n", true)]
+    {
         assert_eq!(chips(&lot(&[folder.file("a.csv", file)], transpose)), "A=[[200.0, 210.0]] B=[[204.0, 213.0]]");
     }
 }
 
 #[test]
 fn periods_become_frequencies() {
-    assert_eq!(chips(&lot(&[Folder::new().file("a.csv", "chip,ro1 (ns),ro2 (ns)\nA,4,5\n")], false)), "A=[[0.25, 0.2]]");
+    assert_eq!(
+        chips(&lot(&[Folder::new().file("a.csv", "chip,ro1 (ns),ro2 (ns)\nA,4,5\n")], false)),
+        "A=[[0.25, 0.2]]"
+    );
 }
 
 #[test]
@@ -66,7 +82,8 @@ fn mismatched_files_are_refused() {
         ("chip,ro1,ro2\nA,1,2\n,3,4\n", "b.csv:3: the `chip` cell is empty"),
     ];
     for (file, expected) in cases {
-        let error = Lot::read(&[first.clone(), folder.file("b.csv", file)], &ReadOptions::default(), &|_, _| {}).unwrap_err();
+        let error =
+            Lot::read(&[first.clone(), folder.file("b.csv", file)], &ReadOptions::default(), &|_, _| {}).unwrap_err();
         assert!(folder.shorten(&error).starts_with(expected), "{error}");
     }
 }

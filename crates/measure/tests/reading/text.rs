@@ -20,7 +20,8 @@ fn every_way_of_saving_gives_the_same_table() {
         "Lot 7\nA,189.2,1201.5\nB,190,1202\n",
         "chip,ring,frequency\nA,1,189.2\nA,2,1201.5\nB,1,190\nB,2,1202\n",
     ];
-    let utf16 = "\u{feff}chip\tro1\tro2\r\nA\t189.2\t1201.5\r\nB\t190\t1202\r\n".encode_utf16().flat_map(u16::to_le_bytes);
+    let utf16 =
+        "\u{feff}chip\tro1\tro2\r\nA\t189.2\t1201.5\r\nB\t190\t1202\r\n".encode_utf16().flat_map(u16::to_le_bytes);
     for file in files.iter().map(|file| file.as_bytes().to_vec()).chain([utf16.collect()]) {
         let shown = String::from_utf8_lossy(&file).into_owned();
         let table = read("lot.csv", file).unwrap_or_else(|error| panic!("{error}\n{shown}"));
@@ -67,7 +68,10 @@ fn bad_input_names_the_place_and_cause() {
     let cases: [(&[u8], &str); 11] = [
         (b"", "a.csv: the file is empty"),
         (b"chip,ro1\n", "a.csv:1: there are no rows of data below this header"),
-        (b"ro1,ro2,ro3\r\n\r\n5,7,9\r\n4,5\r\n6,7,8\r\n", "a.csv:4: this row has 2 fields, but the table has 3 columns"),
+        (
+            b"ro1,ro2,ro3\r\n\r\n5,7,9\r\n4,5\r\n6,7,8\r\n",
+            "a.csv:4: this row has 2 fields, but the table has 3 columns",
+        ),
         (b"5,7,9\n4,5,6,7\n6,7,8\n", "a.csv:2: this row has 4 fields"),
         (b"5,7\n4,5,6,7,9\n6,7,8,3,4\n", "a.csv:1: this row has 2 fields"),
         (b"ro1,ro2\n5,7\n4,fast\n6,7\n", "a.csv:3: column 2: `fast` is not a number, but `ro2` is a column of numbers"),

@@ -9,14 +9,26 @@ fn workbook(sheets: &[&str]) -> Vec<u8> {
     const OFFICE: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let numbers = 1..=sheets.len();
     let listed = numbers.clone().map(|n| format!(r#"<sheet name="S{n}" sheetId="{n}" r:id="r{n}"/>"#)).join("");
-    let linked = numbers.map(|n| format!(r#"<Relationship Id="r{n}" Type="{OFFICE}/worksheet" Target="worksheets/s{n}.xml"/>"#)).join("");
+    let linked = numbers
+        .map(|n| format!(r#"<Relationship Id="r{n}" Type="{OFFICE}/worksheet" Target="worksheets/s{n}.xml"/>"#))
+        .join("");
     let mut parts = vec![
-        ("_rels/.rels".to_owned(), format!(r#"<Relationships><Relationship Id="r" Type="{OFFICE}/officeDocument" Target="xl/workbook.xml"/></Relationships>"#)),
+        (
+            "_rels/.rels".to_owned(),
+            format!(
+                r#"<Relationships><Relationship Id="r" Type="{OFFICE}/officeDocument" Target="xl/workbook.xml"/></Relationships>"#
+            ),
+        ),
         ("xl/workbook.xml".to_owned(), format!(r#"<workbook xmlns:r="{OFFICE}"><sheets>{listed}</sheets></workbook>"#)),
         ("xl/_rels/workbook.xml.rels".to_owned(), format!("<Relationships>{linked}</Relationships>")),
         ("xl/sharedStrings.xml".to_owned(), "<sst><si><t>slow</t></si></sst>".to_owned()),
     ];
-    let sheet = |(data, n)| (format!("xl/worksheets/s{n}.xml"), format!(r#"<worksheet><dimension ref="A1"/><sheetData>{data}</sheetData></worksheet>"#));
+    let sheet = |(data, n)| {
+        (
+            format!("xl/worksheets/s{n}.xml"),
+            format!(r#"<worksheet><dimension ref="A1"/><sheetData>{data}</sheetData></worksheet>"#),
+        )
+    };
     parts.extend(sheets.iter().zip(1..).map(sheet));
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, xml) in parts {
@@ -30,7 +42,8 @@ const ROW: &str = "<row><c><v>7</v></c><c><v>9</v></c><c><v>8</v></c><c><v>5</v>
 
 #[test]
 fn cells_without_an_address_follow_the_one_before() {
-    let table = read("x1.xlsx", workbook(&[r#"<row><c><v>4</v></c><c r="C1"><v>5</v></c><c><v>6</v></c></row>"#])).unwrap();
+    let table =
+        read("x1.xlsx", workbook(&[r#"<row><c><v>4</v></c><c r="C1"><v>5</v></c><c><v>6</v></c></row>"#])).unwrap();
     assert_eq!(values(&table), "[[4.0, NaN, 5.0, 6.0]]");
 }
 

@@ -116,6 +116,11 @@ impl TrainedNetwork {
         &self.description.history
     }
 
+    /// Each column's mean in training.
+    pub fn mean_row(&self) -> &[f64] {
+        &self.description.scaling.centres
+    }
+
     /// The mean attention that the training rows gave each column; 1 is an even share.
     pub fn attention(&self) -> Option<&[f64]> {
         self.description.attention.as_deref()

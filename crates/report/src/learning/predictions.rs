@@ -1,5 +1,5 @@
 use itertools::Itertools;
-use laocoon_detector::{Prediction, Predictions};
+use laocoon_detector::{INCONCLUSIVE, Prediction, Predictions};
 
 use super::scorecard::confusion_table;
 use crate::{Cell, Chart, DataTable, Document, Report, Series, Tone};
@@ -10,9 +10,16 @@ const BARS: usize = 40;
 
 impl Report for Predictions {
     fn document(&self) -> Document {
-        let counts = self.rows.iter().counts_by(|row| &row.predicted);
-        let found =
-            self.classes.names.iter().filter_map(|name| Some(format!("{} {name}", counts.get(name)?))).join(", ");
+        let counts = self.rows.iter().counts_by(|row| row.predicted.as_str());
+        let found = self
+            .classes
+            .names
+            .iter()
+            .map(String::as_str)
+            .chain([INCONCLUSIVE])
+            .unique()
+            .filter_map(|name| Some(format!("{} {name}", counts.get(name)?)))
+            .join(", ");
         let mut page = Document::new("Predictions")
             .headline(Tone::Neutral, format!("{} predicts {found}", self.model))
             .warnings(&self.warnings);
@@ -44,7 +51,7 @@ fn table(predictions: &Predictions, most: usize) -> DataTable {
             ("chip", row.chip.as_ref().map(Cell::from)),
             ("label", row.label.as_ref().map(Cell::from)),
             ("predicted", Some((&row.predicted).into())),
-            ("score", row.score.map(Cell::from)),
+            ("score", predictions.classes.has_clean.then(|| row.score.unwrap_or(f64::NAN).into())),
             ("doubtful", Some(if row.doubtful { Cell::Toned(Tone::Unsure, "yes".to_owned()) } else { "no".into() })),
         ]
         .into_iter()

@@ -1,11 +1,13 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use laocoon_detector::{Detector, Provenance};
+use laocoon_detector::{DataSummary, Detector, Provenance};
+use laocoon_learn::neural::{Round, TrainedNetwork};
 use laocoon_learn::{Rule, Trial};
 use serde::Serialize;
 
 use super::scorecard::{confusion_table, data_facts, headline, metrics_csv, metrics_table};
+use crate::neural::network_section;
 use crate::{Cell, Chart, DataTable, Document, Report, Series, Tone};
 
 /// The text lists this many columns by importance, and this many candidates.
@@ -21,6 +23,13 @@ pub struct Training<'a> {
     columns: Vec<String>,
     importance: Option<Vec<f64>>,
     calibration_chips: usize,
+    /// The mean attention on each column, for a network that has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attention: Option<&'a [f64]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    epochs: Option<&'a [Round]>,
+    #[serde(skip)]
+    network: Option<&'a TrainedNetwork>,
 }
 
 impl<'a> Training<'a> {
@@ -30,6 +39,9 @@ impl<'a> Training<'a> {
             model: &detector.provenance().recipe.name,
             provenance: detector.provenance(),
             columns: detector.columns(),
+            attention: detector.network().and_then(TrainedNetwork::attention),
+            epochs: detector.network().map(|network| &network.history().rounds[..]),
+            network: detector.network(),
             importance: detector.importance(),
             calibration_chips: detector.calibration().iter().map(|score| &score.chip).unique().count(),
         }
@@ -51,6 +63,22 @@ impl<'a> Training<'a> {
             facts.push(("Set aside", format!("{rows_set_aside} rows, to test and calibrate the model")));
         }
         facts
+    }
+
+    fn hosts(&self, mut page: Document) -> Document {
+        let Provenance { hosts: Some(hosts), data, .. } = self.provenance else { return page };
+        if let Some(scorecard) = &hosts.held_out {
+            let (tone, found) =
+                headline(self.model, scorecard, &DataSummary { split_by: "host".to_owned(), ..data.clone() });
+            page = page.headline(tone, found);
+        }
+        if hosts.judges_strangers() {
+            return page;
+        }
+        page.paragraph(format!(
+            "`predict` will answer inconclusive for a design unlike the {} hosts trained on.",
+            hosts.count
+        ))
     }
 
     fn trials(&self, page: Document) -> Document {
@@ -88,12 +116,21 @@ impl Report for Training<'_> {
         if !choice.trials.is_empty() {
             page = self.trials(page);
         }
+        page = self.hosts(page);
         if let Some(scorecard) = held_out {
             let (tone, found) = headline(self.model, scorecard, data);
+            let found = if self.provenance.hosts.is_some() {
+                format!("With the host seen in training, {found}")
+            } else {
+                found
+            };
             page = page
                 .headline(tone, found)
                 .table(metrics_table(self.model, scorecard, data))
                 .table(confusion_table(&scorecard.confusion, &data.classes.names));
+        }
+        if let Some(network) = self.network {
+            page = network_section(page, network, &self.columns);
         }
         let Some(importance) = &self.importance else { return page };
         let top = self

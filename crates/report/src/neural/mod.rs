@@ -1,1 +1,16 @@
-//! Reports on networks and synthetic samples.
+//! What networks and generators report, and the two papers that rest on them.
+
+mod augmentation;
+mod gainesis;
+mod network;
+
+pub(crate) use network::network_section;
+
+use laocoon_learn::neural::{History, Round};
+
+use crate::Series;
+
+/// One figure of each round that has it.
+fn curve(name: &str, history: &History, figure: impl Fn(&Round) -> Option<f64>) -> Series {
+    Series::line(name, history.rounds.iter().filter_map(|round| Some((round.reached as f64, figure(round)?))))
+}

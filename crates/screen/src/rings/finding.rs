@@ -40,7 +40,7 @@ pub(super) struct Findings {
     /// One for each usable chip of the lot.
     pub chips: Vec<Finding>,
     pub settings: Vec<Setting>,
-pub golden_chips: usize,
+    pub golden_chips: usize,
     pub sensitivity: Option<Sensitivity>,
     pub warnings: Vec<String>,
 }

@@ -71,7 +71,7 @@ pub(super) fn judge(checked: &Checked, settings: &Settings) -> Findings {
         (draw(&checked.lot, usize::MAX), draw(&checked.golden, lot_windows), draw(&checked.baseline, usize::MAX));
     let golden = trial.trusted(&golden);
     trial.findings.golden_chips = golden.len();
-if golden.len() >= 2 {
+    if golden.len() >= 2 {
         trial.against_golden(&lot, &golden);
     }
     if !baseline.is_empty() {
@@ -214,8 +214,9 @@ impl Trial<'_> {
             _ => format!("too few chips to show how much clean ones differ: it takes {MIN_REFERENCE} golden chips, a lot of {}, or --baseline", MIN_REFERENCE + 1),
         });
         let is_flagged = |p_value| p_value <= self.settings.false_alarm.get();
-let in_slow_half = case.in_slow_half && joint_p_value(&case.tests).is_some_and(|(p_value, _)| is_flagged(p_value));
-let halves = in_slow_half.then(|| "the lot falls into a fast and a slow group of similar size, and this chip is slow: a Trojan or a second wafer run could cause that".to_owned());
+        let in_slow_half =
+            case.in_slow_half && joint_p_value(&case.tests).is_some_and(|(p_value, _)| is_flagged(p_value));
+        let halves = in_slow_half.then(|| "the lot falls into a fast and a slow group of similar size, and this chip is slow: a Trojan or a second wafer run could cause that".to_owned());
         let tests = case
             .tests
             .iter()
