@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use itertools::Itertools;
 use laocoon_learn::neural::TrainedNetwork;
 use laocoon_learn::validate::{Outcomes, Scheme, cross_validate};
-use laocoon_learn::{Choice, Classifier, Dataset, Families, FittedPipeline, Learner, Model, Recipe, derive_seed};
+use laocoon_learn::{Choice, Classifier, Dataset, Families, FittedPipeline, Learner, Recipe, derive_seed};
 use laocoon_measure::{Table, TextColumn};
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
@@ -217,7 +217,7 @@ impl Detector {
 
     /// The model, if it is a network.
     pub fn network(&self) -> Option<&TrainedNetwork> {
-        if let Model::TrainedNetwork(network) = self.model.inner().model() { Some(network) } else { None }
+        self.model.inner().network()
     }
 
     pub(crate) fn check(&self) -> laocoon_learn::Result<()> {

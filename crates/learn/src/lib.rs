@@ -38,7 +38,7 @@ pub mod validate;
 
 pub use classify::{
     Families, Gaussians, GeneticSvm, Hulls, KernelKind, Knn, Linear, LinearSvm, Logistic, NaiveBayes, Neighbours,
-    PcaHull, Relatives, SelectedSvm, SupportVectors, Svm, Vote, Voters, Voting, Weighting,
+    PcaHull, Relatives, SelectedSvm, SpectralMixture, SupportVectors, Svm, Templates, Vote, Voters, Voting, Weighting,
 };
 pub use contract::{Classifier, Learner, ScoreScale, best_classes, margins};
 pub use dataset::Dataset;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::classify::{
     Families, Gaussians, GeneticSvm, Hulls, Knn, Linear, LinearSvm, Logistic, NaiveBayes, Neighbours, PcaHull,
-    Relatives, SelectedSvm, SupportVectors, Svm, Voters, Voting,
+    Relatives, SelectedSvm, SpectralMixture, SupportVectors, Svm, Templates, Voters, Voting,
 };
 use crate::contract::{Classifier, Learner, ScoreScale};
 use crate::dataset::Dataset;
@@ -80,9 +80,22 @@ methods!(
     PcaHull,
     GeneticSvm,
     Relatives,
+    SpectralMixture,
     Network
 );
-models!(Neighbours, SupportVectors, Linear, Gaussians, Trees, Voters, Hulls, SelectedSvm, Families, TrainedNetwork);
+models!(
+    Neighbours,
+    SupportVectors,
+    Linear,
+    Gaussians,
+    Trees,
+    Voters,
+    Hulls,
+    SelectedSvm,
+    Families,
+    Templates,
+    TrainedNetwork
+);
 
 impl Classifier for Model {
     fn columns(&self) -> usize {

@@ -1,4 +1,5 @@
 use itertools::Itertools;
+use laocoon_neural::TrainedNetwork;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -139,8 +140,9 @@ pub struct FittedPipeline {
 }
 
 impl FittedPipeline {
-    pub fn model(&self) -> &Model {
-        &self.model
+    /// The model, if it is a network.
+    pub fn network(&self) -> Option<&TrainedNetwork> {
+        if let Model::TrainedNetwork(network) = &self.model { Some(network) } else { None }
     }
 
     fn prepare<'a>(&self, features: &'a Features) -> Result<Features<'a>> {

@@ -3,7 +3,9 @@
 use itertools::Itertools;
 use laocoon_neural::{Architecture, Network};
 
-use crate::classify::{GeneticSvm, KernelKind, Knn, LinearSvm, Logistic, NaiveBayes, PcaHull, Relatives, Svm, Voting};
+use crate::classify::{
+    GeneticSvm, KernelKind, Knn, LinearSvm, Logistic, NaiveBayes, PcaHull, Relatives, SpectralMixture, Svm, Voting,
+};
 use crate::error::{Error, Result};
 use crate::method::Method;
 use crate::pipeline::{Pipeline, setting_key};
@@ -138,6 +140,12 @@ pub const MODELS: &[Entry] = &[
         "Class 0 for a row that lies well below its near relatives; for area and power figures",
         || Pipeline::bare(Relatives::default()),
         &[("neighbours", "10,5,20"), ("radius", "0.1,0.05,0.2")],
+    ),
+    entry(
+        "spectral-mixture",
+        "Normal mixtures on the frequencies that hold more than noise; for traces",
+        || unscaled(SpectralMixture::default()),
+        &[("parts", "4,1,2,8")],
     ),
     entry("mlp", "A network of 20 and 50 units", || network(Architecture::Mlp), &[NETWORK_RATE]),
     entry(

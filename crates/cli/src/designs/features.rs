@@ -26,6 +26,9 @@ pub struct FeatureFlags {
     /// Read all the files as one design [default: a design for each]
     #[arg(long)]
     one_design: bool,
+    /// Label every design, as `clean` or `trojan`, for `train`
+    #[arg(long, value_name = "TEXT")]
+    label: Option<String>,
     #[command(flatten)]
     design: DesignFlags,
 }
@@ -42,6 +45,7 @@ pub fn features(
         Ok(false) => of_netlists(&files, flags, shared)?,
         Err(_) => bail!("give either netlists or synthesis reports: their power figures do not belong in one table"),
     };
+    let table = table.labelled(flags.label.clone());
     if let Some(path) = output {
         write_atomically(path, |file| table.csv().write_csv(file))?;
         shared.note(format!("Wrote {}", path.display()));

@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
-use laocoon_lab::reproduce::gainesis;
+use laocoon_lab::reproduce::{attention_networks, gainesis};
 use laocoon_measure::Table;
+use laocoon_traces::{TraceOptions, TraceSet};
 
 use crate::learning::warn_beside_csv;
 use crate::reading::ReadFlags;
@@ -47,11 +48,45 @@ impl GainesisArgs {
     }
 }
 
+/// Two networks with and without attention, and five classical models, on power traces
 #[derive(clap::Args)]
-pub struct AttentionNetworksArgs {}
+#[command(after_help = "Example:\n  laocoon reproduce attention-networks power-fpga/ --report attention.html")]
+pub struct AttentionNetworksArgs {
+    /// Real labelled traces to test as well, split by day: a `batch` for each day, or files named by their time in ms
+    #[arg(value_name = "DATA")]
+    paths: Vec<PathBuf>,
+    /// The paper's setting, on one split: 50 and 80 epochs, with no early stopping
+    #[arg(long)]
+    full: bool,
+    /// Times to simulate, split and train afresh [default: 5, or 1 with --full]
+    #[arg(long, value_name = "N")]
+    seeds: Option<usize>,
+    /// The simulator's noise
+    #[arg(long, value_name = "MV", default_value_t = attention_networks::NOISE_MV)]
+    noise: f64,
+    /// Leave out the mixes of Trojans, the sizes of training set and the attention
+    #[arg(long)]
+    no_extras: bool,
+    #[command(flatten)]
+    read: ReadFlags,
+}
 
 impl AttentionNetworksArgs {
-    pub fn run(self, _: &Shared) -> anyhow::Result<Outcome> {
-        anyhow::bail!("not implemented")
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+        use attention_networks::Setting;
+        let usual = if self.full { Setting::FULL } else { Setting::QUICK };
+        let setting = Setting {
+            seeds: self.seeds.unwrap_or(usual.seeds),
+            noise_mv: self.noise,
+            extras: !self.no_extras,
+            ..usual
+        };
+        let options = TraceOptions { table: self.read.options(), ..TraceOptions::default() };
+        let real = (!self.paths.is_empty())
+            .then(|| TraceSet::open(&self.paths, &options, &shared.progress("Reading")))
+            .transpose()?;
+        real.iter().flat_map(|traces| &traces.notes).for_each(|note| shared.note(note));
+        let result = attention_networks::run(real.as_ref(), setting, shared.seed, &shared.progress("Training"))?;
+        shared.emit(&result).map(|()| Outcome::Done)
     }
 }

@@ -6,8 +6,10 @@ mod knn;
 mod linear;
 mod linear_svm;
 mod logistic;
+mod mixture;
 mod naive_bayes;
 mod relatives;
+mod spectral;
 mod svm;
 mod voting;
 
@@ -19,5 +21,6 @@ pub use linear_svm::LinearSvm;
 pub use logistic::Logistic;
 pub use naive_bayes::{Gaussians, NaiveBayes};
 pub use relatives::{Families, Relatives};
+pub use spectral::{SpectralMixture, Templates};
 pub use svm::{KernelKind, SupportVectors, Svm};
 pub use voting::{Vote, Voters, Voting};

@@ -10,6 +10,8 @@ use crate::{Cell, DataTable, Document, Report};
 pub struct DesignFeatures {
     /// `None` for figures that were read from synthesis reports.
     conditions: Option<Conditions>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: Option<String>,
     designs: Vec<Row>,
 }
 
@@ -27,8 +29,14 @@ impl DesignFeatures {
         };
         Self {
             conditions,
+            label: None,
             designs: designs.into_iter().map(|figures| Row { features: named(&figures), figures }).collect(),
         }
+    }
+
+    /// Gives every design this label, so that the table can be trained on.
+    pub fn labelled(self, label: Option<String>) -> Self {
+        Self { label, ..self }
     }
 }
 
@@ -67,8 +75,8 @@ impl Report for DesignFeatures {
     /// The name is in `chip`, the column that tables use to say whose row it is.
     fn csv(&self) -> DataTable {
         let row = |Row { figures, .. }: &Row| {
-            [Cell::from(&figures.design)].into_iter().chain(figures.features().map(Cell::from))
+            [&figures.design].into_iter().chain(&self.label).map(Cell::from).collect::<Vec<_>>().into_iter().chain(figures.features().map(Cell::from))
         };
-        DataTable::new(["chip"].into_iter().chain(Figures::FEATURES)).with_rows(self.designs.iter().map(row))
+        DataTable::new(["chip"].into_iter().chain(self.label.as_ref().map(|_| "label")).chain(Figures::FEATURES)).with_rows(self.designs.iter().map(row))
     }
 }

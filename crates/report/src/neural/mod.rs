@@ -1,5 +1,6 @@
 //! What networks and generators report, and the two papers that rest on them.
 
+mod attention_networks;
 mod augmentation;
 mod gainesis;
 mod network;
