@@ -97,6 +97,7 @@ pub fn matched(
     table: &Table,
     columns: &[Column],
     known_others: &[String],
+    check_units: bool,
     warnings: &mut Vec<String>,
 ) -> Result<Features<'static>> {
     let names = columns.iter().map(|column| column.name.clone()).collect_vec();
@@ -144,7 +145,7 @@ pub fn matched(
         .map(|(column, &place)| (column, typical(place)))
         .collect_vec();
     let rescaled = varying.iter().filter(|(column, typical)| column.is_in_other_unit(*typical)).collect_vec();
-    if 2 * rescaled.len() > varying.len() {
+    if check_units && 2 * rescaled.len() > varying.len() {
         let (Column { name, low, high }, typical) = rescaled[0];
         return refusal(format!(
             "`{name}` is about {typical}, and was {low} to {high} in training; are the units the same?"

@@ -3,10 +3,8 @@
 //! Knowing a variant of a design is most of the answer, so a model is tested both with and without
 //! that knowledge, and guesses about unknown hosts only if the second test beats chance.
 
-use std::borrow::Cow;
-
 use laocoon_learn::validate::{Scheme, cross_validate, renumber};
-use laocoon_learn::{Candidate, Dataset, Families, Learner, Pipeline, Recipe, Relatives, Rule};
+use laocoon_learn::{Dataset, Families, Learner, Pipeline, Relatives};
 use laocoon_measure::{Table, match_columns};
 use serde::{Deserialize, Serialize};
 
@@ -75,18 +73,6 @@ impl Labelled {
         (regrouped.summary.split_by, regrouped.summary.groups) = ("host".to_owned(), hosts.iter().max()? + 1);
         regrouped.data = regrouped.data.with_groups(hosts).ok()?;
         regrouped.untestable().is_none().then_some(regrouped)
-    }
-
-    /// For designs, the default model starts from `relatives`, the best that we measured on them.
-    pub(crate) fn suited<'a>(&self, recipe: &'a Recipe) -> Cow<'a, Recipe> {
-        let mut recipe = Cow::Borrowed(recipe);
-        if self.hosts.is_some() && self.summary.classes.has_clean && recipe.rule == Rule::Cautious {
-            let relatives = Candidate { label: "relatives".to_owned(), pipeline: Pipeline::bare(Relatives::default()) };
-            if recipe.candidates[0] != relatives {
-                recipe.to_mut().candidates.insert(0, relatives);
-            }
-        }
-        recipe
     }
 
     /// How `pipeline` does on unknown hosts, and unless it beats chance there, what tells such a host.

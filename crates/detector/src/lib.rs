@@ -21,6 +21,7 @@
 mod augmentation;
 mod classes;
 mod columns;
+mod defaults;
 mod detector;
 mod error;
 mod evaluation;

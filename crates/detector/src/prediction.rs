@@ -69,9 +69,9 @@ impl Detector {
         let strangers = self.strangers(&features).map_err(|error| in_file(table.file(), error))?;
         if let Some(&first) = strangers.first() {
             warnings.push(format!(
-                "Inconclusive for {} unlike any in training: the model can only judge a design against variants of the same host. The first: {}",
+                "Inconclusive for {} with too few relatives in training: the model can only judge a design against variants of the same host. The first: {}",
                 rows(strangers.len()),
-                table.error_at(first, "no relatives")
+                table.error_at(first, "no relative, or only one larger variant")
             ));
         }
         let judged = self.judge(&features).map_err(|error| in_file(table.file(), error))?;
@@ -96,7 +96,9 @@ impl Detector {
     /// The model's columns, whether each row is doubtful, and warnings.
     fn read(&self, table: &Table) -> Result<(Features<'static>, Vec<bool>, Vec<String>)> {
         let mut warnings = Vec::new();
-        let features = matched(table, &self.columns, &self.unread_columns, &mut warnings)?;
+        // Designs differ a thousandfold in size, and one that far off is a stranger anyway.
+        let features =
+            matched(table, &self.columns, &self.unread_columns, self.known_designs.is_none(), &mut warnings)?;
         let strays = features
             .iter()
             .map(|row| self.columns.iter().zip(row).find(|&(column, &value)| column.is_unfamiliar(value)))

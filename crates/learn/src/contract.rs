@@ -45,7 +45,7 @@ pub trait Classifier: Send + Sync {
         None
     }
 
-    /// The rows that are unlike any that the model learnt from, for models that can tell. Their scores are guesses.
+    /// The rows that have too little like them among those that the model learnt from, for models that can tell. Their scores are guesses.
     fn unfamiliar(&self, _features: &Features) -> Result<Vec<usize>> {
         Ok(Vec::new())
     }

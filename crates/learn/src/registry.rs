@@ -139,7 +139,7 @@ pub const MODELS: &[Entry] = &[
         "relatives",
         "Class 0 for a row that lies well below its near relatives; for area and power figures",
         || Pipeline::bare(Relatives::default()),
-        &[("neighbours", "10,5,20"), ("radius", "0.1,0.05,0.2")],
+        &[("neighbours", "20,10"), ("radius", "0.1,0.2"), ("threshold", "0.5,0.3,0.7")],
     ),
     entry(
         "spectral-mixture",

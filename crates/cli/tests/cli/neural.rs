@@ -15,7 +15,9 @@ fn traces(workspace: &Workspace, name: &str, rows: std::ops::Range<usize>) {
     let mut text = (0..120).fold("label".to_owned(), |text, sample| format!("{text},s{sample}"));
     for row in rows {
         write!(text, "\n{}", ["clean", "early", "late"][row % 3]).unwrap();
-        (0..120).for_each(|at| write!(text, ",{:.3}", noise(row * 120 + at) + f64::from(at / 30 == row % 3 && at >= 30)).unwrap());
+        (0..120).for_each(|at| {
+            write!(text, ",{:.3}", noise(row * 120 + at) + f64::from(at / 30 == row % 3 && at >= 30)).unwrap()
+        });
     }
     workspace.write(name, text);
 }
@@ -26,7 +28,10 @@ fn designs(workspace: &Workspace, name: &str, cases: impl IntoIterator<Item = (u
         let (label, cells) = (if added == 0 { "clean" } else { "trojan" }, 400 * 2u32.pow(host) + added);
         format!("{label},{},{},{cells},{}\n", 10 + 7 * host, cells + 30, f64::from(cells) * 0.037)
     };
-    workspace.write(name, format!("label,ports,nets,cells,total_power_mw\n{}", cases.into_iter().map(row).collect::<String>()));
+    workspace.write(
+        name,
+        format!("label,ports,nets,cells,total_power_mw\n{}", cases.into_iter().map(row).collect::<String>()),
+    );
 }
 
 /// Six hosts, each clean and with eight Trojans.
@@ -47,11 +52,15 @@ fn networks_train_and_predict_like_any_model_and_draw_their_attention() {
     traces(&workspace, "train.csv", 0..90);
     traces(&workspace, "new.csv", 90..120);
     for model in ["mlp-attention", "cnn-attention"] {
-        let train = format!("train train.csv --model {model} --set epochs=25 --no-validation -o m --weights w --report r.html");
+        let train =
+            format!("train train.csv --model {model} --set epochs=25 --no-validation -o m --weights w --report r.html");
         let trained = workspace.run(&format!("{train} --format json")).exits(0).json();
         assert_eq!(trained["attention"].as_array().unwrap().len(), 120);
         assert!(workspace.read("r.html").contains("Mean attention over the mean trace"));
-        assert!(laocoon_learn::neural::TrainedNetwork::from_safetensors(&std::fs::read(workspace.path("w")).unwrap()).is_ok());
+        assert!(
+            laocoon_learn::neural::TrainedNetwork::from_safetensors(&std::fs::read(workspace.path("w")).unwrap())
+                .is_ok()
+        );
         assert!(!workspace.path("m.checkpoint").exists());
         let predicted = workspace.run("predict m new.csv --format csv").exits(0).stdout;
         assert_eq!(column(&predicted, "predicted"), column(&predicted, "label"), "{model}");
@@ -70,7 +79,11 @@ fn a_diverging_loss_stops_with_its_cause_and_a_checkpoint_to_resume() {
     traces(&workspace, "t.csv", 0..90);
     let train = "train t.csv --model mlp --set epochs=5 --no-validation";
     let run = workspace.run(&format!("{train} --set learning_rate=1000 -o m")).exits(2);
-    assert!(run.stderr.contains("training diverged") && run.stderr.contains("m.checkpoint; add --resume"), "{}", run.stderr);
+    assert!(
+        run.stderr.contains("training diverged") && run.stderr.contains("m.checkpoint; add --resume"),
+        "{}",
+        run.stderr
+    );
     assert!(!workspace.path("m").exists());
     workspace.run(&format!("{train} --seed 1 --resume -o m")).refuses("other data, another network or another seed");
     workspace.run(&format!("{train} --resume -o m")).exits(0);
@@ -91,7 +104,10 @@ fn ctrl_c_keeps_a_checkpoint_from_which_the_same_rows_come() {
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // The handler's thread appears with the first minibatch.
     let threads = || std::fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().flatten();
-    let is_ready = || threads().any(|task| std::fs::read_to_string(task.path().join("comm")).is_ok_and(|name| name.starts_with("ctrl-c")));
+    let is_ready = || {
+        threads()
+            .any(|task| std::fs::read_to_string(task.path().join("comm")).is_ok_and(|name| name.starts_with("ctrl-c")))
+    };
     let start = Instant::now();
     while !is_ready() && start.elapsed() < Duration::from_secs(60) {
         std::thread::sleep(Duration::from_millis(5));
@@ -113,15 +129,27 @@ fn ctrl_c_keeps_a_checkpoint_from_which_the_same_rows_come() {
 fn synthetic_rows_are_valid_marked_and_reported() {
     let workspace = known_designs();
     for method in ["smote", "gan", "cgan", "wgan", "wcgan"] {
-        let result = workspace.run(&format!("augment d.csv --method {method} --steps 20 -o s.csv --report s.html --format json")).exits(0).json();
+        let result = workspace
+            .run(&format!("augment d.csv --method {method} --steps 20 -o s.csv --report s.html --format json"))
+            .exits(0)
+            .json();
         assert_eq!(result["synthetic_rows_per_class"], serde_json::json!([42, 0]));
         let rows = workspace.read("s.csv");
-        assert_eq!((column(&rows, "synthetic"), column(&rows, "label")), (vec!["yes".to_owned(); 42], vec!["clean".to_owned(); 42]));
-        assert!(column(&rows, "cells").iter().all(|cells| cells.parse::<u32>().is_ok_and(|cells| cells >= 400)), "{rows}");
+        assert_eq!(
+            (column(&rows, "synthetic"), column(&rows, "label")),
+            (vec!["yes".to_owned(); 42], vec!["clean".to_owned(); 42])
+        );
+        assert!(
+            column(&rows, "cells").iter().all(|cells| cells.parse::<u32>().is_ok_and(|cells| cells >= 400)),
+            "{rows}"
+        );
         let page = workspace.read("s.html");
         assert!(page.contains("Distance to the nearest real row") && page.contains("losses") == (method != "smote"));
     }
-    assert_eq!(column(&workspace.run("augment d.csv --method smote --rows 7 --format csv").exits(0).stdout, "label").len(), 7);
+    assert_eq!(
+        column(&workspace.run("augment d.csv --method smote --rows 7 --format csv").exits(0).stdout, "label").len(),
+        7
+    );
     workspace.run("augment d.csv").refuses("--output");
     workspace.run("augment d.csv -o d.csv").refuses("is an input");
     workspace.run("augment d.csv -o x.csv --rows 99999999999").refuses("`rows` must be");
@@ -133,13 +161,17 @@ fn synthetic_rows_are_never_tested_on() {
     let workspace = known_designs();
     workspace.run("augment d.csv --method smote -o s.csv").exits(0);
     let tested = |arguments: &str| {
-        let result = workspace.run(&format!("evaluate {arguments} --model decision-tree --format json")).exits(0).json();
+        let result =
+            workspace.run(&format!("evaluate {arguments} --model decision-tree --format json")).exits(0).json();
         let confusion: Vec<Vec<usize>> = serde_json::from_value(result["models"][0]["confusion"].clone()).unwrap();
         (confusion.iter().map(|row| row.iter().sum()).collect::<Vec<usize>>(), result["warnings"].to_string())
     };
     for arguments in ["d.csv --augment smote", "d.csv --augment wcgan --set augment_steps=5", "d.csv s.csv"] {
         let (rows, warnings) = tested(arguments);
-        assert_eq!((rows, warnings.contains("Left out 42 rows marked synthetic")), (vec![6, 48], arguments.ends_with("s.csv")));
+        assert_eq!(
+            (rows, warnings.contains("Left out 42 rows marked synthetic")),
+            (vec![6, 48], arguments.ends_with("s.csv"))
+        );
     }
     let trained = workspace.run("train d.csv s.csv --model decision-tree -o m --format json").exits(0).json();
     assert!(trained["data"]["rows"] == 96 && trained["held_out"].is_null());
@@ -155,17 +187,24 @@ fn a_design_unlike_any_in_training_is_inconclusive() {
         assert!(trained.contains("unlike the 6 hosts"), "{trained}");
         let predicted = workspace.run("predict m new.csv --format csv").exits(0).stdout;
         assert_eq!(column(&predicted, "predicted"), ["clean", "trojan", "inconclusive", "inconclusive"], "{model}");
-        assert_eq!(column(&workspace.run("predict m huge.csv --format csv").exits(0).stdout, "predicted"), ["inconclusive"]);
+        assert_eq!(
+            column(&workspace.run("predict m huge.csv --format csv").exits(0).stdout, "predicted"),
+            ["inconclusive"]
+        );
     }
 }
 
 #[test]
 fn designs_are_split_by_host_unless_the_user_asks_for_rows() {
     let workspace = known_designs();
-    let evaluate = |flags| workspace.run(&format!("evaluate d.csv --model relatives {flags} --format json")).exits(0).json();
+    let evaluate =
+        |flags| workspace.run(&format!("evaluate d.csv --model relatives {flags} --format json")).exits(0).json();
     let (by_host, by_row) = (evaluate(""), evaluate("--split-by row"));
-    assert!(by_host["data"]["split_by"] == "host" && by_host["data"]["groups"] == 6 && by_row["data"]["split_by"] == "row");
-    let balanced = |result: &serde_json::Value| result["models"][0]["metrics"]["balanced_accuracy"]["value"].as_f64().unwrap();
+    assert!(
+        by_host["data"]["split_by"] == "host" && by_host["data"]["groups"] == 6 && by_row["data"]["split_by"] == "row"
+    );
+    let balanced =
+        |result: &serde_json::Value| result["models"][0]["metrics"]["balanced_accuracy"]["value"].as_f64().unwrap();
     assert!(balanced(&by_host) == 0.5 && balanced(&by_row) > 0.95, "{by_row}");
 }
 

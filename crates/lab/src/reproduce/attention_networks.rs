@@ -23,7 +23,7 @@ use super::supervised_rings::Error;
 pub const OURS: &str = "spectral-mixture";
 pub const LIKELIHOOD_RATIO: &str = "likelihood-ratio";
 /// At this noise the plain CNN scores about 80% in the quick setting.
-pub const NOISE_MV: f64 = 5.0;
+pub const NOISE_MV: f64 = 4.2;
 const SPLIT: Scheme = Scheme::HoldOut { test_share: 0.3, repeats: 1 };
 const CHIPS: usize = 400;
 /// Half the chips are clean, and the rest have one of the four Trojans.

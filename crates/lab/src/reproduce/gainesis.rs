@@ -54,7 +54,7 @@ pub struct Row {
     pub clean_found: f64,
     pub infected_found: f64,
     pub auc: f64,
-    /// The share of designs that the model knows to be unlike any in training. They count as called infected.
+    /// The share of designs that `predict` would call inconclusive. The other figures count the model's guess for them.
     pub inconclusive: f64,
     /// The mean macro F1 on a fifth of the synthetic or mixed set itself.
     pub own_test_macro_f1: Option<f64>,

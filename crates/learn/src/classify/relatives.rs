@@ -9,13 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::contract::{Classifier, Learner, ScoreScale};
 use crate::dataset::Dataset;
-use crate::error::{Error, Result, consistent, require_count, require_positive};
+use crate::error::{Error, Result, consistent, require, require_count, require_positive};
 use crate::features::Features;
 use crate::numeric::{median, nearest};
 use crate::validate::renumber;
 
 /// The headroom of a row that equals a training row of class 0, and minus that for any other class.
 const KNOWN: f64 = 2.0;
+/// The share of the radius by which a column may move against the others.
+const SLACK: f64 = 0.1;
 /// Log odds for each unit of headroom. It sets how sure the scores look, not which class wins.
 const STEEPNESS: f64 = 4.0;
 
@@ -26,11 +28,13 @@ pub struct Relatives {
     pub neighbours: usize,
     /// By what share a relative's columns may differ from a row's, on average.
     pub radius: f64,
+    /// A row with more headroom than this is of class 0.
+    pub threshold: f64,
 }
 
 impl Default for Relatives {
     fn default() -> Self {
-        Self { neighbours: 10, radius: 0.1 }
+        Self { neighbours: 20, radius: 0.1, threshold: 0.5 }
     }
 }
 
@@ -46,8 +50,6 @@ pub struct Families {
     rows: Features<'static>,
     labels: Vec<usize>,
     classes: usize,
-    /// A row with more headroom is of class 0.
-    threshold: f64,
 }
 
 /// How one row stands to the training rows.
@@ -57,6 +59,7 @@ struct Standing {
     headroom: Option<f64>,
     /// The class of the nearest variant.
     variant: usize,
+    is_sure: bool,
 }
 
 fn logarithms(features: &Features, floors: &[f64]) -> Result<Features<'static>> {
@@ -65,52 +68,56 @@ fn logarithms(features: &Features, floors: &[f64]) -> Result<Features<'static>> 
 }
 
 impl Families {
-    fn are_related(&self, a: &[f64], b: &[f64], slack: f64) -> bool {
-        izip!(a, b).map(|(a, b)| (a - b).abs()).sum::<f64>() <= slack * self.settings.radius * self.varying as f64
+    fn are_near(&self, a: &[f64], b: &[f64], radii: f64) -> bool {
+        izip!(a, b).map(|(a, b)| (a - b).abs()).sum::<f64>() <= radii * self.settings.radius * self.varying as f64
     }
 
-    /// A number for each training row, from 0, shared by rows that a chain of relatives links.
+    /// A number for each training row, from 0, shared by rows that a chain of near rows links.
     pub fn families(&self) -> Vec<usize> {
         // Rows are compared with a few leaders, not with each other: each is within half the radius of one.
         let (mut leaders, mut families) = (Vec::<(usize, usize)>::new(), Vec::new());
         for (index, row) in self.rows.iter().enumerate() {
-            let related = leaders
-                .iter()
-                .filter(|leader| self.are_related(row, self.rows.row(leader.0), 1.0))
-                .copied()
-                .collect_vec();
+            let related =
+                leaders.iter().filter(|leader| self.are_near(row, self.rows.row(leader.0), 1.0)).copied().collect_vec();
             let family = related.first().map_or(index, |leader| leader.1);
             leaders
                 .iter_mut()
                 .filter(|leader| related.iter().any(|near| near.1 == leader.1))
                 .for_each(|leader| leader.1 = family);
-            let led = related
-                .iter()
-                .find(|leader| self.are_related(row, self.rows.row(leader.0), 0.5))
-                .map(|leader| leader.0);
+            let led =
+                related.iter().find(|leader| self.are_near(row, self.rows.row(leader.0), 0.5)).map(|leader| leader.0);
             leaders.extend(led.is_none().then_some((index, family)));
             families.push(led.unwrap_or(index));
         }
         renumber(families.into_iter().map(|leader| leaders[leaders.partition_point(|other| other.0 < leader)].1))
     }
 
-    fn standings(&self, rows: &Features, allowed: impl Fn(usize, usize) -> bool + Sync) -> Vec<Standing> {
-        let found = nearest(&self.rows, rows, self.settings.neighbours.min(self.rows.rows()), allowed);
-        let standing = |(row, found): (&[f64], Vec<(f64, usize)>)| {
-            let variant = found.iter().map(|&(_, other)| self.labels[other]).find(|&label| label > 0).unwrap_or(1);
-            let near = |other: &&[f64]| self.are_related(row, other, 1.0);
-            let relatives = found.iter().map(|&(_, other)| self.rows.row(other)).filter(near).collect_vec();
-            let twins = found.iter().filter(|&&(_, other)| self.rows.row(other) == row);
-            let known =
-                twins.map(|&(_, other)| self.labels[other]).max().map(|label| if label == 0 { KNOWN } else { -KNOWN });
-            Standing { headroom: known.or_else(|| headroom(row, &relatives)), variant }
-        };
-        rows.iter().zip(found).map(standing).collect()
+    /// Something added moves a row one way. A row that is larger here and smaller there is of another family.
+    fn differ_one_way(&self, a: &[f64], b: &[f64]) -> bool {
+        let exceeds = |a: &[f64], b: &[f64]| izip!(a, b).any(|(a, b)| a - b > SLACK * self.settings.radius);
+        !(exceeds(a, b) && exceeds(b, a))
     }
 
-    fn standings_of(&self, features: &Features) -> Result<Vec<Standing>> {
+    fn standings(&self, features: &Features) -> Result<Vec<Standing>> {
         features.require_columns(self.columns())?;
-        Ok(self.standings(&logarithms(features, &self.floors)?, |_, _| true))
+        let rows = logarithms(features, &self.floors)?;
+        let standing = |(row, found): (&[f64], Vec<(f64, usize)>)| {
+            let found = found.into_iter().map(|(_, other)| (self.rows.row(other), self.labels[other])).collect_vec();
+            let variant = found.iter().map(|&(_, label)| label).find(|&label| label > 0).unwrap_or(1);
+            if let Some(label) = found.iter().filter(|&&(other, _)| other == row).map(|&(_, label)| label).max() {
+                return Standing { headroom: Some(if label == 0 { KNOWN } else { -KNOWN }), variant, is_sure: true };
+            }
+            let is_relative =
+                |&(other, _): &(&[f64], usize)| self.are_near(row, other, 1.0) && self.differ_one_way(row, other);
+            let (relatives, labels): (Vec<_>, Vec<_>) = found.into_iter().filter(is_relative).unzip();
+            let headroom = headroom(row, &relatives);
+            // Of any two variants one is the smaller, so lying below a single one shows little.
+            let is_sure = headroom
+                .is_some_and(|headroom| headroom <= self.settings.threshold || labels.len() > 1 || labels[0] == 0);
+            Standing { headroom, variant, is_sure }
+        };
+        let found = nearest(&self.rows, &rows, self.settings.neighbours.min(self.rows.rows()), |_, _| true);
+        Ok(rows.iter().zip(found).map(standing).collect())
     }
 }
 
@@ -126,31 +133,13 @@ fn headroom(row: &[f64], relatives: &[&[f64]]) -> Option<f64> {
     (!shares.is_empty()).then(|| median(&mut shares))
 }
 
-/// The threshold with the best macro F1 on (headroom, is of class 0, weight), midway between two headrooms.
-fn best_threshold(mut rows: Vec<(f64, bool, f64)>) -> f64 {
-    rows.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let total = |base: bool| rows.iter().filter(|row| row.1 == base).map(|row| row.2).sum::<f64>();
-    let (bases, variants) = (total(true), total(false));
-    // Halfway to the typical relative, unless the rows show better.
-    let (mut best, mut found, mut wrong) = ((0.0, 0.5), 0.0, 0.0);
-    for (&(headroom, base, weight), next) in rows.iter().tuple_windows() {
-        *if base { &mut found } else { &mut wrong } += weight;
-        let errors = wrong + bases - found;
-        let merit = found / (2.0 * found + errors) + (variants - wrong) / (2.0 * (variants - wrong) + errors);
-        // A base lies below its relatives, so no threshold is negative.
-        if next.0 < headroom && headroom > 0.0 && found > 0.0 && merit > best.0 {
-            best = (merit, headroom.min(1.0).midpoint(next.0.clamp(0.0, 1.0)));
-        }
-    }
-    best.1
-}
-
 impl Learner for Relatives {
     type Model = Families;
 
     fn fit(&self, data: &Dataset, _seed: u64) -> Result<Families> {
         require_count(self.neighbours, "neighbours")?;
         require_positive(self.radius, "radius")?;
+        require((0.0..1.0).contains(&self.threshold), "threshold", "from 0 to below 1")?;
         let column = |column: usize| data.features().iter().map(move |row| row[column]);
         let varying = (0..data.columns()).filter(|&index| !column(index).all_equal()).count();
         if varying == 0 {
@@ -160,14 +149,7 @@ impl Learner for Relatives {
             |index| column(index).map(f64::abs).filter(|&size| size > 1e-100).reduce(f64::min).unwrap_or(1.0) / 10.0;
         let floors = (0..data.columns()).map(floor).collect_vec();
         let (rows, labels) = (logarithms(data.features(), &floors)?, data.labels().to_vec());
-        let families =
-            Families { settings: self.clone(), floors, varying, rows, labels, classes: data.classes(), threshold: 0.0 };
-        // Each row is judged as a new one would be: without itself or its copies.
-        let standings =
-            families.standings(&families.rows, |row, other| families.rows.row(row) != families.rows.row(other));
-        let judged = izip!(standings, data.labels(), data.weights())
-            .filter_map(|(standing, &label, &weight)| Some((standing.headroom?, label == 0, weight)));
-        Ok(Families { threshold: best_threshold(judged.collect()), ..families })
+        Ok(Families { settings: self.clone(), floors, varying, rows, labels, classes: data.classes() })
     }
 }
 
@@ -185,17 +167,18 @@ impl Classifier for Families {
     }
 
     fn raw_scores(&self, features: &Features) -> Result<Vec<f64>> {
+        let threshold = self.settings.threshold;
         let mut scores = vec![-10.0 * STEEPNESS; features.rows() * self.classes];
-        for (scores, standing) in scores.chunks_exact_mut(self.classes).zip(self.standings_of(features)?) {
+        for (scores, standing) in scores.chunks_exact_mut(self.classes).zip(self.standings(features)?) {
             // Nothing shows that a stranger is a base, so it leans slightly the other way.
-            let headroom = standing.headroom.unwrap_or(self.threshold - 0.01);
-            (scores[0], scores[standing.variant]) = (0.0, STEEPNESS * (self.threshold - headroom));
+            let headroom = standing.headroom.unwrap_or(threshold - 0.01);
+            (scores[0], scores[standing.variant]) = (0.0, STEEPNESS * (threshold - headroom));
         }
         Ok(scores)
     }
 
     fn unfamiliar(&self, features: &Features) -> Result<Vec<usize>> {
-        Ok(self.standings_of(features)?.iter().positions(|standing| standing.headroom.is_none()).collect())
+        Ok(self.standings(features)?.iter().positions(|standing| !standing.is_sure).collect())
     }
 
     fn check(&self) -> Result<()> {

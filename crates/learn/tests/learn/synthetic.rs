@@ -92,3 +92,12 @@ fn relatives_finds_a_base_that_it_never_saw_and_knows_a_stranger() {
     assert_eq!(model.predict(new.view()).unwrap()[..5], [0, 1, 1, 0, 1]);
     assert_eq!(model.unfamiliar(&new).unwrap(), [5]);
 }
+
+#[test]
+fn relatives_does_not_take_a_neighbouring_host_or_the_smaller_of_two_variants_for_a_base() {
+    let rows = [design(0, 0), design(0, 9), design(0, 12), design(3, 40)];
+    let model =
+        Relatives::default().fit(&Dataset::from_features(features(&rows), vec![0, 1, 1, 1]).unwrap(), 0).unwrap();
+    // The first has a port more than the first host, and 4% fewer cells.
+    assert_eq!(model.unfamiliar(&features(&[[11.0, 384.0, 14.2], design(3, 20), design(3, 60)])).unwrap(), [0, 1]);
+}

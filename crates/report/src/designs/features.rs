@@ -75,8 +75,15 @@ impl Report for DesignFeatures {
     /// The name is in `chip`, the column that tables use to say whose row it is.
     fn csv(&self) -> DataTable {
         let row = |Row { figures, .. }: &Row| {
-            [&figures.design].into_iter().chain(&self.label).map(Cell::from).collect::<Vec<_>>().into_iter().chain(figures.features().map(Cell::from))
+            [&figures.design]
+                .into_iter()
+                .chain(&self.label)
+                .map(Cell::from)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .chain(figures.features().map(Cell::from))
         };
-        DataTable::new(["chip"].into_iter().chain(self.label.as_ref().map(|_| "label")).chain(Figures::FEATURES)).with_rows(self.designs.iter().map(row))
+        DataTable::new(["chip"].into_iter().chain(self.label.as_ref().map(|_| "label")).chain(Figures::FEATURES))
+            .with_rows(self.designs.iter().map(row))
     }
 }

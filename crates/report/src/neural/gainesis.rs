@@ -144,8 +144,8 @@ impl Report for Gainesis {
             .heading(format!("With {HELD_OUT}"))
             .table(table(self.host_held_out.iter(), ["inconclusive"], |row| [Cell::percent(row.inconclusive)]))
             .heading(format!("With the {SEEN}"))
-            .table(table(on_real, ["mean of splits", "published"], |row| [score(row.mean_macro_f1), score(row.published_macro_f1)]))
-            .paragraph("`class-weights` and `smote` use the tuned boosting. `relatives` is ours; a design that it finds inconclusive counts as called infected.");
+            .table(table(on_real, ["mean of splits", "published", "inconclusive"], |row| [score(row.mean_macro_f1), score(row.published_macro_f1), Cell::percent(row.inconclusive)]))
+            .paragraph("`class-weights` and `smote` use the tuned boosting. `relatives` is ours; where it is inconclusive, its guess is counted.");
         if self.generators.is_empty() {
             return page;
         }
