@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use laocoon_learn::Features;
-use laocoon_learn::validate::renumber;
+use laocoon_learn::validate::Sets;
 use laocoon_measure::TextColumn;
 
 use crate::error::rows;
@@ -29,42 +29,21 @@ pub struct Grouping {
     pub duplicates: usize,
 }
 
-/// Disjoint sets of rows.
-#[derive(Clone)]
-struct Sets(Vec<usize>);
+/// `sets`, with each row joined to the one that `partners` gives it.
+fn join(sets: &Sets, partners: &[usize]) -> Sets {
+    let mut sets = sets.clone();
+    partners.iter().enumerate().for_each(|(row, &partner)| sets.join(row, partner));
+    sets
+}
 
-impl Sets {
-    fn root(&mut self, mut row: usize) -> usize {
-        while self.0[row] != row {
-            self.0[row] = self.0[self.0[row]];
-            row = self.0[row];
-        }
-        row
-    }
-
-    /// Joins each row to the one that `partners` gives it.
-    fn joined(&self, partners: &[usize]) -> Self {
-        let mut sets = self.clone();
-        for (row, &partner) in partners.iter().enumerate() {
-            let (a, b) = (sets.root(row), sets.root(partner));
-            sets.0[a.max(b)] = a.min(b);
-        }
-        sets
-    }
-
-    fn numbered(&mut self) -> Vec<usize> {
-        renumber((0..self.0.len()).map(|row| self.root(row)))
-    }
-
-    /// How many classes lie in more than one set, and so can be both trained on and tested.
-    fn testable_classes(&mut self, labels: &[usize]) -> usize {
-        let mut first_sets = HashMap::new();
-        let elsewhere = labels.iter().enumerate().filter(|&(row, &label)| {
-            let root = self.root(row);
-            *first_sets.entry(label).or_insert(root) != root
-        });
-        elsewhere.map(|(_, label)| label).unique().count()
-    }
+/// How many classes lie in more than one set, and so can be both trained on and tested.
+fn testable_classes(sets: &mut Sets, labels: &[usize]) -> usize {
+    let mut first_sets = HashMap::new();
+    let elsewhere = labels.iter().enumerate().filter(|&(row, &label)| {
+        let root = sets.root(row);
+        *first_sets.entry(label).or_insert(root) != root
+    });
+    elsewhere.map(|(_, label)| label).unique().count()
 }
 
 /// For each row, the first with the same value. An empty cell matches no other.
@@ -89,11 +68,11 @@ fn first_duplicates(features: &Features) -> Vec<usize> {
 /// Groups by the first of `columns` always, and by each later one and by duplicates as long as that
 /// leaves as many classes to test.
 pub fn group(columns: &[&TextColumn], features: &Features, labels: &[usize], warnings: &mut Vec<String>) -> Grouping {
-    let mut sets = Sets((0..labels.len()).collect());
+    let mut sets = Sets::new(labels.len());
     let mut unit = "row";
     for (place, column) in columns.iter().enumerate() {
-        let mut joined = sets.joined(&first_alike(column));
-        if place == 0 || joined.testable_classes(labels) == sets.testable_classes(labels) {
+        let mut joined = join(&sets, &first_alike(column));
+        if place == 0 || testable_classes(&mut joined, labels) == testable_classes(&mut sets, labels) {
             (sets, unit) = (joined, column.name());
         } else {
             let name = column.name();
@@ -107,8 +86,8 @@ pub fn group(columns: &[&TextColumn], features: &Features, labels: &[usize], war
         warnings.push(format!("The values of an earlier row come again with another label in {}.", rows(conflicts)));
     }
     if duplicates > 0 {
-        let mut joined = sets.joined(&firsts);
-        if joined.testable_classes(labels) >= sets.testable_classes(labels).min(2) {
+        let mut joined = join(&sets, &firsts);
+        if testable_classes(&mut joined, labels) >= testable_classes(&mut sets, labels).min(2) {
             sets = joined;
         } else {
             warnings.push(format!("Values repeat in {}, too widely to keep them on one side of a split. If those are copies, the figures are too good.", rows(duplicates)));

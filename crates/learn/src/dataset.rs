@@ -90,6 +90,14 @@ impl<'a> Dataset<'a> {
         self.with_class_weights(&totals.iter().map(|total| share / total).collect_vec())
     }
 
+    /// Divides each row's weight by the size of its group.
+    pub fn one_weight_per_group(self) -> Result<Self> {
+        let sizes = self.groups.iter().counts();
+        let weights =
+            self.weights.iter().zip(&self.groups).map(|(weight, group)| weight / sizes[group] as f64).collect();
+        self.with_weights(weights)
+    }
+
     /// The same labels, weights and groups on other columns.
     pub fn with_features<'b>(&self, features: Features<'b>) -> Result<Dataset<'b>> {
         same_length(features.rows(), self.rows(), "labels")?;

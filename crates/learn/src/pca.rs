@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, consistent, require};
 use crate::features::Features;
-use crate::numeric::{centred, column_means, multiply, multiply_transposed, scatter, symmetric_eigen};
+use crate::numeric::{
+    centred, column_means, dot, gram, leading_eigen, multiply, multiply_transposed, scatter, symmetric_eigen,
+};
+use crate::random::generator;
 
 /// How many principal components to keep. Those without variance are never kept.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,29 +38,21 @@ impl Pca {
         // With more columns than rows, the rows' dot products are the smaller problem.
         let (variance_shares, mut axes) = if columns > rows {
             let deviations = centred(features.values(), &means);
-            let mut gram = vec![0.0; rows * rows];
-            gram.par_chunks_mut(128 * rows)
-                .zip(deviations.par_chunks(128 * columns))
-                .for_each(|(gram, block)| multiply_transposed(gram, block, &deviations, columns));
-            let (eigenvalues, mut vectors) = symmetric_eigen(&gram, rows)?;
-            let shares = kept_shares(&eigenvalues, keep)?;
-            vectors.truncate(shares.len() * rows);
-            for (vector, eigenvalue) in vectors.chunks_exact_mut(rows).zip(eigenvalues) {
-                vector.iter_mut().for_each(|value| *value /= eigenvalue.sqrt());
-            }
+            let mut products = Vec::new();
+            gram(&mut products, &deviations, columns);
+            let (shares, vectors) = kept_components(products, rows, keep)?;
             let mut axes = vec![0.0; shares.len() * columns];
-            multiply(&mut axes, &vectors, &deviations, rows);
+            axes.par_chunks_mut(192 * columns)
+                .zip(vectors.par_chunks(192 * rows))
+                .for_each(|(axes, vectors)| multiply(axes, vectors, &deviations, rows));
             (shares, axes)
         } else {
-            let scatter = scatter(rows, columns, |range| centred(features.block(range), &means));
-            let (eigenvalues, mut axes) = symmetric_eigen(&scatter, columns)?;
-            let shares = kept_shares(&eigenvalues, keep)?;
-            axes.truncate(shares.len() * columns);
-            (shares, axes)
+            kept_components(scatter(rows, columns, |range| centred(features.block(range), &means)), columns, keep)?
         };
         for axis in axes.chunks_exact_mut(columns) {
             let largest = axis.iter().fold(0.0f64, |top, &value| if value.abs() > top.abs() { value } else { top });
-            axis.iter_mut().for_each(|value| *value *= largest.signum());
+            let factor = largest.signum() / dot(axis, axis).sqrt();
+            axis.iter_mut().for_each(|value| *value *= factor);
         }
         Ok(Self { means, axes, variance_shares })
     }
@@ -100,26 +95,34 @@ impl Pca {
     }
 }
 
-fn kept_shares(eigenvalues: &[f64], keep: Components) -> Result<Vec<f64>> {
-    // Eigenvalues this far below the first are rounding.
-    let real = eigenvalues.iter().take_while(|&&value| value > 1e-13 * eigenvalues[0].abs());
-    let total: f64 = real.clone().sum();
-    let mut shares: Vec<f64> = real.map(|value| value / total).collect();
+/// The kept eigenvalues of a matrix of products, as shares of their sum, and the eigenvectors.
+fn kept_components(mut products: Vec<f64>, size: usize, keep: Components) -> Result<(Vec<f64>, Vec<f64>)> {
+    /// Shares below this are rounding.
+    const NO_VARIANCE: f64 = 1e-13;
+    let total: f64 = products.iter().step_by(size + 1).sum();
+    if !total.is_normal() {
+        return Err(Error::NoVariation);
+    }
+    products.iter_mut().for_each(|product| *product /= total);
     let expected = "a count from 1 up, or a share of the variance above 0 and up to 1";
-    let count = match keep {
-        Components::Count(count) => require(count > 0, "components", expected).map(|()| count)?,
+    let (wanted, (mut shares, mut vectors)) = match keep {
+        Components::Count(count) => {
+            require(count > 0, "components", expected)?;
+            (1.0, leading_eigen(&products, size, count.min(size), 1e-7, &mut generator(0, 0))?)
+        }
         Components::Share(share) => {
             require(share > 0.0 && share <= 1.0, "components", expected)?;
-            let mut explained = 0.0;
-            let short = shares.iter().take_while(|&part| {
-                explained += part;
-                explained < share
-            });
-            short.count() + 1
+            (share, symmetric_eigen(&products, size)?)
         }
     };
-    shares.truncate(count);
-    if shares.is_empty() { Err(Error::NoVariation) } else { Ok(shares) }
+    let mut explained = 0.0;
+    shares.retain(|&share| {
+        let needed = explained < wanted && share > NO_VARIANCE;
+        explained += share.max(0.0);
+        needed
+    });
+    vectors.truncate(shares.len() * size);
+    Ok((shares, vectors))
 }
 
 #[cfg(test)]
@@ -139,6 +142,18 @@ mod tests {
         assert_eq!((a.components(), b.components()), (5, 5));
         for (a, b) in a.transform(wide.view()).unwrap().iter().zip(&b.transform(wide.view()).unwrap()) {
             assert_abs_diff_eq!(a, b, epsilon = 1e-8);
+        }
+    }
+
+    #[test]
+    fn a_few_components_of_many_match_the_full_decomposition() {
+        let matrix = Array2::from_shape_fn((200, 300), |(row, column)| {
+            ((row * row + 3) as f64 * (column + 1) as f64).sin() / (column + 1) as f64
+        });
+        let [few, all] =
+            [Components::Count(3), Components::Share(1.0)].map(|keep| Pca::fit(matrix.view(), keep).unwrap());
+        for (a, b) in few.axes().iter().zip(all.axes()) {
+            assert_abs_diff_eq!(a, b, epsilon = 1e-6);
         }
     }
 

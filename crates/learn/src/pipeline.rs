@@ -21,6 +21,9 @@ pub enum ClassWeight {
     /// Every class gets the same total weight.
     #[default]
     Balanced,
+    /// The same, after giving each group the weight of one row. Repeats of a few groups then no
+    /// longer pass for plenty of evidence, and a penalty holds the model back accordingly.
+    PerGroup,
 }
 
 /// A classifier and its preprocessing, fitted together so that no fold sees another's rows.
@@ -176,6 +179,7 @@ impl Learner for Pipeline {
         let prepared = match self.class_weight {
             ClassWeight::None => data.with_features(features)?,
             ClassWeight::Balanced => data.with_features(features)?.balanced()?,
+            ClassWeight::PerGroup => data.with_features(features)?.one_weight_per_group()?.balanced()?,
         };
         Ok(FittedPipeline { steps, model: self.method.fit(&prepared, seed)? })
     }

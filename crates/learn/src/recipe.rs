@@ -16,8 +16,6 @@ const MOST_CANDIDATES: usize = 10_000;
 const COMPARED_ROWS: usize = 5000;
 /// Past this many rows, [`Rule::Cautious`] leaves out kernel SVMs, whose time grows with the square.
 const KERNEL_ROWS: usize = 50_000;
-/// The lead, in standard errors, that displaces the first candidate.
-const CLEAR_LEAD: f64 = 1.5;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Candidate {
@@ -31,7 +29,7 @@ pub struct Candidate {
 pub enum Rule {
     /// The best candidate wins.
     Best,
-    /// The first candidate stays unless another beats it by more than chance would.
+    /// The first candidate stays unless another scores better, and leads it clearly in that or in AUC.
     Cautious,
 }
 
@@ -132,10 +130,9 @@ impl Recipe {
         let merit = |index: usize| trials[index].score.map_or(f64::MIN, |score| self.metric.merit(score));
         let (first, first_outcomes) = fitted[0];
         let contends = |&&(index, outcomes): &&(usize, &Outcomes)| {
-            !cautious
-                || merit(index) > merit(first)
-                    && merit(index) - merit(first)
-                        > CLEAR_LEAD * outcomes.error_of_difference(first_outcomes, self.metric, seed)
+            // With few rows of a class, their ranks show a lead that their count cannot.
+            let leads = |metric| leads_clearly(outcomes, first_outcomes, metric, &sample, seed);
+            !cautious || merit(index) > merit(first) && (leads(self.metric) || leads(Metric::Auc))
         };
         let winner = fitted
             .iter()
@@ -143,6 +140,15 @@ impl Recipe {
             .fold(first, |best, &(index, _)| if merit(index) > merit(best) { index } else { best });
         Ok(Choice { winner: candidates[winner].clone(), trials })
     }
+}
+
+/// Whether the lead is more than its standard error plus the worth of one group of the rarest class.
+/// The bootstrap alone would trust a small, steady lead that the next group could undo.
+fn leads_clearly(challenger: &Outcomes, holder: &Outcomes, metric: Metric, data: &Dataset, seed: u64) -> bool {
+    let rarest = data.groups_per_class().into_iter().min().unwrap_or(1);
+    let Some((ours, theirs)) = challenger.value(metric).zip(holder.value(metric)) else { return false };
+    let spare = metric.merit(ours - theirs) - 1.0 / (rarest * data.classes()) as f64;
+    spare > 0.0 && spare > challenger.error_of_difference(holder, metric, seed)
 }
 
 impl Learner for Recipe {

@@ -8,7 +8,7 @@ use crate::classify::{
 };
 use crate::error::{Error, Result};
 use crate::method::Method;
-use crate::pipeline::{Pipeline, setting_key};
+use crate::pipeline::{ClassWeight, Pipeline, setting_key};
 use crate::recipe::{Candidate, Recipe, Rule};
 use crate::scaling::Scaling;
 use crate::trees::{AdaBoost, DecisionTree, GradientBoosting, RandomForest, RegularisedBoosting};
@@ -46,7 +46,7 @@ fn logistic(l1_ratio: f64) -> Pipeline {
     Pipeline::new(Logistic { l1_ratio, ..Logistic::default() })
 }
 
-/// Trees split the same way in any units.
+/// Trees split the same way in any units, and voters scale for themselves.
 fn unscaled(method: impl Into<Method>) -> Pipeline {
     Pipeline { scaling: Scaling::None, ..Pipeline::new(method) }
 }
@@ -59,7 +59,7 @@ fn network(architecture: Architecture) -> Pipeline {
 pub const MODELS: &[Entry] = &[
     Entry {
         name: DEFAULT_MODEL,
-        about: "An RBF SVM, unless another model clearly beats it on held-out rows",
+        about: "Logistic regression, unless another model clearly beats it on held-out rows",
         grid: &[],
         pipeline: None,
     },
@@ -120,7 +120,7 @@ pub const MODELS: &[Entry] = &[
     entry(
         "voting",
         "A vote of kNN, the RBF SVM and naive Bayes",
-        || Pipeline::bare(Voting::default()),
+        || unscaled(Voting::default()),
         &[("members", "knn+svm+naive-bayes,knn+svm,knn+naive-bayes,svm+naive-bayes")],
     ),
     entry(
@@ -209,18 +209,18 @@ impl Recipe {
 }
 
 impl Default for Recipe {
-    /// Five unlike models at their usual settings, classes balanced. A wide margin is the safest
-    /// guess from few groups, so the SVM comes first.
+    /// Five unlike models at their usual settings. The first is the safest guess from few groups,
+    /// and the only one whose score keeps rising beyond the rows that it has seen.
     fn default() -> Self {
-        let plain = |name: &str| Candidate {
-            label: name.to_owned(),
-            pipeline: Pipeline::named(name).expect("a registered name"),
-        };
-        let mut candidates = ["svm", "logistic", "random-forest", "regularised-boosting"].map(plain).to_vec();
-        candidates.push(Candidate {
-            label: "svm, contrast=5".to_owned(),
-            pipeline: Pipeline { contrast: Some(5), ..svm(KernelKind::Rbf) },
-        });
-        Self { candidates, rule: Rule::Cautious, ..Self::single(DEFAULT_MODEL, svm(KernelKind::Rbf)) }
+        let named = |name| Pipeline::named(name).expect("a registered name");
+        let candidates = [
+            ("logistic", Pipeline { class_weight: ClassWeight::PerGroup, ..named("logistic") }),
+            ("svm", named("svm")),
+            ("random-forest", named("random-forest")),
+            ("regularised-boosting", named("regularised-boosting")),
+            ("svm, contrast=5", Pipeline { contrast: Some(5), ..named("svm") }),
+        ];
+        let candidates = candidates.map(|(label, pipeline)| Candidate { label: label.to_owned(), pipeline }).to_vec();
+        Self { candidates, rule: Rule::Cautious, ..Self::single(DEFAULT_MODEL, named("logistic")) }
     }
 }

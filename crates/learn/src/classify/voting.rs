@@ -7,7 +7,7 @@ use crate::dataset::Dataset;
 use crate::error::{Result, consistent, require};
 use crate::features::Features;
 use crate::numeric::add_scaled;
-use crate::pipeline::{FittedPipeline, Pipeline};
+use crate::pipeline::{ClassWeight, FittedPipeline, Pipeline};
 use crate::random::derive_seed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,7 +36,8 @@ impl Default for Voting {
 }
 
 fn named(names: &str) -> Result<Vec<Pipeline>> {
-    names.split('+').map(Pipeline::named).collect()
+    // The ensemble's own class weights reach its members.
+    names.split('+').map(|name| Ok(Pipeline { class_weight: ClassWeight::None, ..Pipeline::named(name)? })).collect()
 }
 
 fn names_or_pipelines<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Pipeline>, D::Error> {

@@ -1,9 +1,10 @@
 use rayon::prelude::*;
 
-use super::{Cluster, require_pairs_fit};
+use super::{Cluster, require_pairs_fit, ward};
 use crate::error::Result;
 use crate::features::Features;
 use crate::numeric::Points;
+use crate::validate::Sets;
 
 /// How the distance between two clusters is measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,22 +26,32 @@ pub struct Agnes {
 impl Cluster for Agnes {
     fn assign(&self, features: &Features, clusters: usize, _seed: u64) -> Result<Vec<usize>> {
         require_pairs_fit(features, "AGNES")?;
-        let rows = features.rows();
+        // Each distance costs a pass over the columns, and the centres' way measures each pair several times.
+        let tall = self.linkage == Linkage::Ward && features.rows() > 1000 && features.rows() > 20 * features.columns();
+        let merges = tall.then(|| ward::merges(features)).flatten().unwrap_or_else(|| self.merges(features));
+        let mut sets = Sets::new(features.rows());
+        merges[..features.rows() - clusters].iter().for_each(|&(a, b)| sets.join(a, b));
+        Ok(sets.numbered())
+    }
+}
+
+impl Agnes {
+    /// A row from each side of every merge, in order.
+    fn merges(self, features: &Features) -> Vec<(usize, usize)> {
         let method = match self.linkage {
             Linkage::Ward => kodama::Method::Ward,
             Linkage::Average => kodama::Method::Average,
             Linkage::Complete => kodama::Method::Complete,
             Linkage::Single => kodama::Method::Single,
         };
-        let dendrogram = kodama::linkage(&mut pair_distances(features), rows, method);
-        // Merge `step` makes node `rows + step`; undoing the merges hands each root's number down.
-        let mut roots: Vec<usize> = (0..2 * rows).collect();
-        for (step, merge) in dendrogram.steps()[..rows - clusters].iter().enumerate().rev() {
-            roots[merge.cluster1] = roots[rows + step];
-            roots[merge.cluster2] = roots[rows + step];
-        }
-        roots.truncate(rows);
-        Ok(roots)
+        let dendrogram = kodama::linkage(&mut pair_distances(features), features.rows(), method);
+        // Each merge makes the next node.
+        let mut row_of_node: Vec<usize> = (0..features.rows()).collect();
+        let rows_of = |step: &kodama::Step<f64>| {
+            row_of_node.push(row_of_node[step.cluster1]);
+            (row_of_node[step.cluster1], row_of_node[step.cluster2])
+        };
+        dendrogram.steps().iter().map(rows_of).collect()
     }
 }
 
@@ -68,4 +79,32 @@ fn pair_distances(features: &Features) -> Vec<f64> {
         }
     });
     distances
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+    use ndarray::Array2;
+
+    use super::*;
+    use crate::conformance::blobs;
+
+    #[test]
+    fn ward_from_centres_makes_the_same_merges() {
+        let (matrix, _) = blobs(1100, 3, 1.0, 0);
+        let features = Features::new(matrix.view()).unwrap();
+        let (mut ours, mut theirs) = (Sets::new(1100), Sets::new(1100));
+        for (a, b) in ward::merges(&features).unwrap().into_iter().zip_eq(Agnes::default().merges(&features)) {
+            ours.join(a.0, a.1);
+            theirs.join(b.0, b.1);
+            assert!(ours.root(b.0) == ours.root(b.1) && theirs.root(a.0) == theirs.root(a.1));
+        }
+    }
+
+    #[test]
+    fn rows_that_all_tie_fall_back_on_the_table_of_pairs() {
+        let matrix = Array2::from_shape_fn((1100, 2), |(row, _)| (row % 2) as f64);
+        assert_eq!(ward::merges(&Features::new(matrix.view()).unwrap()), None);
+        assert!(Agnes::default().cluster(matrix.view(), 2, 0).unwrap().into_iter().eq((0..1100).map(|row| row % 2)));
+    }
 }

@@ -66,17 +66,22 @@ impl KMeans {
 
     fn best_run(&self, features: &Features, clusters: usize, seed: u64) -> Result<Centres> {
         require_count(self.restarts, "restarts")?;
-        let tolerance = TOLERANCE * Moments::of(features).variances.iter().sum::<f64>() / features.columns() as f64;
+        let moments = Moments::of(features);
         let run = |restart| {
             let random = &mut generator(seed, restart);
             let rows = match self.start {
                 Start::Random => rand::seq::index::sample(random, features.rows(), clusters).into_vec(),
                 Start::PlusPlus => spread_rows(features, clusters, random),
             };
-            lloyd(features, rows.iter().flat_map(|&row| features.row(row)).copied().collect(), tolerance)
+            lloyd(features, rows.iter().flat_map(|&row| features.row(row)).copied().collect(), &moments)
         };
         let best = (0..self.restarts).into_par_iter().map(run).min_by(|a, b| a.inertia.total_cmp(&b.inertia));
-        Ok(best.expect("at least one restart"))
+        let mut best = best.expect("at least one restart");
+        // The runs' own figures save a pass each, but lose digits where clusters are tight.
+        let distance =
+            |(row, &label): (&[f64], &usize)| squared_distance(row, best.centres.row(label).as_slice().expect("a row"));
+        best.inertia = features.iter().zip(&best.labels).map(distance).sum();
+        Ok(best)
     }
 }
 
@@ -132,8 +137,9 @@ pub(super) fn nearest_centres(features: &Features, centres: &[f64]) -> Vec<usize
     rows.map(|row| vectorised!(nearest_centre(row, centres).centre)).collect()
 }
 
-fn lloyd(features: &Features, mut centres: Vec<f64>, tolerance: f64) -> Centres {
-    let columns = features.columns();
+fn lloyd(features: &Features, mut centres: Vec<f64>, moments: &Moments) -> Centres {
+    let (columns, variance) = (features.columns(), moments.variances.iter().sum::<f64>());
+    let tolerance = TOLERANCE * variance / columns as f64;
     let clusters = centres.len() / columns;
     let mut members = vec![Membership { centre: clusters, lead: 0.0 }; features.rows()];
     // Each cluster's column sums and count; rows start in an extra cluster.
@@ -146,10 +152,10 @@ fn lloyd(features: &Features, mut centres: Vec<f64>, tolerance: f64) -> Centres 
             .zip(features.values().par_chunks(BLOCK * columns))
             .map(|(members, rows)| vectorised!(reassign(members, rows, &centres, &lost_lead)))
             .collect();
+        changes.iter().for_each(|change| add_scaled(&mut totals, 1.0, change));
         if settled {
             break;
         }
-        changes.iter().for_each(|change| add_scaled(&mut totals, 1.0, change));
         let mut moved = centres.clone();
         for (centre, totals) in moved.chunks_exact_mut(columns).zip(totals.chunks_exact(columns + 1)) {
             if totals[columns] > 0.0 {
@@ -175,10 +181,11 @@ fn lloyd(features: &Features, mut centres: Vec<f64>, tolerance: f64) -> Centres 
         centres = moved;
     }
     let labels = members.iter().map(|member| member.centre).collect_vec();
-    let mut inertia = 0.0;
-    vectorised!(for (row, label) in features.iter().zip(&labels) {
-        inertia += squared_distance(row, &centres[label * columns..][..columns]);
-    });
+    let mut inertia = variance * moments.weight;
+    for (centre, totals) in centres.chunks_exact(columns).zip(totals.chunks_exact(columns + 1)) {
+        let mean = totals[..columns].iter().map(|sum| sum / totals[columns].max(1.0)).collect_vec();
+        inertia += totals[columns] * (squared_distance(&mean, centre) - squared_distance(&mean, &moments.means));
+    }
     Centres { centres: Array2::from_shape_vec((clusters, columns), centres).expect("whole centres"), labels, inertia }
 }
 

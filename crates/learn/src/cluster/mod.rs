@@ -5,6 +5,7 @@ mod kmeans;
 mod quality;
 mod som;
 mod spectral;
+mod ward;
 
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};

@@ -3,7 +3,7 @@ use rayon::prelude::*;
 use super::{Cluster, KMeans, require_pairs_fit};
 use crate::error::{Result, require_positive};
 use crate::features::Features;
-use crate::numeric::{Points, exp, leading_eigenvectors};
+use crate::numeric::{Points, exp, leading_eigen};
 use crate::random::generator;
 
 /// Normalised-cut spectral clustering (Shi and Malik, 2000) on affinities `exp(-gamma × distance²)`.
@@ -39,7 +39,7 @@ impl Cluster for Spectral {
         affinity.par_chunks_mut(rows).zip(&scales).with_min_len(BLOCK).for_each(|(row, own)| {
             row.iter_mut().zip(&scales).for_each(|(value, other)| *value *= own * other);
         });
-        let vectors = leading_eigenvectors(&affinity, rows, clusters, &mut generator(seed, usize::MAX))?;
+        let (_, vectors) = leading_eigen(&affinity, rows, clusters, 1.0, &mut generator(seed, usize::MAX))?;
         let embedding =
             (0..rows * clusters).map(|at| vectors[at % clusters * rows + at / clusters] * scales[at / clusters]);
         KMeans::default().assign(&Features::from_rows(embedding.collect(), clusters)?, clusters, seed)

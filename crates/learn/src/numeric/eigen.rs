@@ -33,21 +33,33 @@ pub fn symmetric_eigen(values: &[f64], size: usize) -> Result<(Vec<f64>, Vec<f64
     ))
 }
 
-/// The `count` leading eigenvectors of a symmetric matrix of norm about 1, laid end to end.
+/// The first `count` of what [`symmetric_eigen`] gives, for a matrix whose eigenvalues are at most 1.
+/// Each is exact to 7 digits of itself or of `floor`, whichever is larger.
 ///
 /// Block Lanczos with restarts: a block, unlike one vector, finds repeated eigenvalues.
-pub fn leading_eigenvectors(values: &[f64], size: usize, count: usize, random: &mut Generator) -> Result<Vec<f64>> {
+pub fn leading_eigen(
+    values: &[f64],
+    size: usize,
+    count: usize,
+    floor: f64,
+    random: &mut Generator,
+) -> Result<(Vec<f64>, Vec<f64>)> {
     const TOLERANCE: f64 = 1e-7;
     // Past this many steps the eigenvalues are so close that any mix of their vectors serves.
     const MOST_STEPS: usize = 300;
     let block = count + 2;
     let largest_basis = 16 * block;
+    let first = |(mut eigenvalues, mut vectors): (Vec<f64>, Vec<f64>)| {
+        eigenvalues.truncate(count);
+        vectors.truncate(count * size);
+        (eigenvalues, vectors)
+    };
     if size <= largest_basis + block {
-        return Ok(symmetric_eigen(values, size)?.1[..count * size].to_vec());
+        return symmetric_eigen(values, size).map(first);
     }
     let (mut basis, mut images) = (Vec::new(), Vec::new());
     let mut fresh: Vec<f64> = (0..block * size).map(|_| random.random_range(-1.0..1.0)).collect();
-    let mut vectors = Vec::new();
+    let (mut eigenvalues, mut vectors) = (Vec::new(), Vec::new());
     for _ in 0..MOST_STEPS {
         let known = basis.len();
         fresh.chunks_exact_mut(size).for_each(|vector| extend_basis(&mut basis, vector));
@@ -55,7 +67,8 @@ pub fn leading_eigenvectors(values: &[f64], size: usize, count: usize, random: &
         let width = basis.len() / size;
         let mut projected = vec![0.0; width * width];
         multiply_transposed(&mut projected, &basis, &images, size);
-        let (eigenvalues, mixes) = symmetric_eigen(&projected, width)?;
+        let mixes;
+        (eigenvalues, mixes) = symmetric_eigen(&projected, width)?;
         let restart = width >= largest_basis;
         let kept = if restart { 4 * block } else { block };
         let mix = |source: &[f64]| {
@@ -66,19 +79,21 @@ pub fn leading_eigenvectors(values: &[f64], size: usize, count: usize, random: &
         let vector_images = mix(&images);
         vectors = mix(&basis);
         fresh = vector_images[..block * size].to_vec();
-        for ((residual, vector), value) in fresh.chunks_exact_mut(size).zip(vectors.chunks_exact(size)).zip(eigenvalues)
+        for ((residual, vector), value) in
+            fresh.chunks_exact_mut(size).zip(vectors.chunks_exact(size)).zip(&eigenvalues)
         {
             add_scaled(residual, -value, vector);
         }
-        if fresh.chunks_exact(size).take(count).all(|residual| dot(residual, residual).sqrt() < TOLERANCE) {
+        let converged =
+            |(residual, value): (&[f64], &f64)| dot(residual, residual).sqrt() < TOLERANCE * value.max(floor);
+        if fresh.chunks_exact(size).zip(&eigenvalues).take(count).all(converged) {
             break;
         }
         if restart {
             (basis, images) = (vectors.clone(), vector_images);
         }
     }
-    vectors.truncate(count * size);
-    Ok(vectors)
+    Ok(first((eigenvalues, vectors)))
 }
 
 /// Adds what `vector` has that `basis` lacks, unless that is only rounding.
@@ -120,7 +135,7 @@ mod tests {
         for index in 0..size {
             values[index * (size + 1)] = if index % 100 == 7 { 1.0 } else { 0.98 * index as f64 / size as f64 };
         }
-        let vectors = leading_eigenvectors(&values, size, 3, &mut generator(1, 0)).unwrap();
+        let (_, vectors) = leading_eigen(&values, size, 3, 1.0, &mut generator(1, 0)).unwrap();
         for axis in [7, 107, 207] {
             let captured: f64 = vectors.chunks(size).map(|vector| vector[axis].powi(2)).sum();
             assert!((captured - 1.0).abs() < 1e-8, "{captured}");

@@ -11,10 +11,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-pub(crate) use eigen::{leading_eigenvectors, symmetric_eigen};
+pub(crate) use eigen::{leading_eigen, symmetric_eigen};
 pub(crate) use moments::{Moments, centred, column_means, scatter};
 pub(crate) use neighbours::nearest;
-pub(crate) use product::{Points, multiply, multiply_transposed};
+pub(crate) use product::{Points, gram, multiply, multiply_transposed};
 pub(crate) use quasi_newton::minimise;
 pub(crate) use vector::{
     add_scaled, arg_max, dot, exp, ln_1p, median, sigmoid, softmax, squared_distance, tanh, weighted_squared_distance,

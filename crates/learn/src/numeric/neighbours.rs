@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
 
-use super::{Moments, blocks, multiply, squared_distance, vectorised};
+use super::{Moments, blocks, multiply_transposed, squared_distance, vectorised};
 use crate::features::Features;
 
 const QUERY_BLOCK: usize = 192;
@@ -28,7 +28,7 @@ pub fn nearest(
         for (index, panel) in screen.panels.iter().enumerate() {
             let (first, width) = (index * REFERENCE_BLOCK, panel.len() / screen.width());
             let bounds = &mut bounds[..range.len() * width];
-            multiply(bounds, &lifted, panel, screen.width());
+            multiply_transposed(bounds, &lifted, panel, screen.width());
             vectorised!(
                 for ((query, found), bounds) in range.clone().zip(&mut found).zip(bounds.chunks_exact(width)) {
                     for (lane_block, bounds) in bounds.as_chunks::<LANES>().0.iter().enumerate() {
@@ -58,7 +58,7 @@ pub fn nearest(
     blocks(queries.rows(), QUERY_BLOCK).flat_map_iter(search).collect()
 }
 
-/// Reference rows, centred and scaled, as columns `(-2r, |r|²)`. A query `(q, 1)` times one of
+/// Reference rows, centred and scaled, as `(-2r, |r|²)`. A query `(q, 1)` times one of
 /// them is its squared distance less `|q|²`; shrinking both norms makes that a lower bound.
 struct Screen {
     centre: Vec<f64>,
@@ -78,13 +78,11 @@ impl Screen {
             panels: Vec::new(),
         };
         let panel = |range: std::ops::Range<usize>| {
-            let width = range.len().next_multiple_of(LANES);
-            let mut panel = vec![0.0; screen.width() * width];
-            panel[columns * width..].fill(f32::MAX);
-            let (lifted, norms) = screen.lift(reference.block(range));
-            for (place, (row, norm)) in lifted.chunks_exact(screen.width()).zip(norms).enumerate() {
-                (0..columns).for_each(|column| panel[column * width + place] = -2.0 * row[column]);
-                panel[columns * width + place] = norm as f32;
+            let (mut panel, norms) = screen.lift(reference.block(range));
+            panel.resize(norms.len().next_multiple_of(LANES) * screen.width(), 0.0);
+            for (place, row) in panel.chunks_exact_mut(screen.width()).enumerate() {
+                row.iter_mut().for_each(|value| *value *= -2.0);
+                row[columns] = norms.get(place).map_or(f32::MAX, |&norm| norm as f32);
             }
             panel
         };

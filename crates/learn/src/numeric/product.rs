@@ -6,6 +6,7 @@ use faer::linalg::matmul::matmul;
 use faer::traits::ComplexField;
 use faer::traits::math_utils::one;
 use faer::{Accum, MatMut, MatRef, Par};
+use rayon::prelude::*;
 
 use super::{centred, column_means, dot, vectorised};
 use crate::features::Features;
@@ -28,6 +29,31 @@ pub fn multiply<T: ComplexField>(output: &mut [T], a: &[T], b: &[T], inner: usiz
 /// `output = a × bᵀ`: the dot product of every row of `a` with every row of `b`.
 pub fn multiply_transposed<T: ComplexField>(output: &mut [T], a: &[T], b: &[T], columns: usize) {
     product(output, Accum::Replace, matrix(a, columns), matrix(b, columns).transpose());
+}
+
+/// The dot product of every pair of rows, on all threads. Each is worked out once, and mirrored.
+pub fn gram(output: &mut Vec<f64>, rows: &[f64], columns: usize) {
+    const BLOCK: usize = 96;
+    let count = rows.len() / columns;
+    output.resize(count * count, 0.0);
+    output.par_chunks_mut(BLOCK * count).zip(rows.par_chunks(BLOCK * columns)).enumerate().for_each(
+        |(index, (output, block))| {
+            let (height, done) = (block.len() / columns, index * BLOCK * columns + block.len());
+            let output = MatMut::from_column_major_slice_mut(output, count, height).subrows_mut(0, done / columns);
+            matmul(
+                output,
+                Accum::Replace,
+                matrix(&rows[..done], columns),
+                matrix(block, columns).transpose(),
+                1.0,
+                Par::Seq,
+            );
+        },
+    );
+    for row in 0..count {
+        ((row + 1).next_multiple_of(BLOCK)..count)
+            .for_each(|column| output[row * count + column] = output[column * count + row]);
+    }
 }
 
 /// Rows prepared for distances by matrix product. They are centred, or an offset would eat the digits.

@@ -23,10 +23,13 @@ pub fn minimise(l1: &[f64], tolerance: f64, smooth: impl Fn(&[f64]) -> (f64, Vec
     let difference = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a - b).collect::<Vec<f64>>();
     let mut x = vec![0.0; l1.len()];
     let (mut value, mut gradient) = evaluate(&x);
-    let mut history = VecDeque::new();
+    let (mut history, mut values) = (VecDeque::new(), Vec::new());
     for _ in 0..MOST_STEPS {
         let slope: Vec<f64> = (0..x.len()).map(|i| steepest_slope(x[i], gradient[i], l1[i])).collect();
-        if slope.iter().all(|slope| slope.abs() <= tolerance) {
+        // Between copies of a column, an L1 penalty leaves a faint slope that takes ages to run out.
+        values.push(value);
+        let crawling = values.iter().nth_back(5).is_some_and(|earlier| earlier - value < tolerance * value);
+        if slope.iter().all(|slope| slope.abs() <= if crawling { 100.0 * tolerance } else { tolerance }) {
             break;
         }
         let pinned: Vec<bool> = (0..x.len()).map(|i| l1[i] > 0.0 && x[i] == 0.0 && slope[i] == 0.0).collect();

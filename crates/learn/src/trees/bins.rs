@@ -1,5 +1,7 @@
 //! Columns reduced to at most 256 values each.
 
+use std::hint::select_unpredictable;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -31,7 +33,8 @@ pub fn bands(features: &Features) -> Vec<Band> {
             // A binary search of every column at once.
             for step in [128u8, 64, 32, 16, 8, 4, 2, 1] {
                 for lane in 0..BAND {
-                    bins[lane] += step * u8::from(values[lane] > padded[lane][usize::from(bins[lane] + (step - 1))]);
+                    let (bin, above) = (bins[lane], bins[lane] + step);
+                    bins[lane] = select_unpredictable(values[lane] > padded[lane][usize::from(above - 1)], above, bin);
                 }
             }
             bins

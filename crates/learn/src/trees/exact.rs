@@ -27,6 +27,11 @@ fn row_of(key: Key) -> usize {
     key as u32 as usize
 }
 
+/// A gain to 10 digits, in the same order, so that rounding does not settle ties.
+fn rounded(gain: f64) -> u64 {
+    (gain.to_bits() + (1 << 18)) >> 19
+}
+
 struct Column {
     ranks: Vec<u32>,
     sorted: Vec<Key>,
@@ -164,7 +169,7 @@ impl<'a> Sorted<'a> {
         let search = |keys: &mut Vec<Key>, &column: &usize| {
             node.best_cut(self.keys(column, node, rows, keys), column, limits.leaf_rows)
         };
-        let better = |best: Cut, cut: Cut| if cut.gain > best.gain { cut } else { best };
+        let better = |best: Cut, cut: Cut| if rounded(cut.gain) > rounded(best.gain) { cut } else { best };
         let (mut drawn, mut best) = (0, None);
         while best.is_none() && drawn < order.len() {
             let batch = drawn..limits.columns.clamp(drawn + 1, order.len());

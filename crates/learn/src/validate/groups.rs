@@ -17,3 +17,35 @@ pub fn members(groups: &[usize]) -> Vec<Vec<usize>> {
     groups.iter().enumerate().for_each(|(row, &group)| members[group].push(row));
     members
 }
+
+/// Rows in sets that can be joined.
+#[derive(Clone, Debug)]
+pub struct Sets {
+    parents: Vec<usize>,
+}
+
+impl Sets {
+    /// Each row alone.
+    pub fn new(rows: usize) -> Self {
+        Self { parents: (0..rows).collect() }
+    }
+
+    /// The first row of the set that holds `row`.
+    pub fn root(&mut self, mut row: usize) -> usize {
+        while self.parents[row] != row {
+            self.parents[row] = self.parents[self.parents[row]];
+            row = self.parents[row];
+        }
+        row
+    }
+
+    pub fn join(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.parents[a.max(b)] = a.min(b);
+    }
+
+    /// Each row's set, numbered from 0.
+    pub fn numbered(&mut self) -> Vec<usize> {
+        renumber((0..self.parents.len()).map(|row| self.root(row)))
+    }
+}

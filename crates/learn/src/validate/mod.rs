@@ -9,7 +9,7 @@ mod metrics;
 mod splits;
 
 pub use cross::{CurvePoint, cross_validate, held_out_scores, learning_curve};
-pub use groups::{members, renumber};
+pub use groups::{Sets, members, renumber};
 pub use intervals::Estimate;
 pub use metrics::{Metric, Outcome, Outcomes, Threshold};
 pub use splits::{Scheme, Split};

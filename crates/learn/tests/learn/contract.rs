@@ -15,8 +15,6 @@ fn every_registered_model_keeps_the_contract() {
         let expected = match entry.name {
             // A hull around 80 rows leaves out a third of new ones.
             "pca-hull" => Expected { accuracy: 0.8, heeds_weights: false, ..usual },
-            // Its members balance the classes again.
-            "voting" => Expected { heeds_weights: false, ..usual },
             "auto" | "genetic-svm" => Expected { parallel_rows: 300, ..usual },
             // Blobs are not a base and its variants.
             "relatives" => Expected { accuracy: 0.2, heeds_weights: false, ..usual },

@@ -90,14 +90,36 @@ fn units_and_offsets_change_no_prediction() {
     }
 }
 
+fn default_choice(data: &Dataset) -> String {
+    Recipe::default().choose(data, 0).unwrap().winner.label
+}
+
 #[test]
-fn the_default_leaves_the_svm_only_for_a_clear_gain() {
-    let winner = |matrix: &Array2<f64>, labels: &[usize]| {
-        Recipe::default().choose(&Dataset::new(matrix.view(), labels).unwrap(), 0).unwrap().winner.label
-    };
-    let (mut matrix, labels) = blobs(300, 2, 3.0, 1);
-    assert_eq!(winner(&matrix, &labels), "svm");
-    // Standardising cannot cope with such tails; trees do not notice them.
-    matrix.mapv_inplace(|value| (8.0 * value).exp());
-    assert_ne!(winner(&matrix, &labels), "svm");
+fn the_default_leaves_logistic_regression_only_for_a_clear_gain() {
+    let (matrix, labels) = blobs(300, 2, 3.0, 1);
+    assert_eq!(default_choice(&Dataset::new(matrix.view(), &labels).unwrap()), "logistic");
+    let in_a_band: Vec<usize> = matrix.column(3).iter().map(|value| usize::from(value.abs() < 0.7)).collect();
+    assert_ne!(default_choice(&Dataset::new(matrix.view(), &in_a_band).unwrap()), "logistic");
+}
+
+#[test]
+fn the_default_finds_a_class_that_shows_only_within_its_family() {
+    // Thirty families far apart, each with one base row and nine that add a little to it.
+    let (noise, _) = blobs(300, 2, 0.0, 1);
+    let added = |row: usize, column: usize| if row.is_multiple_of(10) { 0.0 } else { 4.0 + noise[[row, column]] };
+    let matrix =
+        Array2::from_shape_fn((300, 4), |(row, column)| 1000.0 * noise[[row / 10, column]] + added(row, column));
+    let labels: Vec<usize> = (0..300).map(|row| usize::from(row % 10 != 0)).collect();
+    assert_eq!(default_choice(&Dataset::new(matrix.view(), &labels).unwrap()), "svm, contrast=5");
+}
+
+#[test]
+fn weighted_per_group_repeated_rows_add_no_evidence() {
+    let (matrix, labels) = blobs(20, 2, 2.0, 1);
+    let rows: Vec<usize> = (0..200).map(|row| row % 20).collect();
+    let once = Dataset::new(matrix.view(), &labels).unwrap();
+    let recipe = Recipe::named("logistic").unwrap().with_setting("class_weight", "per-group").unwrap();
+    let [a, b] = [&once, &once.select_rows(&rows).unwrap().0]
+        .map(|data| recipe.fit(data, 0).unwrap().scores(matrix.view()).unwrap());
+    assert!((a - b).iter().all(|gap| gap.abs() < 1e-4));
 }

@@ -49,7 +49,7 @@ pub fn headline(model: &str, scorecard: &Scorecard, data: &DataSummary) -> (Tone
     let figures = [Metric::BalancedAccuracy, Metric::Fpr].into_iter().filter_map(figure).join(", ");
     let found = format!("{model}, held out by {}: {figures}", data.split_by);
     if scorecard.beats_baseline() {
-        (Tone::Good, found)
+        (Tone::Neutral, found)
     } else {
         (Tone::Unsure, format!("{found}. That is not clearly better than guessing."))
     }

@@ -37,8 +37,13 @@ pub fn squared_norms(rows: &[f64], columns: usize) -> Vec<f64> {
 impl Kernel {
     /// Writes the kernel of each row of `a` with each row of `b`.
     pub fn fill(self, output: &mut [f64], (a, a_norms): Rows, (b, b_norms): Rows) {
-        let Self { kind, gamma, degree, offset } = self;
         multiply_transposed(output, a, b, a.len() / a_norms.len());
+        self.map_products(output, a_norms, b_norms);
+    }
+
+    /// Turns the dot products of two sets of rows into their kernel values.
+    pub fn map_products(self, output: &mut [f64], a_norms: &[f64], b_norms: &[f64]) {
+        let Self { kind, gamma, degree, offset } = self;
         let mut bases = Vec::new();
         vectorised!(for (row, a_norm) in output.chunks_exact_mut(b_norms.len()).zip(a_norms) {
             match kind {

@@ -6,13 +6,14 @@ use rayon::prelude::*;
 
 use super::kernel::{BLOCK_ROWS, Kernel, squared_norms};
 use crate::error::{Error, Result};
-use crate::numeric::{arg_max, vectorised};
+use crate::numeric::{self, arg_max, vectorised};
 
 /// The largest violation of optimality that is left, as in LIBSVM.
 const TOLERANCE: f64 = 1e-3;
 const WORKING_SET: usize = 384;
-/// A problem up to this size is one working set.
+/// A problem is one working set if it has this few rows, or up to `WIDE` and fewer than it has columns.
 const SMALL: usize = 768;
+const WIDE: usize = 4096;
 
 pub struct Solution {
     /// Each row's dual variable, signed by its class.
@@ -31,8 +32,9 @@ struct Dual {
 pub fn solve(kernel: Kernel, rows: &[f64], limits: &[f64]) -> Result<Solution> {
     let (count, columns) = (limits.len(), rows.len() / limits.len());
     let norms = squared_norms(rows, columns);
+    let whole = count <= columns.clamp(SMALL, WIDE);
     let gather = |set: &[usize]| {
-        let values: Vec<f64> = set.iter().flat_map(|row| &rows[row * columns..][..columns]).copied().collect();
+        let values = set.iter().map(|row| &rows[row * columns..][..columns]).collect_vec().concat();
         (values, set.iter().map(|&row| norms[row]).collect_vec())
     };
     let mut dual = Dual {
@@ -50,23 +52,19 @@ pub fn solve(kernel: Kernel, rows: &[f64], limits: &[f64]) -> Result<Solution> {
         if highest - lowest < TOLERANCE {
             return Ok(dual.into_solution(highest.midpoint(lowest)));
         }
-        set = if count <= SMALL { (0..count).collect() } else { dual.next_set(&set) };
+        set = if whole { (0..count).collect() } else { dual.next_set(&set) };
         let (values, set_norms) = gather(&set);
-        gram.resize(set.len() * set.len(), 0.0);
-        let blocks = values.par_chunks(BLOCK_ROWS * columns).zip(set_norms.par_chunks(BLOCK_ROWS));
+        numeric::gram(&mut gram, &values, columns);
         gram.par_chunks_mut(BLOCK_ROWS * set.len())
-            .zip(blocks)
-            .for_each(|(gram, block)| kernel.fill(gram, block, (&values, &set_norms)));
+            .zip(set_norms.par_chunks(BLOCK_ROWS))
+            .for_each(|(gram, norms)| kernel.map_products(gram, norms, &set_norms));
         let mut part = dual.restricted_to(&set);
         // Polishing one set of many is wasted on slopes that the next set will move.
-        let (goal, budget) = if count <= SMALL {
-            (TOLERANCE, steps_left)
-        } else {
-            (0.1 * (highest - lowest), steps_left.min(8 * set.len()))
-        };
+        let (goal, budget) =
+            if whole { (TOLERANCE, steps_left) } else { (0.1 * (highest - lowest), steps_left.min(8 * set.len())) };
         let steps = vectorised!(part.improve(&gram, goal, budget));
         steps_left = if steps == 0 { 0 } else { steps_left - steps };
-        if count <= SMALL {
+        if whole {
             dual = part;
             continue;
         }

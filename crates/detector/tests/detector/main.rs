@@ -1,0 +1,4 @@
+mod guards;
+mod model_file;
+mod tables;
+mod training;
