@@ -41,11 +41,9 @@ fn a_trained_model_labels_new_rows() {
 #[test]
 fn a_grid_is_searched_and_a_given_setting_is_left_alone() {
     let workspace = workspace();
-    let result = workspace
-        .run("train lot.csv --model knn --grid k=33,1 --set class_weight=none -o m.model --format json")
-        .exits(0)
-        .json();
-    assert_eq!(result["choice"]["winner"]["label"], "k=1");
+    let result =
+        workspace.run("train lot.csv --model logistic-l1 --grid c=1e-6,1 -o m.model --format json").exits(0).json();
+    assert_eq!(result["choice"]["winner"]["label"], "c=1");
     let result = workspace.run("train lot.csv --model svm --tune --set C=3 -o m.model --format json").exits(0).json();
     assert_eq!(result["choice"]["trials"].as_array().unwrap().len(), 5);
     assert_eq!(result["choice"]["winner"]["pipeline"]["c"], 3.0);
