@@ -57,6 +57,11 @@ impl Table {
         }
     }
 
+    /// Says which file a table that was made in memory stands for, and what its reader noted.
+    pub fn read_from(self, file: &Path, notes: Vec<String>) -> Self {
+        Self { files: vec![file.to_owned()], notes, ..self }
+    }
+
     pub fn row_count(&self) -> usize {
         self.values.nrows()
     }

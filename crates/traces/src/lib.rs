@@ -29,7 +29,7 @@ mod storage;
 
 pub use error::TraceError;
 pub use formats::write_npy_header;
-pub use listing::looks_like_traces;
+pub use listing::{looks_like_traces, needs_trace_reader};
 pub use options::TraceOptions;
 pub use preprocess::{Aligner, Fourier, Preprocessing, Step};
 pub use sample::{Sample, SampleType, Scale};

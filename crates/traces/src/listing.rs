@@ -23,11 +23,24 @@ pub(crate) struct Entry {
     pub folders: (PathBuf, Option<String>),
 }
 
+/// What the first input holds. A binary file counts as an export.
+fn first_kind(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Option<Text> {
+    let file = list(paths.get(..1)?, options, &mut Vec::new()).ok()?.into_iter().next()?.file;
+    Some(if is_binary(&file) || crate::Statistics::is_saved(&file) {
+        Text::Export
+    } else {
+        classify_text(&file, options)
+    })
+}
+
 /// Whether these inputs say for themselves that they hold traces, and not ring frequencies.
 pub fn looks_like_traces(paths: &[impl AsRef<Path>], options: &ReadOptions) -> bool {
-    let holds_traces = |entry: &Entry| is_binary(&entry.file) || classify_text(&entry.file, options) == Text::Traces;
-    let first_of = |path: &Path| list(&[path], options, &mut Vec::new()).ok()?.into_iter().next();
-    paths.first().and_then(|path| first_of(path.as_ref())).as_ref().is_some_and(holds_traces)
+    matches!(first_kind(paths, options), Some(Text::Export | Text::TraceRows))
+}
+
+/// Whether they hold traces in another form than a table with a row for each.
+pub fn needs_trace_reader(paths: &[impl AsRef<Path>], options: &ReadOptions) -> bool {
+    first_kind(paths, options) == Some(Text::Export)
 }
 
 pub(crate) fn list(

@@ -11,6 +11,7 @@ use itertools::Itertools;
 use laocoon_measure::ReadError;
 
 use super::arrays::{self, Archive, Array};
+use super::binary::{BinaryFile, Fields};
 use super::{Cause, Contents, Input, lzf};
 use crate::storage::{GATHER_BYTES, transpose};
 use crate::{Block, Buffer, Sample, SampleType, TraceInfo, TraceSource};
@@ -26,6 +27,8 @@ struct File<const MATLAB: bool> {
     path: PathBuf,
     arrays: Vec<Array>,
     datasets: Vec<Arc<Dataset>>,
+    /// Where addresses count from.
+    base: u64,
 }
 
 pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
@@ -52,7 +55,12 @@ impl<const MATLAB: bool> File<MATLAB> {
             OpenOptions::default().with_filter_registry(filters).with_chunk_cache_bytes(0).with_max_read_bytes(2 << 30);
         let file = Hdf5File::open_with_options(input.path, options)
             .map_err(|error| format!("not a whole HDF5 file: {error}"))?;
-        let mut found = Self { path: input.path.to_owned(), arrays: Vec::new(), datasets: Vec::new() };
+        let mut found = Self {
+            path: input.path.to_owned(),
+            arrays: Vec::new(),
+            datasets: Vec::new(),
+            base: file.superblock().base_address,
+        };
         let (mut groups, mut seen) = (VecDeque::from([(String::new(), file.root_group()?)]), HashSet::new());
         while let Some((prefix, group)) = groups.pop_front() {
             // Links can form cycles.
@@ -103,6 +111,19 @@ impl<const MATLAB: bool> Archive for File<MATLAB> {
 
     fn open(&self, array: usize, info: TraceInfo, time_first: bool) -> Result<Arc<dyn TraceSource>, Cause> {
         let dataset = self.datasets[array].clone();
+        let has_edges = dataset.chunks().is_some_and(|chunk| {
+            chunk.iter().zip(dataset.shape()).any(|(&chunk, length)| !length.is_multiple_of(chunk.into()))
+        });
+        if has_edges
+            && leaves_edges_unfiltered(
+                &BinaryFile::open(&self.path)?.bytes(self.base.saturating_add(dataset.address()), 4096)?,
+            )
+            .unwrap_or(false)
+        {
+            return Err(
+                "its edge chunks are stored unfiltered, which is not supported; copy the dataset with h5py".into()
+            );
+        }
         let long = dataset.shape().iter().positions(|&length| length != 1).collect_vec();
         let columns = time_first != MATLAB;
         let trace_axis = (long.len() == 2).then(|| long[usize::from(columns)]);
@@ -125,6 +146,23 @@ impl<const MATLAB: bool> Archive for File<MATLAB> {
             .ok()
             .map(|letters| super::matlab::rows_of_text(&letters.into_iter().collect_vec(), rows)))
     }
+}
+
+/// Looks in a dataset's object header for the layout flag that the HDF5 library used here passes over.
+fn leaves_edges_unfiltered(header: &[u8]) -> Result<bool, Cause> {
+    const LAYOUT: u64 = 8;
+    let (fields, is_new) = (Fields::little(header), header.starts_with(b"OHDR"));
+    let flags = fields.uint(5, 1)? as usize;
+    let optional = |bit: usize, bytes: usize| (flags >> bit & 1) * bytes;
+    let (mut place, type_bytes, prefix) = if is_new {
+        (6 + optional(5, 16) + optional(4, 4) + (1 << (flags & 3)), 1, 4 + optional(2, 2))
+    } else {
+        (16, 2, 8)
+    };
+    while fields.uint(place, type_bytes)? != LAYOUT {
+        place += prefix + fields.uint(place + type_bytes, 2)? as usize;
+    }
+    Ok(matches!(fields.slice(place + prefix, 3)?, [4.., 2, flags] if flags & 1 == 1))
 }
 
 struct Samples {

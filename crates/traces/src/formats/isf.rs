@@ -1,7 +1,7 @@
 //! Tektronix `.isf`: the reply to a waveform query, a text preamble and then `:CURVE #` and a block of samples.
 
 use super::binary::{BinaryFile, find};
-use super::{Cause, Contents, Input, period};
+use super::{Cause, Contents, ENVELOPE_NOTE, Input, period};
 use crate::storage::Stored;
 use crate::{SampleType, Scale, TraceInfo};
 
@@ -49,9 +49,7 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     if preamble.is("ENC", "ASC") {
         return Err("the curve is encoded as text; save it as binary or as CSV".into());
     }
-    if preamble.is("PT_F", "ENV") {
-        return Err("the points are envelope pairs, not samples".into());
-    }
+
     let (offset, length) = block(&head, curve).ok_or("the :CURVE is not followed by a block length such as #14")?;
     file.require(offset, length)?;
     let width = preamble.number("BYT_N")?.ok_or("the preamble lacks BYT_NR")? as usize;
@@ -80,7 +78,8 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     if file.length - offset - length > 16 {
         return Err("more follows the first curve; save each channel to its own file".into());
     }
-    Ok(Contents::of(stored))
+    let notes = preamble.is("PT_F", "ENV").then(|| ENVELOPE_NOTE.to_owned()).into_iter().collect();
+    Ok(Contents { notes, ..Contents::of(stored) })
 }
 
 /// The start and length of an IEEE 488.2 block: `#`, a count of digits, and that many digits of length.

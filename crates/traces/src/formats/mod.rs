@@ -46,6 +46,8 @@ const READERS: [(&str, Reader); 13] = [
     ("isf", isf::read),
 ];
 
+const ENVELOPE_NOTE: &str = "it was taken in peak-detect or envelope mode: its samples are maxima and minima in turn";
+
 pub(crate) struct Input<'a> {
     pub path: &'a Path,
     pub options: &'a TraceOptions,

@@ -1,7 +1,7 @@
 //! Tektronix `.wfm`, versions 1 to 3, FastFrame sets included.
 
 use super::binary::{BinaryFile, Fields, product};
-use super::{Cause, Contents, Input, period};
+use super::{Cause, Contents, ENVELOPE_NOTE, Input, period};
 use crate::storage::{Layout, Stored};
 use crate::{SampleType, Scale, TraceInfo};
 
@@ -11,6 +11,7 @@ const TYPES: [SampleType; 8] = {
     [Int16, Int32, Uint32, Uint64, Float32, Float64, Uint8, Int8]
 };
 const VECTOR: u64 = 2;
+const MIN_MAX: u64 = 1;
 
 pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     let mut file = BinaryFile::open(input.path)?;
@@ -28,8 +29,9 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
         6 => return Err("this is a digital waveform, which holds logic levels and no trace".into()),
         other => return Err(format!("this is not a waveform against time (its data type is {other})").into()),
     }
-    if fields.uint(vertical + 76, 4)? != 0 {
-        return Err("the points are envelope pairs or histogram counts, not samples".into());
+    let storage = fields.uint(vertical + 76, 4)?;
+    if storage > MIN_MAX {
+        return Err("the points are histogram counts or pixels, not samples".into());
     }
     let (code, point_bytes) = (fields.uint(vertical + 72, 4)?, fields.uint(15, 1)?);
     let sample_type = TYPES.get(code as usize).copied().filter(|known| known.bytes() as u64 == point_bytes);
@@ -57,5 +59,6 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     let mut contents =
         Contents::of(Stored { layout: Layout::Strided(stride), big_endian: fields.big_endian, ..stored });
     contents.notes.extend(summary.then(|| "the last frame sums up the others, and was left out".to_owned()));
+    contents.notes.extend((storage == MIN_MAX).then(|| ENVELOPE_NOTE.to_owned()));
     Ok(contents)
 }

@@ -22,6 +22,8 @@ const MAX_VALUES: usize = 1 << 30;
 pub struct TraceSet {
     info: TraceInfo,
     runs: Vec<Run>,
+    /// For each run, where in its source the runs that follow on from it end. One read can serve them all.
+    reaches: Vec<usize>,
     channels: Vec<String>,
     pub notes: Vec<String>,
 }
@@ -74,7 +76,14 @@ impl TraceSet {
             run.first = info.traces;
             info.traces += run.traces.len();
         }
-        Self { info, runs, channels: Vec::new(), notes: Vec::new() }
+        let mut reaches = runs.iter().map(|run| run.traces.end).collect_vec();
+        for (place, pair) in runs.windows(2).enumerate().rev() {
+            let [run, next] = [&pair[0], &pair[1]];
+            if Arc::ptr_eq(&run.source, &next.source) && run.traces.end == next.traces.start {
+                reaches[place] = reaches[place + 1];
+            }
+        }
+        Self { info, runs, reaches, channels: Vec::new(), notes: Vec::new() }
     }
 
     /// Joins captures. There must be at least one.
@@ -204,7 +213,7 @@ impl TraceSet {
     /// A table with a row for each trace, and the columns `s0`, `s1` and so on.
     pub fn to_table(&self) -> Result<Table, TraceError> {
         let names = (0..self.info.samples).map(|sample| format!("s{sample}")).collect();
-        Ok(Table::new(names, self.to_matrix()?, self.texts()))
+        Ok(Table::new(names, self.to_matrix()?, self.texts()).read_from(self.file(), self.notes.clone()))
     }
 }
 
@@ -227,9 +236,10 @@ impl TraceSource for TraceSet {
     }
 
     fn read<'a>(&'a self, traces: Range<usize>, buffer: &'a mut Buffer) -> Result<Block<'a>, ReadError> {
-        let run = &self.runs[self.runs.partition_point(|run| run.first <= traces.start) - 1];
+        let place = self.runs.partition_point(|run| run.first <= traces.start) - 1;
+        let run = &self.runs[place];
         let start = run.traces.start + (traces.start - run.first);
-        let block = run.source.read(start..run.traces.end.min(start + traces.len()), buffer)?;
+        let block = run.source.read(start..self.reaches[place].min(start + traces.len()), buffer)?;
         if let Some((trace, sample)) = block.first_non_finite() {
             return Err(ReadError::at(
                 &run.file,

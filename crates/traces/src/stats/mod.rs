@@ -84,6 +84,11 @@ impl Statistics {
         all.mean().iter().enumerate().map(ratio).collect()
     }
 
+    /// Whether a file is named as saved statistics are.
+    pub fn is_saved(path: &Path) -> bool {
+        crate::formats::extension(path) == "json"
+    }
+
     pub fn save(&self, output: &mut dyn Write) -> std::io::Result<()> {
         Ok(serde_json::to_writer(output, self)?)
     }

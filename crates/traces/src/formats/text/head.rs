@@ -237,8 +237,14 @@ impl Head {
             Some(column) != self.axis() && !in_hertz && (stem.is_empty() || CHANNEL_STEMS.contains(&stem.as_str()))
         };
         let from_a_scope = self.runs_down_columns() && self.has_times() && self.numeric.iter().any(is_channel);
-        if from_a_scope || self.numeric.len() > SCOPE_COLUMNS && names_samples(&self.names) {
-            Text::Traces
+        // No frequency is negative.
+        let bare_trace = self.names.is_empty()
+            && self.numeric.len() == 1
+            && self.column(self.numeric[0]).any(|cell| cell.starts_with('-'));
+        if from_a_scope || bare_trace {
+            Text::Export
+        } else if self.numeric.len() > SCOPE_COLUMNS && names_samples(&self.names) {
+            Text::TraceRows
         } else {
             Text::Numbers
         }

@@ -20,8 +20,10 @@ use head::Head;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Text {
     Manifest,
-    /// Its header or its time axis says so.
-    Traces,
+    /// A table whose header counts samples.
+    TraceRows,
+    /// Samples down a column, as an oscilloscope exports them.
+    Export,
     /// Numbers that could as well be ring frequencies.
     Numbers,
 }

@@ -131,7 +131,7 @@ pub(super) fn read_workbook(input: &Input) -> Result<Contents, Cause> {
 pub(super) fn classify_workbook(path: &Path, options: &ReadOptions) -> Text {
     match Table::read_sheet(path, options) {
         Ok(table) if table.text("file").is_some() && table.columns().len() <= 2 => Text::Manifest,
-        Ok(table) if table.columns().len() > 9 && names_samples(table.columns()) => Text::Traces,
+        Ok(table) if table.columns().len() > 9 && names_samples(table.columns()) => Text::TraceRows,
         _ => Text::Numbers,
     }
 }

@@ -1,0 +1,152 @@
+//! Screening on traces that are made here, apart from the simulator.
+
+use std::f64::consts::TAU;
+
+use laocoon_screen::Verdict;
+use laocoon_screen::traces::{Cue, Inputs, TraceScreening, screen};
+use laocoon_traces::{Capture, InMemory, TraceSet};
+use rand::{Rng, SeedableRng};
+use rand_distr::StandardNormal;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+const SAMPLES: usize = 240;
+
+#[derive(Clone, Copy)]
+struct Bench {
+    traces: usize,
+    /// The pulses' height, and the share by which each differs from chip to chip.
+    height: f64,
+    process: f64,
+    gain: f64,
+    offset: f64,
+    delay: f64,
+    batch: Option<&'static str>,
+    /// Added to a trace's sample, given the numbers of both.
+    added: fn(usize, usize) -> f64,
+}
+
+const USUAL: Bench = Bench {
+    traces: 200,
+    height: 20.0,
+    process: 0.0,
+    gain: 1.0,
+    offset: 0.0,
+    delay: 0.0,
+    batch: None,
+    added: |_, _| 0.0,
+};
+const FLAT: Bench = Bench { height: 0.0, ..USUAL };
+
+fn capture(chip: u64, bench: Bench) -> Capture {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(chip);
+    let mut normal = || rng.sample::<f64, _>(StandardNormal);
+    let pulses =
+        [30.0, 55.0, 95.0, 120.0, 170.0, 205.0].map(|at| (at, bench.height * (1.0 + bench.process * normal())));
+    let mut samples = Vec::new();
+    for trace in 0..bench.traces {
+        let delay = bench.delay + normal();
+        for sample in 0..SAMPLES {
+            let signal: f64 =
+                pulses.iter().map(|(at, height)| height * (-(sample as f64 - at - delay).powi(2) / 18.0).exp()).sum();
+            samples.push(bench.offset + bench.gain * (signal + normal() + (bench.added)(trace, sample)));
+        }
+    }
+    Capture::new(&chip.to_string(), None, bench.batch, InMemory::new(samples, SAMPLES))
+}
+
+/// One chip against golden ones.
+fn judge(suspect: Bench, golden: impl IntoIterator<Item = Bench>) -> TraceScreening {
+    let golden = TraceSet::join(golden.into_iter().zip(1..).map(|(bench, chip)| capture(chip, bench))).unwrap();
+    let inputs = Inputs { lot: capture(0, suspect).traces, golden: Some(golden), baseline: None };
+    screen(inputs, &[], Default::default(), &|_, _| {}).unwrap()
+}
+
+fn verdict(suspect: Bench, golden: impl IntoIterator<Item = Bench>) -> Verdict {
+    judge(suspect, golden).screening.chips[0].verdict
+}
+
+fn bump(sample: usize) -> f64 {
+    f64::from((140..148).contains(&sample))
+}
+
+#[test]
+fn gain_offset_delay_and_units_are_no_trojan() {
+    for (gain, offset, delay) in [(1.3, 50.0, 7.4), (1e-3, -1e3, -11.0), (1e9, 0.0, 0.5)] {
+        assert_eq!(verdict(Bench { gain, offset, delay, ..USUAL }, [USUAL]), Verdict::Clear, "{gain}");
+        assert_eq!(verdict(Bench { gain, offset, ..FLAT }, [FLAT]), Verdict::Clear, "{gain}");
+    }
+    let faint = Bench { height: 1.0, ..USUAL };
+    assert_eq!(verdict(Bench { delay: 9.0, ..faint }, [faint]), Verdict::Clear);
+}
+
+#[test]
+fn a_step_is_found_with_its_place_and_size_and_a_clear_chip_says_what_would_show() {
+    let varied = Bench { process: 0.02, ..USUAL };
+    let result = judge(Bench { added: |_, sample| 0.6 * bump(sample), ..varied }, [varied; 12]);
+    let window = &result.screening.chips[0].locations[0];
+    assert!(
+        window.cue == Cue::Mean && window.start < 144 && 144 < window.end && (window.size - 0.55).abs() < 0.15,
+        "{window:?}"
+    );
+    assert!((0.1..0.6).contains(&judge(varied, [varied; 12]).smallest_effects[0].size));
+}
+
+#[test]
+fn a_sloping_baseline_or_another_chips_pattern_is_inconclusive_against_one_chip() {
+    assert_eq!(verdict(Bench { added: |_, sample| sample as f64 / 400.0, ..FLAT }, [FLAT]), Verdict::Inconclusive);
+    assert_eq!(
+        verdict(Bench { added: |_, sample| (sample * sample % 23) as f64 / 23.0, ..FLAT }, [FLAT]),
+        Verdict::Inconclusive
+    );
+    assert_eq!(verdict(Bench { process: 0.05, ..USUAL }, [USUAL]), Verdict::Inconclusive);
+    assert_eq!(verdict(Bench { added: |_, sample| bump(sample), ..FLAT }, [FLAT]), Verdict::Suspect);
+}
+
+#[test]
+fn golden_chips_of_one_day_cannot_convict_on_a_small_difference_from_another() {
+    let (monday, small) = (Bench { batch: Some("Monday"), ..USUAL }, |_, sample| 0.35 * bump(sample));
+    assert_eq!(verdict(Bench { added: small, ..monday }, [monday; 12]), Verdict::Suspect);
+    assert_eq!(verdict(Bench { added: small, batch: Some("Tuesday"), ..USUAL }, [monday; 12]), Verdict::Inconclusive);
+}
+
+#[test]
+fn a_few_active_traces_are_found_but_one_glitch_is_not_a_trojan() {
+    let rare = Bench { added: |trace, sample| if trace % 50 == 7 { 4.0 * bump(sample) } else { 0.0 }, ..USUAL };
+    let result = judge(rare, [USUAL]);
+    assert_eq!(result.screening.chips[0].locations[0].traces, [8, 58, 108, 158]);
+    let glitch = Bench { added: |trace, sample| if trace == 7 { 30.0 * bump(sample) } else { 0.0 }, ..USUAL };
+    assert_eq!(verdict(glitch, [USUAL; 6]), Verdict::Clear);
+}
+
+#[test]
+fn a_tone_that_is_not_locked_to_the_trigger_is_found() {
+    let tone = Bench { added: |trace, sample| 3.0 * (TAU * 0.3 * sample as f64 + 2.4 * trace as f64).sin(), ..USUAL };
+    let result = judge(tone, [USUAL; 8]);
+    let window = &result.screening.chips[0].locations[0];
+    assert!(window.cue == Cue::Tone && (window.cycles_per_sample.unwrap() - 0.3).abs() < 0.01, "{window:?}");
+}
+
+#[test]
+fn an_infected_golden_chip_is_set_aside() {
+    let infected = Bench { added: |_, sample| 2.0 * bump(sample), ..USUAL };
+    let result = judge(infected, [USUAL; 11].into_iter().chain([infected]));
+    assert_eq!(result.screening.chips[0].verdict, Verdict::Suspect);
+    assert!(result.screening.warnings[0].contains("`12` differs"));
+}
+
+#[test]
+fn captures_that_cannot_be_compared_are_inconclusive() {
+    let (single, dead) = (Bench { traces: 1, ..USUAL }, Bench { gain: 0.0, ..USUAL });
+    for (suspect, golden) in [
+        (FLAT, USUAL),
+        (Bench { gain: -1.0, ..USUAL }, USUAL),
+        (dead, USUAL),
+        (single, single),
+        (dead, FLAT),
+        (dead, dead),
+        (USUAL, dead),
+    ] {
+        assert_eq!(verdict(suspect, [golden]), Verdict::Inconclusive);
+    }
+    assert_eq!(verdict(single, [single; 12]), Verdict::Clear);
+}
