@@ -19,6 +19,8 @@ const KEY: [u8; 16] = 0x2b7e151628aed2a6abf7158809cf4f3c_u128.to_be_bytes();
 /// The clock tree's load for each flip-flop that it drives, and the core's flip-flops.
 const CLOCK_LOAD: f64 = 0.1;
 const FLIP_FLOPS: f64 = 1408.0;
+/// Their clock is gated while the payload rests.
+const PAYLOAD_FLIP_FLOPS: f64 = 84.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum AesTrojan {
@@ -40,6 +42,14 @@ pub enum TrojanState {
     /// Only its trigger runs. T100 has none, and leaks all the same.
     Dormant,
     Triggered,
+}
+
+impl TrojanState {
+    pub const ALL: [Self; 3] = [Self::Disabled, Self::Dormant, Self::Triggered];
+
+    pub fn name(self) -> &'static str {
+        ["disabled", "dormant", "triggered"][self as usize]
+    }
 }
 
 impl AesTrojan {
@@ -156,15 +166,17 @@ impl Die {
         let compare = |wanted: u128| 0.25 * ones(!(plaintext ^ wanted));
         let patterns = [0x00112233445566778899aabbccddeeff, 0x3243f6a8885a308d313198a2e0370734, 0, 1];
         let (flip_flops, trigger_cycle, trigger_load, first_cycle) = match trojan {
-            AesTrojan::T100 => (84.0, LOAD, 0.0, 0),
-            AesTrojan::T1000 => (85.0, LOAD, compare(patterns[0]), LOAD),
-            AesTrojan::T1100 => (88.0, LOAD, patterns.map(compare).iter().sum(), LOAD + 1),
-            AesTrojan::T1200 => (212.0, OUTPUT, 2.0 * ones(history ^ history.wrapping_add(1)), 0),
+            AesTrojan::T100 => (0.0, LOAD, 0.0, 0),
+            AesTrojan::T1000 => (1.0, LOAD, compare(patterns[0]), LOAD),
+            AesTrojan::T1100 => (4.0, LOAD, patterns.map(compare).iter().sum(), LOAD + 1),
+            AesTrojan::T1200 => (128.0, OUTPUT, 2.0 * ones(history ^ history.wrapping_add(1)), 0),
         };
         let slot = 1 + trojan as usize;
-        loads.iter_mut().for_each(|loads| loads[0] += self.trojan_factor * CLOCK_LOAD * flip_flops);
+        let at_work = stimulus.active && (state == TrojanState::Triggered || trojan == AesTrojan::T100);
+        let clocked = flip_flops + if at_work { PAYLOAD_FLIP_FLOPS } else { 0.0 };
+        loads.iter_mut().for_each(|loads| loads[0] += self.trojan_factor * CLOCK_LOAD * clocked);
         loads[trigger_cycle][slot + 1] += self.trojan_factor * trigger_load;
-        if !stimulus.active || state == TrojanState::Dormant && trojan != AesTrojan::T100 {
+        if !at_work {
             return;
         }
         let mut register = (if trojan == AesTrojan::T100 { history } else { plaintext } as u32 & 0xf_ffff).max(1);
@@ -247,9 +259,8 @@ mod tests {
     #[test]
     fn a_trojan_draws_more_in_each_state() {
         for trojan in AesTrojan::ALL {
-            let states = [TrojanState::Disabled, TrojanState::Dormant, TrojanState::Triggered];
             let [disabled, dormant, triggered] =
-                states.map(|state| total_load(&Aes::with(&[(trojan, state)], 1.0), true));
+                TrojanState::ALL.map(|state| total_load(&Aes::with(&[(trojan, state)], 1.0), true));
             assert_eq!(disabled, total_load(&Aes::clean(), true));
             assert!(disabled < dormant && (dormant < triggered) == (trojan != AesTrojan::T100), "{trojan:?}");
             assert!(total_load(&Aes::with(&[(trojan, TrojanState::Triggered)], 1.0), false) < triggered);

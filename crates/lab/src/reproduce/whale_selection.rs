@@ -1,1 +1,0 @@
-//! `whale-selection`.
