@@ -5,6 +5,8 @@ use laocoon_learn::neural::TrainedNetwork;
 use laocoon_learn::validate::{Outcomes, Scheme, cross_validate};
 use laocoon_learn::{Choice, Classifier, Dataset, Families, FittedPipeline, Learner, Recipe, derive_seed};
 use laocoon_measure::{Table, TextColumn};
+use laocoon_select::{Selecting, Selector};
+use laocoon_traces::Preprocessing;
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
@@ -54,6 +56,12 @@ pub struct Provenance {
     /// If the rows are designs. `held_out` is then with the host seen in training.
     #[serde(default)]
     pub hosts: Option<Hosts>,
+    /// What picked the columns that the model reads.
+    #[serde(default)]
+    pub selector: Option<Selector>,
+    /// If it was trained on traces, what is done to them first.
+    #[serde(default)]
+    pub preprocessing: Option<Preprocessing>,
     pub warnings: Vec<String>,
 }
 
@@ -106,6 +114,9 @@ impl Detector {
             Scheme::folds(CALIBRATION_FOLDS)
         };
         let splits = if validate { scheme.splits(data, fresh_seed)? } else { Vec::new() };
+        let (whole, narrowed) = (labelled, labelled.narrowed(plenty.then(|| &splits[0].train[..]), seed)?);
+        let labelled = narrowed.as_ref().unwrap_or(whole);
+        let data = &labelled.data;
         let reduced =
             plenty.then(|| data.select_rows(&splits[0].train)).transpose()?.map(|(rows, _)| rows.watched_like(data));
         let training: &Dataset = reduced.as_ref().unwrap_or(data);
@@ -127,7 +138,8 @@ impl Detector {
                 model.scores_of(&data.features().select_rows(&splits[0].test)?)?.view(),
             );
         } else {
-            match cross_validate(&learner, data, &splits, fresh_seed) {
+            let selecting = Selecting { selector: whole.selector.as_ref(), learner: &choice.winner.pipeline };
+            match cross_validate(&Filling { learner: &selecting, on_fit: &on_fit }, &whole.data, &splits, fresh_seed) {
                 Ok(found) => outcomes = found,
                 Err(error) => {
                     warnings.push(format!("The model is neither tested nor calibrated: on part of the rows, {error}."))
@@ -144,6 +156,8 @@ impl Detector {
             data_checksum: checksum(data),
             class_weights: labelled.class_weights.clone(),
             recipe: recipe.clone(),
+            selector: labelled.selector.clone(),
+            preprocessing: labelled.preprocessing.clone(),
             rows_set_aside: data.rows() - training.rows(),
             held_out: unbiased.then(|| Scorecard::new(&outcomes, &labelled.summary, seed)),
             choice,
@@ -190,7 +204,11 @@ impl Detector {
             class_weights: self.provenance.class_weights.clone(),
             ..LabelOptions::default()
         };
-        Self::train(&Labelled::new(&table, &labelling)?, &self.provenance.recipe, options)
+        Self::train(
+            &Labelled::new(&table, &labelling)?.with_preprocessing(self.provenance.preprocessing.clone()),
+            &self.provenance.recipe,
+            options,
+        )
     }
 
     /// The names of the columns that the model reads, in its order.

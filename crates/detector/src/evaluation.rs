@@ -6,6 +6,7 @@ use laocoon_learn::Recipe;
 use laocoon_learn::validate::{
     CurvePoint, Estimate, Metric, Outcomes, Scheme, Threshold, cross_validate, learning_curve,
 };
+use laocoon_select::Selecting;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, in_file, listed};
@@ -133,7 +134,8 @@ pub fn evaluate(labelled: &Labelled, recipes: &[Recipe], options: EvaluationOpti
     let on_fit = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, fits);
     let test = |recipe: &Recipe| {
         let recipe = &*labelled.suited(recipe);
-        let learner = Filling { learner: recipe, on_fit: &on_fit };
+        let learner =
+            Filling { learner: &Selecting { selector: labelled.selector.as_ref(), learner: recipe }, on_fit: &on_fit };
         let outcomes = cross_validate(&learner, data, &splits, seed)?;
         let (roc, precision_recall) =
             if summary.classes.has_clean { curves(&outcomes.thresholds()) } else { Default::default() };

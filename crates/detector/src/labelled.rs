@@ -6,6 +6,8 @@ use itertools::{Either, Itertools};
 use laocoon_learn::Dataset;
 use laocoon_learn::neural::Monitor;
 use laocoon_measure::{Table, TextColumn, match_columns};
+use laocoon_select::Selector;
+use laocoon_traces::Preprocessing;
 use serde::{Deserialize, Serialize};
 
 use crate::augmentation::SYNTHETIC;
@@ -66,6 +68,9 @@ pub struct Labelled {
     pub(crate) synthetic_rows: usize,
     /// The table without its synthetic rows, if it has some and the rest can be learned from.
     pub(crate) real: Option<Box<Self>>,
+    pub(crate) selector: Option<Selector>,
+    /// What was done to the traces, if the rows are traces.
+    pub(crate) preprocessing: Option<Preprocessing>,
 }
 
 impl Labelled {
@@ -130,6 +135,8 @@ impl Labelled {
             data,
             chips: table.chip().cloned(),
             class_weights: options.class_weights.clone(),
+            selector: None,
+            preprocessing: None,
             summary,
             warnings,
         })
@@ -139,6 +146,17 @@ impl Labelled {
     pub fn with_monitor(self, monitor: Arc<dyn Monitor>) -> Self {
         let real = self.real.map(|real| Box::new(real.with_monitor(monitor.clone())));
         Self { data: self.data.with_monitor(monitor), real, ..self }
+    }
+
+    /// Has every fit select its columns first, from its own training rows.
+    pub fn with_selector(self, selector: Option<Selector>) -> Self {
+        let real = self.real.map(|real| Box::new(real.with_selector(selector.clone())));
+        Self { selector, real, ..self }
+    }
+
+    /// Records how the rows were made from traces, for a model to repeat.
+    pub fn with_preprocessing(self, preprocessing: Option<Preprocessing>) -> Self {
+        Self { preprocessing, ..self }
     }
 
     /// Without its synthetic rows, unless that leaves too little.

@@ -32,6 +32,7 @@ mod labelled;
 mod missing;
 mod model_file;
 mod prediction;
+mod selection;
 
 pub use augmentation::{AugmentOptions, Augmentation, augment};
 pub use classes::Classes;
@@ -43,3 +44,4 @@ pub use hosts::{Hosts, design_figures};
 pub use labelled::{DataSummary, LabelOptions, Labelled};
 pub use model_file::FORMAT_VERSION;
 pub use prediction::{INCONCLUSIVE, Judged, Prediction, Predictions};
+pub use selection::{SelectionResult, Validation, select};

@@ -51,7 +51,10 @@ pub struct Args {
     design: DesignFlags,
 }
 
-fn named<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
+pub fn named<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
     let find = move |given: String| all.iter().copied().find(|&kind| name(kind) == given).ok_or("unknown kind");
     PossibleValuesParser::new(all.iter().map(|&kind| name(kind))).try_map(find)
 }

@@ -7,6 +7,7 @@ mod reading;
 use std::path::PathBuf;
 
 pub use features::{FeatureFlags, features};
+pub use insert::named;
 use laocoon_netlist::{FileKind, Library};
 use laocoon_report::designs::{DesignSummary, LibrarySummary};
 pub use reading::{DesignFlags, DesignFlags as InspectFlags, recognises};

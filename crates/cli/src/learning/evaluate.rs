@@ -48,7 +48,7 @@ impl Args {
             .test_share
             .map_or(Scheme::Folds { folds, repeats }, |test_share| Scheme::HoldOut { test_share, repeats });
         let learning_curves = self.learning_curve || shared.report.is_some();
-        let labelled = self.learning.labelled(&self.read)?;
+        let labelled = self.learning.labelled(&self.read, shared)?;
         let evaluation = evaluate(
             &labelled,
             &recipes,

@@ -9,9 +9,10 @@ use laocoon_detector::{LabelOptions, Labelled, SplitBy};
 use laocoon_learn::augment::Augmenter;
 use laocoon_learn::validate::{Metric, Scheme};
 use laocoon_learn::{Entry, MODELS, Recipe};
-use laocoon_measure::Table;
 
-use crate::reading::ReadFlags;
+use crate::reading::{Kind, ReadFlags};
+use crate::shared::Shared;
+use crate::traces::{SelectionFlags, TraceFlags};
 
 pub fn model_names() -> impl Iterator<Item = PossibleValue> {
     MODELS.iter().map(|entry| PossibleValue::new(entry.name).help(entry.about))
@@ -74,6 +75,13 @@ pub struct LearningFlags {
     /// Learn from a column that looks like a row count or a copy of the label
     #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
     keep: Vec<String>,
+    /// What a table holds, where its header does not say
+    #[arg(long, value_enum)]
+    kind: Option<Kind>,
+    #[command(flatten)]
+    pub selection: SelectionFlags,
+    #[command(flatten)]
+    traces: TraceFlags,
 }
 
 impl LearningFlags {
@@ -81,7 +89,7 @@ impl LearningFlags {
         &self.paths
     }
 
-    pub fn labelled(&self, read: &ReadFlags) -> anyhow::Result<Labelled> {
+    pub fn labelled(&self, read: &ReadFlags, shared: &Shared) -> anyhow::Result<Labelled> {
         let options = LabelOptions {
             label: self.label.clone(),
             clean: self.clean.clone(),
@@ -93,7 +101,8 @@ impl LearningFlags {
             keep: self.keep.clone(),
             class_weights: self.class_weight.clone(),
         };
-        Ok(Labelled::new(&Table::read(&self.paths, &read.options())?, &options)?)
+        let (table, preprocessing) = self.traces.table(&self.paths, self.kind, read, shared)?;
+        Ok(Labelled::new(&table, &options)?.with_preprocessing(preprocessing).with_selector(self.selection.selector()?))
     }
 
     pub fn recipe(&self, model: &str) -> anyhow::Result<Recipe> {

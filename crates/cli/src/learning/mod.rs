@@ -6,7 +6,7 @@ mod predict;
 mod supervised_rings;
 mod train;
 
-pub use flags::augmenter;
+pub use flags::{LearningFlags, augmenter, model_names};
 pub use supervised_rings::SupervisedRingsArgs;
 pub use train::refuse_to_overwrite;
 

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use laocoon_detector::Detector;
-use laocoon_measure::Table;
 
 use crate::reading::ReadFlags;
 use crate::shared::Shared;
+use crate::traces::TraceFlags;
 
 /// Label each row of a table with a trained model
 #[derive(clap::Args)]
@@ -16,13 +16,22 @@ pub struct Args {
     /// Tables, folders or manifests with the model's columns, in any order
     #[arg(required = true, value_name = "TABLE")]
     paths: Vec<PathBuf>,
+    /// For traces: the channel, array or dataset to read in files that hold several
+    #[arg(long, value_name = "NAME")]
+    channel: Option<String>,
     #[command(flatten)]
     read: ReadFlags,
 }
 
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<()> {
-        let predictions = Detector::load(&self.model)?.predict(&Table::read(&self.paths, &self.read.options())?)?;
+        let (detector, flags) =
+            (Detector::load(&self.model)?, TraceFlags { channel: self.channel, ..TraceFlags::default() });
+        let table = match &detector.provenance().preprocessing {
+            Some(preprocessing) => preprocessing.apply(&flags.open(&self.paths, &self.read, shared)?)?.to_table()?,
+            None => flags.table(&self.paths, None, &self.read, shared)?.0,
+        };
+        let predictions = detector.predict(&table)?;
         super::warn_beside_csv(shared, &predictions.warnings);
         shared.emit(&predictions)
     }

@@ -46,7 +46,7 @@ impl Args {
         let is_network = matches!(recipe.candidates[0].pipeline.method, Method::Network(_));
         anyhow::ensure!(is_network || self.weights.is_none(), "--weights is for networks, and {} is none", self.model);
         anyhow::ensure!(self.weights.as_ref() != Some(&self.output), "--weights and --output must be different files");
-        let labelled = self.learning.labelled(&self.read)?;
+        let labelled = self.learning.labelled(&self.read, shared)?;
         let detector = self.watch.watch(&self.output, shared, |monitor| {
             let detector = Detector::train(
                 &labelled.with_monitor(monitor),

@@ -1,65 +1,71 @@
 //! `select`, `simulate traces`, and the trace side of `screen`, `inspect` and `features`.
 
-use std::path::{Path, PathBuf};
+mod features;
+mod flags;
+mod select;
+mod simulate;
+mod whale_selection;
+
+use std::path::PathBuf;
+
+pub use features::{FeatureFlags, features};
+pub use flags::{TraceFlags, TraceFlags as InspectFlags, TraceFlags as ScreenFlags};
+use laocoon_report::traces::TraceSummary;
+use laocoon_report::write_table;
+use laocoon_screen::traces::Inputs;
+use laocoon_traces::{Preprocessing, TraceOptions, TraceSet, looks_like_traces};
+pub use select::SelectionFlags;
+pub use simulate::SimulateArgs;
+pub use whale_selection::WhaleSelectionArgs;
 
 use crate::reading::ReadFlags;
-use crate::shared::{Outcome, Shared};
+use crate::shared::{self, Format, Outcome, Shared};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Select(select::Args),
+}
 
 impl Command {
-    pub fn run(self, _: &Shared) -> anyhow::Result<Outcome> {
-        match self {}
-    }
-}
-
-#[derive(clap::Args)]
-pub struct ScreenFlags {}
-
-#[derive(clap::Args)]
-pub struct InspectFlags {}
-
-#[derive(clap::Args)]
-pub struct FeatureFlags {}
-
-#[derive(clap::Args)]
-pub struct SimulateArgs {}
-
-impl SimulateArgs {
-    pub fn run(self, _: &Shared) -> anyhow::Result<Outcome> {
-        anyhow::bail!("not implemented")
-    }
-}
-
-#[derive(clap::Args)]
-pub struct WhaleSelectionArgs {}
-
-impl WhaleSelectionArgs {
-    pub fn run(self, _: &Shared) -> anyhow::Result<Outcome> {
-        anyhow::bail!("not implemented")
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+        let Self::Select(args) = self;
+        args.run(shared)
     }
 }
 
 /// Whether these inputs hold traces, where `--kind` does not say.
-pub fn recognises(_: &[PathBuf]) -> bool {
-    false
+pub fn recognises(paths: &[PathBuf]) -> bool {
+    looks_like_traces(paths, &Default::default())
 }
 
-pub fn screen(_: &crate::screen::Args, _: &Shared) -> anyhow::Result<Outcome> {
-    anyhow::bail!("not implemented")
+pub fn screen(args: &crate::screen::Args, shared: &Shared) -> anyhow::Result<Outcome> {
+    let open = |paths: &[PathBuf]| args.traces.open(paths, &args.read, shared);
+    let reference = |paths: &[PathBuf]| (!paths.is_empty()).then(|| open(paths)).transpose();
+    let inputs =
+        Inputs { lot: open(&args.lot)?, golden: reference(&args.golden)?, baseline: reference(&args.baseline)? };
+    let result = laocoon_screen::traces::screen(
+        inputs,
+        &args.traces.preprocess,
+        args.false_alarm,
+        &shared.progress("Screening"),
+    )?;
+    shared.emit(&result)?;
+    Ok(result.screening.lot.verdict.into())
 }
 
-pub fn inspect(_: &[PathBuf], _: &InspectFlags, _: &ReadFlags, _: &Shared) -> anyhow::Result<Outcome> {
-    anyhow::bail!("not implemented")
-}
-
-pub fn features(
-    _: &[PathBuf],
-    _: &FeatureFlags,
-    _: &ReadFlags,
-    _output: Option<&Path>,
-    _: &Shared,
-) -> anyhow::Result<Outcome> {
-    anyhow::bail!("not implemented")
+pub fn inspect(paths: &[PathBuf], flags: &InspectFlags, read: &ReadFlags, shared: &Shared) -> anyhow::Result<Outcome> {
+    let options = TraceOptions { any_channel: true, ..flags.options(read) };
+    let mut traces = TraceSet::open(paths, &options, &shared.progress("Reading"))?;
+    if !flags.preprocess.is_empty() {
+        traces = Preprocessing::fit(&flags.preprocess, &traces)?.apply(&traces)?;
+    }
+    let summary = TraceSummary::new(&traces)?;
+    if shared.format == Format::Csv && shared.report.is_none() {
+        traces.notes.iter().for_each(|note| shared.note(note));
+        let table = traces.to_table()?;
+        shared::print(|stdout| write_table(&table, stdout, &|_, _| {}))?;
+    } else {
+        shared.emit(&summary)?;
+    }
+    Ok(Outcome::Done)
 }

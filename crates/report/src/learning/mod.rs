@@ -2,7 +2,7 @@
 
 mod evaluation;
 mod predictions;
-mod scorecard;
+pub(crate) mod scorecard;
 mod supervised_rings;
 mod training;
 

@@ -1,1 +1,13 @@
-//! Reports on traces.
+//! Results on power and EM traces, and of selecting their samples.
+
+mod curves;
+mod screening;
+mod selection;
+mod simulation;
+mod statistics;
+mod summary;
+mod whale_selection;
+
+pub use simulation::{SimulatedTraces, write_lot};
+pub use statistics::SampleStatistics;
+pub use summary::TraceSummary;

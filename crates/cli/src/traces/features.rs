@@ -1,0 +1,70 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use laocoon_report::traces::{SampleStatistics, TraceSummary};
+use laocoon_report::{Report, write_atomically, write_table};
+use laocoon_traces::{Order, Statistics};
+
+use super::TraceFlags;
+use crate::learning::refuse_to_overwrite;
+use crate::reading::ReadFlags;
+use crate::shared::{self, Format, Outcome, Shared};
+
+#[derive(clap::Args)]
+pub struct FeatureFlags {
+    #[command(flatten)]
+    traces: TraceFlags,
+    /// Instead of a row for each trace: each label's mean and variance, Welch's t up to this order, and SNR.
+    /// An --output named .json can be given as an input later, and is merged
+    #[arg(long, value_name = "ORDER", num_args = 0..=1, require_equals = true, default_missing_value = "1",
+        value_parser = clap::value_parser!(u8).range(1..=3))]
+    statistics: Option<u8>,
+}
+
+pub fn features(
+    paths: &[PathBuf],
+    flags: &FeatureFlags,
+    read: &ReadFlags,
+    output: Option<&Path>,
+    shared: &Shared,
+) -> anyhow::Result<Outcome> {
+    let (saved, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| Statistics::is_saved(path));
+
+    output.map(|output| refuse_to_overwrite(&files, output)).transpose()?;
+    if flags.statistics.is_none() && saved.is_empty() {
+        let (traces, _) = flags.traces.prepare(paths, read, shared)?;
+        let table = traces.to_table()?;
+        traces.notes.iter().for_each(|note| shared.note(note));
+        if let Some(path) = output {
+            write_atomically(path, |file| write_table(&table, file, &shared.progress("Writing")))?;
+        }
+        if output.is_none() && shared.format != Format::Json && shared.report.is_none() {
+            shared::print(|stdout| write_table(&table, stdout, &|_, _| {}))?;
+        } else {
+            shared.emit(&TraceSummary::new(&traces)?)?;
+        }
+        return Ok(Outcome::Done);
+    }
+    let (mut all, mut notes) = (None, Vec::new());
+    if !files.is_empty() {
+        let (traces, _) = flags.traces.prepare(&files, read, shared)?;
+        let order = Order::ALL[usize::from(flags.statistics.unwrap_or(3)) - 1];
+        (all, notes) = (Some(Statistics::by_label(&traces, order, &shared.progress("Summing"))?), traces.notes);
+    }
+    for path in &saved {
+        let loaded = Statistics::load(path)?;
+        match &mut all {
+            Some(all) => all.merge(loaded).context(path.display().to_string())?,
+            None => all = Some(loaded),
+        }
+    }
+    let all = all.expect("there is an input");
+    let result = SampleStatistics::new(&all, notes)?;
+    match output {
+        Some(path) if Statistics::is_saved(path) => write_atomically(path, |file| all.save(file))?,
+        Some(path) => write_atomically(path, |file| result.csv().write_csv(file))?,
+        None => {}
+    }
+    shared.emit(&result)?;
+    Ok(Outcome::Done)
+}
