@@ -15,6 +15,7 @@
 //! # Ok::<(), laocoon_learn::Error>(())
 //! ```
 
+pub mod attack;
 pub mod augment;
 mod classify;
 pub mod cluster;
