@@ -1,11 +1,13 @@
 use std::path::PathBuf;
 
 use crate::reading::{Kind, ReadFlags};
+use crate::ring_features::RingFeatureFlags;
 use crate::shared::{Outcome, Shared};
 use crate::{designs, traces};
 
-/// Make a feature table from netlists or synthesis reports
+/// Make a feature table from rings, traces, netlists or synthesis reports
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  laocoon features lot.csv --output features.csv")]
 pub struct Args {
     #[arg(required = true, value_name = "INPUT")]
     paths: Vec<PathBuf>,
@@ -16,6 +18,8 @@ pub struct Args {
     #[arg(long, value_enum)]
     kind: Option<Kind>,
     #[command(flatten)]
+    rings: RingFeatureFlags,
+    #[command(flatten)]
     traces: traces::FeatureFlags,
     #[command(flatten)]
     read: ReadFlags,
@@ -25,9 +29,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
-        if !designs::recognises(&self.paths) && Kind::of(self.kind, &self.paths) == Kind::Traces {
-            return traces::features(&self.paths, &self.traces, &self.read, self.output.as_deref(), shared);
+        let output = self.output.as_deref();
+        if designs::recognises(&self.paths) {
+            return designs::features(&self.paths, &self.design, output, shared);
         }
-        designs::features(&self.paths, &self.design, self.output.as_deref(), shared)
+        match Kind::of(self.kind, &self.paths) {
+            Kind::Traces => traces::features(&self.paths, &self.traces, &self.read, output, shared),
+            Kind::Rings => self.rings.run(&self.paths, &self.read, output, shared),
+        }
     }
 }

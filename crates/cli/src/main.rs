@@ -3,11 +3,13 @@
 mod demo;
 mod designs;
 mod features;
+mod harden;
 mod inspect;
 mod learning;
 mod neural;
 mod reading;
 mod reproduce;
+mod ring_features;
 mod screen;
 mod shared;
 mod simulate;
@@ -45,6 +47,7 @@ enum Command {
     Traces(traces::Command),
     #[command(flatten)]
     Neural(neural::Command),
+    Harden(harden::Args),
     #[command(subcommand)]
     Simulate(simulate::Model),
     #[command(flatten)]
@@ -60,6 +63,7 @@ fn run(Cli { command, shared }: Cli) -> anyhow::Result<Outcome> {
         Command::Screen(args) => args.run(&shared),
         Command::Traces(command) => command.run(&shared),
         Command::Neural(command) => command.run(&shared),
+        Command::Harden(args) => args.run(&shared),
         Command::Simulate(model) => model.run(&shared),
         Command::Inspect(args) => args.run(&shared),
         Command::Features(args) => args.run(&shared),

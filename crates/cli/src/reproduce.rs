@@ -1,9 +1,14 @@
+use std::path::PathBuf;
+
+use laocoon_lab::reproduce::golden_free_rings::{on_real_chips, reproduce};
+
 use crate::shared::{Outcome, Shared};
 use crate::{learning, neural, traces};
 
 /// Run a paper's experiments, and print its figures beside ours
 #[derive(clap::Subcommand)]
 pub enum Paper {
+    GoldenFreeRings(GoldenFreeRingsArgs),
     SupervisedRings(learning::SupervisedRingsArgs),
     WhaleSelection(traces::WhaleSelectionArgs),
     AttentionNetworks(neural::AttentionNetworksArgs),
@@ -13,10 +18,33 @@ pub enum Paper {
 impl Paper {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
         match self {
+            Self::GoldenFreeRings(args) => args.run(shared),
             Self::SupervisedRings(args) => args.run(shared),
             Self::WhaleSelection(args) => args.run(shared),
             Self::AttentionNetworks(args) => args.run(shared),
             Self::Gainesis(args) => args.run(shared),
         }
+    }
+}
+
+/// Clustering without golden chips, an attack on it, and adversarial training
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  laocoon reproduce golden-free-rings --lots 200 --report rings.html")]
+pub struct GoldenFreeRingsArgs {
+    /// Also run on real chips: a folder that holds the sets rings-trojan and rings-clean
+    #[arg(value_name = "DATA")]
+    data: Option<PathBuf>,
+    /// Lots in each experiment
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u16).range(1..))]
+    lots: u16,
+}
+
+impl GoldenFreeRingsArgs {
+    fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+        let real = self.data.map(|folder| on_real_chips(&folder, self.lots.into(), shared.seed)).transpose()?;
+        let mut result = reproduce(self.lots.into(), shared.seed, &shared.progress("Screening"))?;
+        result.experiments.extend(real.into_iter().flatten());
+        shared.emit(&result)?;
+        Ok(Outcome::Done)
     }
 }

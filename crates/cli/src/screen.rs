@@ -1,8 +1,11 @@
 use std::path::PathBuf;
 
+use clap::builder::PossibleValuesParser;
+use laocoon_detector::Detector;
 use laocoon_measure::{Floorplan, Grid, Lot, Placement};
 use laocoon_screen::FalseAlarmRate;
-use laocoon_screen::rings::{self, Drift, Inputs, Settings};
+use laocoon_screen::rings::paper::{PaperMethod, Sample, Stage};
+use laocoon_screen::rings::{self, Drift, Inputs, Method, Settings};
 
 use crate::reading::{Kind, ReadFlags};
 use crate::shared::{Outcome, Shared};
@@ -26,6 +29,9 @@ pub struct Args {
     /// The chance that one clean chip is called suspect
     #[arg(long, default_value = "0.01", value_name = "CHANCE")]
     pub false_alarm: FalseAlarmRate,
+    /// Judge with a model from `train`
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
     /// What a table holds, where its header does not say
     #[arg(long, value_enum)]
     pub kind: Option<Kind>,
@@ -40,27 +46,39 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Rings")]
 struct RingFlags {
-    #[command(flatten)]
-    placement: PlacementFlags,
-    /// The most that temperature and supply may change a chip's speed between readings or runs
-    #[arg(long, default_value = "2", value_name = "PERCENT")]
-    drift: Drift,
-}
-
-#[derive(clap::Args)]
-pub struct PlacementFlags {
     /// The rings lie row by row on this grid
     #[arg(long, value_name = "ROWSxCOLUMNS", conflicts_with = "positions")]
     grid: Option<Grid>,
     /// A table of each ring's place, with the columns ring, x and y
     #[arg(long, value_name = "FILE")]
     positions: Option<PathBuf>,
+    /// The most that temperature and supply may change a chip's speed between readings or runs
+    #[arg(long, default_value = "2", value_name = "PERCENT")]
+    drift: Drift,
+    /// The others come from the paper golden-free-rings, and hold no false-alarm rate
+    #[arg(long, default_value = "default", conflicts_with = "model",
+        value_parser = PossibleValuesParser::new(std::iter::once("default").chain(Stage::all().map(Stage::name))))]
+    method: String,
+    /// With a paper's method: cluster single rings, not chips
+    #[arg(long, requires = "method")]
+    by_ring: bool,
+    /// With a paper's method: skip its normalisation, which removes any slowing of a whole die
+    #[arg(long, requires = "method")]
+    no_normalise: bool,
 }
 
-impl PlacementFlags {
-    pub fn floorplan(&self, lot: &Lot) -> anyhow::Result<Option<Floorplan>> {
+impl RingFlags {
+    fn floorplan(&self, lot: &Lot) -> anyhow::Result<Option<Floorplan>> {
         let placement = self.grid.map(Placement::Grid).or(self.positions.clone().map(Placement::File));
         Ok(placement.map(|placement| Floorplan::place(&placement, &lot.rings)).transpose()?)
+    }
+
+    fn method(&self) -> Method {
+        let sample = if self.by_ring { Sample::Ring } else { Sample::Chip };
+        let stage = Stage::all().find(|stage| stage.name() == self.method);
+        stage.map_or(Method::Default, |stage| {
+            Method::Paper(PaperMethod { stage, sample, normalise: !self.no_normalise })
+        })
     }
 }
 
@@ -69,6 +87,8 @@ impl Args {
         if Kind::of(self.kind, &self.lot) == Kind::Traces {
             return traces::screen(&self, shared);
         }
+        let model = self.model.as_deref().map(Detector::load).transpose()?;
+        let method = model.map_or_else(|| self.rings.method(), |model| Method::Trained(model.into()));
         let options = self.read.options();
         let lot = Lot::read(&self.lot, &options, &shared.progress("Reading the lot"))?;
         let reference = |paths: &[PathBuf], job| {
@@ -77,10 +97,14 @@ impl Args {
         let inputs = Inputs {
             golden: reference(&self.golden, "Reading golden chips")?,
             baseline: reference(&self.baseline, "Reading the baseline")?,
-            floorplan: self.rings.placement.floorplan(&lot)?,
+            floorplan: self.rings.floorplan(&lot)?,
             lot,
         };
-        let result = rings::screen(inputs, &Settings { false_alarm: self.false_alarm, drift: self.rings.drift })?;
+        let result = rings::screen(
+            inputs,
+            &Settings { method, seed: shared.seed, false_alarm: self.false_alarm, drift: self.rings.drift },
+        )?;
+        shared.warn_beside_csv(&result.screening.warnings);
         shared.emit(&result)?;
         Ok(result.screening.lot.verdict.into())
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
@@ -71,6 +71,14 @@ impl Shared {
     /// Writes the HTML report if one is asked for, then prints the result.
     pub fn emit(&self, result: &impl Report) -> anyhow::Result<()> {
         if let Some(path) = &self.report {
+            // `--report *.csv` and the like must not cost anyone their data.
+            let is_page =
+                path.extension().is_none_or(|extension| extension.to_string_lossy().to_lowercase().starts_with("htm"));
+            anyhow::ensure!(
+                is_page || !path.is_file(),
+                "{} exists and is not an HTML file; name another --report",
+                path.display()
+            );
             write_atomically(path, |file| file.write_all(result.document().to_html().as_bytes()))?;
             self.note(format!("Wrote {}", path.display()));
         }
@@ -87,6 +95,13 @@ impl Shared {
     pub fn note(&self, text: impl AsRef<str>) {
         if !self.quiet {
             tell(text.as_ref());
+        }
+    }
+
+    /// CSV has no place for warnings, so they go to stderr.
+    pub fn warn_beside_csv(&self, warnings: &[String]) {
+        if self.format == Format::Csv {
+            warnings.iter().for_each(|warning| self.note(format!("warning: {warning}")));
         }
     }
 
@@ -123,6 +138,24 @@ pub fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Res
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot print the result"),
     }
+}
+
+/// Writes an output file whole, unless it is one of the inputs.
+pub fn write_output(
+    path: &Path,
+    inputs: &[PathBuf],
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    refuse_overwriting(path, inputs)?;
+    Ok(write_atomically(path, fill)?)
+}
+
+pub fn refuse_overwriting(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
+    let is_input = output
+        .canonicalize()
+        .is_ok_and(|output| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output)));
+    anyhow::ensure!(!is_input, "{} is an input; name another output", output.display());
+    Ok(())
 }
 
 /// Writes to stderr, where a failure has nobody left to tell.

@@ -5,17 +5,15 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use laocoon_measure::{Chip, Floorplan, Grid, Lot, ReadOptions};
+use laocoon_lab::rings::real::{CLEAN_GRID as GRID, CLEAN_ROWS, clean_chips, one_reading_each, shuffled, trojan_dies};
+use laocoon_measure::{Chip, Floorplan, Lot};
 use laocoon_screen::FalseAlarmRate;
 use laocoon_screen::Verdict;
 use laocoon_screen::rings::{Inputs, Settings, screen};
 use ndarray::{Array1, s};
-use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 use rayon::prelude::*;
-
-const GRID: Grid = Grid { rows: 32, columns: 16 };
 
 /// One lot, and for each chip the ring that its Trojan sits on, if it has one.
 type Draw = (Inputs, Vec<Option<usize>>);
@@ -57,30 +55,6 @@ impl Trials {
                 "lots_clear": lots(Verdict::Clear), "lots_suspect": lots(Verdict::Suspect),
             });
             println!("{line}");
-            if std::env::var("Z").is_ok() {
-                let z = infected.iter().map(|c| c.0.locations[0].score).sorted_by(f64::total_cmp).collect_vec();
-                eprintln!(
-                    "z {:?} thr {}",
-                    [20, 10, 2].map(|k| z[z.len() / k]),
-                    laocoon_measure::stats::median(results.iter().map(|r| {
-                        r.0[0]
-                            .chips
-                            .iter()
-                            .filter(|c| c.p_value > 0.003 && c.p_value < 0.03 && c.reason.is_empty())
-                            .map(|c| c.locations[0].score + (c.p_value / 0.01).ln() / 4.0)
-                            .next()
-                            .unwrap_or(f64::NAN)
-                    }))
-                );
-            }
-            if std::env::var("WHY").is_ok() {
-                let why = chips
-                    .iter()
-                    .filter(|(c, t)| t.is_none() && c.verdict != Verdict::Clear || c.verdict == Verdict::Inconclusive)
-                    .map(|(c, _)| format!("{} {}", c.id, c.reason.replace(|c: char| c.is_ascii_digit(), "")))
-                    .counts();
-                eprintln!("   {:?}", why.iter().sorted_by_key(|x| std::cmp::Reverse(x.1)).take(6).collect_vec());
-            }
         }
     }
 }
@@ -89,33 +63,17 @@ fn distance(a: usize, b: usize) -> f64 {
     ((a / GRID.columns).abs_diff(b / GRID.columns) as f64).hypot((a % GRID.columns).abs_diff(b % GRID.columns) as f64)
 }
 
-fn shuffled<'a>(chips: &'a [Chip], rng: &mut Generator) -> Vec<&'a Chip> {
-    let mut chips = chips.iter().collect_vec();
-    chips.shuffle(rng);
-    chips
-}
-
-fn rows(chip: &Chip, rows: std::ops::Range<usize>) -> Chip {
-    Chip::new(&chip.id, chip.readings.clone().slice_move(s![rows, ..]))
-}
-
-/// Rows 1 and 25 of each die are clean, and the rows between have a Trojan on.
 fn one_row_each(dies: &[&Chip], infected: usize, clean_rows: &[usize], rng: &mut Generator) -> Draw {
-    let mut pick = |(place, die): (usize, &&Chip)| {
-        let row =
-            if place < infected { rng.random_range(1..24) } else { clean_rows[rng.random_range(0..clean_rows.len())] };
-        (rows(die, row..row + 1), (place < infected).then_some(0))
-    };
-    let (chips, truth) = dies.iter().enumerate().map(&mut pick).unzip();
-    (Inputs::new(Lot::new(chips)), truth)
+    let truth = (0..dies.len()).map(|die| (die < infected).then_some(0)).collect();
+    (Inputs::new(one_reading_each(dies, infected, clean_rows, rng)), truth)
 }
 
 fn trojan_trials(trials: &Trials, dies: &[Chip]) {
     for count in [24, 12, 6] {
         trials.run(&format!("trojan golden={count}"), 500, &[0.05], |rng| {
             let dies = shuffled(dies, rng);
-            let (inputs, truth) = one_row_each(&dies[24..], 4, &[0, 24], rng);
-            (Inputs { golden: Some(one_row_each(&dies[..count], 0, &[0, 24], rng).0.lot), ..inputs }, truth)
+            let (inputs, truth) = one_row_each(&dies[24..], 4, &CLEAN_ROWS, rng);
+            (Inputs { golden: Some(one_row_each(&dies[..count], 0, &CLEAN_ROWS, rng).0.lot), ..inputs }, truth)
         });
     }
     for (size, infected) in [(32, 16), (32, 0), (32, 32), (1, 0), (1, 1)] {
@@ -127,7 +85,7 @@ fn trojan_trials(trials: &Trials, dies: &[Chip]) {
     }
     for infected in [0, 4, 8, 12] {
         trials.run(&format!("trojan peers infected={infected}"), 500, &[0.05], |rng| {
-            one_row_each(&shuffled(dies, rng), infected, &[0, 24], rng)
+            one_row_each(&shuffled(dies, rng), infected, &CLEAN_ROWS, rng)
         });
     }
 }
@@ -173,8 +131,14 @@ fn clean_trials(trials: &Trials, chips: &[Chip]) {
     for (size, count) in [(96, 1), (4, 50)] {
         trials.run(&format!("clean baseline lot={size}"), count, &[0.05, 0.01], |rng| {
             let chips = &shuffled(chips, rng)[..size];
-            let half =
-                |range: std::ops::Range<usize>| Lot::new(chips.iter().map(|chip| rows(chip, range.clone())).collect());
+            let half = |range: std::ops::Range<usize>| {
+                Lot::new(
+                    chips
+                        .iter()
+                        .map(|chip| Chip::new(&chip.id, chip.readings.slice(s![range.clone(), ..]).to_owned()))
+                        .collect(),
+                )
+            };
             (Inputs { lot: half(50..100), baseline: Some(half(0..50)), ..placed(chips, 0, 0, rng).0 }, vec![None; size])
         });
     }
@@ -192,12 +156,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         seed: arguments.next().map_or(Ok(0), |seed| seed.parse())?,
         filter: arguments.next().unwrap_or_default(),
     };
-    let read = |set: &str, transpose| {
-        Lot::read(&[Path::new(&data).join(set)], &ReadOptions { transpose, ..ReadOptions::default() }, &|_, _| {})
-    };
-    let mut dies = read("rings-trojan", false)?.chips;
-    dies.retain(|die| die.id != "Chip20");
-    trojan_trials(&trials, &dies);
-    clean_trials(&trials, &read("rings-clean", true)?.chips);
+    trojan_trials(&trials, &trojan_dies(Path::new(&data))?);
+    clean_trials(&trials, &clean_chips(Path::new(&data))?);
     Ok(())
 }

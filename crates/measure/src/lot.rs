@@ -88,19 +88,25 @@ impl Lot {
         let views = self.chips.iter().map(|chip| chip.readings.view()).collect_vec();
         let values =
             ndarray::concatenate(Axis(0), &views).unwrap_or_else(|_| ndarray::Array2::zeros((0, self.rings.len())));
+        Table {
+            named: self.named,
+            ..Table::new(self.rings.clone(), values, self.owner_columns(|chip| chip.readings.nrows()))
+        }
+    }
+
+    /// The columns `chip`, `label` and `batch` of a table that gives each chip `rows` rows; unused ones left out.
+    pub fn owner_columns(&self, rows: impl Fn(&Chip) -> usize) -> Vec<TextColumn> {
         let column = |name, of: fn(&Chip) -> Option<&String>| {
-            let cells = self
-                .chips
-                .iter()
-                .flat_map(|chip| std::iter::repeat_n(of(chip).map_or("", String::as_str), chip.readings.nrows()));
+            let cells =
+                self.chips.iter().flat_map(|chip| std::iter::repeat_n(of(chip).map_or("", String::as_str), rows(chip)));
             self.chips.iter().any(|chip| of(chip).is_some()).then(|| TextColumn::new(name, cells))
         };
-        let texts = [
+        let columns = [
             column("chip", |chip| Some(&chip.id)),
             column("label", |chip| chip.label.as_ref()),
             column("batch", |chip| chip.batch.as_ref()),
         ];
-        Table { named: self.named, ..Table::new(self.rings.clone(), values, texts.into_iter().flatten().collect()) }
+        columns.into_iter().flatten().collect()
     }
 
     fn from_parts(mut parts: Vec<Table>, wanted: Rows) -> Result<Self, ReadError> {

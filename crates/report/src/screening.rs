@@ -29,11 +29,13 @@ pub(crate) fn opening<L>(screening: &Screening<L>, title: &str) -> Document {
 pub(crate) fn lot_facts<L>(screening: &Screening<L>) -> Vec<(&'static str, String)> {
     let (lot, rate) = (&screening.lot, screening.false_alarm.get());
     let expected = significant(rate * (lot.suspect + lot.clear) as f64, 2);
-    vec![
+    let mut facts = vec![
         ("Chips", format!("{} suspect, {} inconclusive, {} clear", lot.suspect, lot.inconclusive, lot.clear)),
         ("False alarms", format!("{rate} a chip, so {expected} expected in a clean lot of this size")),
         ("Lot p-value", significant(lot.p_value, 2)),
-    ]
+    ];
+    facts.truncate(if screening.calibrated { 3 } else { 1 });
+    facts
 }
 
 /// `places` words where to look on a chip.
@@ -90,7 +92,11 @@ pub(crate) fn with_ranking<L>(
         .take(tagged)
         .zip(1..)
         .fold(chart, |chart, (chip, rank)| chart.tag(&chip.id, (f64::from(rank), height(chip.p_value))));
-    let document = document.figure("A bar above the threshold flags its chip. Bars stop at 1e-12.", chart);
+    let document = if screening.calibrated {
+        document.figure("A bar above the threshold flags its chip. Bars stop at 1e-12.", chart)
+    } else {
+        document
+    };
     match screening.lot.clear == ranked.len() {
         true => document,
         false => document.table(chip_table(ranked.into_iter().filter(|chip| chip.verdict != Verdict::Clear), places)),

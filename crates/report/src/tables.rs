@@ -70,6 +70,20 @@ impl TableSummary {
         }
     }
 
+    /// With every row among its `first_values`.
+    pub fn whole(table: &Table) -> Self {
+        let texts = table.texts().iter().map(|text| TextSummary {
+            name: text.name().to_owned(),
+            distinct: text.levels().len(),
+            first_values: text.iter().map(str::to_owned).collect(),
+        });
+        Self {
+            first_values: table.values().rows().into_iter().map(|row| row.to_vec()).collect(),
+            text_columns: texts.collect(),
+            ..Self::new(table)
+        }
+    }
+
     fn first(&self, rows: usize, columns: usize) -> DataTable {
         let texts = self.table.texts();
         let header = texts.iter().map(|text| text.name()).chain(self.columns.iter().take(columns).map(String::as_str));

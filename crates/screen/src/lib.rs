@@ -31,3 +31,9 @@ pub use verdict::{ChipVerdict, FalseAlarmRate, LotVerdict, Screening, Verdict};
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct ScreenError(pub String);
+
+impl From<laocoon_learn::Error> for ScreenError {
+    fn from(error: laocoon_learn::Error) -> Self {
+        Self(error.to_string())
+    }
+}

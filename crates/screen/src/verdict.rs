@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use itertools::Itertools;
 use serde::Serialize;
+use statrs::distribution::{Binomial, DiscreteCDF};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -80,6 +81,8 @@ pub struct LotVerdict {
 pub struct Screening<L> {
     pub lot: LotVerdict,
     pub false_alarm: FalseAlarmRate,
+    /// False for a method that does not hold that rate.
+    pub calibrated: bool,
     /// In the order of the input.
     pub chips: Vec<ChipVerdict<L>>,
     pub warnings: Vec<String>,
@@ -96,21 +99,58 @@ impl<L> Screening<L> {
         let p_value = scaled.fold(1.0, f64::min);
         let total = chips.len();
         let by_chance = format!("{suspect} of {total} chips flagged, too weakly to count against a lot of this size");
+        let by_count = Binomial::new(false_alarm.get(), total as u64).expect("the rate is a probability");
+        // Chips share their reference, so their false alarms come in runs: hence the stricter bound.
+        let too_many = suspect > 0 && by_count.sf(suspect as u64 - 1) < false_alarm.get() / 3.0;
         let (verdict, reason) = match (suspect, inconclusive) {
             (1.., _) if p_value <= false_alarm.get() => {
                 (Verdict::Suspect, format!("{suspect} of {total} chips flagged"))
             }
             (0, 1..) => (Verdict::Inconclusive, format!("{inconclusive} of {total} chips could not be judged")),
             (_, 1..) => (Verdict::Inconclusive, format!("{inconclusive} could not be judged, and {by_chance}")),
+            (1.., 0) if too_many => (
+                Verdict::Inconclusive,
+                format!("{suspect} of {total} chips flagged: more than chance explains, but none strongly"),
+            ),
             (0, 0) => (Verdict::Clear, format!("none of {total} chips flagged")),
             (_, 0) => (Verdict::Clear, by_chance),
         };
         Self {
             lot: LotVerdict { verdict, p_value, reason, suspect, inconclusive, clear },
             false_alarm,
+            calibrated: true,
             chips,
             warnings,
         }
+    }
+
+    /// For a method that holds no false-alarm rate: any suspect chip makes the lot suspect.
+    pub fn uncalibrated(mut self) -> Self {
+        self.calibrated = false;
+        if self.lot.suspect > 0 {
+            self.lot.verdict = Verdict::Suspect;
+            self.lot.reason = format!(
+                "{} of {} chips flagged, by a method that flags chips in a clean lot too",
+                self.lot.suspect,
+                self.chips.len()
+            );
+        }
+        self
+    }
+
+    /// For a method whose p-values stop at `floor`: a chip down there may be far worse than it can show.
+    pub fn limited_to(mut self, floor: f64) -> Self {
+        if self.lot.verdict == Verdict::Clear
+            && self.chips.iter().any(|chip| chip.verdict == Verdict::Suspect && chip.p_value <= floor)
+        {
+            self.lot.verdict = Verdict::Inconclusive;
+            self.lot.reason = format!(
+                "{} of {} chips flagged, on too few clean chips to judge a lot of this size",
+                self.lot.suspect,
+                self.chips.len()
+            );
+        }
+        self
     }
 
     /// Chips with their places in the input, most suspect first.

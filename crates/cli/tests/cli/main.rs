@@ -1,6 +1,7 @@
 //! Runs the real binary in a fresh folder, as a user would.
 
 mod designs;
+mod golden_free;
 mod learning;
 mod neural;
 mod screen;

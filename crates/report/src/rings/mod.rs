@@ -1,5 +1,6 @@
 //! Reports on ring oscillators.
 
+mod golden_free;
 mod screening;
 mod simulation;
 

@@ -27,6 +27,7 @@ pub(super) fn document(result: &RingScreening, title: &str) -> Document {
     let references = result.compared_with.iter().map(|setting| match setting {
         Setting::Golden => format!("{} golden chips", result.golden_chips),
         Setting::Baseline => "each chip's own baseline".to_owned(),
+        Setting::Model => format!("the model's scores of {} clean chips", result.golden_chips),
         Setting::Peers => "each other".to_owned(),
     });
     facts.extend(Some(("Compared with", references.format(", and ").to_string())).filter(|(_, text)| !text.is_empty()));
@@ -63,6 +64,7 @@ fn places(chip: &ChipVerdict<Location>) -> String {
         [first, others @ ..] if first.local => std::iter::once(name(first))
             .chain(others.iter().take(SHOWN_RINGS - 1).map(|other| other.ring.clone()))
             .join(", "),
+        [] => String::new(),
         _ => "whole die".to_owned(),
     }
 }

@@ -7,6 +7,9 @@ use super::Setting;
 use super::default::percent_slower;
 use super::portrait::Signal;
 
+/// Rings listed for each chip.
+pub(super) const LOCATIONS: usize = 8;
+
 pub(super) struct Finding {
     pub p_value: f64,
     pub flagged: bool,
@@ -43,6 +46,10 @@ pub(super) struct Findings {
     pub golden_chips: usize,
     pub sensitivity: Option<Sensitivity>,
     pub warnings: Vec<String>,
+    /// Whether chips are flagged by a rule that holds no false-alarm rate.
+    pub uncalibrated: bool,
+    /// The least that the method can give, where that is far from zero.
+    pub smallest_p_value: f64,
 }
 
 /// The smallest effects that would flag nine chips in ten. `None` where the data cannot show one.

@@ -3,13 +3,18 @@
 mod checks;
 mod default;
 mod die;
+pub mod features;
 mod finding;
+pub mod paper;
 mod pattern;
 mod portrait;
+mod trained;
 
 use std::str::FromStr;
+use std::sync::Arc;
 
 use itertools::Itertools;
+use laocoon_detector::Detector;
 use laocoon_measure::{Floorplan, Lot};
 use serde::Serialize;
 
@@ -71,7 +76,18 @@ impl FromStr for Drift {
 }
 
 #[derive(Clone, Debug, Default)]
+pub enum Method {
+    #[default]
+    Default,
+    Paper(paper::PaperMethod),
+    Trained(Arc<Detector>),
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Settings {
+    pub method: Method,
+    /// Only the paper's methods draw on it.
+    pub seed: u64,
     pub false_alarm: FalseAlarmRate,
     pub drift: Drift,
 }
@@ -84,6 +100,8 @@ pub enum Setting {
     Baseline,
     /// Each other.
     Peers,
+    /// What a trained model makes of clean chips.
+    Model,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -105,6 +123,7 @@ pub struct RingScreening {
     #[serde(flatten)]
     pub screening: Screening<Location>,
     pub compared_with: Vec<Setting>,
+    /// For a trained model, also the clean chips held out in its training.
     pub golden_chips: usize,
     pub smallest_visible: Option<Sensitivity>,
     #[serde(skip)]
@@ -119,7 +138,11 @@ pub struct RingScreening {
 pub fn screen(inputs: Inputs, settings: &Settings) -> Result<RingScreening, ScreenError> {
     let (rings, floorplan) = (inputs.lot.rings.clone(), inputs.floorplan.clone());
     let checked = Checked::new(inputs, settings.drift)?;
-    let findings = default::judge(&checked, settings);
+    let findings = match &settings.method {
+        Method::Default => default::judge(&checked, settings),
+        Method::Paper(method) => method.judge(&checked, settings.seed)?,
+        Method::Trained(detector) => trained::judge(detector, &checked, settings)?,
+    };
     let mut by_place = checked.remarks.iter().map(|_| Finding::untested()).collect_vec();
     checked.lot.iter().zip(findings.chips).for_each(|(chip, finding)| by_place[chip.place] = finding);
     let locate = |&(ring, score): &(usize, f64), local: bool| {
@@ -144,8 +167,13 @@ pub fn screen(inputs: Inputs, settings: &Settings) -> Result<RingScreening, Scre
     };
     let (chips, maps) = checked.remarks.iter().zip(by_place).map(conclude).unzip();
     let warnings = checked.warnings.iter().cloned().chain(findings.warnings).collect();
+    let screening = Screening::new(chips, settings.false_alarm, warnings);
     Ok(RingScreening {
-        screening: Screening::new(chips, settings.false_alarm, warnings),
+        screening: if findings.uncalibrated {
+            screening.uncalibrated()
+        } else {
+            screening.limited_to(findings.smallest_p_value)
+        },
         compared_with: findings.settings,
         golden_chips: findings.golden_chips,
         smallest_visible: findings.sensitivity,

@@ -48,12 +48,12 @@ pub(super) fn check(chips: &mut [CheckedChip], step: f64) {
         if own_distance < (2.0 * step).max(0.001) {
             continue;
         }
-        if is_reordered(shapes.row(chip), shapes.row(own), step) {
-            chips[chip].refuse(MISFIT);
-        } else if let Some(&twin) = baseline.iter().find(|&&other| 3.0 * distance(other) < own_distance) {
+        if let Some(&twin) = baseline.iter().find(|&&other| 3.0 * distance(other) < own_distance) {
             let fault =
                 format!("its rings match the baseline of {}, not its own: the ids may be mixed up", chips[twin].id);
             chips[chip].refuse(fault);
+        } else if is_reordered(shapes.row(chip), shapes.row(own), step) {
+            chips[chip].refuse(MISFIT);
         }
     }
 }
@@ -108,6 +108,12 @@ impl Design {
         let noise = (2.0 / chips as f64).sqrt().min(1.0);
         let shortfall = self.slope - slope(shape, self.pattern.view());
         let unrelated = self.slope > 0.5 && shortfall > (0.6 * self.slope).max(7.0 * noise * self.slope_spread);
-        unrelated || is_reordered(shape, self.pattern.view(), self.scatter)
+        // A strong Trojan can also bend the slope, but it leaves a few rings far slower than any is fast.
+        let departures = &shape - &self.pattern;
+        let centre = median(departures.iter().copied());
+        let (slowest, fastest) =
+            departures.fold((centre, centre), |(low, high), &value| (low.min(value), high.max(value)));
+        let one_sided = centre - slowest > (1.6 * (fastest - centre)).max(5.0 * self.scatter);
+        unrelated && !one_sided || is_reordered(shape, self.pattern.view(), self.scatter)
     }
 }

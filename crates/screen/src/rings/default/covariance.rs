@@ -1,7 +1,8 @@
 //! How clean rings vary together across a die, fitted by restricted maximum likelihood.
 
-use faer::linalg::solvers::DenseSolveCore;
-use faer::{MatRef, Side};
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt;
+use faer::{Mat, MatRef, Par};
 use itertools::Itertools;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
@@ -90,8 +91,23 @@ impl Covariance {
 
 /// Reads only the upper triangle of `covariance`, row by row.
 fn without_level(covariance: &[f64], size: usize) -> Option<Array2<f64>> {
-    let inverse = MatRef::from_column_major_slice(covariance, size, size).llt(Side::Lower).ok()?.inverse();
-    let sums: Array1<f64> = inverse.col_iter().map(|column| column.sum()).collect();
+    // On one thread, so that the thread count cannot change the last digits.
+    let mut factor = MatRef::from_column_major_slice(covariance, size, size).to_owned();
+    let needed = llt::factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default())
+        .or(llt::inverse::inverse_scratch::<f64>(size, Par::Seq));
+    let mut memory = MemBuffer::new(needed);
+    llt::factor::cholesky_in_place(
+        factor.as_mut(),
+        Default::default(),
+        Par::Seq,
+        MemStack::new(&mut memory),
+        Default::default(),
+    )
+    .ok()?;
+    let mut lower = Mat::zeros(size, size);
+    llt::inverse::inverse(lower.as_mut(), factor.as_ref(), Par::Seq, MemStack::new(&mut memory));
+    let inverse = Array2::from_shape_fn((size, size), |(i, j)| lower[(i.max(j), i.min(j))]);
+    let sums = inverse.sum_axis(Axis(1));
     let total = sums.sum();
-    Some(Array2::from_shape_fn((size, size), |(i, j)| inverse[(j, i)] - sums[i] * sums[j] / total))
+    Some(Array2::from_shape_fn((size, size), |(i, j)| inverse[[i, j]] - sums[i] * sums[j] / total))
 }

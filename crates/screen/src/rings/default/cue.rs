@@ -42,7 +42,7 @@ impl Cue {
         let (min_spread, max_degrees_of_freedom) = match self {
             Self::DieWide(Signal::Slowing) => (error / (die.ring_count() as f64).sqrt(), f64::INFINITY),
             Self::Local(Signal::Slowing, _) => (error, f64::INFINITY),
-            Self::Unrest => (0.25, 4.0),
+            Self::Unrest => (0.3, 12.0),
             Self::DieWide(Signal::Coupling) => (0.02, 4.0),
             Self::Uneven => ((2.0 * die.ring_count() as f64).sqrt().recip(), 8.0),
             Self::DieWide(_) | Self::Lowered(_) => (0.02, 8.0),

@@ -28,7 +28,7 @@ const FEW_GOLDEN: usize = 12;
 /// A golden chip is distrusted when a clean set would hold one so odd with less than this chance.
 const ODD_GOLDEN_CHANCE: f64 = 0.001;
 
-pub(super) const BLIND_SPOT: &str = "With no reference, chips are compared only with each other: a lot that is infected throughout, or in most of its chips, cannot be seen. Pass --golden or --baseline to rule that out.";
+pub(super) const BLIND_SPOT: &str = "With no reference, chips are compared only with each other: a lot that is infected throughout, or in a large share of its chips, cannot be seen. Pass --golden or --baseline to rule that out.";
 
 /// What is known of one chip so far.
 #[derive(Clone, Default)]
@@ -178,22 +178,20 @@ impl Trial<'_> {
     }
 
     fn conclude(mut self) -> Findings {
-        let timed =
-            self.cases.iter().filter(|case| case.tests.iter().any(|test| test.cue.signal() == Signal::Jitter)).count();
-        if timed > 0 && timed < self.cases.len() {
-            let untimed = self.cases.len() - timed;
-            self.findings
-                .warnings
-                .push(format!("{untimed} chips have too few readings for the tests of jitter and correlation."));
+        let tested = self.cases.iter().zip(&self.checked.lot).filter(|(case, _)| !case.tests.is_empty());
+        let (timed, untimed): (Vec<_>, Vec<_>) =
+            tested.partition(|(case, _)| case.tests.iter().any(|test| test.cue.signal() == Signal::Jitter));
+        if !timed.is_empty() && !untimed.is_empty() {
+            let ids = list_of(untimed.iter().map(|(_, chip)| &chip.id));
+            self.findings.warnings.push(format!("{ids}: too few readings for the tests of jitter and correlation."));
         }
-        self.findings.sensitivity =
-            self.cases.iter().any(|case| case.well_compared).then(|| self.sensitivity(timed > 0));
+        self.findings.sensitivity = self.cases.iter().any(|case| case.well_compared).then(|| self.sensitivity());
         self.findings.chips =
             self.cases.iter().zip(&self.checked.lot).map(|(case, chip)| self.finding(case, chip)).collect();
         self.findings
     }
 
-    fn sensitivity(&self, timed: bool) -> Sensitivity {
+    fn sensitivity(&self) -> Sensitivity {
         let total: f64 = self.visible.iter().map(|(_, weight, _)| weight).sum();
         let visible = |wanted: Cue| {
             let cues = self.visible.iter().filter(|(cue, ..)| *cue == wanted);
@@ -204,7 +202,7 @@ impl Trial<'_> {
             die_wide_slowing_percent: slowing(Cue::DieWide(Signal::Slowing)),
             one_ring_slowing_percent: slowing(Cue::Local(Signal::Slowing, 0)),
             patch_slowing_percent: slowing(Cue::Local(Signal::Slowing, 1)).filter(|_| self.checked.die.placed),
-            jitter_factor: visible(Cue::DieWide(Signal::Jitter)).filter(|_| timed).map(f64::exp),
+            jitter_factor: visible(Cue::DieWide(Signal::Jitter)).map(f64::exp),
         }
     }
 

@@ -9,13 +9,14 @@ use super::filters::{Bumps, Filters};
 use super::peak_chance::{Field, Seen};
 use crate::population::Allowance;
 use crate::rings::die::Die;
+use crate::rings::finding::LOCATIONS;
 use crate::rings::pattern::{Pattern, robust_estimate};
 use crate::tail::{Tail, normal_score, solve_decreasing};
 
-/// Rings listed for each chip.
-const LOCATIONS: usize = 8;
 /// How many rings' worth of trust the reference's roughness gets against a chip's own.
 const ROUGHNESS_TRUST: f64 = 50.0;
+/// A chip with more than this times a sound reference's variance is not rough, but has many peaks.
+const MAX_ROUGHNESS: f64 = 1.7;
 /// A peak this many normal scores above clean ones keeps its chip out of the reference.
 const SET_ASIDE_SCORE: f64 = 2.8;
 /// Noise alone lifts peaks by no more than this over the model's; more is a change from the baseline.
@@ -88,7 +89,7 @@ impl Search<'_> {
         if let Reference::From(first) = reference {
             return self.pass(maps, &(0..count).map(|row| row >= first).collect_vec(), reference);
         }
-        let mut clean = if reference == Reference::Peers { self.calmer_half(maps) } else { vec![false; count] };
+        let mut clean = if reference == Reference::Peers { self.calm_chips(maps) } else { vec![false; count] };
         for pass in 1.. {
             let found = self.pass(maps, &clean, reference);
             let mut next = vec![true; count];
@@ -110,18 +111,35 @@ impl Search<'_> {
         unreachable!("the loop returns at MAX_PASSES")
     }
 
-    /// A first reference that holds few Trojans, even if many chips have one at the same place.
-    fn calmer_half(&self, maps: ArrayView2<f64>) -> Vec<bool> {
-        let residuals = self.filled(Pattern::median(maps).residuals(maps));
-        let filters = self.bumps.iter().take(2).map(|bumps| Filters::new(bumps, None, self.die));
-        let highest =
-            |outputs: Array2<f64>| outputs.map_axis(Axis(1), |row| row.fold(0.0, |high: f64, &value| high.max(value)));
-        let peaks = filters.fold(Array1::<f64>::zeros(maps.nrows()), |sum, filters| {
-            sum + highest(filters.apply(residuals.view(), self.die))
-        });
-        let mut calm = vec![false; peaks.len()];
-        let order = (0..peaks.len()).sorted_by(|&a, &b| peaks[a].total_cmp(&peaks[b]));
-        order.take((peaks.len() * 2 / 5).max(3)).for_each(|row| calm[row] = true);
+    /// A first reference that holds few Trojans, even if half of the chips have one at the same place.
+    fn calm_chips(&self, maps: ArrayView2<f64>) -> Vec<bool> {
+        let filters = self.bumps.iter().take(2).map(|bumps| Filters::new(bumps, None, self.die)).collect_vec();
+        let outputs = |pattern: Pattern| {
+            let residuals = self.filled(pattern.residuals(maps));
+            let outputs = filters.iter().map(|filters| filters.apply(residuals.view(), self.die)).collect_vec();
+            ndarray::concatenate(Axis(1), &outputs.iter().map(Array2::view).collect_vec()).expect("a row for each chip")
+        };
+        let lowest = |figures: ArrayView1<f64>| {
+            let order = (0..figures.len()).sorted_by(|&a, &b| figures[a].total_cmp(&figures[b]));
+            order.take((figures.len() * 2 / 5).max(3)).collect_vec()
+        };
+        // The chips nearest a start's pattern, and how near they are.
+        let nearest = |rows: &[usize]| {
+            let outputs = outputs(Pattern::median(maps.select(Axis(0), rows).view()));
+            let peaks = outputs.map_axis(Axis(1), |row| row.fold(0.0, |peak: f64, &output| peak.max(output.abs())));
+            let rows = lowest(peaks.view());
+            (peaks.select(Axis(0), &rows).sum(), rows)
+        };
+        // A shared Trojan pulls the median halfway, but the chips then vary most just where it sits.
+        let first = outputs(Pattern::median(maps));
+        let busiest =
+            first.columns().into_iter().max_by(|a, b| a.dot(a).total_cmp(&b.dot(b))).expect("a die has rings");
+        let [(spread, mixed), (one_sided_spread, one_sided)] =
+            [(0..maps.nrows()).collect(), lowest(busiest)].map(|start| nearest(&nearest(&start).1));
+        // Two tight groups may both be there, and the one that is low at that place is the clean one.
+        let rows = if one_sided_spread < 1.5 * spread { one_sided } else { mixed };
+        let mut calm = vec![false; maps.nrows()];
+        rows.into_iter().for_each(|row| calm[row] = true);
         calm
     }
 
@@ -169,30 +187,12 @@ impl Search<'_> {
         let filters = self.bumps.iter().map(|bumps| Filters::new(bumps, precisions.as_deref(), self.die)).collect_vec();
         let outputs = filters.iter().map(|filters| filters.apply(standard.view(), self.die)).collect_vec();
         let pool = Pool { clean, lost: f64::from(reference != Reference::Zero) };
-        let roughness = self.roughness(outputs[0].view(), &pool);
-        let widths = izip!(self.bumps, &filters, &outputs)
-            .map(|(bumps, filters, outputs)| self.peaks(bumps, filters, outputs.view(), &roughness, &pool));
+        // A chip's squared length once its rings are made independent; the single-ring filters do that.
+        let energies = (&standard * &outputs[0]).dot(&filters[0].gains);
+        let widths = izip!(self.bumps, &filters, &outputs);
+        let widths =
+            widths.map(|(bumps, filters, outputs)| self.peaks(bumps, filters, outputs.view(), &energies, &pool));
         Found { widths: widths.collect(), residuals }
-    }
-
-    /// Each chip's ring-to-ring variance and its degrees of freedom: its own, steadied by the reference's.
-    /// Steps between neighbours, clipped, so that a Trojan does not raise the bar that it must clear.
-    fn roughness(&self, single_rings: ArrayView2<f64>, pool: &Pool) -> Vec<(f64, f64)> {
-        let rings = single_rings.ncols();
-        let pairs =
-            (0..rings).flat_map(|ring| self.die.neighbours[ring].iter().map(move |&other| (ring, other))).collect_vec();
-        let steps = |row: ArrayView1<f64>| {
-            pairs.iter().map(|&(a, b)| (row[a] - row[b]) / 2_f64.sqrt()).collect::<Array1<f64>>()
-        };
-        let (freedom, floor) = (0.8 * (rings - 1) as f64, self.allowance.min_spread.powi(2));
-        let pooled = pool.others(&single_rings.map_axis(Axis(1), |row| mean(steps(row).pow2())));
-        let blend = |(row, (pooled, chips)): (ArrayView1<f64>, (f64, f64))| {
-            let trust = 1.0 / (1.0 / ROUGHNESS_TRUST + 1.0 / (chips * freedom));
-            let limit = CLIP.powi(2) * robust_estimate(row).1.powi(2).max(pooled).max(floor);
-            let own = mean(steps(row).iter().map(|step| (step * step).min(limit)));
-            (((trust * pooled + freedom * own) / (trust + freedom)).max(floor), trust + freedom)
-        };
-        single_rings.rows().into_iter().zip(pooled).map(blend).collect()
     }
 
     fn peaks(
@@ -200,21 +200,34 @@ impl Search<'_> {
         bumps: &Bumps,
         filters: &Filters,
         outputs: ArrayView2<f64>,
-        roughness: &[(f64, f64)],
+        energies: &Array1<f64>,
         pool: &Pool,
     ) -> Peaks {
-        let tries = outputs.ncols() as f64;
-        let independent = (tries / bumps.area() - 1.0).max(1.0);
+        let centres = outputs.ncols() as f64;
+        let freedom = centres - self.die.blocks.len() as f64;
+        let floor = self.allowance.min_spread.powi(2);
+        let variances = energies / freedom;
         // Filters also pass whatever smooth variation the covariance missed, so their scale is measured too.
-        let excess =
-            izip!(outputs.rows(), roughness).map(|(row, (variance, _))| row.dot(&row) / tries / variance).collect();
-        let spread_of = |((variance, freedom), (excess, chips)): (&(f64, f64), (f64, f64))| {
-            let weight = chips * independent + ROUGHNESS_TRUST / 5.0;
-            let excess = (1.0 + (excess - 1.0) * chips * independent / weight).max(1.0);
-            let freedom = if bumps.width == 0.0 { *freedom } else { 1.0 / (1.0 / freedom + 1.0 / weight) };
-            ((variance * excess).sqrt(), Tail::student(freedom))
-        };
-        let spreads = roughness.iter().zip(pool.others(&excess)).map(spread_of).collect_vec();
+        let excess = izip!(outputs.rows(), &variances)
+            .map(|(row, variance)| row.dot(&row) / centres / variance.max(floor))
+            .collect();
+        let independent = (centres / bumps.area() - 1.0).max(1.0);
+        let spread_of =
+            |(row, &energy, (pooled, chips), (excess, _)): (ArrayView1<f64>, &f64, (f64, f64), (f64, f64))| {
+                // The chip's own roughness leaves its peak out, so that a Trojan does not raise the bar that it must clear.
+                let own = (energy - row.fold(0.0, |peak: f64, &output| peak.max(output)).powi(2)).max(0.0);
+                let trust = 1.0 / (1.0 / ROUGHNESS_TRUST + 1.0 / (chips * freedom));
+                let weight = (trust + freedom - 1.0).max(1.0);
+                let most =
+                    if trust > freedom.min(ROUGHNESS_TRUST / 2.0) { MAX_ROUGHNESS * pooled } else { f64::INFINITY };
+                let variance = ((trust * pooled + own) / weight).min(most).max(floor);
+                let scale_weight = chips * independent + ROUGHNESS_TRUST / 5.0;
+                let excess = (1.0 + (excess - 1.0) * chips * independent / scale_weight).max(1.0);
+                let freedom = if bumps.width == 0.0 { weight } else { 1.0 / (1.0 / weight + 1.0 / scale_weight) };
+                ((variance * excess).sqrt(), Tail::student(freedom))
+            };
+        let spreads =
+            izip!(outputs.rows(), energies, pool.others(&variances), pool.others(&excess)).map(spread_of).collect_vec();
         let field = Field { sides: self.die.sides(), overlap: filters.overlap };
         let peak = |(row, &(spread, tail)): (ArrayView1<f64>, &(f64, Tail))| {
             let rings = row.iter().map(|output| output / spread).enumerate();

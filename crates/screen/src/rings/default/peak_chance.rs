@@ -56,7 +56,6 @@ impl Seen {
     /// Never below the model's p-value: real peaks are too few to vouch for a smaller one.
     pub fn correct(self, model_p: f64) -> f64 {
         let predicted = self.share * (1.0 + Self::depth(model_p) / self.total_depth).powf(-self.count);
-        let p = model_p.max(predicted);
-        p.max(Tail::student(self.max_degrees_of_freedom).beyond(normal_score(p)))
+        model_p.max(predicted).max(Tail::student(self.max_degrees_of_freedom).beyond(normal_score(model_p)))
     }
 }
