@@ -141,21 +141,18 @@ impl Arena<'_> {
 
     /// The whole table with adversarial copies, ready for [`Detector::train`].
     fn augmented(&self, training: &Training) -> LearnResult<Labelled> {
-        let Labelled { file, columns, unread_columns, chips, class_weights, summary, warnings, .. } = self.labelled;
+        let Labelled { chips, hosts, warnings, .. } = self.labelled;
         let places = || training.rows.iter().chain(&training.copied);
         let note = format!(
             "{} adversarial rows were added in training, and count in the held-out figures.",
             training.copied.len()
         );
         Ok(Labelled {
-            file: file.clone(),
-            columns: columns.clone(),
-            unread_columns: unread_columns.clone(),
             data: self.dataset(training)?,
             chips: chips.as_ref().map(|chips| TextColumn::new(chips.name(), places().map(|&row| chips.get(row)))),
-            class_weights: class_weights.clone(),
-            summary: summary.clone(),
+            hosts: hosts.as_ref().map(|hosts| places().map(|&row| hosts[row]).collect()),
             warnings: warnings.iter().cloned().chain([note]).collect(),
+            ..self.labelled.clone()
         })
     }
 }
@@ -170,6 +167,8 @@ pub fn harden(
     keep: bool,
     options: TrainOptions,
 ) -> Result<(Hardening, Option<Detector>)> {
+    // Synthetic rows would carry the defender's chips over to the attacker's side.
+    let labelled = labelled.real_rows();
     let refusal = |cause: String| labelled.failure(&recipe.name, laocoon_learn::Error::Unknown(cause));
     if !labelled.summary.classes.has_clean {
         return Err(refusal("no label means clean, so there is nothing to pass for; name one with --clean".to_owned()));

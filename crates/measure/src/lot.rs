@@ -128,10 +128,9 @@ impl Lot {
             let (chips, labels) =
                 (part.chip().expect("set by keep_rings"), part.label().filter(|_| wanted == Rows::ByLabel));
             let mut start = 0;
-            for (length, key) in (0..part.row_count())
-                .map(|row| (chips.get(row), labels.map_or("", |labels| labels.get(row))))
-                .dedup_with_count()
-            {
+            let codes = |row: usize| (chips.codes()[row], labels.map(|labels| labels.codes()[row]));
+            for (length, _) in (0..part.row_count()).map(codes).dedup_with_count() {
+                let key = (chips.get(start), labels.map_or("", |labels| labels.get(start)));
                 if key.0.is_empty() {
                     return Err(part.error_at(start, "the `chip` cell is empty"));
                 }
@@ -155,9 +154,13 @@ fn join_runs(id: &str, runs: &[(&Table, std::ops::Range<usize>)]) -> Chip {
     let shared_text = |name| {
         let cells = runs
             .iter()
-            .filter_map(|(part, rows)| part.text(name).map(|text| rows.clone().map(|row| text.get(row))))
+            .filter_map(|(part, rows)| {
+                part.text(name).map(|text| {
+                    rows.clone().dedup_by(|&a, &b| text.codes()[a] == text.codes()[b]).map(|row| text.get(row))
+                })
+            })
             .flatten();
-        Some(cells.dedup().filter(|cell| !cell.is_empty()).unique().join("+")).filter(|text| !text.is_empty())
+        Some(cells.filter(|cell| !cell.is_empty()).unique().join("+")).filter(|text| !text.is_empty())
     };
     Chip { id: id.to_owned(), label: shared_text("label"), batch: shared_text("batch"), readings }
 }

@@ -164,7 +164,7 @@ impl Table {
     /// Gives every row the same value in a text column.
     pub(crate) fn fill_text(&mut self, name: &str, value: &str) {
         self.take_text(name);
-        self.texts.push(TextColumn::new(name, std::iter::repeat_n(value, self.row_count())));
+        self.texts.push(TextColumn::constant(name, value, self.row_count()));
     }
 
     pub(crate) fn note(&mut self, note: impl std::fmt::Display) {

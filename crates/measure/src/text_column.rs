@@ -49,6 +49,16 @@ impl TextColumn {
         self.codes.push(code as u32);
     }
 
+    pub(crate) fn append(&mut self, later: &Self) {
+        let codes: Vec<u32> =
+            later.levels.iter().map(|level| self.levels.insert_full(level.clone()).0 as u32).collect();
+        self.codes.extend(later.codes.iter().map(|&code| codes[code as usize]));
+    }
+
+    pub(crate) fn constant(name: &str, value: &str, rows: usize) -> Self {
+        Self { name: name.to_owned(), levels: IndexSet::from([value.to_owned()]), codes: vec![0; rows] }
+    }
+
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
         Self::new(&self.name, rows.iter().map(|&row| self.get(row)))
     }

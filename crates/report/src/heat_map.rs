@@ -32,7 +32,7 @@ pub struct HeatMap {
     pub unit: String,
 }
 
-const LONGEST_SIDE: f64 = 340.0;
+const LONGEST_SIDE: f64 = 320.0;
 const LARGEST_TILE: f64 = 56.0;
 const SCALE_WIDTH: f64 = 200.0;
 
@@ -46,6 +46,7 @@ impl HeatMap {
         let (width, height) = ((right - left) * zoom + side, (bottom - top) * zoom + side);
         let limit = self.tiles.iter().map(|tile| tile.value.abs()).fold(f64::MIN_POSITIVE, f64::max);
         let lowest = if matches!(self.palette, Palette::Diverging) { -1.0 } else { 0.0 };
+        let names_fit = self.tiles.iter().all(|tile| side > 7.5 * tile.name.chars().count() as f64);
         let shown = |value: f64| format!("{}{}", significant(value, 2), self.unit);
         let corner = |tile: &Tile| [(tile.position[0] - left) * zoom, (tile.position[1] - top) * zoom].map(round);
         let (full_width, full_height) = (round(width.max(SCALE_WIDTH) + 4.0), round(height + 42.0));
@@ -57,7 +58,7 @@ impl HeatMap {
                         stroke=(if tile.marked { "#000" } else { "#fff" }) stroke-width=(if tile.marked { 1.5 } else { 0.3 }) {
                         title { (tile.name) ": " (shown(tile.value)) }
                     }
-                    @if side > 7.0 * tile.name.chars().count() as f64 {
+                    @if names_fit {
                         text x=(round(x + side / 2.0)) y=(round(y + side / 2.0 + 4.0)) text-anchor="middle" pointer-events="none"
                             fill=(if tile.value.abs() > 0.6 * limit { "#fff" } else { "#000" }) { (tile.name) }
                     }

@@ -1,11 +1,12 @@
 //! The lot that `demo` screens.
 
+use laocoon_measure::Grid;
+
 use super::{Plan, Simulated, TrojanPlan, simulate};
 
 /// Forty chips, four of them infected: each signature of a Trojan once, and a second patch.
 pub fn demo_lot(seed: u64) -> Simulated {
-    let clean =
-        Plan { chips: 40, infected: 0, grid: laocoon_measure::Grid { rows: 12, columns: 12 }, seed, ..Plan::default() };
+    let clean = Plan { chips: 40, infected: 0, grid: Grid { rows: 10, columns: 16 }, seed, ..Plan::default() };
     let run = |plan: &Plan| simulate(plan, &|_, _| {}).expect("the plan is valid");
     let trojan = |size: f64, spread, activity| TrojanPlan {
         sizes_percent: vec![size],

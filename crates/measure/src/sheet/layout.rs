@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::{Record, Source, number};
+use super::{Record, Source, cell_text, number};
 use crate::{DecimalMark, ReadError, ReadOptions, names};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +15,15 @@ pub(super) enum Column {
     Blank,
     /// Left out on request, or a row counter.
     Skipped,
+}
+
+impl Column {
+    pub fn number_name(&self) -> Option<&str> {
+        match self {
+            Self::Number(name) => Some(name),
+            _ => None,
+        }
+    }
 }
 
 pub(super) struct Layout {
@@ -34,10 +43,10 @@ enum Cell {
     Missing,
 }
 
-fn classify(cell: &str) -> Cell {
+fn classify(cell: &[u8]) -> Cell {
     match cell {
-        _ if number::is_number(cell) => Cell::Number,
-        _ if number::is_missing(cell) => Cell::Missing,
+        _ if number::parse_plain(cell).is_some() || number::is_number(cell_text(cell)) => Cell::Number,
+        _ if number::is_missing(cell_text(cell)) => Cell::Missing,
         _ => Cell::Text,
     }
 }
@@ -150,10 +159,7 @@ impl Layout {
         if records.is_empty() {
             return Err(ReadError::new(source.path, "the file is empty"));
         }
-        let kinds = records
-            .iter()
-            .map(|record| (0..record.cells.len()).map(|column| classify(record.cell(column))).collect())
-            .collect();
+        let kinds = records.iter().map(|record| record.cells.iter().map(classify).collect()).collect();
         let sample = Sample { records, kinds };
         let (header, start) = sample.find_start(options.header);
         let Some(first) = records.get(start) else {
@@ -174,17 +180,16 @@ impl Layout {
             }
         }
         let numeric = columns.iter().positions(|column| matches!(column, Column::Number(_))).collect_vec();
-        let cells =
-            records[start..].iter().flat_map(|record| numeric.iter().map(|&column| record.cell(column))).collect_vec();
+        let cells = || records[start..].iter().flat_map(|record| numeric.iter().map(|&column| record.cell(column)));
         let ambiguous = |place: usize| {
             let cause = format!(
                 "`{}` may have a decimal mark or a thousands mark; pass --decimal point or --decimal comma",
-                cells[place]
+                cells().nth(place).unwrap_or_default()
             );
             source.error(records[start + place / numeric.len()].line, numeric[place % numeric.len()], cause)
         };
         let decimal =
-            options.decimal.map_or_else(|| number::decimal_mark(&cells, source.separator).map_err(ambiguous), Ok)?;
+            options.decimal.map_or_else(|| number::mark_of(cells(), source.separator).map_err(ambiguous), Ok)?;
         let titles = header.unwrap_or(start);
         let notes = (titles > 0)
             .then(|| format!("read from line {}; the text above it is taken as a title", records[titles].line));

@@ -3,6 +3,7 @@
 pub(crate) mod delimited;
 mod layout;
 pub(crate) mod number;
+mod piece;
 mod rows;
 mod workbook;
 

@@ -10,10 +10,35 @@ pub(super) fn is_missing(cell: &str) -> bool {
     sheet_error || MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
-/// The common case, kept apart because it is the inner loop of every reader.
 #[inline]
 pub(super) fn parse_plain(cell: &[u8]) -> Option<f64> {
     fast_float2::parse::<f64, _>(cell).ok().filter(|value| value.is_finite())
+}
+
+/// The number that `text` starts with, and its length, if it is spelled plainly.
+#[inline(always)]
+pub(super) fn parse_start(text: &[u8], mark: u8) -> Option<(f64, usize)> {
+    const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    let mut mantissa = 0_i64;
+    let mut digits_from = |mut end: usize| {
+        while let Some(digit) = text.get(end).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10) {
+            mantissa = mantissa.wrapping_mul(10).wrapping_add(i64::from(digit));
+            end += 1;
+        }
+        end
+    };
+    let whole = digits_from(0);
+    let end = if text.get(whole) == Some(&mark) { digits_from(whole + 1) } else { whole };
+    if whole > 0 && end < POWERS.len() && text.get(end).is_none_or(|next| next | 0x20 != b'e') {
+        // Both numbers are exact, so their quotient is rounded correctly.
+        return Some((mantissa as f64 / POWERS[end.saturating_sub(whole + 1)], end));
+    }
+    parse_long_start(text, mark)
+}
+
+#[inline(never)]
+fn parse_long_start(text: &[u8], mark: u8) -> Option<(f64, usize)> {
+    fast_float2::parse_partial::<f64, _>(text).ok().filter(|(value, _)| mark == b'.' && value.is_finite())
 }
 
 /// A finite number with this decimal mark, its thousands grouped or not.
@@ -61,25 +86,32 @@ pub fn is_number(cell: &str) -> bool {
 
 /// The decimal mark that the cells show, or the position of a cell such as `1,234` that leaves it open.
 pub fn decimal_mark(cells: &[&str], separator: Option<u8>) -> Result<DecimalMark, usize> {
+    mark_of(cells.iter().copied(), separator)
+}
+
+pub(super) fn mark_of<'a>(cells: impl Iterator<Item = &'a str>, separator: Option<u8>) -> Result<DecimalMark, usize> {
     let (mut open, mut whole_numbers, mut lead) = (None, false, 0_i32);
-    for (place, cell) in cells.iter().enumerate() {
+    for (place, cell) in cells.enumerate() {
         match (parse(cell, DecimalMark::Point), parse(cell, DecimalMark::Comma)) {
             (Some(_), None) => lead += 1,
             (None, Some(_)) => lead -= 1,
-            (Some(point), Some(comma)) if point != comma => open = open.or(Some(place)),
+            (Some(point), Some(comma)) if point != comma => open = open.or(Some((place, cell.contains(',')))),
             (Some(_), Some(_)) => whole_numbers = true,
             (None, None) => {}
         }
         // A few cells settle it; a stray one among them is then reported where it stands.
-        if lead.abs() > 8 {
+        // Points in a file of commas settle it too, as there a decimal comma or a grouped number needs quotes.
+        let settled =
+            separator == Some(b',') && open.is_some_and(|(_, has_comma)| !has_comma) && lead == 0 && place > 64;
+        if lead.abs() > 8 || settled {
             break;
         }
     }
-    let Some(place) = open.filter(|_| lead == 0) else {
+    let Some((place, has_comma)) = open.filter(|_| lead == 0) else {
         return Ok(if lead < 0 { DecimalMark::Comma } else { DecimalMark::Point });
     };
     // Semicolons go with locales that group by points, but `999` beside `1.234` is the only sign of grouping.
-    match (cells[place].contains(','), separator == Some(b';')) {
+    match (has_comma, separator == Some(b';')) {
         (_, true) if whole_numbers => Err(place),
         (false, _) => Ok(DecimalMark::Point),
         (true, true) => Ok(DecimalMark::Comma),

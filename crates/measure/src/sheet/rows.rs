@@ -1,7 +1,9 @@
 //! Converts rows of cells under a known layout.
 
 use csv::ByteRecord;
+use itertools::Itertools;
 use ndarray::ArcArray2;
+use rayon::prelude::*;
 
 use super::layout::{Column, Layout};
 use super::{Source, cell_text, number};
@@ -10,25 +12,120 @@ use crate::{DecimalMark, ReadError, Table, TextColumn};
 /// The most numbers that one file may hold: 8 GiB of them.
 const MAX_VALUES: usize = 1 << 30;
 
+/// Fills a table from parts in parallel. Each part comes with the most rows that it can hold.
+pub(super) fn build<P: Sync>(
+    layout: &Layout,
+    source: Source,
+    parts: &[(P, usize)],
+    convert: impl Fn(&P, &mut Rows) -> Result<(), ReadError> + Sync,
+) -> Result<Table, ReadError> {
+    let columns = layout.columns.iter().filter_map(Column::number_name).map(str::to_owned).collect_vec();
+    let size = parts.iter().map(|(_, rows)| rows).sum::<usize>().saturating_mul(columns.len());
+    if size > MAX_VALUES {
+        return Err(ReadError::new(source.path, format!("the file holds more than the limit of {MAX_VALUES} numbers")));
+    }
+    let mut values = vec![0.0; size];
+    let mut free = &mut values[..];
+    let shares =
+        parts.iter().map(|(_, rows)| free.split_off_mut(..rows * columns.len()).expect("sized above")).collect_vec();
+    let fill = |((part, _), share): (&(P, usize), &mut [f64])| {
+        let mut rows = Rows::new(layout, source, share);
+        convert(part, &mut rows).map(|()| (rows.texts, rows.origins))
+    };
+    // Collected first, so that the error reported is the earliest at any thread count.
+    let filled: Vec<_> = parts.par_iter().zip(shares).map(fill).collect();
+    let (mut texts, mut origins, mut start) = (Rows::new(layout, source, &mut []).texts, Vec::new(), 0);
+    for (result, (_, most)) in filled.into_iter().zip(parts) {
+        let (more_texts, more_origins) = result?;
+        if start > origins.len() {
+            values.copy_within(
+                start * columns.len()..(start + more_origins.len()) * columns.len(),
+                origins.len() * columns.len(),
+            );
+        }
+        start += most;
+        origins.extend(more_origins);
+        texts.iter_mut().zip(&more_texts).for_each(|(text, more)| text.append(more));
+    }
+    values.truncate(origins.len() * columns.len());
+    let values = ArcArray2::from_shape_vec((origins.len(), columns.len()), values).expect("rows are complete");
+    let mut table = Table {
+        columns,
+        named: layout.named,
+        values,
+        texts,
+        files: vec![source.path.to_owned()],
+        origins,
+        notes: Vec::new(),
+    };
+    layout.notes.iter().for_each(|note| table.note(note));
+    Ok(table)
+}
+
 pub(super) struct Rows<'a> {
     layout: &'a Layout,
     source: Source<'a>,
-    values: Vec<f64>,
+    /// What is left of this part's share of the matrix.
+    free: &'a mut [f64],
+    /// The layout's columns, as runs of numbers that each end at a column of another kind, or at the row's end.
+    runs: Vec<(usize, Option<&'a Column>)>,
     texts: Vec<TextColumn>,
-    lines: Vec<u32>,
+    origins: Vec<(u32, u32)>,
+    spans: Vec<std::ops::Range<usize>>,
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(layout: &'a Layout, source: Source<'a>) -> Self {
+    fn new(layout: &'a Layout, source: Source<'a>, free: &'a mut [f64]) -> Self {
         let texts = layout.columns.iter().filter_map(|column| match column {
             Column::Text(name) => Some(TextColumn::empty(name)),
             _ => None,
         });
-        Self { layout, source, values: Vec::new(), texts: texts.collect(), lines: Vec::new() }
+        let run = |run: &'a [Column]| {
+            let other = run.last().filter(|last| last.number_name().is_none());
+            (run.len() - usize::from(other.is_some()), other)
+        };
+        let runs = layout.columns.split_inclusive(|column| column.number_name().is_none()).map(run).collect();
+        Self { layout, source, free, runs, texts: texts.collect(), origins: Vec::new(), spans: Vec::new() }
+    }
+
+    /// Takes a line without quotes, if it is a full row of plain numbers; else leaves it to [`Self::push`].
+    /// This is the inner loop on large files, and three times as fast as cutting the line into cells first.
+    pub fn push_plain(&mut self, line: u32, text: &[u8], separator: u8) -> bool {
+        let mark = if self.layout.decimal == DecimalMark::Point { b'.' } else { b',' };
+        let (mut at, mut filled) = (0, 0);
+        self.spans.clear();
+        for &(numbers, other) in &self.runs {
+            let Some(values) = self.free.get_mut(filled..filled + numbers) else { return false };
+            for value in values {
+                let Some((parsed, length)) = text.get(at..).and_then(|rest| number::parse_start(rest, mark)) else {
+                    return false;
+                };
+                if text.get(at + length).is_some_and(|&next| next != separator) {
+                    return false;
+                }
+                (*value, at) = (parsed, at + length + 1);
+            }
+            filled += numbers;
+            let Some(column) = other else { continue };
+            let Some(rest) = text.get(at..) else { return false };
+            let length = rest.iter().position(|&byte| byte == separator).unwrap_or(rest.len());
+            match column {
+                Column::Text(_) => self.spans.push(at..at + length),
+                Column::Blank if length > 0 => return false,
+                _ => {}
+            }
+            at += length + 1;
+        }
+        if at < text.len() || filled == 0 {
+            return false;
+        }
+        self.texts.iter_mut().zip(&self.spans).for_each(|(column, span)| column.push(cell_text(&text[span.clone()])));
+        self.finish_row(line, filled);
+        true
     }
 
     pub fn push(&mut self, line: u32, cells: &ByteRecord) -> Result<(), ReadError> {
-        if line < self.layout.first_line || is_comment(cells) {
+        if line < self.layout.first_line || cells.as_slice().trim_ascii().is_empty() || is_comment(cells) {
             return Ok(());
         }
         let width = self.layout.columns.len();
@@ -37,20 +134,20 @@ impl<'a> Rows<'a> {
             let cause = format!("this row has {} fields, but the table has {width} columns", cells.len());
             return Err(ReadError::at(self.source.path, line, cause));
         }
-        let mut texts = self.texts.iter_mut();
+        let (mut texts, mut filled) = (self.texts.iter_mut(), 0);
         let decimal = self.layout.decimal;
-        let padded = cells.iter().chain(std::iter::repeat(&[][..]));
-        for (place, (column, cell)) in self.layout.columns.iter().zip(padded).enumerate() {
+        for (place, column) in self.layout.columns.iter().enumerate() {
+            let cell = cells.get(place).unwrap_or_default();
             let refuse =
                 |cause: &str| self.source.error(line, place, format!("`{}` {cause}", shorten(cell_text(cell))));
             match column {
                 Column::Number(name) => {
-                    let plain = if decimal == DecimalMark::Point { number::parse_plain(cell) } else { None };
+                    let plain =
+                        if decimal == DecimalMark::Point { number::parse_plain(cell.trim_ascii()) } else { None };
                     let value = plain.or_else(|| parse_spelled(cell_text(cell), decimal));
-                    self.values.push(
-                        value
-                            .ok_or_else(|| refuse(&format!("is not a number, but `{name}` is a column of numbers")))?,
-                    );
+                    self.free[filled] = value
+                        .ok_or_else(|| refuse(&format!("is not a number, but `{name}` is a column of numbers")))?;
+                    filled += 1;
                 }
                 Column::Text(_) => texts.next().expect("one for each text column").push(cell_text(cell)),
                 Column::Blank if !cell_text(cell).is_empty() => {
@@ -59,52 +156,16 @@ impl<'a> Rows<'a> {
                 Column::Blank | Column::Skipped => {}
             }
         }
-        self.lines.push(line);
-        self.check_size()
-    }
-
-    pub fn append(&mut self, later: Self) -> Result<(), ReadError> {
-        self.values.extend(later.values);
-        self.lines.extend(later.lines);
-        for (text, more) in self.texts.iter_mut().zip(&later.texts) {
-            more.iter().for_each(|cell| text.push(cell));
-        }
-        self.check_size()
-    }
-
-    fn check_size(&self) -> Result<(), ReadError> {
-        if self.values.len() > MAX_VALUES {
-            return Err(ReadError::new(
-                self.source.path,
-                format!("the file holds more than the limit of {MAX_VALUES} numbers"),
-            ));
-        }
+        self.finish_row(line, filled);
         Ok(())
     }
 
-    pub fn into_table(mut self) -> Table {
-        let names = self.layout.columns.iter().filter_map(|column| match column {
-            Column::Number(name) => Some(name.clone()),
-            _ => None,
-        });
-        let columns: Vec<String> = names.collect();
-        self.values.shrink_to_fit();
-        let mut table = Table {
-            values: ArcArray2::from_shape_vec((self.lines.len(), columns.len()), self.values)
-                .expect("rows are complete"),
-            columns,
-            named: self.layout.named,
-            texts: self.texts,
-            files: vec![self.source.path.to_owned()],
-            origins: self.lines.into_iter().map(|line| (0, line)).collect(),
-            notes: Vec::new(),
-        };
-        self.layout.notes.iter().for_each(|note| table.note(note));
-        table
+    fn finish_row(&mut self, line: u32, numbers: usize) {
+        self.free = &mut std::mem::take(&mut self.free)[numbers..];
+        self.origins.push((0, line));
     }
 }
 
-#[cold]
 fn parse_spelled(cell: &str, decimal: DecimalMark) -> Option<f64> {
     number::parse(cell, decimal).or_else(|| number::is_missing(cell).then_some(f64::NAN))
 }

@@ -9,7 +9,7 @@ use csv::ByteRecord;
 use itertools::Itertools;
 
 use super::layout::Layout;
-use super::rows::Rows;
+use super::rows;
 use super::{Record, SAMPLE_ROWS, Source, cell_text, number};
 use crate::{ReadError, ReadOptions, Table};
 
@@ -41,9 +41,10 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadErro
     let Some((name, records)) = sheets.pop() else { return Err(ReadError::new(path, "the file is empty")) };
     let source = Source { path, separator: None };
     let layout = Layout::infer(&records[..records.len().min(SAMPLE_ROWS)], source, options)?;
-    let mut rows = Rows::new(&layout, source);
-    records.iter().try_for_each(|record| rows.push(record.line, &record.cells))?;
-    let mut table = rows.into_table();
+    let parts = [(&records, records.len())];
+    let mut table = rows::build(&layout, source, &parts, |records, rows| {
+        records.iter().try_for_each(|record| rows.push(record.line, &record.cells))
+    })?;
     if filled > 1 {
         table.note(format!("read the worksheet `{name}`; the others hold no table of numbers"));
     }

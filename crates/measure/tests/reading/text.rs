@@ -88,6 +88,21 @@ fn bad_input_names_the_place_and_cause() {
 }
 
 #[test]
+fn blank_lines_between_pieces_leave_no_gaps() {
+    let table = read(
+        "a.csv",
+        (0..200_000)
+            .map(|row| format!("c{},{row},-1e3\r\n{}", row / 9, if row % 1000 == 0 { "\r\n" } else { "" }))
+            .join(""),
+    )
+    .unwrap();
+    assert!(
+        table.values().rows().into_iter().zip(0..).all(|(values, row)| values.to_vec() == [f64::from(row), -1000.0])
+    );
+    assert_eq!((table.row_count(), table.chip().unwrap().get(199_999)), (200_000, "c22222"));
+}
+
+#[test]
 fn a_file_of_many_pieces_keeps_its_rows_and_lines() {
     let rows = (0..150_000).map(|row| format!("\"c\n{}\",{row},0.5\n", row / 7)).join("");
     let table = read("a.csv", format!("chip,a,b\n{rows}")).unwrap();
@@ -109,6 +124,12 @@ proptest! {
         let rows = cells.chunks(width).map(|row| row.iter().map(|cell| cell.to_string().replace('.', dialect.1)).join(dialect.0));
         let file = title.then(|| "Measurements".to_owned()).into_iter().chain(header.then_some(names)).chain(rows).join(newline);
         prop_assert_eq!(read("a.csv", file).unwrap().values().iter().copied().collect_vec(), cells);
+    }
+
+    #[test]
+    fn short_decimals_round_as_the_standard_library_does(whole in 0..1_000_000_000_u64, fraction in "[0-9]{0,9}") {
+        let text = format!("{whole}.{fraction}");
+        prop_assert_eq!(read("a.csv", format!("a,b\n{text},0.5\n")).unwrap().values()[[0, 0]], text.parse::<f64>().unwrap());
     }
 
     #[test]

@@ -5,6 +5,7 @@ mod default;
 mod die;
 pub mod features;
 mod finding;
+mod lanes;
 pub mod paper;
 mod pattern;
 mod portrait;
@@ -136,6 +137,13 @@ pub struct RingScreening {
 }
 
 pub fn screen(inputs: Inputs, settings: &Settings) -> Result<RingScreening, ScreenError> {
+    match (&settings.method, &inputs.golden, &inputs.baseline) {
+        (Method::Paper(_), Some(_), _) => return Err(ScreenError("a golden-free method takes no --golden".to_owned())),
+        (Method::Paper(_) | Method::Trained(_), _, Some(_)) => {
+            return Err(ScreenError("only the default method takes a --baseline".to_owned()));
+        }
+        _ => {}
+    }
     let (rings, floorplan) = (inputs.lot.rings.clone(), inputs.floorplan.clone());
     let checked = Checked::new(inputs, settings.drift)?;
     let findings = match &settings.method {

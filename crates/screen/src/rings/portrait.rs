@@ -1,9 +1,10 @@
 //! A chip's readings, reduced to what the default method looks at.
 
-use laocoon_measure::stats::{mean, median};
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+use laocoon_measure::stats::median;
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, s};
 
 use super::die::Die;
+use super::lanes::{dot, known, presence, sum, vectorised};
 
 /// The fewest readings that say anything about behaviour over time.
 pub(super) const MIN_TIMELINE: usize = 10;
@@ -58,7 +59,7 @@ impl Portrait {
         let mut sums = Sums::new(means.len());
         for place in 0..windows.min(max_windows) {
             let end = if place + 1 == windows { count } else { (place + 1) * length };
-            pulp::Arch::new().dispatch(
+            vectorised(
                 #[inline(always)]
                 || sums.add(readings.slice(s![place * length..end, ..]), means, die),
             );
@@ -124,38 +125,51 @@ impl Sums {
 
     #[inline(always)]
     fn add(&mut self, readings: ArrayView2<f64>, means: &Array1<f64>, die: &Die) {
-        let length = readings.nrows();
-        // Ring by ring in memory, so that every sum below is a dot product.
-        let mut series = Array2::zeros((means.len(), length));
-        let (mut common, mut present) = (Array1::<f64>::zeros(length), Array1::<f64>::zeros(length));
-        for ((mut ring, column), mean) in series.rows_mut().into_iter().zip(readings.axis_iter(Axis(1))).zip(means) {
-            let scale = mean.recip();
-            ring.zip_mut_with(&column, |deviation: &mut f64, &value| *deviation = value * scale - 1.0);
-            common.zip_mut_with(&ring, |sum, &value| *sum += if value.is_nan() { 0.0 } else { value });
-            present.zip_mut_with(&ring, |count, &value| *count += if value.is_nan() { 0.0 } else { 1.0 });
+        let (length, rings) = readings.dim();
+        let readings = readings.as_standard_layout();
+        // Ring by ring in memory, so that every sum below is a dot product. Eight readings fill a cache line.
+        let mut series = vec![0.0; rings * length];
+        for (block, rows) in readings.as_slice().expect("standard layout").chunks(8 * rings).enumerate() {
+            for (ring, series) in series.chunks_exact_mut(length).enumerate() {
+                series[8 * block..]
+                    .iter_mut()
+                    .zip(rows.chunks_exact(rings))
+                    .for_each(|(value, row)| *value = row[ring]);
+            }
         }
-        common /= &present;
+        let (mut common, mut present) = (vec![0.0; length], vec![0.0; length]);
+        for (ring, mean) in series.chunks_exact_mut(length).zip(means) {
+            let scale = mean.recip();
+            for (value, (sum, count)) in ring.iter_mut().zip(common.iter_mut().zip(&mut present)) {
+                *value = *value * scale - 1.0;
+                (*sum, *count) = (*sum + known(*value), *count + presence(*value));
+            }
+        }
+        common.iter_mut().zip(&present).for_each(|(sum, count)| *sum /= count);
+        let steps = sum(&common, &common[1..], |a, b| presence(b - a));
         self.readings += length as f64;
-        self.moves += mean(common.windows(2).into_iter().map(|pair| (pair[1] - pair[0]).powi(2))) * length as f64;
-        for (place, mut ring) in series.rows_mut().into_iter().enumerate() {
-            ring -= &common;
-            let count = ring.fold(0_usize, |count, value| count + usize::from(!value.is_nan())) as f64;
-            let centre = if count == length as f64 { ring.sum() / count } else { mean(ring.iter().copied()) };
-            ring.mapv_inplace(|value| if value.is_nan() { 0.0 } else { value - centre });
-            let squares = ring.dot(&ring);
+        self.moves += sum(&common, &common[1..], |a, b| known((b - a) * (b - a))) / steps * length as f64;
+        for (place, ring) in series.chunks_exact_mut(length).enumerate() {
+            let count = sum(ring, &common, |own, shared| presence(own - shared));
+            let centre = sum(ring, &common, |own, shared| known(own - shared)) / count;
+            ring.iter_mut().zip(&common).for_each(|(value, shared)| *value = known(*value - shared - centre));
+            let squares = dot(ring, ring);
             self.counts[place] += count;
             self.squares[place] += squares;
             let limit = CLIP * (squares / count.max(1.0)).sqrt();
-            ring.mapv_inplace(|value| value.max(-limit).min(limit));
+            ring.iter_mut()
+                .for_each(|value| *value = if value.abs() > limit { limit.copysign(*value) } else { *value });
         }
-        let mut around = Array1::zeros(length);
-        for (place, ring) in series.rows().into_iter().enumerate() {
+        let mut around = vec![0.0; length];
+        for (place, ring) in series.chunks_exact(length).enumerate() {
             around.fill(0.0);
-            die.neighbours[place].iter().for_each(|&other| around += &series.row(other));
-            self.clipped[place] += ring.dot(&ring);
-            self.lagged[place] += ring.slice(s![1..]).dot(&ring.slice(s![..-1]));
-            self.shared[place] += ring.dot(&around);
-            self.around[place] += around.dot(&around);
+            for &other in &die.neighbours[place] {
+                around.iter_mut().zip(&series[other * length..]).for_each(|(sum, value)| *sum += value);
+            }
+            self.clipped[place] += dot(ring, ring);
+            self.lagged[place] += dot(ring, &ring[1..]);
+            self.shared[place] += dot(ring, &around);
+            self.around[place] += dot(&around, &around);
         }
     }
 }

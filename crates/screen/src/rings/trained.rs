@@ -15,9 +15,7 @@ pub(super) fn judge(detector: &Detector, checked: &Checked, settings: &Settings)
     if !detector.classes().has_clean {
         return Err(ScreenError("the model has no clean class; train it with --clean LABEL".to_owned()));
     }
-    if !checked.baseline.is_empty() {
-        return Err(ScreenError("a trained model judges each chip alone, and takes no --baseline".to_owned()));
-    }
+
     let mut findings = Findings { settings: vec![Setting::Model], ..Findings::default() };
     let scores = chip_scores(detector, &checked.lot, &checked.rings, &mut findings.warnings)?;
     // Rows of one chip are one piece of evidence, and so are chips of one batch.

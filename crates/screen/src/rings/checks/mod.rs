@@ -15,6 +15,7 @@ use ndarray::{ArcArray2, Array1, Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use super::die::Die;
+use super::lanes::{known, presence, vectorised};
 use super::pattern::stack;
 use super::{Drift, Inputs};
 use crate::ScreenError;
@@ -69,7 +70,7 @@ impl CheckedChip {
 
     /// Brings the figures of each ring up to date with the readings.
     fn measure(&mut self) {
-        let [counts, sums, lows, highs] = pulp::Arch::new().dispatch(
+        let [counts, sums, lows, highs] = vectorised(
             #[inline(always)]
             || ring_totals(self.readings.view()),
         );
@@ -107,8 +108,8 @@ fn ring_totals(readings: ArrayView2<f64>) -> [Array1<f64>; 4] {
     let readings = readings.as_standard_layout();
     for row in readings.as_slice().expect("standard layout").chunks_exact(readings.ncols()) {
         for (&value, count, sum, low, high) in itertools::izip!(row, &mut counts, &mut sums, &mut lows, &mut highs) {
-            *count += if value.is_nan() { 0.0 } else { 1.0 };
-            *sum += if value.is_nan() { 0.0 } else { value };
+            *count += presence(value);
+            *sum += known(value);
             *low = if value < *low { value } else { *low };
             *high = if value > *high { value } else { *high };
         }

@@ -28,7 +28,10 @@ const FEW_GOLDEN: usize = 12;
 /// A golden chip is distrusted when a clean set would hold one so odd with less than this chance.
 const ODD_GOLDEN_CHANCE: f64 = 0.001;
 
-pub(super) const BLIND_SPOT: &str = "With no reference, chips are compared only with each other: a lot that is infected throughout, or in a large share of its chips, cannot be seen. Pass --golden or --baseline to rule that out.";
+/// A local test with a p-value below this names a place, even where another test flagged the chip.
+const CLEAR_PLACE: f64 = 0.005;
+
+const BLIND_SPOT: &str = "With no reference, chips are compared only with each other: a lot that is infected throughout, or in a large share of its chips, cannot be seen. Pass --golden or --baseline to rule that out.";
 
 /// What is known of one chip so far.
 #[derive(Clone, Default)]
@@ -84,6 +87,16 @@ pub(super) fn judge(checked: &Checked, settings: &Settings) -> Findings {
 
 fn joint_p_value(tests: &[Test]) -> Option<(f64, usize)> {
     combine(tests.iter().map(|test| (test.p_value, test.weight)))
+}
+
+/// The local test that best says where a signature is. Correlations level off near a strong Trojan
+/// and jitter does not, so jitter places any timing signature where it can.
+fn best_place(tests: &[Test], signal: Signal) -> Option<&Test> {
+    let highest = |signal: Signal| {
+        let local = tests.iter().filter(|test| !test.rings.is_empty() && test.cue.signal() == signal);
+        local.max_by(|a, b| a.rings[0].1.total_cmp(&b.rings[0].1))
+    };
+    highest(Signal::Jitter).filter(|test| signal != Signal::Slowing && test.p_value < CLEAR_PLACE).or(highest(signal))
 }
 
 impl Trial<'_> {
@@ -224,21 +237,21 @@ impl Trial<'_> {
         let doubt = lacking.or(halves).or(case.doubt.clone());
         let Some((p_value, decisive)) = joint_p_value(&tests) else { return Finding { doubt, ..Finding::untested() } };
         let decisive = &tests[decisive];
-        // A die-wide cue names no place, so take the best local evidence of the same signal.
-        let local = tests.iter().filter(|test| !test.rings.is_empty() && test.cue.signal() == decisive.cue.signal());
-        let rings =
-            local.max_by(|a, b| a.rings[0].1.total_cmp(&b.rings[0].1)).map_or(Vec::new(), |test| test.rings.clone());
-        let is_local = matches!(decisive.cue, Cue::Local(..));
+        let place = best_place(&tests, decisive.cue.signal());
+        let rings = place.map_or(Vec::new(), |test| test.rings.clone());
+        let is_local = matches!(decisive.cue, Cue::Local(..)) || place.is_some_and(|test| test.p_value < CLEAR_PLACE);
         let ring = rings.first().map_or("", |&(ring, _)| &self.checked.rings[ring]);
         let flagged = is_flagged(p_value);
-        let map = case.departures.iter().find(|(signal, _)| *signal == decisive.cue.signal()).filter(|_| flagged);
+        let shown = place.filter(|_| is_local).unwrap_or(decisive).cue.signal();
+        let level = if is_local || decisive.cue != Cue::DieWide(Signal::Slowing) { 0.0 } else { decisive.effect };
+        let map = case.departures.iter().find(|(signal, _)| *signal == shown).filter(|_| flagged);
         Finding {
             p_value,
             flagged,
             seen: decisive.cue.describe(decisive.effect, ring),
             rings,
             is_local,
-            map: map.map(|(signal, values)| DieMap::of(*signal, values)),
+            map: map.map(|(signal, values)| DieMap::of(*signal, &(values + level))),
             doubt,
         }
     }

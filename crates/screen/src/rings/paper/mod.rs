@@ -71,11 +71,7 @@ pub fn shares_by_chip(flags: &[bool], per_chip: usize) -> Vec<f64> {
 impl PaperMethod {
     pub(super) fn judge(self, checked: &Checked, seed: u64) -> Result<Findings, ScreenError> {
         let name = self.stage.name();
-        if !checked.golden.is_empty() || !checked.baseline.is_empty() {
-            return Err(ScreenError(format!(
-                "the method `{name}` is golden-free, and takes no --golden or --baseline"
-            )));
-        }
+
         if checked.lot.len() < MIN_CHIPS {
             let too_few = || Finding {
                 doubt: Some(format!("too few chips to cluster: it takes {MIN_CHIPS}")),
