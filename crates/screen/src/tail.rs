@@ -25,13 +25,13 @@ impl Tail {
 
     /// The value exceeded with chance `p`, for `p` up to a half.
     pub fn threshold(self, p: f64) -> f64 {
-        solve_decreasing(|value| self.beyond(value), p, 1e-3, 1e30)
+        solve_decreasing(|value| self.beyond(value), p, 1e-2, 1e15)
     }
 }
 
 /// Where a falling function reaches `target`, by bisection between two positive bounds.
 pub(crate) fn solve_decreasing(function: impl Fn(f64) -> f64, target: f64, mut low: f64, mut high: f64) -> f64 {
-    for _ in 0..30 {
+    for _ in 0..26 {
         let middle = (low * high).sqrt();
         *if function(middle) > target { &mut low } else { &mut high } = middle;
     }

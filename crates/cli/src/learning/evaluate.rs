@@ -54,7 +54,7 @@ impl Args {
             &recipes,
             EvaluationOptions { scheme, seed: shared.seed, learning_curves, progress: &shared.progress("Evaluating") },
         )?;
-        super::warn_beside_csv(shared, &evaluation.warnings);
+        shared.warn_beside_csv(&evaluation.warnings);
         shared.emit(&evaluation)
     }
 }

@@ -8,7 +8,6 @@ mod train;
 
 pub use flags::{LearningFlags, augmenter, model_names};
 pub use supervised_rings::SupervisedRingsArgs;
-pub use train::refuse_to_overwrite;
 
 use crate::shared::{Outcome, Shared};
 
@@ -27,12 +26,5 @@ impl Command {
             Self::Evaluate(args) => args.run(shared),
         }
         .map(|()| Outcome::Done)
-    }
-}
-
-/// CSV has no place for warnings, so they go to stderr.
-pub fn warn_beside_csv(shared: &Shared, warnings: &[String]) {
-    if shared.format == crate::shared::Format::Csv {
-        warnings.iter().for_each(|warning| shared.note(format!("warning: {warning}")));
     }
 }

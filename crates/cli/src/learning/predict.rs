@@ -32,7 +32,7 @@ impl Args {
             None => flags.table(&self.paths, None, &self.read, shared)?.0,
         };
         let predictions = detector.predict(&table)?;
-        super::warn_beside_csv(shared, &predictions.warnings);
+        shared.warn_beside_csv(&predictions.warnings);
         shared.emit(&predictions)
     }
 }

@@ -36,7 +36,7 @@ impl SupervisedRingsArgs {
                 progress: &shared.progress("Training"),
             },
         )?;
-        super::warn_beside_csv(shared, &result.warnings);
+        shared.warn_beside_csv(&result.warnings);
         shared.emit(&result)?;
         Ok(Outcome::Done)
     }

@@ -41,7 +41,7 @@ impl Args {
         [&self.output]
             .into_iter()
             .chain(&self.weights)
-            .try_for_each(|output| refuse_to_overwrite(self.learning.paths(), output))?;
+            .try_for_each(|output| crate::shared::refuse_overwriting(output, self.learning.paths()))?;
         let recipe = self.learning.recipe(&self.model)?;
         let is_network = matches!(recipe.candidates[0].pipeline.method, Method::Network(_));
         anyhow::ensure!(is_network || self.weights.is_none(), "--weights is for networks, and {} is none", self.model);
@@ -63,15 +63,7 @@ impl Args {
         if let Some((path, network)) = self.weights.zip(detector.network()) {
             write_atomically(&path, |file| file.write_all(&network.to_safetensors()))?;
         }
-        super::warn_beside_csv(shared, &detector.provenance().warnings);
+        shared.warn_beside_csv(&detector.provenance().warnings);
         shared.emit(&Training::new(&detector, &self.output))
     }
-}
-
-pub fn refuse_to_overwrite(inputs: &[PathBuf], output: &Path) -> anyhow::Result<()> {
-    let overwritten = |input: &PathBuf| {
-        input.canonicalize().is_ok_and(|input| output.canonicalize().is_ok_and(|output| output == input))
-    };
-    anyhow::ensure!(!inputs.iter().any(overwritten), "{} is an input; name another --output", output.display());
-    Ok(())
 }

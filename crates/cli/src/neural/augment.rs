@@ -7,7 +7,7 @@ use laocoon_measure::Table;
 use laocoon_report::{write_atomically, write_table};
 
 use super::WatchFlags;
-use crate::learning::{augmenter, refuse_to_overwrite, warn_beside_csv};
+use crate::learning::augmenter;
 use crate::reading::ReadFlags;
 use crate::shared::{Format, Shared};
 
@@ -55,7 +55,7 @@ impl Args {
             output.is_some() || shared.format == Format::Csv,
             "name a file for the rows with --output, or print them with --format csv"
         );
-        output.iter().try_for_each(|output| refuse_to_overwrite(&paths, output))?;
+        output.iter().try_for_each(|output| crate::shared::refuse_overwriting(output, &paths))?;
         let labelled =
             Labelled::new(&Table::read(&paths, &read.options())?, &LabelOptions { label, ..LabelOptions::default() })?;
         let result = watch.watch(output.as_deref().unwrap_or("augment".as_ref()), shared, |monitor| {
@@ -67,7 +67,7 @@ impl Args {
             }
             Ok(result)
         })?;
-        warn_beside_csv(shared, &result.warnings);
+        shared.warn_beside_csv(&result.warnings);
         shared.emit(&result)
     }
 }

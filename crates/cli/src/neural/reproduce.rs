@@ -4,7 +4,6 @@ use laocoon_lab::reproduce::{attention_networks, gainesis};
 use laocoon_measure::Table;
 use laocoon_traces::{TraceOptions, TraceSet};
 
-use crate::learning::warn_beside_csv;
 use crate::reading::ReadFlags;
 use crate::shared::{Outcome, Shared};
 
@@ -43,7 +42,7 @@ impl GainesisArgs {
             shared.seed,
             &shared.progress("Training"),
         )?;
-        warn_beside_csv(shared, &result.warnings);
+        shared.warn_beside_csv(&result.warnings);
         shared.emit(&result).map(|()| Outcome::Done)
     }
 }

@@ -6,7 +6,6 @@ use laocoon_report::{Report, write_atomically, write_table};
 use laocoon_traces::{Order, Statistics};
 
 use super::TraceFlags;
-use crate::learning::refuse_to_overwrite;
 use crate::reading::ReadFlags;
 use crate::shared::{self, Format, Outcome, Shared};
 
@@ -30,7 +29,7 @@ pub fn features(
 ) -> anyhow::Result<Outcome> {
     let (saved, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| Statistics::is_saved(path));
 
-    output.map(|output| refuse_to_overwrite(&files, output)).transpose()?;
+    output.map(|output| crate::shared::refuse_overwriting(output, &files)).transpose()?;
     if flags.statistics.is_none() && saved.is_empty() {
         let (traces, _) = flags.traces.prepare(paths, read, shared)?;
         let table = traces.to_table()?;

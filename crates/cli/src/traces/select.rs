@@ -7,7 +7,7 @@ use laocoon_learn::{DEFAULT_MODEL, Pipeline};
 use laocoon_report::write_atomically;
 use laocoon_select::{Method, Selector};
 
-use crate::learning::{LearningFlags, model_names, refuse_to_overwrite, warn_beside_csv};
+use crate::learning::{LearningFlags, model_names};
 use crate::reading::ReadFlags;
 use crate::shared::{Outcome, Shared};
 
@@ -80,7 +80,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
-        self.output.iter().try_for_each(|output| refuse_to_overwrite(self.learning.paths(), output))?;
+        self.output.iter().try_for_each(|output| crate::shared::refuse_overwriting(output, self.learning.paths()))?;
         let (recipe, selector) =
             (self.learning.recipe(&self.model)?, self.learning.selection.selector()?.unwrap_or_default());
         let (labelled, scheme) =
@@ -96,7 +96,7 @@ impl Args {
             write_atomically(path, |file| detector.write(file))?;
             shared.note(format!("Wrote {}", path.display()));
         }
-        warn_beside_csv(shared, &result.warnings);
+        shared.warn_beside_csv(&result.warnings);
         shared.emit(&result)?;
         Ok(Outcome::Done)
     }

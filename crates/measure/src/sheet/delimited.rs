@@ -1,12 +1,10 @@
 //! CSV, TSV and their relatives.
 
 use std::borrow::Cow;
-use std::io::{self, Read, Seek};
 use std::path::Path;
 
 use csv::ByteRecord;
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use super::layout::Layout;
 use super::piece::Piece;
@@ -15,7 +13,8 @@ use super::{SAMPLE_ROWS, Source, cell_text, number};
 use crate::{ReadError, ReadOptions, Table};
 
 const MAX_FILE_BYTES: u64 = 8 << 30;
-const READ_BYTES: usize = 4 << 20;
+/// From this size on a file is mapped, which saves a copy of it.
+const MAPPED_BYTES: u64 = 16 << 20;
 /// In order of preference: a comma may also be a decimal mark, and a space may be padding.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
 
@@ -25,7 +24,15 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadErro
     if size > MAX_FILE_BYTES {
         return Err(ReadError::new(path, "the file is larger than the limit of 8 GiB; split it"));
     }
-    parse(path, &read_bytes(path, size as usize).map_err(unreadable)?, options)
+    if size < MAPPED_BYTES {
+        return parse(path, &std::fs::read(path).map_err(unreadable)?, options);
+    }
+    let file = std::fs::File::open(path).map_err(unreadable)?;
+    // SAFETY: the map is only read, and only during this call. Like any reader, this relies on no other
+    // program rewriting the file meanwhile.
+    #[allow(unsafe_code)]
+    let bytes = unsafe { memmap2::Mmap::map(&file) }.map_err(unreadable)?;
+    parse(path, &bytes, options)
 }
 
 pub(crate) fn parse(path: &Path, bytes: &[u8], options: &ReadOptions) -> Result<Table, ReadError> {
@@ -50,20 +57,6 @@ pub(crate) fn parse(path: &Path, bytes: &[u8], options: &ReadOptions) -> Result<
             convert_records(piece, path, rows)
         }
     })
-}
-
-/// Fills the bytes of a large file on every thread.
-fn read_bytes(path: &Path, size: usize) -> io::Result<Vec<u8>> {
-    if size < 2 * READ_BYTES {
-        return std::fs::read(path);
-    }
-    let mut bytes = vec![0; size];
-    bytes.par_chunks_mut(READ_BYTES).enumerate().try_for_each(|(place, chunk)| {
-        let mut file = std::fs::File::open(path)?;
-        file.seek(io::SeekFrom::Start((place * READ_BYTES) as u64))?;
-        file.read_exact(chunk)
-    })?;
-    Ok(bytes)
 }
 
 /// Without quotes, a line is a row and a separator always ends a cell.
