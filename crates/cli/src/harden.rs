@@ -82,7 +82,7 @@ impl Args {
             Some(path) => Detector::load(path)?.provenance().recipe.clone(),
             None => learning.recipe(&self.model)?,
         };
-        let labelled = learning.labelled(&self.read)?;
+        let labelled = learning.labelled(&self.read, shared)?;
         let options =
             TrainOptions { seed: shared.seed, progress: &shared.progress("Attacking"), ..TrainOptions::default() };
         let (hardening, detector) = harden(&labelled, &recipe, self.budget, self.output.is_some(), options)?;

@@ -162,7 +162,7 @@ fn leaves_edges_unfiltered(header: &[u8]) -> Result<bool, Cause> {
     while fields.uint(place, type_bytes)? != LAYOUT {
         place += prefix + fields.uint(place + type_bytes, 2)? as usize;
     }
-    Ok(matches!(fields.slice(place + prefix, 3)?, [4.., 2, flags] if flags & 1 == 1))
+    Ok(matches!(fields.slice(place + prefix, 3)?, [4..=u8::MAX, 2, flags] if flags & 1 == 1))
 }
 
 struct Samples {
