@@ -132,10 +132,10 @@ def main() -> None:
         + "|"
     )
     for name, shape, length in [
-        ("mlp-attention", (2048, 1024), 4),
-        ("mlp-attention", (1024, 10_000), 2),
-        ("cnn-attention", (1024, 1024), 3),
-        ("cnn-attention", (256, 5000), 2),
+        ("mlp-attention", (2048, 1024), 10),
+        ("mlp-attention", (1024, 10_000), 8),
+        ("cnn-attention", (1024, 1024), 6),
+        ("cnn-attention", (512, 5000), 3),
         ("wcgan", (704, 11), 300),
     ]:
         compare(name, shape, length, arguments.seeds)

@@ -71,7 +71,7 @@ impl Detector {
             warnings.push(format!(
                 "Inconclusive for {} with too few relatives in training: the model can only judge a design against variants of the same host. The first: {}",
                 rows(strangers.len()),
-                table.error_at(first, "no relative, or only one larger variant")
+                table.error_at(first, "it could be of another host")
             ));
         }
         let judged = self.judge(&features).map_err(|error| in_file(table.file(), error))?;

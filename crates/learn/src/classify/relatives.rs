@@ -44,8 +44,6 @@ pub struct Families {
     settings: Relatives,
     /// For each column, a size that is as good as 0.
     floors: Vec<f64>,
-    /// How many columns vary.
-    varying: usize,
     /// The training rows, in logarithms.
     rows: Features<'static>,
     labels: Vec<usize>,
@@ -69,7 +67,9 @@ fn logarithms(features: &Features, floors: &[f64]) -> Result<Features<'static>> 
 
 impl Families {
     fn are_near(&self, a: &[f64], b: &[f64], radii: f64) -> bool {
-        izip!(a, b).map(|(a, b)| (a - b).abs()).sum::<f64>() <= radii * self.settings.radius * self.varying as f64
+        // Columns that are 0 in both, as most of a synthesis report's are, must not dilute the mean.
+        let used = izip!(a, b).filter(|&(&a, &b)| a != 0.0 || b != 0.0).count();
+        izip!(a, b).map(|(a, b)| (a - b).abs()).sum::<f64>() <= radii * self.settings.radius * used as f64
     }
 
     /// A number for each training row, from 0, shared by rows that a chain of near rows links.
@@ -111,9 +111,9 @@ impl Families {
                 |&(other, _): &(&[f64], usize)| self.are_near(row, other, 1.0) && self.differ_one_way(row, other);
             let (relatives, labels): (Vec<_>, Vec<_>) = found.into_iter().filter(is_relative).unzip();
             let headroom = headroom(row, &relatives);
-            // Of any two variants one is the smaller, so lying below a single one shows little.
-            let is_sure = headroom
-                .is_some_and(|headroom| headroom <= self.settings.threshold || labels.len() > 1 || labels[0] == 0);
+            // Of any two variants one is the smaller, and a row well below a known base is not that base.
+            let could_be_base = labels.len() > 1 && !labels.contains(&0);
+            let is_sure = headroom.is_some_and(|headroom| headroom <= self.settings.threshold || could_be_base);
             Standing { headroom, variant, is_sure }
         };
         let found = nearest(&self.rows, &rows, self.settings.neighbours.min(self.rows.rows()), |_, _| true);
@@ -141,15 +141,14 @@ impl Learner for Relatives {
         require_positive(self.radius, "radius")?;
         require((0.0..1.0).contains(&self.threshold), "threshold", "from 0 to below 1")?;
         let column = |column: usize| data.features().iter().map(move |row| row[column]);
-        let varying = (0..data.columns()).filter(|&index| !column(index).all_equal()).count();
-        if varying == 0 {
+        if data.features().iter().all_equal() {
             return Err(Error::NoVariation);
         }
         let floor =
             |index| column(index).map(f64::abs).filter(|&size| size > 1e-100).reduce(f64::min).unwrap_or(1.0) / 10.0;
         let floors = (0..data.columns()).map(floor).collect_vec();
         let (rows, labels) = (logarithms(data.features(), &floors)?, data.labels().to_vec());
-        Ok(Families { settings: self.clone(), floors, varying, rows, labels, classes: data.classes() })
+        Ok(Families { settings: self.clone(), floors, rows, labels, classes: data.classes() })
     }
 }
 

@@ -98,6 +98,7 @@ fn relatives_does_not_take_a_neighbouring_host_or_the_smaller_of_two_variants_fo
     let rows = [design(0, 0), design(0, 9), design(0, 12), design(3, 40)];
     let model =
         Relatives::default().fit(&Dataset::from_features(features(&rows), vec![0, 1, 1, 1]).unwrap(), 0).unwrap();
-    // The first has a port more than the first host, and 4% fewer cells.
-    assert_eq!(model.unfamiliar(&features(&[[11.0, 384.0, 14.2], design(3, 20), design(3, 60)])).unwrap(), [0, 1]);
+    // Two hosts near the first: one with a port more and fewer cells, one that is smaller throughout.
+    let new = features(&[[11.0, 384.0, 14.2], [10.0, 384.0, 14.2], design(3, 20), design(3, 60)]);
+    assert_eq!(model.unfamiliar(&new).unwrap(), [0, 1, 2]);
 }

@@ -14,7 +14,9 @@ const DAY_MS: u64 = 86_400_000;
 pub fn by_day(traces: &TraceSet) -> Result<(Dataset<'static>, Vec<Split>), Error> {
     let unfit = |cause: &dyn std::fmt::Display| Error::Unfit(format!("{}: {cause}", traces.file().display()));
     let table = traces.to_table().map_err(|error| Error::Unfit(error.to_string()))?;
-    let labels = table.label().filter(|labels| labels.levels().all(|label| !label.is_empty()));
+    // Without a manifest, a folder of traces is a chip, and may be named for its label.
+    let folders = table.chip().filter(|folders| folders.levels().any(is_clean_label));
+    let labels = table.label().or(folders).filter(|labels| labels.levels().all(|label| !label.is_empty()));
     let labels =
         labels.ok_or_else(|| unfit(&"every trace needs a label; use folders `golden` and `trojan`, or a manifest"))?;
     let data = Dataset::from_features(
