@@ -19,7 +19,7 @@ const SIZES: [(usize, usize); 3] = [(200, 216), (400, 432), (600, 648)];
 /// The places of the number of cells and the total power among the features.
 const PLOTTED: [usize; 2] = [2, 10];
 
-/// The seven classifiers, boosting first. Each grid spans the paper's ranges and holds the values that it chose.
+/// The seven classifiers, boosting first. Each grid is a few points of the paper's ranges.
 const CLASSIFIERS: [(&str, &[(&str, &str)]); 7] = [
     ("gradient-boosting", &[("learning_rate", "0.05,1"), ("rounds", "10,100"), ("max_depth", "3,11")]),
     ("knn", &[("k", "1,3,10,60"), ("weighting", "uniform,distance")]),
