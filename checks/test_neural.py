@@ -5,6 +5,7 @@ Agreement with PyTorch is a unit test of crates/neural, against results that ben
 
 import json
 import struct
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -67,3 +68,14 @@ def test_the_stored_weights_give_the_scores_of_predict(laocoon, tmp_path):
 
     scores = [row["score"] for row in laocoon.json("predict", model, table)["rows"]]
     np.testing.assert_allclose(scores, logits[:, 1] - logits[:, 0], atol=1e-4)
+
+
+def test_large_sets_stay_on_disk(laocoon, tmp_path):
+    traces = np.random.default_rng(0).integers(-100, 100, (8000, 5000), dtype=np.int8)
+    traces[4000:, 1000:1500] += 20
+    np.save(tmp_path / "traces.npy", traces)
+    (tmp_path / "lot.csv").write_text("file,rows,label\ntraces.npy,1-4000,clean\ntraces.npy,4001-8000,trojan\n")
+    train = ["train", "lot.csv", "--model", "mlp-attention", "--set", "epochs=2", "-o", "model", "--format", "json"]
+    timed = subprocess.run(["time", "--format=%M", laocoon.path, *train], cwd=tmp_path, capture_output=True, check=True)
+    assert json.loads(timed.stdout)["held_out"]["metrics"]["accuracy"]["value"] > 0.95
+    assert int(timed.stderr.split()[-1]) * 1024 < traces.size * 8 / 3, "a third of what the traces take as doubles"

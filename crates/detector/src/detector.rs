@@ -1,3 +1,5 @@
+mod streamed;
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
@@ -10,6 +12,7 @@ use laocoon_traces::Preprocessing;
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
+pub use self::streamed::Streamed;
 use crate::classes::Classes;
 use crate::columns::Column;
 use crate::error::Result;

@@ -37,7 +37,7 @@ mod selection;
 
 pub use augmentation::{AugmentOptions, Augmentation, augment};
 pub use classes::Classes;
-pub use detector::{Calibration, Detector, HeldOutScore, Provenance, TrainOptions};
+pub use detector::{Calibration, Detector, HeldOutScore, Provenance, Streamed, TrainOptions};
 pub use error::{Error, Result};
 pub use evaluation::{Curve, Evaluation, EvaluationOptions, ModelResult, Scorecard, curves, evaluate};
 pub use grouping::SplitBy;

@@ -56,6 +56,10 @@ impl<L: Learner> Learner for Filling<'_, L> {
 }
 
 impl<M> Filled<M> {
+    pub fn new(medians: Vec<f64>, pipeline: M) -> Self {
+        Self { medians, pipeline }
+    }
+
     pub fn inner(&self) -> &M {
         &self.pipeline
     }

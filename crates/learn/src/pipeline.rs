@@ -142,6 +142,12 @@ pub struct FittedPipeline {
     model: Model,
 }
 
+impl From<TrainedNetwork> for FittedPipeline {
+    fn from(network: TrainedNetwork) -> Self {
+        Self { steps: Vec::new(), model: network.into() }
+    }
+}
+
 impl FittedPipeline {
     /// The model, if it is a network.
     pub fn network(&self) -> Option<&TrainedNetwork> {

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use anyhow::Context;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
-use laocoon_detector::{LabelOptions, Labelled, SplitBy};
+use laocoon_detector::{LabelOptions, Labelled, SplitBy, Streamed};
 use laocoon_learn::augment::Augmenter;
 use laocoon_learn::validate::{Metric, Scheme};
 use laocoon_learn::{Entry, MODELS, Recipe};
+use laocoon_traces::TraceSource;
 
 use crate::reading::{Kind, ReadFlags};
 use crate::shared::Shared;
@@ -89,8 +90,8 @@ impl LearningFlags {
         &self.paths
     }
 
-    pub fn labelled(&self, read: &ReadFlags, shared: &Shared) -> anyhow::Result<Labelled> {
-        let options = LabelOptions {
+    fn label_options(&self) -> LabelOptions {
+        LabelOptions {
             label: self.label.clone(),
             clean: self.clean.clone(),
             split_by: match self.split_by.as_deref() {
@@ -100,7 +101,30 @@ impl LearningFlags {
             },
             keep: self.keep.clone(),
             class_weights: self.class_weight.clone(),
-        };
+        }
+    }
+
+    /// The traces, left on disk, if they have more than `least_values` and `recipe` can learn from them there.
+    pub fn streamed(
+        &self,
+        recipe: &Recipe,
+        least_values: usize,
+        read: &ReadFlags,
+        shared: &Shared,
+    ) -> anyhow::Result<Option<Streamed>> {
+        if Streamed::network_of(recipe).is_none()
+            || self.selection.selector()?.is_some()
+            || !self.traces.applies(&self.paths, self.kind, read)
+        {
+            return Ok(None);
+        }
+        let (traces, preprocessing) = self.traces.prepare(&self.paths, read, shared)?;
+        let is_large = traces.info().traces.saturating_mul(traces.info().samples) > least_values;
+        Ok(is_large.then(|| Streamed::new(traces, preprocessing, self.label_options())).transpose()?)
+    }
+
+    pub fn labelled(&self, read: &ReadFlags, shared: &Shared) -> anyhow::Result<Labelled> {
+        let options = self.label_options();
         let (table, preprocessing) = self.traces.table(&self.paths, self.kind, read, shared)?;
         Ok(Labelled::new(&table, &options)?.with_preprocessing(preprocessing).with_selector(self.selection.selector()?))
     }

@@ -11,6 +11,9 @@ use crate::neural::WatchFlags;
 use crate::reading::ReadFlags;
 use crate::shared::Shared;
 
+/// Traces with more values than this, 256 MiB of doubles, stay on disk while a network trains.
+const STREAMED_VALUES: usize = 1 << 25;
+
 /// Fit a model to a labelled table, and save it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -25,6 +28,9 @@ pub struct Args {
     /// Skip the held-out test, without which `screen --model` has no calibration
     #[arg(long)]
     no_validation: bool,
+    /// Read a network's minibatches from the trace files, as happens anyway past 33 million samples
+    #[arg(long)]
+    stream: bool,
     /// Also write a network's weights alone, as safetensors
     #[arg(long, value_name = "FILE")]
     weights: Option<PathBuf>,
@@ -46,17 +52,26 @@ impl Args {
         let is_network = matches!(recipe.candidates[0].pipeline.method, Method::Network(_));
         anyhow::ensure!(is_network || self.weights.is_none(), "--weights is for networks, and {} is none", self.model);
         anyhow::ensure!(self.weights.as_ref() != Some(&self.output), "--weights and --output must be different files");
-        let labelled = self.learning.labelled(&self.read, shared)?;
+        let streamed =
+            self.learning.streamed(&recipe, if self.stream { 0 } else { STREAMED_VALUES }, &self.read, shared)?;
+        anyhow::ensure!(
+            streamed.is_some() || !self.stream,
+            "--stream is for one network on trace files, with no search, selection or other step"
+        );
         let detector = self.watch.watch(&self.output, shared, |monitor| {
-            let detector = Detector::train(
-                &labelled.with_monitor(monitor),
-                &recipe,
-                TrainOptions {
-                    seed: shared.seed,
-                    validate: !self.no_validation,
-                    progress: &shared.progress("Training"),
-                },
-            )?;
+            let options = TrainOptions {
+                seed: shared.seed,
+                validate: !self.no_validation,
+                progress: &shared.progress("Training"),
+            };
+            let detector = match streamed {
+                Some(streamed) => streamed.with_monitor(monitor).train(&recipe, options)?,
+                None => Detector::train(
+                    &self.learning.labelled(&self.read, shared)?.with_monitor(monitor),
+                    &recipe,
+                    options,
+                )?,
+            };
             write_atomically(&self.output, |file| detector.write(file))?;
             Ok(detector)
         })?;

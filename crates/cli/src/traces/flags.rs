@@ -42,6 +42,13 @@ impl TraceFlags {
         Ok((preprocessing.apply(&traces)?, preprocessing))
     }
 
+    /// Whether these inputs are read as traces.
+    pub fn applies(&self, paths: &[PathBuf], kind: Option<Kind>, read: &ReadFlags) -> bool {
+        let seems_traces =
+            || !self.preprocess.is_empty() || self.channel.is_some() || needs_trace_reader(paths, &read.options());
+        kind.map_or_else(seems_traces, |kind| kind == Kind::Traces)
+    }
+
     /// A table to learn from or to judge, and how it was made if that was from traces.
     pub fn table(
         &self,
@@ -50,9 +57,7 @@ impl TraceFlags {
         read: &ReadFlags,
         shared: &Shared,
     ) -> anyhow::Result<(Table, Option<Preprocessing>)> {
-        let seems_traces =
-            || !self.preprocess.is_empty() || self.channel.is_some() || needs_trace_reader(paths, &read.options());
-        if !kind.map_or_else(seems_traces, |kind| kind == Kind::Traces) {
+        if !self.applies(paths, kind, read) {
             return Ok((Table::read(paths, &read.options())?, None));
         }
         let (traces, preprocessing) = self.prepare(paths, read, shared)?;

@@ -68,6 +68,21 @@ fn networks_train_and_predict_like_any_model_and_draw_their_attention() {
 }
 
 #[test]
+fn a_streamed_network_is_the_one_trained_in_memory() {
+    let workspace = Workspace::new();
+    traces(&workspace, "t.csv", 0..90);
+    let train = "train t.csv --kind traces --preprocess crop=0:115 --model cnn --set epochs=3";
+    let [streamed, in_memory] = ["--stream", ""].map(|flag| {
+        workspace.run(&format!("{train} {flag} --no-validation -o m")).exits(0);
+        workspace.run("predict m t.csv --format csv").exits(0).stdout
+    });
+    assert_eq!(streamed, in_memory);
+    let tested = workspace.run(&format!("{train} --stream -o m --format json")).exits(0).json();
+    assert!(tested["rows_set_aside"].as_u64().unwrap() > 9 && tested["held_out"].is_object(), "{tested}");
+    workspace.run(&format!("{train} --stream --set pca=3 -o m")).refuses("--stream is for one network");
+}
+
+#[test]
 fn a_trace_too_short_to_convolve_is_refused_with_the_remedy() {
     known_designs().run("train d.csv --model cnn -o m").refuses("at least 110 samples, and these have 4; `mlp`");
     known_designs().run("train d.csv --model svm -o m --weights w").refuses("--weights is for networks");

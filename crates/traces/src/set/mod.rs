@@ -210,10 +210,14 @@ impl TraceSet {
         Ok(Array2::from_shape_vec((traces, samples), values).expect("rows are complete"))
     }
 
-    /// A table with a row for each trace, and the columns `s0`, `s1` and so on.
+    /// `s0`, `s1` and so on.
+    pub fn sample_names(&self) -> Vec<String> {
+        (0..self.info.samples).map(|sample| format!("s{sample}")).collect()
+    }
+
+    /// A table with a row for each trace, and a column for each of [`Self::sample_names`].
     pub fn to_table(&self) -> Result<Table, TraceError> {
-        let names = (0..self.info.samples).map(|sample| format!("s{sample}")).collect();
-        Ok(Table::new(names, self.to_matrix()?, self.texts()).read_from(self.file(), self.notes.clone()))
+        Ok(Table::new(self.sample_names(), self.to_matrix()?, self.texts()).read_from(self.file(), self.notes.clone()))
     }
 }
 
