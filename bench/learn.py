@@ -94,7 +94,13 @@ def classifiers(threads: int, rounds: int) -> list[Case]:
     def logistic(l1_ratio: float, solver: str) -> object:
         return linear_model.LogisticRegression(l1_ratio=l1_ratio, solver=solver, max_iter=1000)
 
-    boosted = {"n_estimators": rounds, "learning_rate": 0.3, "max_depth": 6, "reg_lambda": 1, "n_jobs": threads}
+    boosted: dict[str, Any] = {
+        "n_estimators": rounds,
+        "learning_rate": 0.3,
+        "max_depth": 6,
+        "reg_lambda": 1,
+        "n_jobs": threads,
+    }
     boosters = {
         "scikit-learn": ensemble.HistGradientBoostingClassifier(
             max_iter=rounds,

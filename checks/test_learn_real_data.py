@@ -67,9 +67,11 @@ def test_a_model_file_carries_over_to_other_chips(laocoon, data, tmp_path):
     assert sum(row["predicted"] == "trojan" for row in rows) > 0.75 * 184
 
 
-def test_area_and_power(laocoon, data):
+def test_area_and_power_with_the_host_seen_in_training(laocoon, data):
     table = data / "area-power" / "HEROdata2.xlsx"
-    result = laocoon.json("evaluate", table, "--model", "auto,random-forest,regularised-boosting", "--repeats", 4)
+    result = laocoon.json(
+        "evaluate", table, "--model", "auto,random-forest,regularised-boosting", "--repeats", 4, "--split-by", "row"
+    )
     assert result["data"]["give_away_columns"] == ["Circuit"]
     assert result["data"]["duplicate_rows"] == 28
     default, *plain = (model["metrics"] for model in result["models"])

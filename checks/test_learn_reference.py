@@ -112,6 +112,19 @@ def test_logistic(name, weighting, l1_ratio):
     assert_allclose(softmax(scores, axis=1), peer.predict_proba(test), atol=1e-3)
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_more_columns_than_rows(classes):
+    rows, labels, test, _ = prepared(*simulated(150, 700, [1 / classes] * classes))
+
+    def ours(method, **settings):
+        return decisions(as_array(drive(bare(method, **settings), rows, labels, test)[0][1]))
+
+    linear = svm.LinearSVC(C=0.01, dual=False, intercept_scaling=100, tol=1e-10, max_iter=100_000)
+    assert_allclose(ours("linear-svm", c=0.01), linear.fit(rows, labels).decision_function(test), atol=5e-3)
+    assert_allclose(ours("svm"), svm.SVC(tol=1e-6).fit(rows, labels).decision_function(test), atol=5e-3)
+    assert_allclose(drive("silhouettes", rows, labels)[0], metrics.silhouette_samples(rows, labels), atol=1e-9)
+
+
 @every_set
 @both_weightings
 def test_naive_bayes(name, weighting):

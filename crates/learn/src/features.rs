@@ -94,7 +94,12 @@ impl<'a> Features<'a> {
     }
 
     pub(crate) fn to_owned_rows(&self) -> Features<'static> {
-        Features { values: Cow::Owned(self.values.to_vec()), columns: self.columns }
+        Features {
+            values: Cow::Owned(
+                self.map_blocks(131_072 / self.columns + 1, self.columns, |rows, copy| copy.copy_from_slice(rows)),
+            ),
+            columns: self.columns,
+        }
     }
 
     pub fn select_rows(&self, rows: &[usize]) -> Result<Features<'static>> {
@@ -138,7 +143,7 @@ impl<'a> Features<'a> {
 
     /// Calls `fill` in parallel with each row and its `width` zeroed outputs.
     pub(crate) fn map_rows(&self, width: usize, fill: impl Fn(&[f64], &mut [f64]) + Sync) -> Vec<f64> {
-        self.map_blocks(1024, width, |block, output| {
+        self.map_blocks((65_536 / self.columns).clamp(1, 1024), width, |block, output| {
             vectorised!(for (row, output) in block.chunks_exact(self.columns).zip(output.chunks_exact_mut(width)) {
                 fill(row, output);
             })

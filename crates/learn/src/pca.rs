@@ -1,11 +1,10 @@
 use ndarray::{Array2, ArrayView2};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, consistent, require};
 use crate::features::Features;
 use crate::numeric::{
-    centred, column_means, dot, gram, leading_eigen, multiply, multiply_transposed, scatter, symmetric_eigen,
+    centred, column_means, dot, gram, leading_eigen, mixed_rows, multiply_transposed, scatter, symmetric_eigen,
 };
 use crate::random::generator;
 
@@ -37,14 +36,8 @@ impl Pca {
         let means = column_means(features);
         // With more columns than rows, the rows' dot products are the smaller problem.
         let (variance_shares, mut axes) = if columns > rows {
-            let deviations = centred(features.values(), &means);
-            let mut products = Vec::new();
-            gram(&mut products, &deviations, columns);
-            let (shares, vectors) = kept_components(products, rows, keep)?;
-            let mut axes = vec![0.0; shares.len() * columns];
-            axes.par_chunks_mut(192 * columns)
-                .zip(vectors.par_chunks(192 * rows))
-                .for_each(|(axes, vectors)| multiply(axes, vectors, &deviations, rows));
+            let (shares, vectors) = kept_components(gram(&Vec::from_iter(features.iter()), &means), rows, keep)?;
+            let axes = mixed_rows(features, &means, &vectors);
             (shares, axes)
         } else {
             kept_components(scatter(rows, columns, |range| centred(features.block(range), &means)), columns, keep)?

@@ -1,15 +1,16 @@
 //! What logistic regression and the linear SVM share: the fitted model and how it is found.
 
+use itertools::izip;
 use serde::{Deserialize, Serialize};
 
 use crate::contract::{Classifier, ScoreScale};
 use crate::dataset::Dataset;
 use crate::error::{Result, consistent, require, require_positive};
 use crate::features::Features;
-use crate::numeric::{Moments, add_scaled, dot, minimise, multiply, multiply_transposed, sum_blocks};
+use crate::numeric::{Moments, add_scaled, dot, minimise, multiply, multiply_transposed, sum_rows, vectorised};
 
-/// The steepest slope of the mean loss, per standard deviation of a column, at which fitting stops.
-const TOLERANCE: f64 = 1e-6;
+/// A table of up to this many values costs so little that it is fitted a hundred times more closely.
+const SMALL_TABLE: usize = 1_000_000;
 
 /// A weighted sum of the columns for each class. Of two classes, the first scores 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +28,15 @@ pub(super) struct Batch<'a> {
 }
 
 impl Linear {
+    /// From the scores at `centre`.
+    pub(super) fn about(centre: &[f64], coefficients: Vec<f64>, mut intercepts: Vec<f64>) -> Self {
+        intercepts
+            .iter_mut()
+            .zip(coefficients.chunks_exact(centre.len()))
+            .for_each(|(intercept, own)| *intercept -= dot(own, centre));
+        Self { coefficients, intercepts }
+    }
+
     /// Minimises `c × Σ loss + (1 - l1_ratio) |w|² / 2 + l1_ratio |w|₁`; intercepts go unpenalised.
     /// `curvature` is roughly the loss's second derivative, which evens out the problem.
     pub(super) fn fit(
@@ -49,23 +59,22 @@ impl Linear {
         let intercept_unit = curvature.sqrt().recip();
         let model_at = |point: &[f64]| {
             let coefficients: Vec<f64> = point.iter().zip(&units).map(|(value, unit)| value * unit).collect();
-            let intercept = |(own, value): (&[f64], &f64)| value * intercept_unit - dot(own, &means);
-            Self {
-                intercepts: coefficients.chunks_exact(columns).zip(&point[size..]).map(intercept).collect(),
-                coefficients,
-            }
+            Self::about(&means, coefficients, point[size..].iter().map(|value| value * intercept_unit).collect())
         };
         let penalties: Vec<f64> = units.iter().map(|unit| l1 * unit).chain(vec![0.0; outputs]).collect();
-        let best = minimise(&penalties, TOLERANCE, |point| {
+        let best = minimise(&penalties, data.rows() * data.columns() <= SMALL_TABLE, |point| {
             let model = model_at(point);
             let mut totals = model.loss_and_slopes(data, &loss);
             totals.iter_mut().for_each(|total| *total /= weight);
             let value =
                 totals.pop().expect("the loss comes last") + 0.5 * l2 * dot(&model.coefficients, &model.coefficients);
             let (slopes, intercept_slopes) = totals.split_at_mut(size);
-            for (at, slope) in slopes.iter_mut().enumerate() {
-                *slope = (*slope - means[at % columns] * intercept_slopes[at / columns] + l2 * model.coefficients[at])
-                    * units[at];
+            let outputs =
+                izip!(slopes.chunks_exact_mut(columns), model.coefficients.chunks_exact(columns), &*intercept_slopes);
+            for (slopes, coefficients, intercept_slope) in outputs {
+                for (slope, coefficient, mean, unit) in izip!(slopes, coefficients, &means, &units) {
+                    *slope = (*slope - mean * intercept_slope + l2 * coefficient) * unit;
+                }
             }
             intercept_slopes.iter_mut().for_each(|slope| *slope *= intercept_unit);
             (value, totals)
@@ -77,13 +86,21 @@ impl Linear {
     fn loss_and_slopes(&self, data: &Dataset, loss: &(impl Fn(Batch) -> f64 + Sync)) -> Vec<f64> {
         let (size, outputs) = (self.coefficients.len(), self.intercepts.len());
         // A batch stays in the cache between its two products.
-        let batch_rows = (16_384 / data.columns()).max(32);
-        sum_blocks(data.rows(), size + outputs + 1, |range, totals| {
-            let (mut scores, mut slopes) = (Vec::new(), vec![0.0; size]);
+        let batch_rows = (16_384 / data.columns()).max(4 * outputs);
+        sum_rows(data.features(), size + outputs + 1, |range, totals| {
+            let (mut scores, mut slopes) = (Vec::new(), Vec::new());
             for rows in range.clone().step_by(batch_rows).map(|start| start..range.end.min(start + batch_rows)) {
                 let (block, count) = (data.features().block(rows.clone()), rows.len());
                 scores.resize(outputs * count, 0.0);
-                multiply_transposed(&mut scores, &self.coefficients, block, data.columns());
+                // With one output the work is reading the rows, which plain loops do fastest.
+                let each_row = || block.chunks_exact(data.columns());
+                if outputs == 1 {
+                    vectorised!(for (score, row) in scores.iter_mut().zip(each_row()) {
+                        *score = dot(row, &self.coefficients);
+                    });
+                } else {
+                    multiply_transposed(&mut scores, &self.coefficients, block, data.columns());
+                }
                 for (scores, intercept) in scores.chunks_exact_mut(count).zip(&self.intercepts) {
                     scores.iter_mut().for_each(|score| *score += intercept);
                 }
@@ -92,8 +109,15 @@ impl Linear {
                     labels: &data.labels()[rows.clone()],
                     weights: &data.weights()[rows],
                 });
-                multiply(&mut slopes, &scores, block, count);
-                add_scaled(totals, 1.0, &slopes);
+                if outputs == 1 {
+                    vectorised!(for (&slope, row) in scores.iter().zip(each_row()) {
+                        add_scaled(totals, slope, row);
+                    });
+                } else {
+                    slopes.resize(size, 0.0);
+                    multiply(&mut slopes, &scores, block, count);
+                    add_scaled(totals, 1.0, &slopes);
+                }
                 for (total, scores) in totals[size..].iter_mut().zip(scores.chunks_exact(count)) {
                     *total += ndarray::aview1(scores).sum();
                 }

@@ -23,7 +23,7 @@ pub fn silhouettes(matrix: ArrayView2<f64>, labels: &[usize]) -> Result<Vec<f64>
     at_least(clusters.len(), 2, "a silhouette", "clusters")?;
     // With each cluster's rows together, its distances are one run to add up.
     let order = clusters.concat();
-    let points = Points::new(&features.select_rows(&order)?);
+    let points = Points::in_order(&features, order.iter().copied());
     let ordered: Vec<f64> = blocks(order.len(), 48)
         .flat_map_iter(|block| {
             let mut sums = vec![0.0; block.len() * clusters.len()];

@@ -3,7 +3,7 @@
 use faer::Accum;
 
 use super::product::{matrix, product};
-use super::{sum_blocks, vectorised};
+use super::{sum_blocks, sum_rows, vectorised};
 use crate::features::Features;
 
 /// The weighted mean and variance of each column in one set of rows.
@@ -25,7 +25,7 @@ impl Moments {
         let first_row = |set| (0..features.rows()).find(|&row| member(row).0 == set).expect("a row in each set");
         let origins: Vec<&[f64]> = (0..sets).map(|set| features.row(first_row(set))).collect();
         let width = 2 * columns + 1;
-        let totals = sum_blocks(features.rows(), sets * width, |rows, totals| {
+        let totals = sum_rows(features, sets * width, |rows, totals| {
             vectorised!(for row in rows {
                 let (set, weight) = member(row);
                 let (sums, rest) = totals[set * width..][..width].split_at_mut(columns);

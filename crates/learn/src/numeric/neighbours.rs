@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{Moments, blocks, multiply_transposed, squared_distance, vectorised};
 use crate::features::Features;
 
-const QUERY_BLOCK: usize = 192;
+const QUERY_BLOCK: usize = 240;
 const REFERENCE_BLOCK: usize = 512;
 const LANES: usize = 64;
 
@@ -24,38 +24,34 @@ pub fn nearest(
     let search = |range: std::ops::Range<usize>| {
         let (lifted, norms) = screen.lift(queries.block(range.clone()));
         let mut found: Vec<Found> = norms.into_iter().map(|norm| Found::new(k, norm)).collect();
-        let mut bounds = vec![0.0; range.len() * REFERENCE_BLOCK];
+        let (mut bounds, mut open) = (vec![0.0; range.len() * REFERENCE_BLOCK], Vec::new());
         for (index, panel) in screen.panels.iter().enumerate() {
             let (first, width) = (index * REFERENCE_BLOCK, panel.len() / screen.width());
             let bounds = &mut bounds[..range.len() * width];
             multiply_transposed(bounds, &lifted, panel, screen.width());
-            vectorised!(
-                for ((query, found), bounds) in range.clone().zip(&mut found).zip(bounds.chunks_exact(width)) {
-                    for (lane_block, bounds) in bounds.as_chunks::<LANES>().0.iter().enumerate() {
-                        if bounds.iter().fold(true, |all, &bound| all & (bound > found.cutoff)) {
-                            continue;
-                        }
-                        let mut open = (0..LANES)
-                            .fold(0u64, |bits, lane| bits | u64::from(!found.rules_out(bounds[lane])) << lane);
-                        while open != 0 {
-                            let lane = open.trailing_zeros() as usize;
-                            let row = first + lane_block * LANES + lane;
-                            open &= open - 1;
-                            if row < reference.rows() && !found.rules_out(bounds[lane]) && allowed(query, row) {
-                                found.offer(
-                                    squared_distance(queries.row(query), reference.row(row)),
-                                    row,
-                                    screen.scale,
-                                );
-                            }
-                        }
+            for ((query, found), bounds) in range.clone().zip(&mut found).zip(bounds.chunks_exact(width)) {
+                vectorised!(found.list_open(bounds, first, &mut open));
+                // The likeliest go first, so that they rule out the rest.
+                if open.len() > k {
+                    open.select_nth_unstable_by(k, |a, b| a.0.total_cmp(&b.0));
+                }
+                for &(bound, row) in &open {
+                    if !found.rules_out(bound) && row < reference.rows() && allowed(query, row) {
+                        found.offer(
+                            vectorised!(squared_distance(queries.row(query), reference.row(row))),
+                            row,
+                            screen.scale,
+                        );
                     }
                 }
-            );
+            }
         }
         found.into_iter().map(Found::into_sorted)
     };
-    blocks(queries.rows(), QUERY_BLOCK).flat_map_iter(search).collect()
+    // Blocks of equal size, and an even number of them, keep the threads level.
+    blocks(queries.rows(), queries.rows().div_ceil(queries.rows().div_ceil(QUERY_BLOCK).next_multiple_of(2)))
+        .flat_map_iter(search)
+        .collect()
 }
 
 /// Reference rows, centred and scaled, as `(-2r, |r|²)`. A query `(q, 1)` times one of
@@ -96,7 +92,7 @@ impl Screen {
 
     /// Each row as `(q, 1)`, and its shrunken squared norm.
     fn lift(&self, rows: &[f64]) -> (Vec<f32>, Vec<f64>) {
-        let mut lifted = Vec::with_capacity(rows.len() / self.centre.len() * self.width());
+        let mut lifted = Vec::with_capacity((rows.len() / self.centre.len()).next_multiple_of(LANES) * self.width());
         let norms = rows.chunks_exact(self.centre.len()).map(|row| {
             lifted.extend(row.iter().zip(&self.centre).map(|(value, centre)| ((value - centre) * self.scale) as f32));
             lifted.push(1.0);
@@ -123,6 +119,17 @@ impl Found {
     #[inline(always)]
     fn rules_out(&self, bound: f32) -> bool {
         bound > self.cutoff
+    }
+
+    /// Lists the bounds that are not ruled out, with their rows, which count from `first`.
+    #[inline(always)]
+    fn list_open(&self, bounds: &[f32], first: usize, open: &mut Vec<(f32, usize)>) {
+        open.clear();
+        for (bounds, first) in bounds.as_chunks::<LANES>().0.iter().zip((first..).step_by(LANES)) {
+            if !bounds.iter().fold(true, |all, &bound| all & self.rules_out(bound)) {
+                open.extend(bounds.iter().copied().zip(first..).filter(|&(bound, _)| !self.rules_out(bound)));
+            }
+        }
     }
 
     fn offer(&mut self, distance: f64, row: usize, scale: f64) {

@@ -31,44 +31,105 @@ pub fn multiply_transposed<T: ComplexField>(output: &mut [T], a: &[T], b: &[T], 
     product(output, Accum::Replace, matrix(a, columns), matrix(b, columns).transpose());
 }
 
-/// The dot product of every pair of rows, on all threads. Each is worked out once, and mirrored.
-pub fn gram(output: &mut Vec<f64>, rows: &[f64], columns: usize) {
-    const BLOCK: usize = 96;
-    let count = rows.len() / columns;
-    output.resize(count * count, 0.0);
-    output.par_chunks_mut(BLOCK * count).zip(rows.par_chunks(BLOCK * columns)).enumerate().for_each(
-        |(index, (output, block))| {
-            let (height, done) = (block.len() / columns, index * BLOCK * columns + block.len());
-            let output = MatMut::from_column_major_slice_mut(output, count, height).subrows_mut(0, done / columns);
-            matmul(
-                output,
-                Accum::Replace,
-                matrix(&rows[..done], columns),
-                matrix(block, columns).transpose(),
-                1.0,
-                Par::Seq,
-            );
-        },
-    );
+/// The dot product of every pair of `rows`, each less `centre`, on all threads.
+/// Each is worked out once and mirrored, from a slab of columns at a time.
+pub fn gram(rows: &[&[f64]], centre: &[f64]) -> Vec<f64> {
+    const BLOCK: usize = 48;
+    const SLAB: usize = 504;
+    let count = rows.len();
+    let (mut output, mut slab) = (vec![0.0; count * count], Vec::new());
+    for (first, centre) in (0..).step_by(SLAB).zip(centre.chunks(SLAB)) {
+        let width = centre.len();
+        slab.resize(count * width, 0.0);
+        // Each block is stored column by column, which the product reads without repacking.
+        slab.par_chunks_mut(BLOCK * width).zip(rows.par_chunks(BLOCK)).for_each(|(block, rows)| {
+            for (column, (values, centre)) in block.chunks_exact_mut(rows.len()).zip(centre).enumerate() {
+                values.iter_mut().zip(rows).for_each(|(value, row)| *value = row[first + column] - centre);
+            }
+        });
+        let blocks: Vec<_> = slab
+            .chunks(BLOCK * width)
+            .map(|block| MatRef::from_column_major_slice(block, block.len() / width, width))
+            .collect();
+        output.par_chunks_mut(BLOCK * count).zip(&blocks).enumerate().with_max_len(1).for_each(
+            |(index, (output, own))| {
+                let mut output = MatMut::from_column_major_slice_mut(output, count, own.nrows());
+                for (place, other) in blocks[..=index].iter().enumerate() {
+                    matmul(
+                        output.as_mut().subrows_mut(place * BLOCK, other.nrows()),
+                        Accum::Add,
+                        other,
+                        own.transpose(),
+                        1.0,
+                        Par::Seq,
+                    );
+                }
+            },
+        );
+    }
     for row in 0..count {
         ((row + 1).next_multiple_of(BLOCK)..count)
             .for_each(|column| output[row * count + column] = output[column * count + row]);
     }
+    output
+}
+
+/// For each run of `shares`, one for each row, the sum of the rows less `centre` in those shares.
+pub fn mixed_rows(features: &Features, centre: &[f64], shares: &[f64]) -> Vec<f64> {
+    const SLAB: usize = 192;
+    let mixes = shares.len() / features.rows();
+    let mix_slab = |(index, centre): (usize, &[f64])| {
+        let mut slab = Vec::with_capacity(features.rows() * centre.len());
+        features
+            .iter()
+            .for_each(|row| slab.extend(row[index * SLAB..].iter().zip(centre).map(|(value, centre)| value - centre)));
+        let mut mixed = vec![0.0; mixes * centre.len()];
+        multiply(&mut mixed, shares, &slab, features.rows());
+        mixed
+    };
+    let slabs: Vec<Vec<f64>> = centre.par_chunks(SLAB).enumerate().map(mix_slab).collect();
+    let mut output = Vec::with_capacity(mixes * centre.len());
+    for mix in 0..mixes {
+        slabs.iter().for_each(|slab| output.extend_from_slice(&slab[mix * slab.len() / mixes..][..slab.len() / mixes]));
+    }
+    output
 }
 
 /// Rows prepared for distances by matrix product. They are centred, or an offset would eat the digits.
 pub struct Points {
-    values: Vec<f64>,
+    stored: Stored,
     squared_norms: Vec<f64>,
-    columns: usize,
+}
+
+enum Stored {
+    Rows {
+        values: Vec<f64>,
+        columns: usize,
+    },
+    /// With more columns than rows, all the products take less room, and symmetry halves the work.
+    Products(Vec<f64>),
 }
 
 impl Points {
     pub fn new(features: &Features) -> Self {
-        let columns = features.columns();
-        let values = centred(features.values(), &column_means(features));
-        let squared_norms = values.chunks_exact(columns).map(|row| dot(row, row)).collect();
-        Self { values, squared_norms, columns }
+        Self::in_order(features, 0..features.rows())
+    }
+
+    pub fn in_order(features: &Features, order: impl Iterator<Item = usize>) -> Self {
+        let (columns, means) = (features.columns(), column_means(features));
+        let rows: Vec<&[f64]> = order.map(|row| features.row(row)).collect();
+        if columns > rows.len() {
+            let products = gram(&rows, &means);
+            return Self {
+                squared_norms: products.iter().step_by(rows.len() + 1).copied().collect(),
+                stored: Stored::Products(products),
+            };
+        }
+        let values = centred(&rows.concat(), &means);
+        Self {
+            squared_norms: values.chunks_exact(columns).map(|row| dot(row, row)).collect(),
+            stored: Stored::Rows { values, columns },
+        }
     }
 
     /// The mean squared distance between two rows.
@@ -78,8 +139,19 @@ impl Points {
 
     /// Writes `map` of the squared distance from each row of `from` to each row of `to`.
     pub fn distances(&self, from: Range<usize>, to: Range<usize>, output: &mut [f64], map: impl Fn(f64) -> f64) {
-        let block = |rows: &Range<usize>| &self.values[rows.start * self.columns..rows.end * self.columns];
-        multiply_transposed(output, block(&from), block(&to), self.columns);
+        match &self.stored {
+            Stored::Rows { values, columns } => {
+                let block = |rows: &Range<usize>| &values[rows.start * columns..rows.end * columns];
+                multiply_transposed(output, block(&from), block(&to), *columns);
+            }
+            Stored::Products(products) => {
+                let rows = products.chunks_exact(self.squared_norms.len()).skip(from.start);
+                output
+                    .chunks_exact_mut(to.len())
+                    .zip(rows)
+                    .for_each(|(output, row)| output.copy_from_slice(&row[to.clone()]));
+            }
+        }
         let to_norms = &self.squared_norms[to];
         vectorised!(for (row, from_norm) in output.chunks_exact_mut(to_norms.len()).zip(&self.squared_norms[from]) {
             for (value, to_norm) in row.iter_mut().zip(to_norms) {

@@ -1,9 +1,13 @@
 //! L-BFGS, in its orthant-wise form (Andrew and Gao, 2007) where there is an L1 penalty.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use super::{add_scaled, dot};
+use super::{add_scaled, dot, vectorised};
 
+/// The steepest slope that is left: scikit-learn's default.
+const TOLERANCE: f64 = 1e-4;
+const POLISHED: f64 = 1e-6;
 const MEMORY: usize = 20;
 const MOST_STEPS: usize = 2000;
 
@@ -13,9 +17,9 @@ struct Secant {
     change: Vec<f64>,
 }
 
-/// Minimises `smooth(x) + Σ l1[i] |x[i]|` from 0, until no slope is steeper than `tolerance` or
-/// no step gains anything. `smooth` returns its value and gradient.
-pub fn minimise(l1: &[f64], tolerance: f64, smooth: impl Fn(&[f64]) -> (f64, Vec<f64>)) -> Vec<f64> {
+/// Minimises `smooth(x) + Σ l1[i] |x[i]|` from 0, until no slope is steep or no step gains
+/// anything; with `polish`, on until they are a hundred times flatter. `smooth` returns its value and gradient.
+pub fn minimise(l1: &[f64], polish: bool, smooth: impl Fn(&[f64]) -> (f64, Vec<f64>)) -> Vec<f64> {
     let evaluate = |x: &[f64]| {
         let (value, gradient) = smooth(x);
         (value + x.iter().zip(l1).map(|(x, l1)| x.abs() * l1).sum::<f64>(), gradient)
@@ -28,15 +32,19 @@ pub fn minimise(l1: &[f64], tolerance: f64, smooth: impl Fn(&[f64]) -> (f64, Vec
         let slope: Vec<f64> = (0..x.len()).map(|i| steepest_slope(x[i], gradient[i], l1[i])).collect();
         // Between copies of a column, an L1 penalty leaves a faint slope that takes ages to run out.
         values.push(value);
-        let crawling = values.iter().nth_back(5).is_some_and(|earlier| earlier - value < tolerance * value);
-        if slope.iter().all(|slope| slope.abs() <= if crawling { 100.0 * tolerance } else { tolerance }) {
+        let crawling = values.iter().nth_back(5).is_some_and(|earlier| earlier - value < POLISHED * value);
+        if slope.iter().all(|slope| slope.abs() <= if polish && !crawling { POLISHED } else { TOLERANCE }) {
             break;
         }
-        let pinned: Vec<bool> = (0..x.len()).map(|i| l1[i] > 0.0 && x[i] == 0.0 && slope[i] == 0.0).collect();
-        let direction = newton_direction(&slope, &history, &pinned);
+        let free: Vec<usize> = (0..x.len()).filter(|&i| l1[i] == 0.0 || x[i] != 0.0 || slope[i] != 0.0).collect();
+        let mut direction = vec![0.0; x.len()];
+        free.iter()
+            .zip(vectorised!(newton_direction(&slope, &history, &free)))
+            .for_each(|(&i, step)| direction[i] = step);
         let attempt = |halvings: i32| {
+            let length = 0.5f64.powi(halvings);
             let moved = |i: usize| {
-                let next = x[i] + 0.5f64.powi(halvings) * direction[i];
+                let next = x[i] + length * direction[i];
                 let side = if x[i] == 0.0 { -slope[i] } else { x[i] };
                 if l1[i] > 0.0 && next * side <= 0.0 { 0.0 } else { next }
             };
@@ -63,15 +71,17 @@ fn steepest_slope(x: f64, gradient: f64, l1: f64) -> f64 {
     if x == 0.0 { gradient - gradient.clamp(-l1, l1) } else { gradient + l1 * x.signum() }
 }
 
-/// The two-loop recursion, over the coordinates that the L1 penalty does not pin at 0.
-fn newton_direction(slope: &[f64], history: &VecDeque<Secant>, pinned: &[bool]) -> Vec<f64> {
-    let free = |values: &[f64]| {
-        values.iter().zip(pinned).map(|(&value, &pinned)| if pinned { 0.0 } else { value }).collect::<Vec<f64>>()
-    };
-    let mut direction: Vec<f64> = slope.iter().map(|slope| -slope).collect();
+fn picked<'a>(values: &'a [f64], places: &[usize]) -> Cow<'a, [f64]> {
+    if places.len() == values.len() { values.into() } else { places.iter().map(|&place| values[place]).collect() }
+}
+
+/// The two-loop recursion, over the `free` coordinates: those that the L1 penalty does not pin at 0.
+#[inline(always)]
+fn newton_direction(slope: &[f64], history: &VecDeque<Secant>, free: &[usize]) -> Vec<f64> {
+    let mut direction: Vec<f64> = free.iter().map(|&place| -slope[place]).collect();
     let mut used = Vec::new();
     for secant in history {
-        let (step, change) = (free(&secant.step), free(&secant.change));
+        let (step, change) = (picked(&secant.step, free), picked(&secant.change, free));
         let curvature = dot(&step, &change);
         if curvature > 1e-12 * dot(&change, &change) {
             let share = dot(&step, &direction) / curvature;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use kernel::Kernel;
 pub use kernel::KernelKind;
+pub(super) use solver::{fits_whole, solve_whole};
 
 use crate::contract::{Classifier, Learner, ScoreScale};
 use crate::dataset::Dataset;
@@ -81,7 +82,13 @@ impl Learner for Svm {
             let rows = classes[first].iter().merge(&classes[second]).copied().collect_vec();
             let sign = |row: usize| if data.labels()[row] == second { 1.0 } else { -1.0 };
             let limits = rows.iter().map(|&row| sign(row) * self.c * data.weights()[row]).collect_vec();
-            Ok((solver::solve(kernel, &gather(&rows), &limits)?, rows))
+            let solution = if fits_whole(rows.len(), data.columns()) {
+                let values = rows.iter().map(|&row| data.features().row(row)).collect_vec();
+                solve_whole(&solver::kernel_matrix(kernel, &values, &centre), &limits)
+            } else {
+                solver::solve(kernel, &gather(&rows), &limits)
+            };
+            Ok((solution?, rows))
         };
         let solutions: Vec<_> = pairs(data.classes()).collect_vec().par_iter().map(solve).collect::<Result<_>>()?;
         let rivals = data.classes() - 1;

@@ -6,12 +6,12 @@ use rayon::prelude::*;
 
 use super::kernel::{BLOCK_ROWS, Kernel, squared_norms};
 use crate::error::{Error, Result};
-use crate::numeric::{self, arg_max, vectorised};
+use crate::numeric::{arg_max, gram, vectorised};
 
 /// The largest violation of optimality that is left, as in LIBSVM.
 const TOLERANCE: f64 = 1e-3;
 const WORKING_SET: usize = 384;
-/// A problem is one working set if it has this few rows, or up to `WIDE` and fewer than it has columns.
+/// See [`fits_whole`].
 const SMALL: usize = 768;
 const WIDE: usize = 4096;
 
@@ -29,49 +29,51 @@ struct Dual {
     slopes: Vec<f64>,
 }
 
+/// Whether to work out every kernel value once: the rows are few, or fewer than the columns.
+pub fn fits_whole(rows: usize, columns: usize) -> bool {
+    rows <= columns.clamp(SMALL, WIDE)
+}
+
+/// The kernel of every pair of `rows`, each less `centre`.
+pub fn kernel_matrix(kernel: Kernel, rows: &[&[f64]], centre: &[f64]) -> Vec<f64> {
+    let mut values = gram(rows, centre);
+    let norms = values.iter().step_by(rows.len() + 1).copied().collect_vec();
+    let blocks = values.par_chunks_mut(BLOCK_ROWS * rows.len()).zip(norms.par_chunks(BLOCK_ROWS));
+    blocks.for_each(|(values, own_norms)| kernel.map_products(values, own_norms, &norms));
+    values
+}
+
+fn most_steps(rows: usize) -> usize {
+    (200 * rows).max(10_000_000)
+}
+
+/// Solves a problem whose kernel values are all known.
+pub fn solve_whole(kernel_values: &[f64], limits: &[f64]) -> Result<Solution> {
+    let mut dual = Dual::new(limits);
+    vectorised!(dual.improve(kernel_values, TOLERANCE, most_steps(limits.len())));
+    dual.solution()?.ok_or(Error::Numeric("the SVM"))
+}
+
+/// `rows` are laid end to end.
 pub fn solve(kernel: Kernel, rows: &[f64], limits: &[f64]) -> Result<Solution> {
-    let (count, columns) = (limits.len(), rows.len() / limits.len());
-    let norms = squared_norms(rows, columns);
-    let whole = count <= columns.clamp(SMALL, WIDE);
-    let gather = |set: &[usize]| {
-        let values = set.iter().map(|row| &rows[row * columns..][..columns]).collect_vec().concat();
-        (values, set.iter().map(|&row| norms[row]).collect_vec())
-    };
-    let mut dual = Dual {
-        coefficients: vec![0.0; count],
-        limits: limits.to_vec(),
-        slopes: limits.iter().map(|limit| limit.signum()).collect(),
-    };
-    let (mut set, mut gram) = (Vec::new(), Vec::new());
-    let mut steps_left = (200 * count).max(10_000_000);
+    let columns = rows.len() / limits.len();
+    let (norms, origin) = (squared_norms(rows, columns), vec![0.0; columns]);
+    let gather = |set: &[usize]| set.iter().map(|row| &rows[row * columns..][..columns]).collect_vec();
+    let (mut dual, mut set, mut steps_left) = (Dual::new(limits), Vec::new(), most_steps(limits.len()));
     loop {
-        let (highest, lowest) = dual.extremes();
-        if steps_left == 0 || !dual.slopes.iter().all(|slope| slope.is_finite()) {
-            return Err(Error::Numeric("the SVM"));
+        if let Some(solution) = dual.solution()? {
+            return Ok(solution);
         }
-        if highest - lowest < TOLERANCE {
-            return Ok(dual.into_solution(highest.midpoint(lowest)));
-        }
-        set = if whole { (0..count).collect() } else { dual.next_set(&set) };
-        let (values, set_norms) = gather(&set);
-        numeric::gram(&mut gram, &values, columns);
-        gram.par_chunks_mut(BLOCK_ROWS * set.len())
-            .zip(set_norms.par_chunks(BLOCK_ROWS))
-            .for_each(|(gram, norms)| kernel.map_products(gram, norms, &set_norms));
-        let mut part = dual.restricted_to(&set);
+        set = dual.next_set(&set);
+        let (mut part, kernel_values) = (dual.restricted_to(&set), kernel_matrix(kernel, &gather(&set), &origin));
         // Polishing one set of many is wasted on slopes that the next set will move.
-        let (goal, budget) =
-            if whole { (TOLERANCE, steps_left) } else { (0.1 * (highest - lowest), steps_left.min(8 * set.len())) };
-        let steps = vectorised!(part.improve(&gram, goal, budget));
-        steps_left = if steps == 0 { 0 } else { steps_left - steps };
-        if whole {
-            dual = part;
-            continue;
-        }
+        let (highest, lowest) = part.extremes();
+        let steps = vectorised!(part.improve(&kernel_values, 0.1 * (highest - lowest), 8 * set.len()));
+        steps_left = steps_left.checked_sub(steps).filter(|_| steps > 0).ok_or(Error::Numeric("the SVM"))?;
         let replace = |(&row, new): (&usize, f64)| (row, std::mem::replace(&mut dual.coefficients[row], new) - new);
         let (moved, decreases): (Vec<usize>, Vec<f64>) =
             set.iter().zip(part.coefficients).map(replace).filter(|&(_, decrease)| decrease != 0.0).unzip();
-        let (values, moved_norms) = gather(&moved);
+        let (values, moved_norms) = (gather(&moved).concat(), moved.iter().map(|&row| norms[row]).collect_vec());
         let blocks = rows.par_chunks(BLOCK_ROWS * columns).zip(norms.par_chunks(BLOCK_ROWS));
         dual.slopes
             .par_chunks_mut(BLOCK_ROWS)
@@ -81,6 +83,14 @@ pub fn solve(kernel: Kernel, rows: &[f64], limits: &[f64]) -> Result<Solution> {
 }
 
 impl Dual {
+    fn new(limits: &[f64]) -> Self {
+        Self {
+            coefficients: vec![0.0; limits.len()],
+            limits: limits.to_vec(),
+            slopes: limits.iter().map(|limit| limit.signum()).collect(),
+        }
+    }
+
     #[inline(always)]
     fn room_up(&self, row: usize) -> f64 {
         self.limits[row].max(0.0) - self.coefficients[row]
@@ -188,10 +198,18 @@ impl Dual {
         budget
     }
 
-    /// The bias puts the free rows on the margin.
-    fn into_solution(self, bias_without_free_rows: f64) -> Solution {
-        let free = (0..self.slopes.len()).filter(|&row| self.is_free(row)).map(|row| self.slopes[row]).collect_vec();
-        let bias = if free.is_empty() { bias_without_free_rows } else { free.iter().sum::<f64>() / free.len() as f64 };
-        Solution { coefficients: self.coefficients, bias }
+    /// `None` until no violation is left. The bias puts the free rows on the margin.
+    fn solution(&self) -> Result<Option<Solution>> {
+        if !self.slopes.iter().all(|slope| slope.is_finite()) {
+            return Err(Error::Numeric("the SVM"));
+        }
+        let (highest, lowest) = self.extremes();
+        Ok((highest - lowest < TOLERANCE).then(|| {
+            let free =
+                (0..self.slopes.len()).filter(|&row| self.is_free(row)).map(|row| self.slopes[row]).collect_vec();
+            let bias =
+                if free.is_empty() { highest.midpoint(lowest) } else { free.iter().sum::<f64>() / free.len() as f64 };
+            Solution { coefficients: self.coefficients.clone(), bias }
+        }))
     }
 }
