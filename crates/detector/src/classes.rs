@@ -1,13 +1,14 @@
 use itertools::Itertools;
 use laocoon_measure::{TextColumn, is_clean_label};
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::listed;
 
 /// More labels than this are a column of names or measurements, taken for labels by mistake.
 const MOST_CLASSES: usize = 256;
 
-/// The classes of a table. Labels that differ only in case, quotes or number format are one class,
+/// The classes of a table. Labels that differ only in case, quotes, Unicode form or number format are one class,
 /// and so are all those that mean "no Trojan".
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Classes {
@@ -18,7 +19,8 @@ pub struct Classes {
 }
 
 fn key(label: &str) -> String {
-    let bare = label.trim_matches(['\'', '"', ' ']);
+    let plain: String = label.nfkc().collect();
+    let bare = plain.trim_matches(['\'', '"', ' ']).trim_end_matches('.');
     bare.parse::<f64>().map_or_else(|_| bare.to_lowercase(), |number| number.to_string())
 }
 
@@ -29,7 +31,11 @@ impl Classes {
             return Err(format!("no row is labelled `{absent}`; the labels are {}", listed(labels.levels())));
         }
         let is_clean = |label: &str| {
-            if clean.is_empty() { is_clean_label(label) } else { clean.iter().any(|clean| key(clean) == key(label)) }
+            if clean.is_empty() {
+                is_clean_label(&key(label))
+            } else {
+                clean.iter().any(|clean| key(clean) == key(label))
+            }
         };
         // `None`, for clean, sorts first.
         let keys = labels.levels().map(|label| (!is_clean(label)).then(|| key(label))).collect_vec();
@@ -52,7 +58,7 @@ impl Classes {
 
     /// The class that a label belongs to.
     pub fn find(&self, label: &str) -> Option<usize> {
-        let usual_clean = self.has_clean && is_clean_label(&self.names[0]) && is_clean_label(label);
+        let usual_clean = self.has_clean && is_clean_label(&key(&self.names[0])) && is_clean_label(&key(label));
         self.names.iter().position(|name| key(name) == key(label)).or(usual_clean.then_some(0))
     }
 }

@@ -108,6 +108,7 @@ impl Detector {
         let untestable = if validate { labelled.untestable() } else { None };
         warnings.extend(untestable.iter().map(|cause| format!("The model is neither tested nor calibrated: {cause}.")));
         let validate = validate && untestable.is_none();
+        warnings.extend(labelled.lone_class_warning().filter(|_| untestable.is_none()));
         let plenty = validate && data.groups_per_class().iter().all(|&groups| groups >= PLENTY_OF_GROUPS);
         // Not the folds that choose the winner, on which it was lucky if on any.
         let fresh_seed = derive_seed(seed, 1);

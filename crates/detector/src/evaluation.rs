@@ -9,7 +9,7 @@ use laocoon_learn::validate::{
 use laocoon_select::Selecting;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, in_file, listed};
+use crate::error::{Result, in_file};
 use crate::labelled::{DataSummary, Labelled};
 use crate::missing::Filling;
 
@@ -120,13 +120,7 @@ pub fn evaluate(labelled: &Labelled, recipes: &[Recipe], options: EvaluationOpti
     if let Some(cause) = labelled.untestable() {
         return Err(in_file(&labelled.file, cause));
     }
-    if let lone @ [_, ..] = &labelled.lone_classes()[..] {
-        warnings.push(format!(
-            "Only one {} holds {}, so it is never trained on when it is tested.",
-            summary.split_by,
-            listed(lone)
-        ));
-    }
+    warnings.extend(labelled.lone_class_warning());
     let splits = scheme.splits(data, seed)?;
     let curve_splits = &splits[..splits.len().min(CURVE_SPLITS)];
     let shares: &[f64] = if learning_curves { &CURVE_SHARES } else { &[] };

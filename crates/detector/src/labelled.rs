@@ -202,8 +202,18 @@ impl Labelled {
         })
     }
 
+    pub(crate) fn lone_class_warning(&self) -> Option<String> {
+        let (lone, unit) = (self.lone_classes(), &self.summary.split_by);
+        (!lone.is_empty()).then(|| {
+            format!(
+                "Only one {unit} holds {}, so it is never trained on when it is tested. Is it misspelt?",
+                listed(lone)
+            )
+        })
+    }
+
     /// The classes that lie in a single group.
-    pub(crate) fn lone_classes(&self) -> Vec<&String> {
+    fn lone_classes(&self) -> Vec<&String> {
         self.data
             .groups_per_class()
             .into_iter()

@@ -94,10 +94,19 @@ fn columns_that_give_the_label_away_are_named_and_innocent_ones_are_not() {
 
 #[test]
 fn spellings_of_one_label_are_one_class_and_clean_comes_first() {
-    let labels = text("label", 12, |row| ["T2", "golden", "t2", "A", "Clean", "0.0"][row % 6].to_owned());
+    let labels = text("label", 12, |row| ["T2", "golden", "t2.", "A", "Ｃlean", "0.0"][row % 6].to_owned());
     let found = labelled(&table(readings(12), vec![labels]));
     assert_eq!(found.summary().classes.names, ["golden", "A", "T2"]);
     assert_eq!(found.labels()[..6], [2, 0, 2, 1, 0, 0]);
+}
+
+#[test]
+fn a_misspelt_label_is_pointed_out() {
+    let labels = text("label", 20, |row| if row == 0 { "claen" } else { ["clean", "trojan"][row % 2] }.to_owned());
+    assert_mentions(
+        &train(&table(readings(20), vec![labels]), "logistic").provenance().warnings,
+        "Only one row holds `claen`",
+    );
 }
 
 #[test]
