@@ -27,7 +27,7 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
         let head = file.bytes(offset, 10)?;
         let (tag, short) = (Fields::little(&head).uint(0, 1)? as u8, Fields::little(&head).uint(1, 1)?);
         // A length above 127 gives the number of bytes that hold the real one.
-        let extra = if short < 0x80 { 0 } else { short - 0x80 };
+        let extra = short.saturating_sub(0x80);
         if offset == 0 && !KNOWN.contains(&tag) || extra > 4 || tags.contains_key(&tag) {
             return Err(NOT_A_SET.into());
         }

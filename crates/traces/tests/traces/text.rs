@@ -38,6 +38,7 @@ fn segments_and_columns_are_traces() {
     assert_eq!(timed("time,trace1,trace2\n0,1,4\n1,2,5\n2,3,6\n").0, both);
     assert_eq!(timed("chip,time,s0,s1,s2\na,7,1,2,3\nb,8,4,5,6\n").0, both);
     assert_eq!(timed("1 2 3\n4 5 6\n").0, both);
+    assert_eq!(timed("s10,s1,s2\n3,1,2\n6,4,5\n").0, both);
 }
 
 #[test]
@@ -53,6 +54,8 @@ fn faults_name_their_line() {
     refuses("a.csv", "s0,s1,s2\n1,2,3\n4,,6\n", "a.csv:3: sample 1 of this trace is missing");
     refuses("a.csv", "t,CH1,CH2\n0,1,2\n1,2,3\n", "--channel");
     refuses("a.csv", "", "empty");
+    refuses("a.csv", "t,v\nn/a,1\n1,2\n2,3\n3,4\n", "a.csv:2: column 1: `n/a`");
+    refuses("a.csv", "t,v\n0,(1)\n1,(2)\n2,(3)\n", "no column of samples");
 }
 
 #[test]

@@ -125,8 +125,8 @@ fn choose_columns(input: &Input, head: &Head, contents: &mut Contents) -> Result
     contents.notes.extend(
         patterns.iter().map(|column| format!("column {} holds zero-padded codes, and was left out", column + 1)),
     );
-    if columns.is_empty() {
-        return Err("there is no column of samples".into());
+    if columns.iter().all(|&column| head.is_named_time(column) && head.step(column).is_some()) {
+        return Err("there is no column of samples that holds plain numbers".into());
     }
     let named_traces = columns.iter().all(|&column| TRACE_STEMS.contains(&stem(head.name(column)).as_str()));
     if input.options.channel.is_none()

@@ -147,17 +147,17 @@ impl Head {
         // A row whose first number is there counts, so that a damaged first row is reported and not skipped.
         let is_data =
             |(_, cells): &(usize, Vec<String>)| numeric.first().is_some_and(|&column| is_number(cell(cells, column)));
-        let start = lines.iter().position(is_data).unwrap_or(1);
+        let heads_time = |cells: &[String]| {
+            numeric.first().is_some_and(|&column| TIME_NAMES.contains(&key(cell(cells, column)).as_str()))
+        };
+        let has_sample = |cells: &[String]| numeric.last().is_some_and(|&column| is_number(cell(cells, column)));
+        let mut start = lines.iter().position(is_data).unwrap_or(1);
+        // So does one whose time is damaged, right below the header.
+        start -= usize::from(start >= 2 && heads_time(&lines[start - 2].1) && has_sample(&lines[start - 1].1));
         let spans = |cells: &&Vec<String>| numeric.last().is_none_or(|&column| !cell(cells, column).is_empty());
         let above = lines[..start].iter().rev().take(2).map(|(_, cells)| cells).take_while(spans).collect_vec();
-        let is_unit = |text: &str| {
-            text.starts_with(['(', '[']) || ["v", "mv", "volt", "volts", "a", "w"].contains(&key(text).as_str())
-        };
-        let has_units = |units: &[String], names: &[String]| {
-            let heads_time =
-                |&column: &usize| TIME_NAMES.iter().chain(&["source"]).any(|name| *name == key(cell(names, column)));
-            numeric.first().is_some_and(heads_time) && numeric.last().is_some_and(|&column| is_unit(&units[column]))
-        };
+        let has_units =
+            |units: &[String], names: &[String]| heads_time(names) || heads_time(units) && key(&names[0]) == "source";
         let (names, units) = match above[..] {
             [units, names] if has_units(units, names) => (names.clone(), units.clone()),
             [names, ..] => (names.clone(), Vec::new()),
@@ -194,7 +194,7 @@ impl Head {
         [self.name(column), cell(&self.units, column)].iter().any(|name| TIME_NAMES.contains(&key(name).as_str()))
     }
 
-    fn step(&self, column: usize) -> Option<f64> {
+    pub fn step(&self, column: usize) -> Option<f64> {
         let number = |text| parse(text, DecimalMark::Point).or_else(|| parse(text, DecimalMark::Comma));
         even_step(&self.column(column).take(16).map_while(number).collect_vec())
     }
@@ -203,10 +203,8 @@ impl Head {
     pub fn axis(&self) -> Option<usize> {
         let (_, others) = self.numeric.split_last()?;
         let counts = |&column: &usize| COUNT_NAMES.contains(&key(self.name(column)).as_str());
-        let unnamed = |&column: &usize| {
-            self.name(column).is_empty() && self.lines.len() - self.start > 3 && self.step(column).is_some()
-        };
-        let first = || others.first().copied().filter(|column| counts(column) || unnamed(column));
+        let rises = |&column: &usize| self.lines.len() - self.start > 3 && self.step(column).is_some();
+        let first = || others.first().copied().filter(|column| counts(column) || rises(column));
         others.iter().copied().take(3).find(|&column| self.is_named_time(column)).or_else(first)
     }
 

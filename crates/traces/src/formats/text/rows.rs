@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use laocoon_measure::syntax::is_condition;
+use laocoon_measure::syntax::{is_condition, key};
 use laocoon_measure::{ReadError, ReadOptions, Table, TextColumn};
 
 use super::head::{even_step, names_samples, read_line, stem};
@@ -37,7 +37,13 @@ impl Rows {
             stems.iter().counts().into_iter().find(|&(_, count)| 2 * count > names.len()).map(|(stem, _)| stem);
         let is_sample =
             |&column: &usize| series.map_or(!is_condition(&names[column]), |series| stems[column] == *series);
-        let (samples, others): (Vec<_>, Vec<_>) = (0..names.len()).partition(is_sample);
+        let (mut samples, others): (Vec<_>, Vec<_>) = (0..names.len()).partition(is_sample);
+        // `s2` belongs before `s10`, wherever their columns stand.
+        if names_samples(&names) {
+            samples.sort_by_cached_key(|&column| {
+                key(&names[column]).trim_start_matches(char::is_alphabetic).parse::<u64>().ok()
+            });
+        }
         if samples.is_empty() {
             return Err(ReadError::new(table.file(), "there is no column of samples"));
         }
