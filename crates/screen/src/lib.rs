@@ -20,6 +20,7 @@
 //! ```
 
 pub mod population;
+mod ranks;
 pub mod rings;
 pub mod tail;
 pub mod traces;

@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use laocoon_screen::Verdict;
 use laocoon_screen::traces::{Cue, Inputs, TraceScreening, screen};
+use laocoon_screen::{FalseAlarmRate, Verdict};
 use laocoon_traces::{Capture, InMemory, TraceSet};
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
@@ -56,9 +56,13 @@ fn capture(chip: u64, bench: Bench) -> Capture {
 
 /// One chip against golden ones.
 fn judge(suspect: Bench, golden: impl IntoIterator<Item = Bench>) -> TraceScreening {
+    judge_at(FalseAlarmRate::default(), suspect, golden)
+}
+
+fn judge_at(rate: FalseAlarmRate, suspect: Bench, golden: impl IntoIterator<Item = Bench>) -> TraceScreening {
     let golden = TraceSet::join(golden.into_iter().zip(1..).map(|(bench, chip)| capture(chip, bench))).unwrap();
     let inputs = Inputs { lot: capture(0, suspect).traces, golden: Some(golden), baseline: None };
-    screen(inputs, &[], Default::default(), &|_, _| {}).unwrap()
+    screen(inputs, &[], rate, &|_, _| {}).unwrap()
 }
 
 fn verdict(suspect: Bench, golden: impl IntoIterator<Item = Bench>) -> Verdict {
@@ -71,6 +75,9 @@ fn bump(sample: usize) -> f64 {
 
 #[test]
 fn gain_offset_delay_and_units_are_no_trojan() {
+    // Seven clean chips, at a rate that makes it unlikely that chance flags any.
+    let verdict =
+        |suspect, golden| judge_at(FalseAlarmRate::new(0.001).unwrap(), suspect, golden).screening.chips[0].verdict;
     for (gain, offset, delay) in [(1.3, 50.0, 7.4), (1e-3, -1e3, -11.0), (1e9, 0.0, 0.5)] {
         assert_eq!(verdict(Bench { gain, offset, delay, ..USUAL }, [USUAL]), Verdict::Clear, "{gain}");
         assert_eq!(verdict(Bench { gain, offset, ..FLAT }, [FLAT]), Verdict::Clear, "{gain}");
@@ -88,7 +95,7 @@ fn a_step_is_found_with_its_place_and_size_and_a_clear_chip_says_what_would_show
         window.cue == Cue::Mean && window.start < 144 && 144 < window.end && (window.size - 0.55).abs() < 0.15,
         "{window:?}"
     );
-    assert!((0.1..0.6).contains(&judge(varied, [varied; 12]).smallest_effects[0].size));
+    assert!((0.1..0.6).contains(&judge(USUAL, [USUAL; 12]).smallest_effects[0].size));
 }
 
 #[test]

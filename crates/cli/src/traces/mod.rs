@@ -10,9 +10,10 @@ use std::path::PathBuf;
 
 pub use features::{FeatureFlags, features};
 pub use flags::{TraceFlags, TraceFlags as InspectFlags, TraceFlags as ScreenFlags};
+use laocoon_detector::Detector;
 use laocoon_report::traces::TraceSummary;
 use laocoon_report::write_table;
-use laocoon_screen::traces::Inputs;
+use laocoon_screen::traces::{Inputs, screen_with_model};
 use laocoon_traces::{Preprocessing, TraceOptions, TraceSet, looks_like_traces};
 pub use select::SelectionFlags;
 pub use simulate::SimulateArgs;
@@ -43,12 +44,18 @@ pub fn screen(args: &crate::screen::Args, shared: &Shared) -> anyhow::Result<Out
     let reference = |paths: &[PathBuf]| (!paths.is_empty()).then(|| open(paths)).transpose();
     let inputs =
         Inputs { lot: open(&args.lot)?, golden: reference(&args.golden)?, baseline: reference(&args.baseline)? };
-    let result = laocoon_screen::traces::screen(
-        inputs,
-        &args.traces.preprocess,
-        args.false_alarm,
-        &shared.progress("Screening"),
-    )?;
+    let result = match &args.model {
+        Some(_) if !args.traces.preprocess.is_empty() => {
+            anyhow::bail!("a model brings its own preprocessing; leave out --preprocess")
+        }
+        Some(model) => screen_with_model(inputs, &Detector::load(model)?, args.false_alarm)?,
+        None => laocoon_screen::traces::screen(
+            inputs,
+            &args.traces.preprocess,
+            args.false_alarm,
+            &shared.progress("Screening"),
+        )?,
+    };
     shared.emit(&result)?;
     Ok(result.screening.lot.verdict.into())
 }

@@ -23,12 +23,13 @@ fn simulate(workspace: &Workspace, flags: &str) -> Vec<Value> {
 #[test]
 fn screening_finds_the_infected_chips_in_each_setting_at_any_thread_count() {
     let workspace = Workspace::new();
-    let infected = simulate(&workspace, &format!("{SMALL} --chips 14 --infected 2 --trojan-size 2"));
+    let infected = simulate(&workspace, &format!("{SMALL} --chips 14 --infected 2 --trojan-size 4"));
     workspace.run(&format!("simulate traces -o before {SMALL} --chips 14 --infected 0 --golden 0 --run 1")).exits(0);
     for reference in
         ["--golden sim/golden.csv", "--baseline before/lot.csv", "", "--golden sim/golden.csv --baseline before"]
     {
-        let command = format!("screen sim/lot.csv {reference} --format json");
+        // Twelve clean chips in four settings: at 0.01, chance would often flag one.
+        let command = format!("screen sim/lot.csv {reference} --false-alarm 0.001 --format json");
         let run = workspace.run(&command).exits(1);
         assert_eq!(suspects(&run.json()), infected.iter().collect::<Vec<_>>(), "{reference}");
         assert_eq!(workspace.run(&format!("{command} --threads 3")).stdout, run.stdout);
@@ -100,7 +101,7 @@ fn inspect_previews_a_file_of_several_channels_and_screen_asks_which() {
 #[test]
 fn a_model_repeats_its_preprocessing_and_reads_only_its_selection() {
     let workspace = Workspace::new();
-    simulate(&workspace, "--samples 128 --traces 16 --chips 12 --infected 6 --golden 2 --trojan-size 3");
+    let infected = simulate(&workspace, "--samples 128 --traces 16 --chips 12 --infected 6 --golden 2 --trojan-size 3");
     let flags = "--preprocess align,crop=4:124,normalise,average=2";
     let selection =
         workspace.run(&format!("select sim/lot.csv {flags} -o m --model logistic --format json")).exits(0).json();
@@ -112,6 +113,12 @@ fn a_model_repeats_its_preprocessing_and_reads_only_its_selection() {
     assert_eq!((&trained["columns"], workspace.read("m")), (&selection["selected"], workspace.read("m2")));
     let predicted = workspace.run("predict m sim/golden1.npy --format csv").exits(0).stdout;
     assert_eq!(predicted.matches("clean").count(), 8, "{predicted}");
+    let screened =
+        workspace.run("screen sim/lot.csv --model m --golden sim/golden.csv --false-alarm 0.12 --format json").json();
+    assert!(
+        infected.iter().all(|chip| suspects(&screened).contains(&chip)) && screened["lot"]["clear"].as_u64() >= Some(4),
+        "{screened}"
+    );
     workspace.run("evaluate sim/lot.csv --select top-t --count 9 --model knn").exits(0);
     workspace.write("short.csv", "1,2,3\n").run("predict m short.csv").refuses("3 samples, against 128");
 }

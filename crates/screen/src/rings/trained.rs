@@ -10,39 +10,19 @@ use super::features::{FeaturePlan, FeatureSet};
 use super::finding::{Finding, Findings};
 use super::{Setting, Settings};
 use crate::ScreenError;
+use crate::ranks::{CleanScores, Rank};
 
 pub(super) fn judge(detector: &Detector, checked: &Checked, settings: &Settings) -> Result<Findings, ScreenError> {
-    if !detector.classes().has_clean {
-        return Err(ScreenError("the model has no clean class; train it with --clean LABEL".to_owned()));
-    }
-
     let mut findings = Findings { settings: vec![Setting::Model], ..Findings::default() };
     let scores = chip_scores(detector, &checked.lot, &checked.rings, &mut findings.warnings)?;
-    // Rows of one chip are one piece of evidence, and so are chips of one batch.
-    let by_group = detector.calibration().iter().map(|held_out| (held_out.group, held_out.score)).into_group_map();
-    let mut clean = by_group.into_values().map(mean).collect_vec();
-    clean.extend(chip_scores(detector, &checked.golden, &checked.rings, &mut findings.warnings)?);
-    clean.sort_by(f64::total_cmp);
-    findings.golden_chips = clean.len();
-    let floor = 1.0 / (clean.len() + 1) as f64;
+    let clean =
+        CleanScores::new(detector, chip_scores(detector, &checked.golden, &checked.rings, &mut findings.warnings)?)?;
     let finding = |score: f64| {
-        let p_value = floor * (1 + clean.len() - clean.partition_point(|&other| other < score)) as f64;
-        let seen = format!(
-            "the model scores it {score:.2}, and {} of {} clean chips as high",
-            (p_value / floor).round() - 1.0,
-            clean.len()
-        );
-        let enough = (floor * 1000.0).ceil() / 1000.0;
-        let advice = if p_value == floor {
-            format!("; add clean chips with --golden, or pass --false-alarm {enough}")
-        } else {
-            String::new()
-        };
-        let doubt = (score > 0.0).then(|| format!("{seen}, which is not enough at this false-alarm rate{advice}"));
+        let Rank { p_value, seen, doubt } = clean.rank(score);
         Finding { p_value, flagged: p_value <= settings.false_alarm.get(), seen, doubt, ..Finding::untested() }
     };
     findings.chips = scores.into_iter().map(finding).collect();
-    findings.smallest_p_value = floor;
+    (findings.golden_chips, findings.smallest_p_value) = (clean.count(), clean.floor());
     Ok(findings)
 }
 

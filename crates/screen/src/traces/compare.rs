@@ -18,7 +18,7 @@ use crate::population::MIN_REFERENCE;
 const CORE_SHARE: f64 = 0.6;
 const JOINS_AT: f64 = 0.002;
 /// A trusted capture is set aside below this p-value.
-const LEAVES_AT: f64 = 1e-4;
+const LEAVES_AT: f64 = 1e-5;
 
 pub(super) struct Comparer<'a> {
     probes: &'a Probes,

@@ -13,6 +13,7 @@ mod probes;
 mod reference;
 mod summary;
 mod template;
+mod trained;
 mod unmeasured;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -23,6 +24,7 @@ use laocoon_traces::{Capture, Preprocessing, Step, TraceError, TraceSet, TraceSo
 use rayon::prelude::*;
 
 pub use finding::{Cue, Evidence, Sensitivity, TraceScreening, Window};
+pub use trained::screen_with_model;
 
 use crate::{FalseAlarmRate, ScreenError, Screening};
 use compare::Comparer;

@@ -27,6 +27,8 @@ const PLAIN_SHARE: f64 = 0.4;
 /// Standard deviations that are always allowed: of the timing of a chip's parts, and of the logarithms of a
 /// window's variance and of a band's power, which follow the room and the trigger.
 const TIMING_CELLS: f64 = 0.5;
+/// The same for the timing of a steep edge at a window's end, on top of what the members show.
+const EDGE_CELLS: f64 = 0.1;
 const SPREAD_ALLOWANCE: f64 = 0.2;
 const TONE_ALLOWANCE: f64 = 0.4;
 
@@ -311,6 +313,18 @@ fn floor(probes: &Probes, members: &[&Summary], noise: &[f64], widely: bool) -> 
             .fold(0.0, f64::max);
         floor[probe] =
             power * (std::f64::consts::TAU * TIMING_CELLS * (line + 1) as f64 / probes.cells as f64).min(1.0).powi(2);
+    }
+    let mut shape = vec![0.0; probes.cells];
+    members.iter().for_each(|member| add_scaled(&mut shape, 1.0 / member.gain / members.len() as f64, &member.mean));
+    let single_cells = probes.windows - probes.cells;
+    let steps = (1..probes.cells)
+        .map(|cell| ((shape[cell] - shape[cell - 1]).powi(2) - 8.0 * noise[single_cells + cell]).max(0.0))
+        .collect_vec();
+    let steepest =
+        |edge: usize| steps[edge.saturating_sub(2)..steps.len().min(edge + 1)].iter().copied().fold(0.0, f64::max);
+
+    for (floor, span) in floor.iter_mut().zip(&probes.spans[..probes.windows]) {
+        *floor = (EDGE_CELLS / span.len() as f64).powi(2) * steepest(span.start).max(steepest(span.end));
     }
     floor[probes.linear..probes.spreads].fill(SPREAD_ALLOWANCE.powi(2));
     floor[probes.spreads..].fill(TONE_ALLOWANCE.powi(2));

@@ -177,7 +177,7 @@ impl Summary {
         let noise_freedom = pass.blocks() as f64 - 1.0;
         let [deviation, squares, mut power] = pass.total;
         let mean = cleaner.sum.iter().map(|sum| sum / traces as f64).collect_vec();
-        let found_gain = cleaner.template.gain(&mean, squares.iter().sum::<f64>() / traces as f64);
+        let found_gain = cleaner.template.gain(&mean, squares.iter().sum(), traces);
         let gain = found_gain.unwrap_or(1.0);
         [&mut noise, &mut drift]
             .into_iter()

@@ -16,6 +16,8 @@ const PILOT_TRACES: usize = 256;
 /// those frequencies together pass the second figure.
 const CLEAR_LINE: f64 = 12.0;
 const CLEAR_SHAPE: f64 = 100.0;
+/// A capture has the shape if its energy along it is this many times what noise gives.
+const CLEAR_MATCH: f64 = 16.0;
 /// Delayed copies of the shape span any small change of delay or bandwidth. Where traces cannot be aligned
 /// one by one, their jitter blurs the mean further.
 const DELAYS: [usize; 5] = [1, 2, 3, 5, 8];
@@ -161,14 +163,18 @@ impl Template {
         project_out(&self.basis, trace);
     }
 
-    /// The gain of a capture's mean trace, if it has this shape. `noise` is the energy of its error.
-    pub fn gain(&self, mean: &[f64], noise: f64) -> Option<f64> {
+    /// The gain of a capture's mean trace, if it has this shape. `noise` is the energy of one trace's.
+    pub fn gain(&self, mean: &[f64], noise: f64, traces: usize) -> Option<f64> {
         if self.alignment == Alignment::None {
             return Some(1.0);
         }
         let (mean, energy) = (centred(mean), dot(&self.shape, &self.shape));
         let gain = dot(&mean, &self.shape) / energy;
-        (gain > 0.0 && gain * gain * energy > 0.3 * (dot(&mean, &mean) - noise)).then_some(gain)
+        // Noise that is aligned trace by trace takes on some of the shape, however many traces there are.
+        let averaged = if self.alignment == Alignment::ByTrace { 1.0 } else { traces as f64 };
+        let by_chance = CLEAR_MATCH * noise / mean.len() as f64 / averaged;
+        (gain > 0.0 && gain * gain * energy > by_chance.max(0.3 * (dot(&mean, &mean) - noise / traces as f64)))
+            .then_some(gain)
     }
 }
 

@@ -1,0 +1,47 @@
+//! A trained model's scores become p-values by their rank among those of clean chips.
+
+use itertools::Itertools;
+use laocoon_detector::Detector;
+use laocoon_measure::stats::mean;
+
+use crate::ScreenError;
+
+pub(crate) struct CleanScores(Vec<f64>);
+
+pub(crate) struct Rank {
+    pub p_value: f64,
+    pub seen: String,
+    /// Why the chip is not clear either, if the model calls it infected.
+    pub doubt: Option<String>,
+}
+
+impl CleanScores {
+    /// The model's held-out scores, and those of any golden chips.
+    pub fn new(detector: &Detector, golden: Vec<f64>) -> Result<Self, ScreenError> {
+        if !detector.classes().has_clean {
+            return Err(ScreenError("the model has no clean class; train it with --clean LABEL".to_owned()));
+        }
+        // Rows of one chip are one piece of evidence, and so are chips of one batch.
+        let by_group = detector.calibration().iter().map(|held_out| (held_out.group, held_out.score)).into_group_map();
+        Ok(Self(by_group.into_values().map(mean).chain(golden).sorted_by(f64::total_cmp).collect()))
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The smallest p-value that so many clean chips can give.
+    pub fn floor(&self) -> f64 {
+        1.0 / (self.count() + 1) as f64
+    }
+
+    pub fn rank(&self, score: f64) -> Rank {
+        let as_high = self.count() - self.0.partition_point(|&other| other < score);
+        let seen = format!("the model scores it {score:.2}, and {as_high} of {} clean chips as high", self.count());
+        let enough = (self.floor() * 1000.0).ceil() / 1000.0;
+        let advice = format!("; add clean chips with --golden, or pass --false-alarm {enough}");
+        let advice = if as_high == 0 { advice.as_str() } else { "" };
+        let doubt = (score > 0.0).then(|| format!("{seen}, which is not enough at this false-alarm rate{advice}"));
+        Rank { p_value: self.floor() * (1 + as_high) as f64, seen, doubt }
+    }
+}
