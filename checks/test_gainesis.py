@@ -97,7 +97,7 @@ def test_from_netlists_and_a_liberty_file_to_a_verdict(laocoon, data, tmp_path):
     laocoon("insert", hosts[0], *library, "--seed", 99, "--output", tmp_path / "delivered.v")
     tables = [
         features("clean.csv", hosts, "--label", "clean"),
-        features("infected.csv", [tmp_path / "infected"], "--label", "trojan"),
+        features("infected.csv", sorted((tmp_path / "infected").glob("*.v")), "--label", "trojan"),
     ]
     new = features("new.csv", [hosts[0], tmp_path / "delivered.v", stranger])
     for flags in [
