@@ -86,7 +86,7 @@ def test_generated_designs_are_valid_and_like_the_real_ones(laocoon, table, desi
 
 def test_from_netlists_and_a_liberty_file_to_a_verdict(laocoon, data, tmp_path):
     library, folder = ["--lib", data / "liberty" / "gscl45nm.lib"], data / "netlists" / "gscl45"
-    *hosts, stranger = (folder / f"{name}.v" for name in ["mac_byte", "adder", "rotator", "div_byte_dw"])
+    *hosts, stranger = (folder / f"{name}.v" for name in ["rotator", "hdu", "div_byte_dw"])
 
     def features(name, paths, *flags):
         laocoon("features", *paths, *library, *flags, "--output", tmp_path / name)
