@@ -1,4 +1,4 @@
-"""Selection under nested validation, on simulated traces at 40% of the paper's sizes and on real ones."""
+"""Selection under nested validation, on simulated traces and on real ones."""
 
 import numpy as np
 import pytest
@@ -11,7 +11,7 @@ def rows(result):
 
 @pytest.mark.parametrize("informative", [5, 50, 500])
 def test_the_default_is_no_worse_than_whale_or_top_t(laocoon, informative):
-    [result] = laocoon.json("reproduce", "whale-selection", "--sets", f"planted-{informative}", "--scale", 0.4)["sets"]
+    [result] = laocoon.json("reproduce", "whale-selection", "--sets", f"planted-{informative}")["sets"]
     found = rows(result)
     assert 0.7 <= found["plain kNN"]["accuracy"] <= 0.85
     assert found["auto"]["accuracy"] >= max(found["whale"]["accuracy"], found["top-t"]["accuracy"])
