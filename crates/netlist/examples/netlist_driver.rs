@@ -2,7 +2,7 @@
 //!
 //! `netlist_driver JOB DESIGN [LIBRARY...]`, where the job is one of:
 //! - `read`: prints the number of gates.
-//! - `write`: prints the design as Verilog.
+//! - `write`, `models`: print the design, or models of its cells, as Verilog.
 //! - `controls`: prints the level of each input in normal operation: `0`, `1`, `c` for a clock or `-` for data.
 //! - `replay`: reads a line of input bits for each cycle from stdin, and prints a line of output bits.
 //! - `outputs:CYCLES`, `activity:CYCLES`, `switching:CYCLES`: runs a batch of random stimuli on each thread,
@@ -31,6 +31,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     match (job.as_str(), job.split_once(':')) {
         ("read", _) => writeln!(out, "{}", netlist.gates().len())?,
         ("write", _) => VerilogWriter::new(&netlist).design(&mut out)?,
+        ("models", _) => VerilogWriter::new(&netlist).cell_models(&mut out)?,
         ("controls", _) => {
             let (circuit, mut levels) = (circuit(), vec![b'-'; netlist.inputs().count()]);
             circuit.controls().held().for_each(|(input, level)| levels[input] = b'0' + u8::from(level));

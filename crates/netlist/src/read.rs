@@ -44,8 +44,13 @@ pub enum FileKind {
 impl FileKind {
     /// By the extension or, where flows use any name, by the file's first lines. `None` for other files.
     pub fn of(path: &Path) -> Option<Self> {
-        let start = || source::read_start(Some(path).filter(|path| path.is_file())?, 16 << 10).ok();
-        Self::by_extension(path).or_else(|| source::decode(&start()?).lines().find_map(Self::of_line))
+        Self::by_extension(path).or_else(|| Self::by_content(path))
+    }
+
+    pub fn by_content(path: &Path) -> Option<Self> {
+        // Reading a pipe would use it up.
+        let start = path.is_file().then(|| source::read_start(path, 16 << 10).ok())??;
+        source::decode(&start).lines().find_map(Self::of_line)
     }
 
     pub fn by_extension(path: &Path) -> Option<Self> {

@@ -23,6 +23,9 @@ pub struct FeatureFlags {
     /// Changes per cycle on each data input
     #[arg(long, value_name = "RATE", default_value_t = Conditions::default().toggle_rate)]
     toggle_rate: f64,
+    /// Give every net that rate, without simulating
+    #[arg(long)]
+    uniform_activity: bool,
     /// Read all the files as one design [default: a design for each]
     #[arg(long)]
     one_design: bool,
@@ -61,8 +64,7 @@ fn expand(paths: &[PathBuf], has_library: bool) -> anyhow::Result<Vec<PathBuf>> 
         if !path.is_dir() {
             return Ok(vec![path.clone()]);
         }
-        let mut files = files_in(path).with_context(|| path.display().to_string())?;
-        files.retain(|file| FileKind::of(file) == Some(wanted));
+        let files = files_in(path, wanted).with_context(|| path.display().to_string())?;
         match (files.is_empty(), has_library) {
             (true, true) => bail!("{}: no netlist in this folder", path.display()),
             (true, false) => bail!(
@@ -80,7 +82,12 @@ pub fn of_reports(files: &[PathBuf]) -> anyhow::Result<DesignFeatures> {
 }
 
 fn of_netlists(files: &[PathBuf], flags: &FeatureFlags, shared: &Shared) -> anyhow::Result<DesignFeatures> {
-    let conditions = Conditions { period_ns: flags.period_ns, toggle_rate: flags.toggle_rate, seed: shared.seed };
+    let conditions = Conditions {
+        period_ns: flags.period_ns,
+        toggle_rate: flags.toggle_rate,
+        uniform: flags.uniform_activity,
+        seed: shared.seed,
+    };
     let (options, progress, done) = (flags.design.options()?, shared.progress("Designs"), AtomicUsize::new(0));
     // Variants of a design share their module's name, so rows go by their files.
     let stems_differ = files.iter().map(|file| stem(file)).all_unique();

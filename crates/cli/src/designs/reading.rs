@@ -36,15 +36,18 @@ impl DesignFlags {
 
 /// Whether these inputs are netlists, libraries or synthesis reports, or folders that hold netlists or reports.
 pub fn recognises(paths: &[PathBuf]) -> bool {
-    let holds_designs =
-        |folder: &Path| files_in(folder).unwrap_or_default().iter().any(|file| FileKind::by_extension(file).is_some());
+    let holds = |folder: &Path, kind| files_in(folder, kind).is_ok_and(|files| !files.is_empty());
+    let holds_designs = |folder: &Path| holds(folder, FileKind::Verilog) || holds(folder, FileKind::SynthesisReport);
     paths.iter().any(|path| if path.is_dir() { holds_designs(path) } else { FileKind::of(path).is_some() })
 }
 
-/// In order of name, leaving out hidden files.
-pub fn files_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+/// In order of name. Hidden files, our own testbenches and reports of other kinds are left out.
+pub fn files_in(folder: &Path, kind: FileKind) -> std::io::Result<Vec<PathBuf>> {
     let mut files = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-    files.retain(|file| file.is_file() && !stem(file).starts_with('.'));
+    files.retain(|file| {
+        FileKind::by_extension(file) == Some(kind) && !stem(file).starts_with('.') && !stem(file).ends_with(".tb")
+    });
+    files.retain(|file| kind != FileKind::SynthesisReport || FileKind::by_content(file) == Some(kind));
     files.sort();
     Ok(files)
 }

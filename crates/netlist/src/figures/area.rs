@@ -15,6 +15,7 @@ pub struct Area {
     pub nets: u64,
     /// Library cells, module instances, and a cell for each constant that a module uses.
     pub cells: u64,
+    /// Flip-flops and latches; and the constants' cells, as in Design Compiler's report.
     pub sequential_cells: u64,
     /// The different cells and modules that the top module instantiates.
     pub references: u64,
@@ -37,7 +38,14 @@ impl Area {
             None => (0, as_flat(netlist, &counts)),
         };
         let cells = netlist.gates().len() as u64 + modules + constants;
-        Ok(Self { ports: port_bits, nets, cells, sequential_cells, references, cell_area })
+        Ok(Self {
+            ports: port_bits,
+            nets,
+            cells,
+            sequential_cells: sequential_cells + constants,
+            references,
+            cell_area,
+        })
     }
 }
 

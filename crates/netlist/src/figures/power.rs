@@ -17,13 +17,15 @@ pub struct Conditions {
     pub period_ns: f64,
     /// Changes per cycle on each data input.
     pub toggle_rate: f64,
+    /// Gives that rate to every net but the clocks, where the default is to simulate.
+    pub uniform: bool,
     pub seed: u64,
 }
 
 impl Default for Conditions {
     /// What Design Compiler assumes of a design with no clock and no annotated activity.
     fn default() -> Self {
-        Self { period_ns: 1.0, toggle_rate: 0.1, seed: 0 }
+        Self { period_ns: 1.0, toggle_rate: 0.1, uniform: false, seed: 0 }
     }
 }
 
@@ -105,17 +107,17 @@ impl Algebra for Chances {
 
 impl Power {
     pub fn of(wiring: &Connectivity, circuit: &Circuit, conditions: &Conditions) -> Result<Self, FigureError> {
-        let Conditions { period_ns, toggle_rate, seed } = *conditions;
+        let Conditions { period_ns, toggle_rate, uniform, seed } = *conditions;
         if !(period_ns > 0.0 && period_ns.is_finite() && (0.0..=1.0).contains(&toggle_rate)) {
             return Err(FigureError::Conditions);
         }
         let netlist = wiring.netlist();
         let activity = circuit.activity(&RandomRun { batches: 1, toggle_rate, seed, ..RandomRun::default() });
-        let signal = |(net, load_f)| Signal {
-            duty: activity.duty(net),
-            toggles_hz: activity.toggle_rate(net) * 1e9 / period_ns,
-            load_f,
-            slew_s: 0.0,
+        let signal = |(net, load_f): (NetId, f64)| {
+            let assumed = uniform && net.is_wire() && !activity.is_clock(net);
+            let (duty, rate) =
+                if assumed { (0.5, toggle_rate) } else { (activity.duty(net), activity.toggle_rate(net)) };
+            Signal { duty, toggles_hz: rate * 1e9 / period_ns, load_f, slew_s: 0.0 }
         };
         let mut signals: Vec<_> = netlist.nets().zip(loads_f(netlist)).map(signal).collect();
         // The second pass gives flip-flops the slew of their clock tree.

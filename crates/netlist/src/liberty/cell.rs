@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::syntax::{Attribute, Group};
-use super::{Context, power};
+use super::{Context, power, state_table};
 use crate::cell::{Cell, Direction, Drive, Expr, Origin, Pin, State, StateKind, Var, function};
 use crate::limits;
 use crate::source::{Fault, excerpt};
@@ -17,7 +17,11 @@ pub(super) struct Names<'a>(HashMap<&'a str, Expr>);
 
 impl Names<'_> {
     pub fn parse(&self, attribute: &Attribute) -> Result<Expr, Fault> {
-        function::parse(attribute.text(), &mut |name| self.0.get(name).cloned()).map_err(|cause| attribute.fault(cause))
+        function::parse(attribute.text(), &mut |name| self.get(name)).map_err(|cause| attribute.fault(cause))
+    }
+
+    pub fn get(&self, name: &str) -> Option<Expr> {
+        self.0.get(name).cloned()
     }
 
     pub fn pin(&self, name: &str) -> Option<usize> {
@@ -122,12 +126,16 @@ fn read_functions<'a>(
         names.0.extend(own_names.iter().map(|name| name.trim()).zip([bit.clone(), !bit]));
     }
     for pin in group.groups("pin").filter(|pin| pin.text("direction") == Some("internal")) {
-        if let Some(meaning) = pin.text("internal_node").and_then(|node| names.0.get(node).cloned()) {
+        if let Some(meaning) = pin.text("internal_node").and_then(|node| names.get(node)) {
             names.0.insert(pin.name(), meaning);
         }
     }
     for member in stored {
-        cell.states.push(if member.kind == "statetable" { state_table(member, names)? } else { state(member, names)? });
+        cell.states.push(if member.kind == "statetable" {
+            state_table::latch(member, names)?
+        } else {
+            state(member, names)?
+        });
     }
     for (pin, member) in cell.pins.iter_mut().zip(pin_groups).filter(|(pin, _)| pin.direction != Direction::Input) {
         let stated = ["function", "state_function", "internal_node"].iter().find_map(|name| member.attribute(name));
@@ -170,51 +178,4 @@ fn state<'a>(group: &Group<'a>, names: &mut Names<'a>) -> Result<State, Fault> {
     }
     let clear = if preset_wins { Expr::And(vec![clear, !preset.clone()]) } else { clear };
     Ok(State { kind, clock, next, clear, preset })
-}
-
-/// A level-sensitive table of one node, as clock gates have, is a latch.
-fn state_table(group: &Group, names: &Names) -> Result<State, Fault> {
-    let unmodelled = || Fault::new(group.line, "only level-sensitive state tables of one node are modelled");
-    let inputs: Option<Vec<_>> = group.name().split_whitespace().map(|name| names.0.get(name).cloned()).collect();
-    let mut columns = inputs.ok_or_else(unmodelled)?;
-    columns.extend(group.arguments.get(1).and_then(|node| names.0.get(node.trim()).cloned()));
-    let rows: Vec<_> = group.text("table").ok_or_else(unmodelled)?.split(',').collect();
-    if rows.len() > limits::NESTING {
-        return Err(unmodelled());
-    }
-    // The first row that matches decides, so the functions are built from the last.
-    let (mut loads, mut next) = (Expr::FALSE, Expr::FALSE);
-    for row in rows.iter().rev() {
-        let entries: Vec<_> =
-            row.split(|c: char| c.is_whitespace() || ":\\".contains(c)).filter(|entry| !entry.is_empty()).collect();
-        let Some((result, conditions)) = entries.split_last() else { continue };
-        if conditions.len() != columns.len() {
-            return Err(unmodelled());
-        }
-        // A row with `L/H` stands for two: `paired` holds the literals of the first, `mirrored` of the second.
-        let (mut plain, mut paired, mut mirrored) = (Vec::new(), Vec::new(), Vec::new());
-        for (&entry, column) in conditions.iter().zip(&columns) {
-            let literal = if entry.starts_with('H') { column.clone() } else { !column.clone() };
-            match entry {
-                "-" => {}
-                "H" | "L" => plain.push(literal),
-                "H/L" | "L/H" => {
-                    mirrored.push(!literal.clone());
-                    paired.push(literal);
-                }
-                _ => return Err(unmodelled()),
-            }
-        }
-        let value = match *result {
-            "H" => Expr::Const(true),
-            "L" | "X" | "N" => Expr::FALSE,
-            "H/L" => Expr::And(paired.clone()),
-            "L/H" => Expr::And(mirrored.clone()),
-            _ => return Err(unmodelled()),
-        };
-        plain.extend((!paired.is_empty()).then(|| Expr::Or(vec![Expr::And(paired), Expr::And(mirrored)])));
-        loads = Expr::mux(Expr::And(plain.clone()), loads, Expr::Const(*result != "N"));
-        next = Expr::mux(Expr::And(plain), next, value);
-    }
-    Ok(State::new(StateKind::Latch, loads, next))
 }

@@ -2,6 +2,7 @@
 
 mod cell;
 mod power;
+mod state_table;
 mod syntax;
 
 use foldhash::HashMap;

@@ -61,8 +61,12 @@ impl Controls {
         }
         let clocks = clocks(logic);
         let tried = iproduct!(tried_inputs(netlist, logic, &clocks), [true, false]).collect_vec();
-        let scan_enables: Vec<_> =
-            tried.par_iter().filter_map(|&(input, level)| scan_enable(netlist, logic, input, level)).collect();
+        // With scan off, a synchroniser or a shift register is a chain too; the longer one is the scan chain.
+        let better_level = |levels: &[(usize, bool)]| {
+            let found = levels.iter().filter_map(|&(input, level)| scan_enable(netlist, logic, input, level));
+            found.min_by_key(|scan| Reverse(scan.chains.iter().map(|chain| chain.gates.len()).sum::<usize>()))
+        };
+        let scan_enables: Vec<_> = tried.par_chunks(2).filter_map(better_level).collect();
         let scan_off =
             scan_enables.iter().map(|scan| logic.input(scan.input).inverted_if(scan.active_high)).collect_vec();
         let tried =
@@ -186,6 +190,8 @@ struct Effect {
     /// Constant after one cycle, and after [`RESET_STAGES`].
     at_once: usize,
     in_the_end: usize,
+    /// Bits that keep their value.
+    frozen: usize,
     /// Whether any of those constant at once would otherwise have depended on state.
     has_feedback: bool,
 }
@@ -208,6 +214,7 @@ fn effect(logic: &Logic, held: Lit, scan_off: &[Lit], live: &[&Storage], statefu
             effect.asynchronous = live.iter().filter(|bit| overridden(bit).is_some()).count();
             effect.has_feedback = live.iter().any(|bit| stateful[bit.next.node()] && level(bit).is_some());
             effect.at_once = forced.len();
+            effect.frozen = live.iter().filter(|bit| reduce(bit.next) == bit.value).count();
         }
         if std::mem::replace(&mut effect.in_the_end, forced.len()) == forced.len() {
             break;
@@ -216,45 +223,40 @@ fn effect(logic: &Logic, held: Lit, scan_off: &[Lit], live: &[&Storage], statefu
     effect
 }
 
-/// A reset forces most of the design's state, or else most of the state that it touches.
+/// A reset forces most of the design's state, or else forces or freezes nearly all the state that it touches.
 fn resets(logic: &Logic, tried: &[(usize, bool)], scan_off: &[Lit]) -> Vec<Reset> {
-    // State that is constant anyway says nothing of any input.
     let reduce = logic.assuming(scan_off.iter().copied());
-    let live = logic
-        .storage()
-        .iter()
-        .filter(|bit| !reduce(bit.next).is_constant() || !bit.clear.is_constant() || !bit.preset.is_constant())
-        .collect_vec();
-    let stateful = logic.reach(logic.storage().iter().map(|bit| bit.value));
-    let try_level = |&(input, level): &(usize, bool)| {
-        effect(logic, logic.input(input).inverted_if(!level), scan_off, &live, &stateful)
+    let can_change = |bit: &&Storage| {
+        let stuck = reduce(bit.next).is_constant() || reduce(bit.next) == bit.value;
+        !(stuck && bit.clear.is_constant() && bit.preset.is_constant())
     };
-    let effects: Vec<_> = tried.par_iter().map(try_level).collect();
-    let (mut sure, mut plausible) = (Vec::new(), Vec::new());
-    // The two levels of an input are neighbours. A data input forces as much at one as at the other.
-    for (index, (&(input, active_high), effect)) in tried
-        .iter()
-        .zip(&effects)
-        .enumerate()
-        .filter(|(index, (_, effect))| effect.in_the_end > 2 * effects[index ^ 1].in_the_end)
-    {
+    let live = logic.storage().iter().filter(can_change).collect_vec();
+    let stateful = logic.reach(logic.storage().iter().map(|bit| bit.value));
+    let held = |&(input, level): &(usize, bool)| logic.input(input).inverted_if(!level);
+    let effects: Vec<_> =
+        tried.par_iter().map(|tried| effect(logic, held(tried), scan_off, &live, &stateful)).collect();
+    let (mut asynchronous, mut synchronous) = (Vec::new(), Vec::new());
+    for (index, (&(input, active_high), effect)) in tried.iter().zip(&effects).enumerate() {
+        // The two levels of an input are neighbours. A data input forces as much at one as at the other.
+        if effect.in_the_end <= 2 * effects[index ^ 1].in_the_end {
+            continue;
+        }
         let reached = logic.reach([logic.input(input)]);
-        let touched =
-            live.iter().filter(|bit| [bit.next, bit.clear, bit.preset].iter().any(|pin| reached[pin.node()])).count();
+        let is_touched = |bit: &&&Storage| [bit.next, bit.clear, bit.preset].iter().any(|pin| reached[pin.node()]);
+        let touched = live.iter().filter(is_touched).count();
         let reset = Reset { input, active_high, asynchronous: effect.asynchronous > 0, loads: effect.in_the_end };
+        let forces_most =
+            2 * effect.in_the_end >= live.len() && (effect.has_feedback || effect.in_the_end > effect.at_once);
+        let does_little_else = effect.has_feedback && 5 * (effect.at_once + effect.frozen) >= 4 * touched;
         if reset.asynchronous && 2 * effect.at_once >= touched {
-            sure.push(reset);
-        } else if 2 * effect.in_the_end >= live.len() && (effect.has_feedback || effect.in_the_end > effect.at_once)
-            || effect.has_feedback && effect.at_once >= 2 && 10 * effect.at_once >= 9 * touched
-        {
-            plausible.push((reset, effects[index].at_once));
+            asynchronous.push(reset);
+        } else if forces_most && reset.loads >= 2 || does_little_else && effect.at_once >= 2 {
+            synchronous.push((Reverse((touched.max(reset.loads), effect.at_once)), reset));
         }
     }
     // A synchronous clear is part of normal operation, unless nothing else resets as much.
-    let widest = sure.iter().map(|reset| reset.loads).max().unwrap_or(0);
-    let best =
-        plausible.into_iter().min_by_key(|(reset, at_once)| Reverse((reset.loads, *at_once))).map(|(reset, _)| reset);
-    sure.extend(best.filter(|reset| reset.loads > widest));
-    sure.sort_by_key(|reset| (Reverse(reset.loads), reset.input));
-    sure
+    let widest = asynchronous.iter().map(|reset| reset.loads).max().unwrap_or(0);
+    let best = synchronous.into_iter().min_by_key(|(rank, _)| *rank).map(|(_, reset)| reset);
+    let all = asynchronous.into_iter().chain(best.filter(|reset| reset.loads > widest));
+    all.sorted_by_key(|reset| (Reverse(reset.loads), reset.input)).collect()
 }

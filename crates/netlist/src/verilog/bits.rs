@@ -46,6 +46,12 @@ impl<'m, 'a> Bits<'m, 'a> {
         (net.index() < self.first_bits[index] as usize + wire.width()).then_some(wire)
     }
 
+    /// The rightmost bit of each wire whose name starts so.
+    pub fn wires_named(&self, prefix: &str) -> Vec<NetId> {
+        let wires = self.module.wires.iter().zip(&self.first_bits);
+        wires.filter(|(wire, _)| wire.name.starts_with(prefix)).map(|(_, &first)| NetId(first)).collect()
+    }
+
     pub fn new_net(&mut self) -> NetId {
         self.template.nets.push(Net { line: self.line, ..Net::default() });
         NetId(self.template.nets.len() as u32 - 1)

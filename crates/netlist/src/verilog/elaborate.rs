@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::bits::Bits;
 use super::cells::{CellTable, Outline, Slot};
 use super::hierarchy::Hierarchy;
-use super::syntax::{Assignment, Compound, Connection, Expr, Instance, Module, Symbol, range_width};
+use super::syntax::{Assignment, Clocking, Compound, Connection, Expr, Instance, Module, Symbol, range_width};
 use super::template::{Alias, Child, Template, TemplatePort};
 use crate::cell::{Direction, Primitive, StateKind};
 use crate::limits;
@@ -76,8 +76,10 @@ pub(super) fn template<'a>(
         this.bits.line = assignment.line;
         this.assignment(assignment, &mut registered)?;
     }
+    // Design Compiler writes these names on the unused bits of a bus port.
+    let placeholders = this.bits.wires_named("SYNOPSYS_UNCONNECTED");
     let mut template = this.bits.template;
-    template.measure(|child| templates[child].size);
+    template.measure(&placeholders, |child| templates[child].size);
     let size = template.size;
     let past = [
         (size.gates, limits::GATES, "gates"),
@@ -283,13 +285,12 @@ impl<'a> Elaborator<'_, 'a> {
         let targets = self.bits.target(&assignment.target)?;
         let sources = self.bits.value(&assignment.value, targets.len())?;
         let (pairs, line) = (targets.into_iter().zip(sources), assignment.line);
-        let Some(&(clock, rising)) = assignment.edge.as_deref() else {
+        let Some(Clocking { clock, kind, active_high }) = assignment.clocking else {
             let driven = pairs.filter(|&(target, source)| source != NetId::OPEN && source != target);
             self.bits.template.aliases.extend(driven.map(|(target, source)| Alias { target, source, line }));
             return Ok(());
         };
-        let (cell, clock) =
-            (self.bits.cells.register(StateKind::FlipFlop, rising), self.bits.value(&Expr::Wire(clock), 1)?[0]);
+        let (cell, clock) = (self.bits.cells.register(kind, active_high), self.bits.value(&Expr::Wire(clock), 1)?[0]);
         for (target, source) in pairs {
             if std::mem::replace(&mut registered[target.index()], true) {
                 return Err(Fault::behavioural(line, "a register that is assigned twice"));

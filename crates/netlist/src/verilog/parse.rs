@@ -3,8 +3,10 @@
 use foldhash::HashMap;
 
 use super::lexer::{Lexer, Token};
-use super::syntax::{Assignment, Compound, Connection, Expr, Instance, Module, Symbols, Wire, WireId, range_width};
-use crate::cell::Direction;
+use super::syntax::{
+    Assignment, Clocking, Compound, Connection, Expr, Instance, Module, Symbols, Wire, WireId, range_width,
+};
+use crate::cell::{Direction, StateKind};
 use crate::limits;
 use crate::netlist::NetId;
 use crate::source::{Fault, Line, excerpt};
@@ -350,7 +352,7 @@ impl<'a> Parser<'a, '_> {
                 return Err(Fault::behavioural(line, "an initial value"));
             }
             Some(value) if !declaration.variable => {
-                self.module.assignments.push(Assignment { target: Expr::Wire(id), value, edge: None, line })
+                self.module.assignments.push(Assignment { target: Expr::Wire(id), value, clocking: None, line })
             }
             _ => {}
         }
@@ -408,7 +410,7 @@ impl<'a> Parser<'a, '_> {
             let (line, target) = (parser.line(), parser.unary()?);
             parser.expect(b'=')?;
             let value = parser.expression()?;
-            parser.module.assignments.push(Assignment { target, value, edge: None, line });
+            parser.module.assignments.push(Assignment { target, value, clocking: None, line });
             Ok(())
         })
     }
@@ -420,15 +422,22 @@ impl<'a> Parser<'a, '_> {
         self.registers().map_err(|_| behavioural)
     }
 
-    fn registers(&mut self) -> Result<(), Fault> {
+    /// `@(posedge clock)`, or a latch's `@* if (enable)`.
+    fn clocking(&mut self) -> Result<Clocking, Fault> {
         self.expect(b'@')?;
+        let is_latch = self.eat(b'*') && self.eat_word("if");
         self.expect(b'(')?;
-        let rising = self.eat_word("posedge");
-        if !rising && !self.eat_word("negedge") {
-            return Err(self.expected("an edge"));
-        }
+        let (kind, active_high) = match self.token {
+            _ if is_latch => (StateKind::Latch, !self.eat(b'!')),
+            Token::Word("posedge" | "negedge") => (StateKind::FlipFlop, self.advance() == Token::Word("posedge")),
+            _ => return Err(self.expected("an edge")),
+        };
         let clock = self.name().map(|name| self.wire(name))?;
-        self.expect(b')')?;
+        self.expect(b')').map(|()| Clocking { clock, kind, active_high })
+    }
+
+    fn registers(&mut self) -> Result<(), Fault> {
+        let clocking = Some(self.clocking()?);
         let (block, first) = (self.eat_word("begin"), self.module.assignments.len());
         loop {
             let (line, target) = (self.line(), self.unary()?);
@@ -437,13 +446,13 @@ impl<'a> Parser<'a, '_> {
             self.skip_delay()?;
             let value = self.expression()?;
             self.expect(b';')?;
-            self.module.assignments.push(Assignment { target, value, edge: Some(Box::new((clock, rising))), line });
+            self.module.assignments.push(Assignment { target, value, clocking, line });
             let done = !block || self.eat_word("end");
             if alone && (!done || self.module.assignments.len() > first + 1) {
                 return Err(self.expected("`<=`"));
             }
             if done {
-                return Ok(());
+                return if self.token == Token::Word("else") { Err(self.behavioural()) } else { Ok(()) };
             }
         }
     }

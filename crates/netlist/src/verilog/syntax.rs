@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::cell::Direction;
+use crate::cell::{Direction, StateKind};
 use crate::netlist::NetId;
 use crate::source::{Fault, Line};
 
@@ -97,9 +97,16 @@ pub(super) struct Connection {
 pub(super) struct Assignment {
     pub target: Expr,
     pub value: Expr,
-    /// For `always @(posedge clock) target <= value`: the clock, and whether on its rising edge.
-    pub edge: Option<Box<(WireId, bool)>>,
+    /// For an assignment in an `always` block.
+    pub clocking: Option<Clocking>,
     pub line: Line,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Clocking {
+    pub clock: WireId,
+    pub kind: StateKind,
+    pub active_high: bool,
 }
 
 /// Small, as there is one for every pin.

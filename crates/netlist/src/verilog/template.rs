@@ -56,8 +56,8 @@ impl Template {
         self.children.is_empty() && matches!(&self.gates[..], [gate] if gate.implied && is_sequential(gate))
     }
 
-    /// Fills in [`Self::size`], given that of each child.
-    pub fn measure(&mut self, size_of: impl Fn(usize) -> Size) {
+    /// Fills in [`Self::size`], given that of each child. `placeholders` are nets that stand for no net.
+    pub fn measure(&mut self, placeholders: &[NetId], size_of: impl Fn(usize) -> Size) {
         let port_bits = self.ports.iter().map(|port| port.nets.len() as u64).sum();
         let mut joined = Joins::new(self.nets.len());
         let mut used = vec![false; self.nets.len()];
@@ -66,7 +66,7 @@ impl Template {
         for &net in self.pins.iter().chain(child_nets).chain(self.aliases.iter().map(|alias| &alias.target)) {
             used[joined.root(net).index()] = true;
         }
-        used[NetId::OPEN.index()] = false;
+        placeholders.iter().chain(&[NetId::OPEN]).for_each(|net| used[net.index()] = false);
         let count = |flags: &[bool]| flags.iter().filter(|&&flag| flag).count() as u64;
         let unflattened = Unflattened { port_bits, nets: count(&used), constants: count(&used[..2]), references: 0 };
         let (gates, pins) = (self.gates.len() + self.children.len(), self.pins.len() + self.aliases.len());

@@ -78,13 +78,14 @@ impl VerilogWriter<'_> {
     }
 }
 
-/// In the two forms that the reader takes without synthesis.
+/// In the forms that the reader takes without synthesis.
 fn register(out: &mut dyn Write, name: &str, cell: &Cell) -> io::Result<()> {
-    let body = match (cell.states[0].kind, cell.states[0].clock == Expr::pin(0)) {
-        (StateKind::FlipFlop, true) => "reg Q = 1'b0;\n  always @(posedge CK) Q <= D;",
-        (StateKind::FlipFlop, false) => "reg Q = 1'b0;\n  always @(negedge CK) Q <= D;",
-        (StateKind::Latch, true) => "trireg Q;\n  assign Q = CK ? D : 1'bz;",
-        (StateKind::Latch, false) => "trireg Q;\n  assign Q = CK ? 1'bz : D;",
+    let when = match (cell.states[0].kind, cell.states[0].clock == Expr::pin(0)) {
+        (StateKind::FlipFlop, true) => "(posedge CK)",
+        (StateKind::FlipFlop, false) => "(negedge CK)",
+        (StateKind::Latch, true) => "* if (CK)",
+        (StateKind::Latch, false) => "* if (!CK)",
     };
-    writeln!(out, "module {name} (CK, Q, D);\n  input CK, D;\n  output Q;\n  {body}\nendmodule\n")
+    writeln!(out, "module {name} (CK, Q, D);\n  input CK, D;\n  output Q;\n  reg Q = 1'b0;")?;
+    writeln!(out, "  always @{when} Q <= D;\nendmodule\n")
 }

@@ -43,8 +43,9 @@ impl DesignFeatures {
 impl Report for DesignFeatures {
     fn document(&self) -> Document {
         let source = match self.conditions {
-            Some(Conditions { period_ns, toggle_rate, .. }) => format!(
-                "Power is simulated at a clock period of {period_ns} ns, with {toggle_rate} changes per cycle on each input."
+            Some(Conditions { period_ns, toggle_rate, uniform, .. }) => format!(
+                "Power is estimated at a clock period of {period_ns} ns, with {toggle_rate} changes per cycle on each {}.",
+                if uniform { "net" } else { "input" }
             ),
             None => "Read from synthesis reports.".into(),
         };
