@@ -20,10 +20,13 @@ MODELS = "".join(
 MODELS += "module DFFPOSX1(input CLK, D, output reg Q); always @(posedge CLK) Q <= D; endmodule\n"
 
 
-def write_design(path: Path, gates: int) -> Path:
+def design(folder: Path, gates: int) -> Path:
     """One cell in ten is a flip-flop. A gate reads the one before it, so that all logic is live, and others nearby."""
-    rng = random.Random(gates)
-    with path.open("w") as file:
+    path, rng = folder / f"generated{gates}.v", random.Random(gates)
+    if path.exists():
+        return path
+    folder.mkdir(parents=True, exist_ok=True)
+    with path.with_suffix(".part").open("w") as file:
         file.write(f"module generated(clk, in, out);\ninput clk;\ninput [{PORT_BITS - 1}:0] in;\n")
         file.write(f"output [{PORT_BITS - 1}:0] out;\n")
         file.writelines(f"wire n{gate};\n" for gate in range(gates))
@@ -38,4 +41,4 @@ def write_design(path: Path, gates: int) -> Path:
             file.write(f"{cell} U{gate} ({connections}, .Y(n{gate}));\n")
         file.writelines(f"assign out[{bit}] = n{gates - 1 - bit}; \n" for bit in range(PORT_BITS))
         file.write("endmodule\n")
-    return path
+    return path.with_suffix(".part").rename(path)

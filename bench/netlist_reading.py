@@ -1,14 +1,15 @@
 """Reading beside Yosys's read_verilog, and how reading scales.
 
-    python bench/netlist_reading.py yosys [NETLIST.v...]     generated designs, and any that are named
-    python bench/netlist_reading.py scaling
+python bench/netlist_reading.py yosys FOLDER [NETLIST.v...]     generated designs, and any that are named
+python bench/netlist_reading.py scaling FOLDER
+
+Generated designs are kept in the folder.
 """
 
 import sys
-import tempfile
 from pathlib import Path
 
-from netlist_designs import write_design
+from netlist_designs import design
 from timing import LAOCOON, RELEASE, time_command
 
 DRIVER = RELEASE / "examples" / "netlist_driver"
@@ -27,17 +28,22 @@ def beside_yosys(netlists: list[Path]) -> None:
 def scaling(folder: Path) -> None:
     print("gates\tread s\tread MiB\tread ns per gate\tinspect s\tinspect MiB")
     for gates in [100_000, 1_000_000, 3_000_000, 10_000_000]:
-        path = write_design(folder / "generated.v", gates)
+        path = design(folder, gates)
         read, inspect = time_command([DRIVER, "read", path], 2), time_command([LAOCOON, "inspect", path], 1)
         per_gate = f"{1e9 * read.seconds / gates:.0f}"
-        row = [f"{read.seconds:.2f}", f"{read.peak_mib:.0f}", per_gate, f"{inspect.seconds:.2f}", f"{inspect.peak_mib:.0f}"]
+        row = [
+            f"{read.seconds:.2f}",
+            f"{read.peak_mib:.0f}",
+            per_gate,
+            f"{inspect.seconds:.2f}",
+            f"{inspect.peak_mib:.0f}",
+        ]
         print(gates, *row, sep="\t", flush=True)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        if sys.argv[1:2] == ["scaling"]:
-            scaling(Path(scratch))
-        else:
-            generated = [write_design(Path(scratch, f"generated{gates}.v"), gates) for gates in [10_000, 100_000]]
-            beside_yosys([*generated, *map(Path, sys.argv[2:])])
+    job, folder, *named = sys.argv[1:]
+    if job == "scaling":
+        scaling(Path(folder))
+    else:
+        beside_yosys([*(design(Path(folder), gates) for gates in [10_000, 100_000]), *map(Path, named)])

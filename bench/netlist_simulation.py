@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from netlist_designs import MODELS, write_design
+from netlist_designs import MODELS, design
 from timing import LAOCOON, RELEASE, time_command
 
 DRIVER = RELEASE / "examples" / "netlist_driver"
@@ -61,7 +61,9 @@ def verilate(path: Path, folder: Path) -> Path:
     flags = "--cc --exe --build -O3 --x-assign fast --x-initial fast --noassert -Wno-fatal -Wno-lint --top-module bench"
     native = ["-CFLAGS", "-march=native", "-MAKEFLAGS", "OPT_FAST=-O2"]
     sources = ["bench.v", "harness.cpp", str(path.resolve())]
-    subprocess.run(["verilator", *flags.split(), *native, "--Mdir", ".", *sources], cwd=folder, check=True, capture_output=True)
+    subprocess.run(
+        ["verilator", *flags.split(), *native, "--Mdir", ".", *sources], cwd=folder, check=True, capture_output=True
+    )
     return binary
 
 
@@ -71,9 +73,8 @@ def nanoseconds(outputs: list[str]) -> float:
 
 
 def main(folder: Path, netlists: list[Path]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     print("design\tgates\tVerilator ns\toutputs ns\tactivity ns\tswitching ns\tspeed-up of each")
-    for path in [write_design(folder / "generated.v", 10_000), *netlists]:
+    for path in [design(folder, 10_000), *netlists]:
         binary, gates = verilate(path, folder / path.stem), int(drive("read", path))
         theirs = nanoseconds([time_command([binary, 10**9 // gates], 1).stdout for _ in range(3)])
         jobs = [f"{job}:{3 * 10**7 // gates}" for job in ["outputs", "activity", "switching"]]

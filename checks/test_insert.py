@@ -8,7 +8,14 @@ from circuits import Design, icarus
 
 TRIGGERS = ["rare-nets", "comparator", "counter", "sequence", "always-on"]
 PAYLOADS = ["flip", "force", "swap", "leak", "masked-load", "ring-oscillator"]
-CLOCKED = ["trit/s1423/clean", "iscas/s1238", "sky130/gcd", "gscl45/mac_byte", "iccad/design24", "trusthub/s15850/clean"]
+CLOCKED = [
+    "trit/s1423/clean",
+    "iscas/s1238",
+    "sky130/gcd",
+    "gscl45/mac_byte",
+    "iccad/design24",
+    "trusthub/s15850/clean",
+]
 UNCLOCKED = ["trit/c2670/clean", "iscas/c880", "gscl45/adder"]
 # Every pair of kinds once, and every trigger and payload on most hosts.
 CASES = [
@@ -29,7 +36,9 @@ def test_a_trojan_fires_on_its_stimulus_and_is_silent_otherwise(laocoon, data, t
 
     labelled = path.with_suffix(".labels").read_text().split()[2:-1]
     assert len(set(labelled)) == infected.summary["cells"] - host.summary["cells"]
-    assert {row["name"] for row in infected.summary["cell_types"]} == {row["name"] for row in host.summary["cell_types"]}
+    assert {row["name"] for row in infected.summary["cell_types"]} == {
+        row["name"] for row in host.summary["cell_types"]
+    }
 
     fired = icarus(tmp_path, path, testbench)
     if payload == "ring-oscillator" and trigger != "always-on":

@@ -118,12 +118,17 @@ def test_opensta_charges_each_transition_for_a_rise_and_a_fall(laocoon, tmp_path
         + " }"
         for pin in "AB"
     )
+    levels = {"input": 50, "output": 50, "slew_lower": 20, "slew_upper": 80}
+    thresholds = " ".join(f"{at}_threshold_pct_{edge} : {levels[at]};" for at in levels for edge in ["rise", "fall"])
     (tmp_path / "one.lib").write_text(f"""library(one) {{
         delay_model : table_lookup; time_unit : "1ns"; voltage_unit : "1V"; capacitive_load_unit(1, pf);
-        leakage_power_unit : "1nW"; nom_voltage : 1;
+        leakage_power_unit : "1nW"; {thresholds}
+        operating_conditions(usual) {{ voltage : 1; }} default_operating_conditions : usual;
         cell(AND) {{ area : 1; pin(A) {{ direction : input; }} pin(B) {{ direction : input; }}
           pin(Y) {{ direction : output; function : "A&B"; {arcs} }} }} }}""")
-    (tmp_path / "one.v").write_text("module one(a, b, y); input a, b; output y; AND g(.A(a), .B(b), .Y(y)); endmodule\n")
+    (tmp_path / "one.v").write_text(
+        "module one(a, b, y); input a, b; output y; AND g(.A(a), .B(b), .Y(y)); endmodule\n"
+    )
     our = figures(laocoon, tmp_path / "one.v", "--lib", tmp_path / "one.lib", "--uniform-activity")["one"]
     assert our["power"]["total"]["internal_w"] == pytest.approx(1e-4)
     assert opensta("one.lib", "one.v", "one", False, tmp_path)["internal_w"] == pytest.approx(2e-4, rel=1e-3)

@@ -1,6 +1,6 @@
 """Real netlists and libraries load, with the cell counts that Yosys finds.
 
-Yosys and the scrambler are slow, so they see every host and a sample of TRIT's variants; LAOCOON_EVERY=1 gives them all.
+Yosys and the scrambler are slow, so they see every host and a sample of TRIT's variants; LAOCOON_EVERY=1 gives all.
 """
 
 import gzip
@@ -36,14 +36,17 @@ def sample(netlists):
 
 def test_every_netlist_loads_with_no_library(laocoon, netlists):
     for summary in in_parallel(lambda path: laocoon.json("inspect", path), netlists):
-        assert summary["cells"] > 0 and summary["implied_gates"] == 0 and not summary["warnings"]
+        assert summary["cells"] > 0 and summary["implied_gates"] == 0
+        # A few TRIT files have a constant with a name stuck to it.
+        assert all("read as the constant" in warning for warning in summary["warnings"])
 
 
 def test_cell_counts_agree_with_yosys(laocoon, sample, tmp_path):
     def check(path):
         # Yosys would split a primitive into two-input cells; under another name it stays one.
         copy = tmp_path / f"{path.parent.name}-{path.name}"
-        copy.write_text(PRIMITIVE.sub(r"primitive_\1", path.read_text(errors="replace")))
+        text = PRIMITIVE.sub(r"primitive_\1", path.read_text(errors="replace"))
+        copy.write_text(re.sub(r"\w+1'b0", "1'b0", text))
         log = run("yosys", "-p", f"read_verilog {copy}; hierarchy -auto-top; proc -noopt; flatten; stat")
         copy.unlink()
         assert laocoon.json("inspect", path)["cells"] == int(re.findall(r"Number of cells: +(\d+)", log)[-1]), path
@@ -64,7 +67,9 @@ def test_scrambling_changes_nothing_that_is_read(laocoon, sample, tmp_path):
 
     for path in sample:
         one_strength = bool({"trit", "trusthub"} & set(path.parts))
-        (tmp_path / "design.v").write_text(scramble(path.read_text(errors="replace"), random.Random(0), one_strength)[0])
+        (tmp_path / "design.v").write_text(
+            scramble(path.read_text(errors="replace"), random.Random(0), one_strength)[0]
+        )
         assert essence(tmp_path / "design.v") == essence(path), path
 
 
@@ -122,7 +127,9 @@ def test_rtl_goes_through_yosys_and_keeps_unobserved_state(laocoon, tmp_path):
 
 
 def test_gates_made_from_rtl_keep_its_lines(laocoon, tmp_path):
-    (tmp_path / "-rtl.v").write_text("module t(input [1:0] a, output [1:0] y);\nwire [1:0] b;\nassign y = a + b;\nendmodule")
+    (tmp_path / "-rtl.v").write_text(
+        "module t(input [1:0] a, output [1:0] y);\nwire [1:0] b;\nassign y = a + b;\nendmodule"
+    )
     problems = laocoon.json("inspect", "./-rtl.v", cwd=tmp_path)["problems"]
     assert {place["line"] for problem in problems for place in problem["locations"]} == {3}
 

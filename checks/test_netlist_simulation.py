@@ -108,9 +108,10 @@ def test_built_in_cells_behave_as_their_liberty_file_says(laocoon, data, tmp_pat
 def test_liberty_cells_behave_as_yosys_reads_them(laocoon, data, tmp_path, library):
     library = data / "liberty" / library
     models = liberty_models(library, tmp_path)
-    # Yosys 0.23 leaves out clock gates, and reads no tristate control.
+    # Yosys 0.23 leaves out clock gates and tristate controls, and miswires a latch that has a clear.
     kinds = {"combinational", "flip-flop", "latch"}
     cells = [cell for cell in laocoon.json("inspect", library)["cell_types"] if cell["kind"] in kinds]
+    cells = [cell for cell in cells if cell["kind"] != "latch" or "RESET_B" not in cell["inputs"]]
     (tmp_path / "cells.v").write_text(every_cell(cells))
     design = Design(laocoon, tmp_path / "cells.v", library)
 

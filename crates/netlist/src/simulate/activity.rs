@@ -44,6 +44,8 @@ impl Circuit {
                     #[inline(always)]
                     || {
                         for ((counts, before), &now) in counts.iter_mut().zip(&mut before).zip(simulator.nodes()) {
+                            // Left alone, the compiler vectorises across nodes with gathers, at under half the speed.
+                            std::hint::black_box(());
                             counts.ones += now.count();
                             counts.toggles += (now ^ std::mem::replace(before, now)).count();
                         }
@@ -119,16 +121,6 @@ impl Activity<'_> {
     }
 }
 
-/// Each bit of a byte as 0.0 or 1.0.
-static BYTE_LEVELS: [[f32; 8]; 256] = {
-    let (mut levels, mut at) = ([[0.0; 8]; 256], 0);
-    while at < 256 * 8 {
-        levels[at / 8][at % 8] = ((at / 8) >> (at % 8) & 1) as f32;
-        at += 1;
-    }
-    levels
-};
-
 /// Adds up the weights of the nets that change from one cycle to the next: the makings of a power trace.
 #[derive(Clone)]
 pub struct Switching {
@@ -153,14 +145,19 @@ impl Switching {
             self.before = simulator.nodes().to_vec();
             return sums;
         }
+        let mut changed = [Lanes::ZERO; BLOCK];
         vectorised(
             #[inline(always)]
             || {
-                for ((&weight, before), &now) in self.weights.iter().zip(&mut self.before).zip(simulator.nodes()) {
-                    add_weight(&mut sums, now ^ std::mem::replace(before, now), weight);
+                let blocks = self.weights.chunks(BLOCK).zip(self.before.chunks_mut(BLOCK));
+                for ((weights, before), now) in blocks.zip(simulator.nodes().chunks(BLOCK)) {
+                    for ((changed, before), &now) in changed.iter_mut().zip(before).zip(now) {
+                        *changed = now ^ std::mem::replace(before, now);
+                    }
+                    add_weights(&mut sums, &changed, weights);
                 }
                 for (node, pulse) in simulator.pulses() {
-                    add_weight(&mut sums, pulse, 2.0 * self.weights[node]);
+                    add_weights(&mut sums, &[pulse], &[2.0 * self.weights[node]]);
                 }
             },
         );
@@ -168,16 +165,25 @@ impl Switching {
     }
 }
 
+/// Nodes whose changes fit in the first-level cache.
+const BLOCK: usize = 128;
+
+/// One word of lanes at a time, so that its sums stay in registers.
 #[inline(always)]
-fn add_weight(sums: &mut [f32; LANES], lanes: Lanes, weight: f32) {
-    if weight == 0.0 || !lanes.any() {
-        return;
-    }
-    for (sums, word) in sums.as_chunks_mut::<64>().0.iter_mut().zip(lanes.0) {
-        for (sums, byte) in sums.as_chunks_mut::<8>().0.iter_mut().zip(word.to_le_bytes()) {
-            for (sum, level) in sums.iter_mut().zip(&BYTE_LEVELS[usize::from(byte)]) {
-                *sum += weight * level;
-            }
+fn add_weights(sums: &mut [f32; LANES], changed: &[Lanes], weights: &[f32]) {
+    for (word, sums) in sums.as_chunks_mut::<64>().0.iter_mut().enumerate() {
+        let mut halves = [[0.0f32; 32]; 2];
+        for (changed, weight) in changed.iter().zip(weights) {
+            add_weight(&mut halves[0], changed.0[word] as u32, *weight);
+            add_weight(&mut halves[1], (changed.0[word] >> 32) as u32, *weight);
         }
+        sums.iter_mut().zip(halves.as_flattened()).for_each(|(sum, part)| *sum += part);
+    }
+}
+
+#[inline(always)]
+fn add_weight(sums: &mut [f32; 32], lanes: u32, weight: f32) {
+    for (lane, sum) in sums.iter_mut().enumerate() {
+        *sum += if lanes & (1 << lane) != 0 { weight } else { 0.0 };
     }
 }

@@ -153,19 +153,21 @@ fn tried_inputs(netlist: &Netlist, logic: &Logic, clocks: &[Clock]) -> Vec<usize
 /// At its active level, a scan enable turns flip-flops into shift registers that start at inputs.
 fn scan_enable(netlist: &Netlist, logic: &Logic, input: usize, active_high: bool) -> Option<ScanEnable> {
     let (storage, reduce) = (logic.storage(), logic.assuming([logic.input(input).inverted_if(!active_high)]));
-    let (mut heads, mut followers) = (Vec::new(), vec![None; storage.len()]);
+    let (mut heads, mut copies) = (Vec::new(), Vec::new());
     for (index, bit) in storage.iter().enumerate() {
         let source = reduce(bit.next);
         // A latch between two clock domains passes the chain on.
         let switched = source != bit.next || bit.kind == StateKind::Latch;
         match (logic.as_input(source), logic.as_storage(source)) {
             (Some(input), _) if switched => heads.push((input, index)),
-            (_, Some(before)) if before != index && (switched || followers[before].is_none()) => {
-                followers[before] = Some(index)
-            }
+            (_, Some(before)) if before != index => copies.push((before, index)),
             _ => {}
         }
     }
+    if heads.is_empty() {
+        return None;
+    }
+    let followers = longest_followers(storage.len(), heads.iter().map(|&(_, head)| head).collect(), copies);
     let members = |head| std::iter::successors(Some(head), |&bit| followers[bit]).map(|bit: usize| &storage[bit]);
     let shifted =
         heads.iter().flat_map(|&(_, head)| members(head)).filter(|bit| reduce(bit.next) != bit.next).collect_vec();
@@ -180,7 +182,22 @@ fn scan_enable(netlist: &Netlist, logic: &Logic, input: usize, active_high: bool
         || shifted.len() >= 4 * heads.len() && 10 * shifted.len() >= 9 * storage.len();
     let chains =
         heads.iter().map(|&(input, head)| ScanChain { input, gates: members(head).map(|bit| bit.gate).collect() });
-    (convincing && !heads.is_empty()).then(|| ScanEnable { input, active_high, chains: chains.collect() })
+    convincing.then(|| ScanEnable { input, active_high, chains: chains.collect() })
+}
+
+/// For each bit below `heads`, the one among those that copy it that leads the longest chain.
+fn longest_followers(bits: usize, heads: Vec<usize>, copies: Vec<(usize, usize)>) -> Vec<Option<usize>> {
+    let (copies, mut found, mut visited) = (copies.into_iter().into_group_map(), heads, 0);
+    while let Some(bit) = found.get(visited) {
+        found.extend(copies.get(bit).into_iter().flatten());
+        visited += 1;
+    }
+    let (mut followers, mut lengths) = (vec![None; bits], vec![0usize; bits]);
+    for &bit in found.iter().rev() {
+        followers[bit] = copies.get(&bit).into_iter().flatten().copied().max_by_key(|&next| lengths[next]);
+        lengths[bit] = 1 + followers[bit].map_or(0, |next| lengths[next]);
+    }
+    followers
 }
 
 /// What holding one input at one level does to the stored bits.

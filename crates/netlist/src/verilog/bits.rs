@@ -171,14 +171,6 @@ impl<'m, 'a> Bits<'m, 'a> {
         self.lower(expr, width, signed)
     }
 
-    /// Some bits of an expression. A plain bus is not spelled out whole for each slice.
-    pub fn slice(&mut self, expr: &Expr, start: usize, width: usize) -> Result<Vec<NetId>, Fault> {
-        if matches!(expr, Expr::Wire(_) | Expr::Select(..)) {
-            return Ok((self.value(expr, 1)?[0].0..).skip(start).take(width).map(NetId).collect());
-        }
-        Ok(self.value(expr, start + width)?.split_off(start))
-    }
-
     fn own_value(&mut self, expr: &Expr) -> Result<Vec<NetId>, Fault> {
         self.value(expr, self.width(expr))
     }

@@ -1,5 +1,7 @@
 //! Turns a module's statements into a [`Template`].
 
+use std::collections::hash_map::Entry;
+
 use foldhash::HashMap;
 
 use super::bits::Bits;
@@ -27,6 +29,8 @@ struct Elaborator<'m, 'a> {
     templates: &'m [Template],
     /// The position of each named port, for the modules met so far.
     port_positions: HashMap<usize, HashMap<&'a str, usize>>,
+    /// The bits of the connections that the array in hand divides among its members.
+    divided: HashMap<*const Expr, Vec<NetId>>,
     slots: Vec<Slot>,
     pins: Vec<NetId>,
 }
@@ -55,12 +59,13 @@ pub(super) fn template<'a>(
         (symbol, kind)
     };
     let kinds: HashMap<_, _> = module.mentions.iter().map(kind).collect();
-    let (port_positions, slots, pins) = Default::default();
+    let (port_positions, divided, slots, pins) = Default::default();
     let mut this = Elaborator {
         bits: Bits::new(module, cells)?,
         modules: &hierarchy.modules,
         templates,
         port_positions,
+        divided,
         slots,
         pins,
     };
@@ -131,6 +136,7 @@ impl<'a> Elaborator<'_, 'a> {
 
     fn instance(&mut self, instance: &Instance, kind: Kind, connections: &[Connection]) -> Result<(), Fault> {
         let count = instance.range.map_or(1, range_width);
+        self.divided.clear();
         for index in 0..count {
             let name = match instance.range {
                 Some(range) => {
@@ -157,7 +163,11 @@ impl<'a> Elaborator<'_, 'a> {
         if member.count == 1 || self.bits.width(expr) != width * member.count {
             return Ok(None);
         }
-        self.bits.slice(expr, member.index * width, width).map(Some)
+        let bits = match self.divided.entry(expr) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => unknown.insert(self.bits.value(expr, width * member.count)?),
+        };
+        Ok(Some(bits[member.index * width..][..width].to_vec()))
     }
 
     /// Puts a connection on some of `self.pins`.

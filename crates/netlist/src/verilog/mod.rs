@@ -68,9 +68,12 @@ fn structural(
     *top = Some(top_module.name.to_owned());
     let needed = hierarchy.needed_by(top_index)?;
 
+    let mended =
+        needed.iter().flat_map(|&index| &hierarchy.modules[index].mended).filter_map(|&line| sources.locate(line));
+    let mended = mended.map(|place| format!("{place}: a name runs into a one-bit constant; read as the constant"));
     let netlist = Netlist {
         sources: sources.clone(),
-        notes: hierarchy.unused(&needed).into_iter().collect(),
+        notes: hierarchy.unused(&needed).into_iter().chain(mended).collect(),
         ..Netlist::new(top_module.name)
     };
     let mut cells = CellTable::new(netlist, &symbols, options, texts.iter().map(|(text, _)| text.len()).sum());

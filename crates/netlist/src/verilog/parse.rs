@@ -19,7 +19,7 @@ pub(super) struct Parser<'a, 's> {
     pub token: Token<'a>,
     pub depth: usize,
     symbols: &'s mut Symbols<'a>,
-    module: Module<'a>,
+    pub module: Module<'a>,
     wire_ids: HashMap<&'a str, WireId>,
     origin: Option<LineOrigin<'s>>,
     statement_line: Line,

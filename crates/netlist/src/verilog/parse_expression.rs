@@ -93,12 +93,27 @@ impl<'a> Parser<'a, '_> {
         let wire = self.wire(name);
         self.advance();
         if !self.eat(b'[') {
-            return Ok(Expr::Wire(wire));
+            return Ok(if let Token::Based(digits) = self.token {
+                self.prefixed_constant(digits)?
+            } else {
+                Expr::Wire(wire)
+            });
         }
         let left = self.index()?;
         let right = if self.eat(b':') { self.index()? } else { left };
         self.expect(b']')?;
         Ok(Expr::Select(wire, left, right))
+    }
+
+    /// `prefix_1'b0`, as left by scripts that put a prefix on every net of a netlist. It has no other reading.
+    #[cold]
+    fn prefixed_constant(&mut self, digits: &str) -> Result<Expr, Fault> {
+        if !matches!(digits, "b0" | "b1") {
+            return Err(self.expected("an operator"));
+        }
+        self.module.mended.push(self.lexer.line);
+        self.advance();
+        Ok(Expr::Bit(NetId::constant(digits == "b1")))
     }
 
     fn compound(&mut self) -> Result<Expr, Fault> {

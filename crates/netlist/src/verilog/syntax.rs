@@ -45,6 +45,8 @@ pub(super) struct Module<'a> {
     pub instances: Vec<Instance<'a>>,
     pub connections: Vec<Connection>,
     pub assignments: Vec<Assignment>,
+    /// The lines on which a constant had a name stuck to its front.
+    pub mended: Vec<Line>,
     /// Why only synthesis can read the module, if so.
     pub behavioural: Option<Fault>,
     /// The names that it instantiates; in a behavioural module, every word that might be one.

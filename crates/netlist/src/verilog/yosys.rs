@@ -13,7 +13,7 @@ use crate::source::{self, Line, SourceMap};
 const PASSES: &str = "setattr -set keep 1 w:\\*; proc; tribuf; opt_clean; memory_collect; memory_map; techmap; \
     opt_expr -keepdc; opt_clean; dfflegalize -cell $_DFF_?_ 01 -cell $_DFF_???_ 01 -cell $_DFFSR_???_ 01 \
     -cell $_DLATCH_?_ 01 -cell $_DLATCH_???_ 01 -cell $_DLATCHSR_???_ 01; zinit; techmap; \
-    write_verilog -noexpr -noparallelcase";
+    write_verilog -noexpr";
 
 /// Structural Verilog for the design; or the end of a sentence that says why there is none.
 pub(super) fn synthesise(paths: &[PathBuf], top: Option<&str>, options: &ReadOptions) -> Result<String, String> {

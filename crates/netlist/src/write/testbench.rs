@@ -59,9 +59,9 @@ impl VerilogWriter<'_> {
                 )?,
                 Probe::Oscillator(net) => writeln!(
                     out,
-                    "  integer changes{index} = 0;\n  always @(sampled) changes{index} = 0;\n  always @(dut.{}) begin\n    \
+                    "  integer changes{index} = 0;\n  always @(sampled) changes{index} = 0;\n  always @(dut.{0}) begin\n    \
                      changes{index} = changes{index} + 1;\n    if (changes{index} == {OSCILLATION}) begin\n      \
-                     $display(\"OSCILLATING %0d\", cycle);\n      $finish(0);\n    end\n  end",
+                     $display(\"OSCILLATING %0d\", cycle);\n      force dut.{0} = 0;\n      $finish(0);\n    end\n  end",
                     self.net_name(net)
                 )?,
             }

@@ -230,3 +230,16 @@ fn a_long_chain_of_one_operator_is_no_deep_nesting() {
     let text = format!("module t(input a, output y); assign y = a{}; endmodule", " ^ a".repeat(10_000));
     assert_eq!(truth_table(&read(&text)), "01");
 }
+
+#[test]
+fn a_constant_with_a_name_stuck_to_it_is_read_with_a_note() {
+    let netlist = read("module t(input a, output y);\nxor g(y, a, prefix_01'b1); endmodule");
+    assert_eq!(truth_table(&netlist), "10");
+    assert!(netlist.notes()[0].starts_with("t.v:2: a name runs into"));
+}
+
+#[test]
+fn an_array_of_instances_divides_an_expression_once() {
+    let netlist = read("module t(input [1:0] a, output [1:0] y); buf g[1:0] (y, ~a); endmodule");
+    assert_eq!((truth_table(&netlist).as_str(), netlist.gates().len()), ("11100100", 4));
+}
