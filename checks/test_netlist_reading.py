@@ -46,7 +46,7 @@ def test_cell_counts_agree_with_yosys(laocoon, sample, tmp_path):
         # Yosys would split a primitive into two-input cells; under another name it stays one.
         copy = tmp_path / f"{path.parent.name}-{path.name}"
         text = PRIMITIVE.sub(r"primitive_\1", path.read_text(errors="replace"))
-        copy.write_text(re.sub(r"\w+1'b0", "1'b0", text))
+        copy.write_text(re.sub(r"\b[a-z]\w*1'b", "1'b", text))
         log = run("yosys", "-p", f"read_verilog {copy}; hierarchy -auto-top; proc -noopt; flatten; stat")
         copy.unlink()
         assert laocoon.json("inspect", path)["cells"] == int(re.findall(r"Number of cells: +(\d+)", log)[-1]), path

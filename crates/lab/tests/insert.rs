@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use itertools::iproduct;
 use laocoon_lab::insert::{Host, InsertError, Payload, Settings, Trigger, Trojan, TrojanFile, example_host};
 use laocoon_netlist::{
@@ -42,11 +44,10 @@ fn check(host: &Netlist, trojan: &Trojan) {
     let flaws: Vec<_> = problems(&Connectivity::new(&infected)).iter().map(|problem| problem.kind).collect();
     assert_eq!(flaws, Vec::from_iter(oscillated.then_some(ProblemKind::CombinationalLoop)));
 
-    let added = infected.gates().skip(host.gates().len()).map(|gate| infected.gate_path(gate) + "\n");
-    assert_eq!(
-        file(trojan, TrojanFile::Labels),
-        format!("TROJANED\nTROJAN_GATES\n{}END_TROJAN_GATES\n", added.collect::<String>())
-    );
+    let names = |netlist: &Netlist| netlist.gates().map(|gate| netlist.gate_path(gate)).collect::<BTreeSet<_>>();
+    let labels = file(trojan, TrojanFile::Labels);
+    let labelled = labels.strip_prefix("TROJANED\nTROJAN_GATES\n").unwrap().strip_suffix("END_TROJAN_GATES\n").unwrap();
+    assert_eq!(labelled.lines().map(String::from).collect::<BTreeSet<_>>(), &names(&infected) - &names(host));
 
     let mut inputs = RandomInputs::new(&ours, &RandomRun { seed: 99, ..RandomRun::default() }, 0);
     let (mut ours, mut theirs) = (Simulator::new(&ours), Simulator::new(&theirs));
