@@ -5,6 +5,7 @@ use laocoon_learn::attack::{Attack, BoundarySearch, Evasions, SignSteps, Success
 use laocoon_learn::validate::Scheme;
 use laocoon_learn::{Classifier, Dataset, Learner, Pipeline, Recipe, derive_seed};
 use laocoon_measure::TextColumn;
+use laocoon_select::Selecting;
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
 use serde::Serialize;
 
@@ -200,7 +201,8 @@ fn run(
 
     let defended = arena.dataset(&arena.plain(&split.train))?;
     // The choice among candidates is made once, so that before and after differ only in their rows.
-    let pipeline = recipe.choose(&defended, seed)?.winner.pipeline;
+    let winner = recipe.choose(&defended, seed)?.winner.pipeline;
+    let pipeline = Selecting { selector: labelled.selector.as_ref(), learner: &winner };
     let model = pipeline.fit(&defended, seed)?;
     progress(1, STEPS);
     let on_training = arena.attack(SignSteps::default(), &model, &split.train, MOST_TRAINED)?.curve();

@@ -186,6 +186,10 @@ fn keep_rings(part: &mut Table) -> Result<(), ReadError> {
         ));
     }
     part.keep_columns(&rings);
+    // A grid counts rings by their numbers, whatever order a spreadsheet sorted the columns into.
+    if let Some(order) = names::numbered_order(&part.columns).filter(|_| part.named) {
+        part.keep_columns(&order);
+    }
     if part.columns.iter().all(|name| names::is_period(name)) {
         part.values.mapv_inplace(|period| if period == 0.0 { 0.0 } else { period.recip() });
         part.note("the columns are periods, and were turned into frequencies");

@@ -89,6 +89,28 @@ pub fn is_condition(name: &str) -> bool {
     CONDITIONS.contains(&key(name).as_str())
 }
 
+/// Whether a row that starts with this cell sums up the rows above it.
+pub(crate) fn is_summary(cell: &str) -> bool {
+    ["total", "totals", "grandtotal", "sum", "mean", "average", "avg", "median", "min", "max", "std", "stdev"]
+        .contains(&fold(cell).as_str())
+}
+
+/// The order that sorts names such as `ro10`, `ro1`, `ro2`, if they are one word with consecutive numbers.
+pub(crate) fn numbered_order(names: &[String]) -> Option<Vec<usize>> {
+    let split = |name: &String| {
+        let key = key(name);
+        let word = key.trim_end_matches(|c: char| c.is_ascii_digit());
+        Some((word.to_owned(), key[word.len()..].parse::<u64>().ok()?))
+    };
+    let parts: Vec<(String, u64)> = names.iter().map(split).collect::<Option<_>>()?;
+    let order = (0..names.len()).sorted_by_key(|&place| parts[place].1).collect_vec();
+    order
+        .iter()
+        .tuple_windows()
+        .all(|(&a, &b)| parts[a].0 == parts[b].0 && parts[b].1 - parts[a].1 == 1)
+        .then_some(order)
+}
+
 /// Whether a column holds ring periods, which grow when a ring slows.
 pub(crate) fn is_period(name: &str) -> bool {
     let (stem, unit) = split_unit(name);

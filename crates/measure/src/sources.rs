@@ -8,7 +8,7 @@ use ndarray::Axis;
 use rayon::prelude::*;
 
 use crate::stats::Moments;
-use crate::{ChipPer, Progress, ReadError, ReadOptions, Table, TextColumn, floorplan, manifest, reshape, sheet};
+use crate::{ChipPer, Progress, ReadError, ReadOptions, Table, TextColumn, floorplan, manifest, names, reshape, sheet};
 
 /// The last two are read from a folder only when it has none of the others: they are often notes.
 pub(crate) const EXTENSIONS: [&str; 6] = ["csv", "tsv", "xlsx", "xlsm", "txt", "dat"];
@@ -66,7 +66,8 @@ pub(crate) fn read(
 }
 
 /// A file's table with a reading in each row.
-pub(crate) fn of_readings(table: Table, options: &ReadOptions) -> Result<Table, ReadError> {
+pub(crate) fn of_readings(mut table: Table, options: &ReadOptions) -> Result<Table, ReadError> {
+    drop_summary_rows(&mut table);
     let table = reshape::readings_in_rows(table, options.transpose)?;
     if table.columns.is_empty() || table.row_count() == 0 {
         let example = table
@@ -80,6 +81,19 @@ pub(crate) fn of_readings(table: Table, options: &ReadOptions) -> Result<Table, 
         ));
     }
     Ok(table)
+}
+
+/// Rows such as `Total` or `Mean` at the foot of a table would pass for chips.
+fn drop_summary_rows(table: &mut Table) {
+    let Some(first) = table.texts.first() else { return };
+    let kept = (0..table.row_count())
+        .rfind(|&row| !names::is_summary(first.get(row)))
+        .map_or(table.row_count(), |last| last + 1);
+    if kept < table.row_count() && !first.iter().take(kept).any(names::is_summary) {
+        let note = format!("the last rows, from `{}` on, sum up the others and were left out", first.get(kept));
+        *table = table.select_rows(&(0..kept).collect_vec());
+        table.note(note);
+    }
 }
 
 fn name_chips(mut table: Table, id: &str, alone: bool, chip_per: Option<ChipPer>) -> Table {

@@ -125,10 +125,18 @@ impl Sample<'_> {
                 })
             })
             .filter(|_| header_wanted != Some(false));
+        let is_bracketed = |cell: &str| cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
+        let has_owner = |row: usize| {
+            used.iter()
+                .any(|&column| self.kind(row, column) == Cell::Text && !is_bracketed(self.records[row].cell(column)))
+        };
         let is_units = |row: usize| {
             let is_unit = |&column: &usize| {
                 let unit = self.records[row].cell(column).trim_matches(['(', ')', '[', ']']).to_lowercase();
-                unit.ends_with("hz") && unit.len() <= 3 || unit.starts_with("count")
+                unit.ends_with("hz") && unit.len() <= 3
+                    || unit.starts_with("count")
+                    || is_bracketed(self.records[row].cell(column))
+                    || unit == "-" && self.count(row, &used, Cell::Number) == 0 && !has_owner(row)
             };
             row < rows && 2 * numeric.iter().filter(|column| is_unit(column)).count() > numeric.len()
         };

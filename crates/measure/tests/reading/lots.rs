@@ -53,6 +53,14 @@ fn rings_in_rows_may_have_chips_in_columns() {
 }
 
 #[test]
+fn numbered_rings_are_put_in_order() {
+    assert_eq!(
+        chips(&lot(&[Folder::new().file("a.csv", "chip,ro10,ro11,ro9\nA,4,5,3\n")], false)),
+        "A=[[3.0, 4.0, 5.0]]"
+    );
+}
+
+#[test]
 fn periods_become_frequencies() {
     assert_eq!(
         chips(&lot(&[Folder::new().file("a.csv", "chip,ro1 (ns),ro2 (ns)\nA,4,5\n")], false)),

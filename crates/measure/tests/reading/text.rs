@@ -17,6 +17,9 @@ fn every_way_of_saving_gives_the_same_table() {
         "chip,ro1,ro2\n,MHz,MHz\nA,1.892e2,\"1,201.5\"\n# second tray\nB,+190,\"1,202\"\n",
         ",chip,ro1,ro2,\n0,A,189.2,1201.5,\n1,B,190,1202,\n",
         "A,189.2,1201.5\nB,190,1202\n",
+        "chip,ro1,ro2\nA,189.2,1201.5\nB,190,1202\nMean,189.6,1201.75\nTotal,379.2,2403.5\n",
+        "chip,ro1,ro2\n,(a.u.),(a.u.)\nA,189.2,1201.5\nB,190,1202\n",
+        "chip,ro1,ro2\n,-,-\nA,189.2,1201.5\nB,190,1202\n",
         "Lot 7\nA,189.2,1201.5\nB,190,1202\n",
         "chip,ring,frequency\nA,1,189.2\nA,2,1201.5\nB,1,190\nB,2,1202\n",
     ];
