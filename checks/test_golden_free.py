@@ -5,7 +5,9 @@ import pytest
 
 @pytest.fixture(scope="module")
 def result(laocoon, data):
-    return laocoon.json("reproduce", "golden-free-rings", data, "--lots", 200)
+    result = laocoon.json("reproduce", "golden-free-rings", data, "--lots", 200)
+    print(result["strength_percent"], result["located"], result["experiments"], result["attack"]["rows"])
+    return result
 
 
 def tally(result, experiment, method, unit):
