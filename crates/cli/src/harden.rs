@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long, value_parser = positive)]
     budget: Option<f64>,
     #[command(flatten)]
-    learning: Option<LearningFlags>,
+    learning: LearningFlags,
     #[command(flatten)]
     read: ReadFlags,
 }
@@ -69,15 +69,15 @@ fn positive(text: &str) -> Result<f64, &'static str> {
 
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
-        match (&self.screen, &self.learning) {
-            (Some(Screen::Screen(args)), _) => args.run(shared)?,
-            (None, Some(learning)) => self.run_on_table(learning, shared)?,
-            (None, None) => anyhow::bail!("name a labelled table, or `screen`"),
+        match &self.screen {
+            Some(Screen::Screen(args)) => args.run(shared)?,
+            None => self.run_on_table(shared)?,
         }
         Ok(Outcome::Done)
     }
 
-    fn run_on_table(&self, learning: &LearningFlags, shared: &Shared) -> anyhow::Result<()> {
+    fn run_on_table(&self, shared: &Shared) -> anyhow::Result<()> {
+        let learning = &self.learning;
         let recipe = match &self.like {
             Some(path) => Detector::load(path)?.provenance().recipe.clone(),
             None => learning.recipe(&self.model)?,
