@@ -19,7 +19,8 @@ DESIGNS = [
 def test_simulation_agrees_with_icarus_cycle_for_cycle(laocoon, data, tmp_path, name):
     libraries = [data / "liberty" / LIBERTY["gscl45"]] if name.startswith("gscl45") else []
     design = Design(laocoon, data / "netlists" / f"{name}.v", *libraries)
-    stimulus = design.random_stimulus(200)
+    # Some designs need a long run with no reset before any output moves.
+    stimulus = design.random_stimulus(150) + design.random_stimulus(250, seed=1, control_rate=0)
     ours = design.simulate(stimulus)
     assert len(set(ours)) > 1
     assert ours == design.in_icarus(stimulus, tmp_path, *design.icarus_sources(tmp_path))[0]
