@@ -100,8 +100,9 @@ impl<L> Screening<L> {
         let total = chips.len();
         let by_chance = format!("{suspect} of {total} chips flagged, too weakly to count against a lot of this size");
         let by_count = Binomial::new(false_alarm.get(), total as u64).expect("the rate is a probability");
-        // Chips share their reference, so their false alarms come in runs: hence the stricter bound.
-        let too_many = suspect > 0 && by_count.sf(suspect as u64 - 1) < false_alarm.get() / 3.0;
+        // Chips share their reference, so their false alarms come in runs: hence the stricter bounds.
+        let too_many = suspect as f64 > 4.0 * false_alarm.get() * total as f64
+            && by_count.sf(suspect as u64 - 1) < false_alarm.get() / 3.0;
         let (verdict, reason) = match (suspect, inconclusive) {
             (1.., _) if p_value <= false_alarm.get() => {
                 (Verdict::Suspect, format!("{suspect} of {total} chips flagged"))
@@ -167,7 +168,7 @@ impl<L> Screening<L> {
 mod tests {
     use super::*;
 
-    fn lot_verdict(first: (Verdict, f64), clear: usize) -> Verdict {
+    fn lot_verdict(first: &[(Verdict, f64)], clear: usize) -> Verdict {
         let chip = |(verdict, p_value)| ChipVerdict::<()> {
             id: String::new(),
             verdict,
@@ -175,18 +176,23 @@ mod tests {
             reason: String::new(),
             locations: vec![],
         };
-        let chips = std::iter::once(first).chain(std::iter::repeat_n((Verdict::Clear, 0.5), clear)).map(chip).collect();
+        let chips = first.iter().copied().chain(std::iter::repeat_n((Verdict::Clear, 0.5), clear)).map(chip).collect();
         Screening::new(chips, FalseAlarmRate::default(), vec![]).lot.verdict
     }
 
     #[test]
     fn the_lot_allows_for_its_size() {
-        assert_eq!(lot_verdict((Verdict::Suspect, 0.002), 3), Verdict::Suspect);
-        assert_eq!(lot_verdict((Verdict::Suspect, 0.002), 99), Verdict::Clear);
+        assert_eq!(lot_verdict(&[(Verdict::Suspect, 0.002)], 3), Verdict::Suspect);
+        assert_eq!(lot_verdict(&[(Verdict::Suspect, 0.002)], 99), Verdict::Clear);
+    }
+
+    #[test]
+    fn many_weak_suspects_do_not_clear_a_lot() {
+        assert_eq!(lot_verdict(&[(Verdict::Suspect, 0.009); 4], 12), Verdict::Inconclusive);
     }
 
     #[test]
     fn an_unjudged_chip_neither_clears_nor_condemns_the_lot() {
-        assert_eq!(lot_verdict((Verdict::Inconclusive, 1e-9), 9), Verdict::Inconclusive);
+        assert_eq!(lot_verdict(&[(Verdict::Inconclusive, 1e-9)], 9), Verdict::Inconclusive);
     }
 }

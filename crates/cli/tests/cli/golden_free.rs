@@ -2,21 +2,11 @@
 
 use serde_json::Value;
 
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, suspects};
 
-/// Ids of the chips that a simulation infected, and of those that a screening flagged.
+/// Ids of the chips that a simulation infected.
 fn infected(truth: &Value) -> Vec<&Value> {
     truth["trojans"].as_array().unwrap().iter().map(|trojan| &trojan["chip"]).collect()
-}
-
-fn flagged(result: &Value) -> Vec<&Value> {
-    result["chips"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|chip| chip["verdict"] == "suspect")
-        .map(|chip| &chip["id"])
-        .collect()
 }
 
 #[test]
@@ -25,10 +15,10 @@ fn every_paper_method_names_the_infected_cluster_without_labels_and_warns() {
     let truth = workspace.run("simulate rings --chips 16 --infected 8 --trojan-size 1 --trojan-at 2,2 --trojan-activity 0.5 -o lot.csv --format json").exits(0).json();
     for method in ["agnes", "k-means", "k-means-plus-plus", "spectral", "som", "pseudo-labels", "adversarial"] {
         let result = workspace.run(&format!("screen lot.csv --method {method} --format json")).exits(1).json();
-        let right = flagged(&result).iter().filter(|chip| infected(&truth).contains(chip)).count();
+        let right = suspects(&result).iter().filter(|chip| infected(&truth).contains(chip)).count();
         // A stump fitted to a few seeds can miss chips that the clusters got right.
         let enough = if method == "pseudo-labels" { 6 } else { 8 };
-        assert!(right >= enough && right == flagged(&result).len(), "{method}: {:?}", flagged(&result));
+        assert!(right >= enough && right == suspects(&result).len(), "{method}: {:?}", suspects(&result));
         assert_eq!(result["calibrated"], false);
         let suspect = result["chips"].as_array().unwrap().iter().find(|chip| chip["verdict"] == "suspect").unwrap();
         assert_eq!(suspect["locations"][0]["ring"], "ro10", "{method}");
@@ -56,7 +46,7 @@ fn a_model_screens_no_more_surely_than_its_clean_chips_allow() {
         let strict = workspace.run("screen lot.csv --model m.model").exits(3);
         assert!(strict.stdout.contains("--false-alarm 0.022"), "{}", strict.stdout);
         let result = workspace.run("screen lot.csv --model m.model --false-alarm 0.022 --format json").json();
-        assert_eq!(flagged(&result), infected(&truth));
+        assert_eq!(suspects(&result), infected(&truth));
         assert_ne!(result["lot"]["verdict"], "clear");
     }
     workspace

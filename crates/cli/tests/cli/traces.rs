@@ -1,18 +1,8 @@
 use serde_json::Value;
 
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, suspects};
 
 const SMALL: &str = "--samples 256 --traces 48";
-
-fn suspects(result: &Value) -> Vec<&Value> {
-    result["chips"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|chip| chip["verdict"] == "suspect")
-        .map(|chip| &chip["id"])
-        .collect()
-}
 
 /// Simulates into `sim`, and returns the infected chips.
 fn simulate(workspace: &Workspace, flags: &str) -> Vec<Value> {

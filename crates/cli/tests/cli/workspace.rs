@@ -59,3 +59,14 @@ impl Run {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }
 }
+
+/// Ids of the chips that a screening flagged.
+pub fn suspects(result: &serde_json::Value) -> Vec<&serde_json::Value> {
+    result["chips"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|chip| chip["verdict"] == "suspect")
+        .map(|chip| &chip["id"])
+        .collect()
+}

@@ -152,8 +152,9 @@ mod tests {
     #[test]
     fn a_trojan_adds_load_and_more_once_it_fires() {
         let host = example_host();
+        // This trigger stays on. A comparator would run the payload for a single cycle.
         let settings =
-            Settings { trigger: Some(Trigger::Comparator), payload: Some(Payload::MaskedLoad), ..Settings::default() };
+            Settings { trigger: Some(Trigger::Sequence), payload: Some(Payload::MaskedLoad), ..Settings::default() };
         let trojan = Host::new(&host).insert(&settings).unwrap();
         let stimuli = (0..64).map(|inputs| Stimulus { inputs, history: 0, active: true }).collect_vec();
         let loads = |design: &GateLevel, stimuli: &[Stimulus]| {

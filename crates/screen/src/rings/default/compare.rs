@@ -174,13 +174,21 @@ impl Job<'_> {
                 return figures.clone();
             }
         };
-        let Some(comparison) = comparison else { return Array1::zeros(values.len()) };
+        let Some(mut comparison) = comparison else { return Array1::zeros(values.len()) };
         if cue == Cue::DieWide(Signal::Slowing) && comparison.split {
             self.result.in_slow_half.extend(
                 values.iter().positions(|&value| value >= comparison.set_aside_from).map(|place| self.rows[place]),
             );
         }
         let excess = figures - comparison.centre;
+        if cue == Cue::Unrest {
+            // A few chips cannot vouch for a tail this far out, but no bench adds so much: bursts must not hide there.
+            let (bound, tail) = (cue.run_to_run(self.comparer.drift), Tail::student(allowance.max_degrees_of_freedom));
+            for (p_value, excess) in comparison.p_values.iter_mut().zip(&excess).filter(|(_, excess)| **excess > bound)
+            {
+                *p_value = p_value.min(tail.beyond((excess - bound) / comparison.spread));
+            }
+        }
         self.record_comparison(cue, 1.0, &values, comparison);
         excess
     }

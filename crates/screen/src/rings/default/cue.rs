@@ -55,7 +55,7 @@ impl Cue {
     pub fn run_to_run(self, drift: f64) -> f64 {
         match self {
             Self::DieWide(Signal::Slowing) => drift,
-            Self::Unrest => 20_f64.ln(),
+            Self::Unrest => 8_f64.ln(),
             Self::DieWide(Signal::Coupling) => 1.0,
             _ => 1.5_f64.ln(),
         }

@@ -6,7 +6,7 @@ use crate::tail::{Tail, in_any_of, normal_score, normal_tail};
 /// Peaks less likely than this under the model make up the tail that is checked against it.
 const TAIL_START: f64 = 0.3;
 /// How many tail peaks' worth of trust the model gets against those seen.
-const MODEL_TRUST: f64 = 20.0;
+const MODEL_TRUST: f64 = 10.0;
 
 /// The model: outputs form a smooth random field over the die.
 #[derive(Clone, Copy)]
