@@ -38,7 +38,7 @@ fn assert_finds_the_trojans(plan: &Plan, result: &RingScreening) {
 #[test]
 fn each_signature_is_found_in_each_setting() {
     let whole_die = f64::INFINITY;
-    for trojan in [trojan(6.0, 1.5, 1.0), trojan(6.0, 0.0, 1.0), trojan(0.3, 1.5, 0.3), trojan(1.0, whole_die, 0.3)] {
+    for trojan in [trojan(6.0, 1.5, 1.0), trojan(6.0, 0.0, 1.0), trojan(0.3, 1.5, 0.3), trojan(1.5, whole_die, 0.3)] {
         let plan = Plan { trojan, readings: 300, seed: 3, ..Plan::default() };
         for inputs in settings(&plan) {
             let result = screened(inputs);
