@@ -49,6 +49,14 @@ impl TextColumn {
         self.codes.push(code as u32);
     }
 
+    /// Repeats the last value if `cell` spells it, which saves decoding and trimming the cell.
+    pub(crate) fn repeat_if(&mut self, cell: &[u8]) -> bool {
+        let last =
+            self.codes.last().copied().filter(|&code| self.levels[code as usize].bytes().eq(cell.iter().copied()));
+        self.codes.extend(last);
+        last.is_some()
+    }
+
     pub(crate) fn append(&mut self, later: &Self) {
         let codes: Vec<u32> =
             later.levels.iter().map(|level| self.levels.insert_full(level.clone()).0 as u32).collect();

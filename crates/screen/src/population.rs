@@ -87,6 +87,13 @@ impl Comparison {
         })
     }
 
+    /// Does ahead of time the work that [`Self::among`] needs for this many values.
+    pub fn prepare_among(count: usize) {
+        if count > MIN_REFERENCE {
+            calibrate(count, true, Allowance { min_spread: 0.0, max_degrees_of_freedom: f64::INFINITY });
+        }
+    }
+
     /// The rise that gives nine clean chips in ten a p-value below `p`.
     pub fn visible_rise(&self, p: f64) -> f64 {
         (self.tail.threshold(p) + normal_score(0.1)) * self.spread

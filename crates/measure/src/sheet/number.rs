@@ -15,10 +15,34 @@ pub(super) fn parse_plain(cell: &[u8]) -> Option<f64> {
     fast_float2::parse::<f64, _>(cell).ok().filter(|value| value.is_finite())
 }
 
+const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+
+/// A number such as `205.123` that ends within these bytes, with no branch on its length.
+#[inline(always)]
+fn parse_word(bytes: &[u8; 8], mark: u8) -> Option<(f64, usize)> {
+    const EACH: u64 = u64::MAX / 255;
+    let digits = u64::from_le_bytes(*bytes) ^ (EACH * u64::from(b'0'));
+    let others = (((digits & (EACH * 0x7f)) + EACH * 0x76) | digits) & (EACH * 0x80);
+    let whole = others.trailing_zeros() as usize / 8;
+    let end = (others & others.wrapping_sub(1)).trailing_zeros() as usize / 8;
+    if whole == 0 || end == 8 || bytes[whole] != mark || bytes[end] | 0x20 == b'e' {
+        return None;
+    }
+    // Close the gap at the mark, push out what follows the number, and join the digits in pairs, fours and eights.
+    let before = (1 << (8 * whole)) - 1;
+    let joined = ((digits & before) | (digits >> 8 & !before)) << (8 * (9 - end));
+    let pairs = (joined.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    let mantissa = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32;
+    Some((f64::from(mantissa) / POWERS[end - whole - 1], end))
+}
+
 /// The number that `text` starts with, and its length, if it is spelled plainly.
 #[inline(always)]
 pub(super) fn parse_start(text: &[u8], mark: u8) -> Option<(f64, usize)> {
-    const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    if let Some(short) = text.first_chunk().and_then(|word| parse_word(word, mark)) {
+        return Some(short);
+    }
     let mut mantissa = 0_i64;
     let mut digits_from = |mut end: usize| {
         while let Some(digit) = text.get(end).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10) {

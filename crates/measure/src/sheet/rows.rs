@@ -119,7 +119,12 @@ impl<'a> Rows<'a> {
         if at < text.len() || filled == 0 {
             return false;
         }
-        self.texts.iter_mut().zip(&self.spans).for_each(|(column, span)| column.push(cell_text(&text[span.clone()])));
+        for (column, span) in self.texts.iter_mut().zip(&self.spans) {
+            let cell = &text[span.clone()];
+            if !column.repeat_if(cell) {
+                column.push(cell_text(cell));
+            }
+        }
         self.finish_row(line, filled);
         true
     }

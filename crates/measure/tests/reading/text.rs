@@ -130,9 +130,9 @@ proptest! {
     }
 
     #[test]
-    fn short_decimals_round_as_the_standard_library_does(whole in 0..1_000_000_000_u64, fraction in "[0-9]{0,9}") {
+    fn short_decimals_round_as_the_standard_library_does(whole in "[0-9]{1,4}|[0-9]{5,10}", fraction in "[0-9]{0,3}|[0-9]{4,9}|[0-9]e[0-9]") {
         let text = format!("{whole}.{fraction}");
-        prop_assert_eq!(read("a.csv", format!("a,b\n{text},0.5\n")).unwrap().values()[[0, 0]], text.parse::<f64>().unwrap());
+        prop_assert_eq!(read("a.csv", format!("a,b\n{text},0.500000\n")).unwrap().values()[[0, 0]], text.parse::<f64>().unwrap());
     }
 
     #[test]

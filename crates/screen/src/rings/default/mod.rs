@@ -20,7 +20,7 @@ use super::checks::{Checked, CheckedChip, list_of};
 use super::finding::{DieMap, Finding, Findings, Sensitivity};
 use super::portrait::{MIN_TIMELINE, Portrait, Signal};
 use super::{Setting, Settings};
-use crate::population::MIN_REFERENCE;
+use crate::population::{Comparison, MIN_REFERENCE};
 use crate::tail::combine;
 
 /// With fewer golden chips than this, a much larger lot is also compared with itself.
@@ -70,8 +70,10 @@ pub(super) fn judge(checked: &Checked, settings: &Settings) -> Findings {
     };
     // A reference averaged over more windows than the lot would look steadier than clean chips are.
     let lot_windows = (lengths[0] as usize / window).max(1);
-    let (lot, golden, baseline) =
-        (draw(&checked.lot, usize::MAX), draw(&checked.golden, lot_windows), draw(&checked.baseline, usize::MAX));
+    // The calibration runs on one thread, so it starts beside the portraits.
+    let calibrate = || checked.golden.is_empty().then(|| Comparison::prepare_among(checked.lot.len()));
+    let (_, lot) = rayon::join(calibrate, || draw(&checked.lot, usize::MAX));
+    let (golden, baseline) = (draw(&checked.golden, lot_windows), draw(&checked.baseline, usize::MAX));
     let golden = trial.trusted(&golden);
     trial.findings.golden_chips = golden.len();
     if golden.len() >= 2 {

@@ -56,6 +56,8 @@ impl Seen {
     /// Never below the model's p-value: real peaks are too few to vouch for a smaller one.
     pub fn correct(self, model_p: f64) -> f64 {
         let predicted = self.share * (1.0 + Self::depth(model_p) / self.total_depth).powf(-self.count);
-        model_p.max(predicted).max(Tail::student(self.max_degrees_of_freedom).beyond(normal_score(model_p)))
+        let heavy = self.max_degrees_of_freedom.is_finite() && model_p < 0.5;
+        let heavy = if heavy { Tail::student(self.max_degrees_of_freedom).beyond(normal_score(model_p)) } else { 0.0 };
+        model_p.max(predicted).max(heavy)
     }
 }
