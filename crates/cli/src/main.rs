@@ -21,7 +21,7 @@ use clap::{Parser, Subcommand};
 
 use shared::{Outcome, Shared};
 
-/// It asks for huge pages, which halves the time to read a large file.
+/// It asks for huge pages, which saves most page faults on a large file.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -89,7 +89,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Takes a line without quotes, if it is a full row of plain numbers; else leaves it to [`Self::push`].
-    /// This is the inner loop on large files, and three times as fast as cutting the line into cells first.
+    /// This is the inner loop on large files, so it does not cut the line into cells first.
     pub fn push_plain(&mut self, line: u32, text: &[u8], separator: u8) -> bool {
         let mark = if self.layout.decimal == DecimalMark::Point { b'.' } else { b',' };
         let (mut at, mut filled) = (0, 0);

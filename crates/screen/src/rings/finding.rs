@@ -75,7 +75,7 @@ impl DieMap {
     pub(super) fn of(signal: Signal, departures: &Array1<f64>) -> Self {
         let (meaning, unit, convert): (_, _, fn(f64) -> f64) = match signal {
             Signal::Slowing => ("slower", "%", percent_slower),
-            Signal::Jitter => ("more jitter", "%", |change| 100.0 * change.exp_m1()),
+            Signal::Jitter => ("more jitter", " doublings", |change| change / std::f64::consts::LN_2),
             Signal::Memory => ("successive readings more alike", "", f64::tanh),
             Signal::Coupling => ("moves more with its neighbours", "", f64::tanh),
         };

@@ -211,7 +211,9 @@ impl Job<'_> {
         );
         let within_run =
             bound * if cue == Cue::DieWide(Signal::Slowing) { DRIFT_WITHIN_RUN } else { TIMING_WITHIN_RUN };
-        let errors = errors.mapv(|error| error.max(within_run));
+        // The bound on unrest is wide enough to hold a glitch, so it needs less margin beyond it.
+        let margin = if cue == Cue::Unrest { within_run / 2.0 } else { within_run };
+        let errors = errors.mapv(|error| error.max(margin));
         let weight = self.record(
             cue,
             0.5,
