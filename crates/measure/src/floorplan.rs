@@ -48,13 +48,12 @@ pub enum Placement {
 pub struct Floorplan {
     /// `[x, y]`. On a grid these are the column and the row, from 1.
     positions: Vec<[f64; 2]>,
-    grid: Option<Grid>,
 }
 
 impl Floorplan {
     pub fn grid(grid: Grid) -> Self {
         let cells = (1..=grid.rows).cartesian_product(1..=grid.columns);
-        Self { positions: cells.map(|(row, column)| [column as f64, row as f64]).collect(), grid: Some(grid) }
+        Self { positions: cells.map(|(row, column)| [column as f64, row as f64]).collect() }
     }
 
     pub fn place(placement: &Placement, rings: &[String]) -> Result<Self, ReadError> {
@@ -74,10 +73,6 @@ impl Floorplan {
 
     pub fn positions(&self) -> &[[f64; 2]] {
         &self.positions
-    }
-
-    pub fn as_grid(&self) -> Option<Grid> {
-        self.grid
     }
 
     fn read(path: &Path, rings: &[String]) -> Result<Self, ReadError> {
@@ -109,7 +104,7 @@ impl Floorplan {
             }
             position => Ok(position),
         };
-        Ok(Self { positions: rows.iter().map(position).try_collect()?, grid: None })
+        Ok(Self { positions: rows.iter().map(position).try_collect()? })
     }
 }
 

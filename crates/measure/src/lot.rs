@@ -79,10 +79,6 @@ impl Lot {
         Self::from_parts(sources::read(paths, options, progress)?, Rows::ByLabel)
     }
 
-    pub fn from_table(table: Table) -> Result<Self, ReadError> {
-        Self::from_parts(vec![table], Rows::All)
-    }
-
     /// A row for each reading, with the chip's id and, where there are any, its label and batch.
     pub fn to_table(&self) -> Table {
         let views = self.chips.iter().map(|chip| chip.readings.view()).collect_vec();

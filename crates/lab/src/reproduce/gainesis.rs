@@ -15,6 +15,7 @@ use laocoon_learn::neural::{GanKind, History};
 use laocoon_learn::validate::{Estimate, Metric, Outcome, Outcomes, Scheme, Split};
 use laocoon_learn::{Dataset, derive_seed};
 use laocoon_measure::Table;
+use laocoon_measure::stats::mean;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -180,11 +181,6 @@ pub fn run(
         scatter: seen[0].scatter.clone(),
         warnings,
     })
-}
-
-fn mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (total, count) = values.fold((0.0, 0.0), |(total, count), value| (total + value, count + 1.0));
-    total / count
 }
 
 /// One method's outcomes in all splits.

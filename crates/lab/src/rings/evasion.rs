@@ -14,8 +14,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::physics::{normal, volts_to_slow};
+use super::physics::volts_to_slow;
 use super::trojan::Trojan;
+use crate::random::normal;
 
 const MIN_CHIPS: usize = 12;
 /// Infected chips for each size tried.

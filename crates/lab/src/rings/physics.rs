@@ -5,7 +5,8 @@
 use std::f64::consts::TAU;
 
 use rand::Rng;
-use rand_distr::StandardNormal;
+
+use crate::random::normal;
 
 /// Supply less threshold, in volts: 1.2 V and 0.4 V.
 const OVERDRIVE: f64 = 0.8;
@@ -33,10 +34,6 @@ pub(super) const DRIFT: f64 = 0.000_185;
 const DRIFT_BY_CHIP: f64 = 0.43;
 const SUPPLY_NOISE: f64 = 0.000_02;
 const SUPPLY_NOISE_BY_CHIP: f64 = 0.25;
-
-pub(super) fn normal(rng: &mut impl Rng) -> f64 {
-    rng.sample(StandardNormal)
-}
 
 /// Frequency over the nominal one, after this many volts of overdrive are lost.
 pub(super) fn speed(lost_volts: f64) -> f64 {

@@ -10,8 +10,8 @@ use rand::seq::index;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::physics::{self, normal};
-use super::{Trojan, TrojanPlan};
+use super::{Trojan, TrojanPlan, physics};
+use crate::random::normal;
 
 /// The most readings of all rings and chips together: 8 GiB of them.
 const MAX_VALUES: usize = 1 << 30;

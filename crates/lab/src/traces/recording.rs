@@ -6,11 +6,11 @@ use laocoon_measure::ReadError;
 use laocoon_traces::{Block, Buffer, SampleType, TraceInfo, TraceSource};
 use ndarray::{Array1, Array2, Axis};
 use rand::{Rng, SeedableRng};
-use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use super::{Bench, Circuit, Design, Inputs, PlanError, SLOTS, Stimulus};
+use crate::random::normal;
 
 /// The height of the pulse from one flip-flop.
 const MV_PER_LOAD: f64 = 0.1;
@@ -29,10 +29,6 @@ pub(super) fn generator(seed: u64, path: &[u64]) -> Xoshiro256PlusPlus {
     let descend =
         |mut parent: Xoshiro256PlusPlus, step: &u64| Xoshiro256PlusPlus::seed_from_u64(parent.random::<u64>() ^ step);
     path.iter().fold(Xoshiro256PlusPlus::seed_from_u64(seed), descend)
-}
-
-fn normal(rng: &mut impl Rng) -> f64 {
-    rng.sample(StandardNormal)
 }
 
 /// A bench and a seed. The same chip number is the same die, and the same batch number the same day.
