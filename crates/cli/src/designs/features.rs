@@ -43,6 +43,7 @@ pub fn features(
     shared: &Shared,
 ) -> anyhow::Result<Outcome> {
     let files = expand(paths, !flags.design.libraries.is_empty())?;
+    output.map(|output| crate::shared::refuse_overwriting(output, &files)).transpose()?;
     let table = match files.iter().map(|file| FileKind::of(file) == Some(FileKind::SynthesisReport)).all_equal_value() {
         Ok(true) => of_reports(&files)?,
         Ok(false) => of_netlists(&files, flags, shared)?,

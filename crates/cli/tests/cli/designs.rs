@@ -111,3 +111,10 @@ fn insert_refuses_what_it_cannot_do() {
     workspace.run("insert --example --count 2 -o one.v").refuses("must be a folder");
     assert_eq!(workspace.read("pair.v"), PAIR);
 }
+
+#[test]
+fn features_never_overwrite_a_netlist() {
+    let (workspace, design) = (Workspace::new(), "module m(input a, output y); not g(y, a); endmodule\n");
+    workspace.write("m.v", design).run("features m.v --output m.v").refuses("is an input");
+    assert_eq!(workspace.read("m.v"), design);
+}
