@@ -26,7 +26,8 @@ pub mod tail;
 pub mod traces;
 mod verdict;
 
-pub use verdict::{ChipVerdict, FalseAlarmRate, LotVerdict, Screening, Verdict};
+pub use laocoon_base::{FalseAlarmRate, Verdict};
+pub use verdict::{ChipVerdict, LotVerdict, Screening};
 
 /// Inputs that cannot be screened at all. Weak or doubtful ones give [`Verdict::Inconclusive`] instead.
 #[derive(Debug, thiserror::Error)]
