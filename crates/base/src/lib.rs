@@ -9,6 +9,7 @@
 //! assert_eq!([counted(1, "ring"), counted(4, "ring")], ["1 ring", "4 rings"]);
 //! ```
 
+pub mod stop;
 mod verdict;
 mod wording;
 
@@ -18,7 +19,9 @@ pub use wording::{counted, first_few};
 /// Runs `body`, and what it inlines, with the widest vector instructions that the processor has.
 ///
 /// Taking `body` as `FnOnce` spares it a shim, which would be compiled for the oldest instruction set.
+/// Every heavy loop comes through here, so this is also where a job [stops](stop).
 #[inline(always)]
 pub fn vectorised<R>(body: impl FnOnce() -> R) -> R {
+    stop::check();
     pulp::Arch::new().dispatch(body)
 }
