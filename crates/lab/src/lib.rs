@@ -1,6 +1,6 @@
 //! Simulators, Trojan insertion, attacks and reproductions.
 
-pub mod insert;
+pub use laocoon_insert as insert;
 mod random;
 pub mod reproduce;
 pub mod rings;

@@ -8,12 +8,12 @@ use laocoon_netlist::{NetId, Netlist};
 use rand::Rng as _;
 use rand::seq::IndexedRandom;
 
-use super::Rng;
-use super::palette::{Palette, Recipe};
+use crate::Rng;
+use crate::palette::{Palette, Recipe};
 
 /// A net or its inverse. No inverter is built until a cell needs the other polarity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Signal {
+pub(crate) struct Signal {
     pub net: NetId,
     pub inverted: bool,
 }
@@ -39,7 +39,7 @@ impl Not for Signal {
 }
 
 #[derive(Clone)]
-pub(super) struct Workshop {
+pub(crate) struct Workshop {
     pub netlist: Netlist,
     palette: Palette,
     clock: Option<NetId>,
@@ -137,6 +137,29 @@ impl Workshop {
     pub fn mux(&mut self, select: Signal, low: Signal, high: Signal, rng: &mut Rng) -> Signal {
         let (low, high) = (self.and(&[!select, low], rng), self.and(&[select, high], rng));
         self.or(low, high, rng)
+    }
+
+    /// `bits + carry`, from the lowest bit.
+    pub fn increment(&mut self, bits: &[Signal], mut carry: Signal, rng: &mut Rng) -> Vec<Signal> {
+        let add = |place: usize| {
+            if place > 0 {
+                carry = self.and(&[carry, bits[place - 1]], rng);
+            }
+            self.xor(bits[place], carry, rng)
+        };
+        (0..bits.len()).map(add).collect()
+    }
+
+    /// Nets for flip-flops that are yet to be placed.
+    pub fn new_bits(&mut self, count: usize) -> Vec<Signal> {
+        (0..count).map(|_| self.new_net().into()).collect()
+    }
+
+    /// The signal, one cycle late.
+    pub fn delayed(&mut self, signal: Signal, rng: &mut Rng) -> Signal {
+        let output = self.new_net();
+        self.flip_flop(signal, output, rng);
+        output.into()
     }
 
     /// A flip-flop that drives `output`. It starts at 0, and the host's reset clears it.

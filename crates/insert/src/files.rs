@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use laocoon_netlist::{Direction, Probe, VerilogWriter};
 
-use super::Trojan;
+use crate::Trojan;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TrojanFile {

@@ -1,14 +1,16 @@
 //! Payloads: what a Trojan does while its trigger is on.
 
+mod buses;
+
 use itertools::Itertools;
 use laocoon_netlist::{Direction, NetId};
 use rand::Rng as _;
 use rand::seq::IndexedRandom;
 
-use super::Rng;
-use super::host::{Host, has_plain_driver};
-use super::settings::{InsertError, Payload, first};
-use super::workshop::{Signal, Workshop};
+use crate::Rng;
+use crate::host::{Host, has_plain_driver};
+use crate::settings::{InsertError, Payload, first};
+use crate::workshop::{Signal, Workshop};
 
 /// The stages that feed back in a maximal-length LFSR of 16 bits, counted from 0.
 const LFSR_TAPS: [usize; 4] = [15, 14, 12, 3];
@@ -16,7 +18,7 @@ const LFSR_TAPS: [usize; 4] = [15, 14, 12, 3];
 const LOAD_GATES: usize = 4;
 
 /// The nets that can be changed with no loop through the trigger and no glitch on a clock, easiest to observe first.
-pub(super) fn victims(host: &Host, taps: &[NetId]) -> Vec<NetId> {
+pub(crate) fn victims(host: &Host, taps: &[NetId]) -> Vec<NetId> {
     let feeds_trigger = host.wiring.cone(taps.iter().copied());
     let is_free = |net: &NetId| {
         !feeds_trigger[net.index()] && !host.controlling[net.index()] && has_plain_driver(&host.wiring, *net)
@@ -26,16 +28,30 @@ pub(super) fn victims(host: &Host, taps: &[NetId]) -> Vec<NetId> {
     observable.sorted().map(|(_, net)| net).collect()
 }
 
-pub(super) struct Planted {
+/// The stages of an LFSR. It rests at zero while `running` is false.
+fn lfsr(workshop: &mut Workshop, running: Option<Signal>, rng: &mut Rng) -> Vec<Signal> {
+    let stages = workshop.new_bits(LFSR_TAPS[0] + 1);
+    let parity =
+        LFSR_TAPS[1..].iter().fold(stages[LFSR_TAPS[0]], |parity, &tap| workshop.xor(parity, stages[tap], rng));
+    let feedback = workshop.and(&running.into_iter().chain([!parity]).collect_vec(), rng);
+    for (&stage, next) in stages.iter().zip([feedback].into_iter().chain(stages.iter().copied())) {
+        workshop.flip_flop(next, stage.net, rng);
+    }
+    stages
+}
+
+pub(crate) struct Planted {
     pub targets: Vec<NetId>,
     pub oscillator: Option<NetId>,
 }
 
 /// Where a payload goes.
-pub(super) struct Site<'a> {
+pub(crate) struct Site<'a> {
     pub host: &'a Host<'a>,
     pub victims: &'a [NetId],
     pub fire: NetId,
+    pub taps: &'a [NetId],
+    pub always_on: bool,
     /// Later attempts keep closer to the outputs.
     pub attempt: usize,
 }
@@ -80,6 +96,9 @@ impl Site<'_> {
                 oscillator = Some(self.ring(workshop, size.unwrap_or(5), rng)?);
                 Vec::new()
             }
+            Payload::Offset => self.offset(workshop, size.unwrap_or(8), rng)?,
+            Payload::MaskedBus => self.masked_bus(workshop, size.unwrap_or(8), rng)?,
+            Payload::Seize => self.seize(workshop, rng)?,
         };
         Ok(Some(Planted { targets, oscillator }))
     }
@@ -110,9 +129,9 @@ impl Site<'_> {
 
     /// Stored bits that change; or, in a host with too few of those, any nets that do.
     fn secrets(&self, count: usize, rng: &mut Rng) -> Result<Vec<NetId>, InsertError> {
-        let (logic, all) = (self.host.circuit.logic(), self.host.taps.iter().map(|tap| tap.rare.net).collect_vec());
+        let all = self.host.taps.iter().map(|tap| tap.rare.net).collect_vec();
         first(&all, count, "nets that change")?;
-        let stored = all.iter().copied().filter(|&net| logic.as_storage(logic.net(net)).is_some()).collect_vec();
+        let stored = self.host.stored_nets();
         Ok(if stored.len() >= count { stored } else { all }.choose_multiple(rng, count).copied().collect())
     }
 
@@ -131,13 +150,7 @@ impl Site<'_> {
     /// After Lin, Burleson and Paar's MOLES (2009). The LFSR rests at zero until the trigger is on.
     fn masked_load(&self, workshop: &mut Workshop, size: usize, rng: &mut Rng) -> Result<Vec<NetId>, InsertError> {
         let secrets = self.secrets(size, rng)?;
-        let stages = (0..=LFSR_TAPS[0]).map(|_| Signal::from(workshop.new_net())).collect_vec();
-        let parity =
-            LFSR_TAPS[1..].iter().fold(stages[LFSR_TAPS[0]], |parity, &tap| workshop.xor(parity, stages[tap], rng));
-        let feedback = workshop.and(&[self.fire.into(), !parity], rng);
-        for (&stage, next) in stages.iter().zip([feedback].into_iter().chain(stages.iter().copied())) {
-            workshop.flip_flop(next, stage.net, rng);
-        }
+        let stages = lfsr(workshop, Some(self.fire.into()), rng);
         for (&secret, &mask) in secrets.iter().zip(stages.iter().cycle()) {
             let masked = workshop.xor(secret.into(), mask, rng);
             let (gated, held) = (workshop.and(&[self.fire.into(), masked], rng), workshop.new_net());
@@ -148,6 +161,18 @@ impl Site<'_> {
             }
         }
         Ok(secrets)
+    }
+
+    /// A flip-flop holds the trigger, since a reset that cleared its own cause would be a glitch.
+    fn seize(&self, workshop: &mut Workshop, rng: &mut Rng) -> Result<Vec<NetId>, InsertError> {
+        let held = self.host.circuit.controls().held().collect_vec();
+        first(&held, 1, "resets or scan enables")?;
+        let (input, usual) = held[rng.random_range(0..held.len())];
+        let control = self.host.circuit.logic().inputs()[input];
+        let seized = workshop.delayed(self.fire.into(), rng);
+        let asserted = workshop.or(Signal::from(control).inverted_if(usual), seized, rng);
+        self.splice(workshop, control, asserted.inverted_if(usual), rng);
+        Ok(vec![control])
     }
 
     fn ring(&self, workshop: &mut Workshop, stages: usize, rng: &mut Rng) -> Result<NetId, InsertError> {

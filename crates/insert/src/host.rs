@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use laocoon_netlist::{Access, Circuit, Connectivity, NetId, Netlist, RandomRun, Scoap};
 
-use super::palette::Palette;
-use super::workshop::{Signal, Workshop};
+use crate::palette::Palette;
+use crate::workshop::{Signal, Workshop};
 
 /// A net that a trigger may read, with its less likely value.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Tap {
+pub(crate) struct Tap {
     pub rare: Signal,
     /// In normal operation or with every input random, whichever is higher.
     pub probability: f64,
@@ -18,18 +18,18 @@ pub(super) struct Tap {
 
 /// A clean design, ready to take Trojans.
 pub struct Host<'a> {
-    pub(super) wiring: Connectivity<'a>,
-    pub(super) circuit: Circuit,
-    pub(super) scoap: Scoap,
+    pub(crate) wiring: Connectivity<'a>,
+    pub(crate) circuit: Circuit,
+    pub(crate) scoap: Scoap,
     /// One net for each gate output that changes in normal operation, rarest first.
-    pub(super) taps: Vec<Tap>,
+    pub(crate) taps: Vec<Tap>,
     /// Indices of the inputs that are no clock, reset or scan enable.
-    pub(super) data_inputs: Vec<usize>,
-    pub(super) clock: Option<NetId>,
+    pub(crate) data_inputs: Vec<usize>,
+    pub(crate) clock: Option<NetId>,
     /// The nets that clocks, latch enables and asynchronous pins depend on.
-    pub(super) controlling: Vec<bool>,
+    pub(crate) controlling: Vec<bool>,
     /// A copy of the design, with nothing added yet.
-    pub(super) workshop: Workshop,
+    pub(crate) workshop: Workshop,
 }
 
 impl<'a> Host<'a> {
@@ -82,8 +82,29 @@ impl<'a> Host<'a> {
         self.wiring.netlist()
     }
 
+    /// The host's named buses among these nets, each from its lowest bit, in the order of their names.
+    pub(crate) fn buses(&self, nets: impl IntoIterator<Item = NetId>) -> Vec<Vec<NetId>> {
+        let named_bit = |net| {
+            let path = self.netlist().net_path(net);
+            let (name, bit) = path.strip_suffix(']')?.rsplit_once('[')?;
+            Some((name.to_owned(), bit.parse::<i32>().ok()?, net))
+        };
+        let bits = nets.into_iter().filter_map(named_bit).sorted().collect_vec();
+        bits.chunk_by(|a, b| a.0 == b.0).map(|bus| bus.iter().map(|bit| bit.2).collect()).collect()
+    }
+
+    pub(crate) fn data_input_nets(&self) -> impl Iterator<Item = NetId> {
+        self.data_inputs.iter().map(|&input| self.circuit.logic().inputs()[input])
+    }
+
+    /// The stored bits that change in normal operation.
+    pub(crate) fn stored_nets(&self) -> Vec<NetId> {
+        let logic = self.circuit.logic();
+        self.taps.iter().map(|tap| tap.rare.net).filter(|&net| logic.as_storage(logic.net(net)).is_some()).collect()
+    }
+
     /// The circuit of an infected copy, run with the host's clocks and resets.
-    pub(super) fn circuit_of(&self, infected: &Netlist) -> Circuit {
+    pub(crate) fn circuit_of(&self, infected: &Netlist) -> Circuit {
         Circuit::with_controls(
             laocoon_netlist::Logic::new(&Connectivity::new(infected)),
             self.circuit.controls().clone(),
@@ -92,7 +113,7 @@ impl<'a> Host<'a> {
 }
 
 /// One driver that never floats: other simulators see the same value there as ours does.
-pub(super) fn has_plain_driver(wiring: &Connectivity, net: NetId) -> bool {
+pub(crate) fn has_plain_driver(wiring: &Connectivity, net: NetId) -> bool {
     let always_drives = |gate| wiring.netlist().cell_of(gate).drives().all(|(_, drive)| !drive.is_tristate());
     net.is_wire() && matches!(wiring.drivers(net), [driver] if always_drives(driver.gate))
 }

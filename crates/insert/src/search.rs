@@ -4,21 +4,21 @@ use itertools::Itertools;
 use laocoon_netlist::{Circuit, LANES, Lanes, NetId, Netlist, RandomInputs, RandomRun, Simulator, Stimulus};
 use rand::Rng as _;
 
-use super::Rng;
-use super::host::Host;
+use crate::Rng;
+use crate::host::Host;
 
 /// How far a search looks ahead, in every lane.
-const WINDOW: usize = 96;
+pub(crate) const WINDOW: usize = 96;
 const SILENT_CYCLES: usize = 1024;
 /// Half in normal operation, and half with resets and scan enables random too.
-pub(super) const RANDOM_CYCLES: u64 = (2 * LANES * SILENT_CYCLES) as u64;
+pub(crate) const RANDOM_CYCLES: u64 = (2 * LANES * SILENT_CYCLES) as u64;
 
-pub(super) fn random_inputs(circuit: &Circuit, normal_operation: bool, rng: &mut Rng) -> RandomInputs {
+pub(crate) fn random_inputs(circuit: &Circuit, normal_operation: bool, rng: &mut Rng) -> RandomInputs {
     RandomInputs::new(circuit, &RandomRun { normal_operation, seed: rng.random(), ..RandomRun::default() }, 0)
 }
 
 /// In how many of [`RANDOM_CYCLES`] the net is 1, from power-up on.
-pub(super) fn random_firings(circuit: &Circuit, net: NetId, rng: &mut Rng) -> u64 {
+pub(crate) fn random_firings(circuit: &Circuit, net: NetId, rng: &mut Rng) -> u64 {
     let count = |mut inputs: RandomInputs| -> u64 {
         let mut simulator = Simulator::new(circuit);
         let cycle = |_| {
@@ -35,14 +35,14 @@ pub(super) fn random_firings(circuit: &Circuit, net: NetId, rng: &mut Rng) -> u6
 }
 
 /// The stimulus, with random cycles after it.
-pub(super) fn run_on(circuit: &Circuit, stimulus: &Stimulus, rng: &mut Rng) -> Stimulus {
+pub(crate) fn run_on(circuit: &Circuit, stimulus: &Stimulus, rng: &mut Rng) -> Stimulus {
     let (mut longer, mut inputs) = (stimulus.clone(), random_inputs(circuit, true, rng).without_reset());
     (0..32).for_each(|_| longer.push_lane(inputs.next_cycle(), 0));
     longer
 }
 
 /// The reset, and a few random cycles.
-pub(super) fn opening(circuit: &Circuit, rng: &mut Rng) -> Stimulus {
+pub(crate) fn opening(circuit: &Circuit, rng: &mut Rng) -> Stimulus {
     let (mut stimulus, mut inputs) = (Stimulus::default(), random_inputs(circuit, true, rng));
     (0..inputs.reset_cycles() + 2).for_each(|_| stimulus.push_lane(inputs.next_cycle(), 0));
     stimulus
@@ -52,10 +52,11 @@ pub(super) fn opening(circuit: &Circuit, rng: &mut Rng) -> Stimulus {
 fn extend(
     stimulus: &mut Stimulus,
     inputs: &mut RandomInputs,
+    window: usize,
     mut step: impl FnMut(&[Lanes]) -> Lanes,
 ) -> Option<usize> {
     let mut tried = Vec::new();
-    let lane = (0..WINDOW).find_map(|_| {
+    let lane = (0..window).find_map(|_| {
         tried.push(inputs.next_cycle().to_vec());
         step(&tried[tried.len() - 1]).first()
     })?;
@@ -63,13 +64,20 @@ fn extend(
     Some(lane)
 }
 
-/// A stimulus in which `event` is 1 at least this often. From each occurrence, every lane searches for the next.
-pub(super) fn repeat_event(circuit: &Circuit, event: NetId, times: usize, rng: &mut Rng) -> Option<Stimulus> {
+/// A stimulus in which `event` is 1 at least this often. From each occurrence, every lane searches `window`
+/// cycles for the next.
+pub(crate) fn repeat_event(
+    circuit: &Circuit,
+    event: NetId,
+    times: usize,
+    window: usize,
+    rng: &mut Rng,
+) -> Option<Stimulus> {
     let mut stimulus = opening(circuit, rng);
     let (mut simulator, mut inputs) =
         (stimulus.replay(circuit, |_| {}), random_inputs(circuit, true, rng).without_reset());
     for _ in 0..times {
-        let lane = extend(&mut stimulus, &mut inputs, |values| {
+        let lane = extend(&mut stimulus, &mut inputs, window, |values| {
             simulator.apply(values);
             let found = simulator.net(event);
             simulator.tick();
@@ -81,7 +89,7 @@ pub(super) fn repeat_event(circuit: &Circuit, event: NetId, times: usize, rng: &
 }
 
 /// The host's response to a stimulus, for infected copies to be compared with.
-pub(super) struct Reference<'a> {
+pub(crate) struct Reference<'a> {
     stimulus: &'a Stimulus,
     outputs: Vec<Vec<bool>>,
     after: Simulator<'a>,
@@ -109,7 +117,7 @@ impl<'a> Reference<'a> {
         }
         let (mut ours, pairs) = (self.after.clone(), host.netlist().outputs().zip(infected.outputs()).collect_vec());
         let mut inputs = random_inputs(&circuit, true, rng).without_reset();
-        extend(&mut stimulus, &mut inputs, |values| {
+        extend(&mut stimulus, &mut inputs, WINDOW, |values| {
             [&mut ours, &mut theirs].into_iter().for_each(|simulator| simulator.apply(values));
             let differs =
                 pairs.iter().fold(Lanes::ZERO, |any, &(our, their)| any | (ours.net(our) ^ theirs.net(their)));

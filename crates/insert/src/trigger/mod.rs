@@ -1,18 +1,21 @@
 //! Triggers. Each is built around something that the host was seen to do, so a stimulus for it always exists.
 
+mod patterns;
+mod recording;
+mod stateful;
+
 use itertools::Itertools;
-use laocoon_netlist::{LANES, Lanes, NetId, Simulator, Stimulus};
-use rand::Rng as _;
+use laocoon_netlist::{NetId, Stimulus};
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
+use recording::Recording;
 
-use super::host::Host;
-use super::settings::{InsertError, Settings, Trigger, first};
-use super::workshop::{Signal, Workshop};
-use super::{Rng, search};
+use crate::host::Host;
+use crate::settings::{InsertError, Settings, Trigger, first};
+use crate::workshop::{Signal, Workshop};
+use crate::{Rng, search};
 
-/// The nets that one attempt chooses among, and the cycles for which it watches them.
+/// The nets that one attempt chooses among.
 const WATCHED_NETS: usize = 512;
-const WATCHED_CYCLES: usize = 64;
 /// A counter's event is at least this rare.
 const EVENT_PROBABILITY: f64 = 1e-3;
 /// A stimulus must hold an event for each count.
@@ -21,7 +24,7 @@ const MOST_COUNTER_BITS: usize = 12;
 const MATCHED_BITS: usize = 32;
 
 /// A host with a trigger and no payload.
-pub(super) struct Armed {
+pub(crate) struct Armed {
     pub kind: Trigger,
     pub workshop: Workshop,
     pub fire: NetId,
@@ -32,7 +35,7 @@ pub(super) struct Armed {
 }
 
 /// Later attempts make larger triggers from commoner nets. `None` if no stimulus was found for this one.
-pub(super) fn arm(
+pub(crate) fn arm(
     host: &Host,
     kind: Trigger,
     settings: &Settings,
@@ -46,6 +49,13 @@ pub(super) fn arm(
         Trigger::Counter => builder.counter()?,
         Trigger::Sequence => Some(builder.sequence()?),
         Trigger::AlwaysOn => Some((!Signal::from(NetId::ZERO), search::opening(&host.circuit, builder.rng))),
+        Trigger::StatePattern => Some(builder.state_pattern()?),
+        Trigger::RegisterValue => Some(builder.register_value()?),
+        Trigger::History => Some(builder.history()?),
+        Trigger::Latch => builder.latch()?,
+        Trigger::StateMachine => builder.state_machine()?,
+        Trigger::Timer => Some(builder.timer()?),
+        Trigger::Streak => builder.streak()?,
     };
     let Some((fire, mut stimulus)) = built else { return Ok(None) };
     let Builder { mut workshop, taps, .. } = builder;
@@ -56,74 +66,6 @@ pub(super) fn arm(
     stimulus.cycles.truncate(cycle + 1);
     let random_firings = search::random_firings(&circuit, fire, rng);
     Ok(Some(Armed { kind, workshop, fire, taps, stimulus, random_firings }))
-}
-
-/// Some signals over a random run: a sample is a cycle and a lane.
-struct Recording {
-    inputs: Vec<Vec<Lanes>>,
-    /// For each signal, its value in each cycle of normal operation, then with every input random.
-    values: Vec<Vec<Lanes>>,
-    /// The cycles of normal operation after the reset. One quiet cycle always comes first.
-    usable: std::ops::Range<usize>,
-}
-
-impl Recording {
-    fn new(host: &Host, signals: &[Signal], rng: &mut Rng) -> Self {
-        let mut this = Self { inputs: Vec::new(), values: vec![Vec::new(); signals.len()], usable: 1..WATCHED_CYCLES };
-        for normal_operation in [true, false] {
-            let (mut simulator, mut inputs) =
-                (Simulator::new(&host.circuit), search::random_inputs(&host.circuit, normal_operation, rng));
-            this.usable.start += inputs.reset_cycles();
-            for _ in 0..WATCHED_CYCLES {
-                this.inputs.push(inputs.next_cycle().to_vec());
-                simulator.apply(&this.inputs[this.inputs.len() - 1]);
-                for (values, signal) in this.values.iter_mut().zip(signals) {
-                    values.push(simulator.net(signal.net) ^ Lanes::splat(signal.inverted));
-                }
-                simulator.tick();
-            }
-        }
-        this
-    }
-
-    fn any_sample(&self, rng: &mut Rng) -> (usize, usize) {
-        (rng.random_range(self.usable.clone()), rng.random_range(0..LANES))
-    }
-
-    fn true_in(&self, (cycle, lane): (usize, usize)) -> Vec<usize> {
-        self.values.iter().positions(|values| values[cycle].get(lane)).collect()
-    }
-
-    fn stimulus(&self, (cycle, lane): (usize, usize)) -> Stimulus {
-        let mut stimulus = Stimulus::default();
-        self.inputs[..=cycle].iter().for_each(|inputs| stimulus.push_lane(inputs, lane));
-        stimulus
-    }
-
-    /// Takes signals from `candidates`, each the best of a few at making the conjunction rarer, until `enough` says
-    /// so of their number and their joint probability.
-    fn conjoin(
-        &self,
-        mut candidates: Vec<usize>,
-        enough: impl Fn(usize, f64) -> bool,
-        rng: &mut Rng,
-    ) -> Option<Vec<usize>> {
-        let (mut chosen, mut joint) = (Vec::new(), vec![Lanes::ONE; self.inputs.len()]);
-        loop {
-            let with =
-                |candidate: usize| joint.iter().zip(&self.values[candidate]).map(|(&joint, &value)| joint & value);
-            let count = |candidate| with(candidate).map(Lanes::count).sum::<u64>();
-            let (few, _) = candidates.partial_shuffle(rng, 1 + 3 * chosen.len());
-            let best = *few.iter().min_by_key(|&&candidate| count(candidate))?;
-            let probability = count(best) as f64 / (LANES * joint.len()) as f64;
-            joint = with(best).collect();
-            candidates.retain(|&candidate| candidate != best);
-            chosen.push(best);
-            if enough(chosen.len(), probability) {
-                return Some(chosen);
-            }
-        }
-    }
 }
 
 struct Builder<'a> {
@@ -143,12 +85,8 @@ impl Builder<'_> {
         self.workshop.and(signals, self.rng)
     }
 
-    /// Rare values that held together in one sample, and the way to that sample.
-    fn coincidence(
-        &mut self,
-        fewest: usize,
-        enough: impl Fn(usize, f64) -> bool,
-    ) -> Result<Option<(Vec<Signal>, Stimulus)>, InsertError> {
+    /// Some of the host's rare values, and when each held.
+    fn watch_rare(&mut self, fewest: usize) -> Result<(Vec<Signal>, Recording), InsertError> {
         let taps = &self.host.taps;
         let at_most = |rarity: f64| taps.partition_point(|tap| tap.probability <= rarity);
         let count = self
@@ -163,6 +101,16 @@ impl Builder<'_> {
         let watched =
             taps[..count].choose_multiple(self.rng, WATCHED_NETS.max(8 * fewest)).map(|tap| tap.rare).collect_vec();
         let recording = Recording::new(self.host, &watched, self.rng);
+        Ok((watched, recording))
+    }
+
+    /// Rare values that held together in one sample, and the way to that sample.
+    fn coincidence(
+        &mut self,
+        fewest: usize,
+        enough: impl Fn(usize, f64) -> bool,
+    ) -> Result<Option<(Vec<Signal>, Stimulus)>, InsertError> {
+        let (watched, recording) = self.watch_rare(fewest)?;
         // A sample with many rare values in it is itself a rare one.
         let samples = (0..64 << self.attempt.min(6)).map(|_| recording.any_sample(self.rng));
         let Some(sample) = samples.max_by_key(|&sample| recording.true_in(sample).len()) else { return Ok(None) };
@@ -196,25 +144,21 @@ impl Builder<'_> {
             .sorted_by_key(|&net| logic.as_storage(logic.net(net)).is_none());
         let nets = buses.into_iter().flatten().chain(inner).unique_by(|&net| logic.net(net).node()).collect_vec();
         let size = self.settings.size.unwrap_or((MATCHED_BITS + 2 * self.attempt).min(nets.len()).max(1));
-        let bits = first(&nets, size, "signals to compare")?.iter().map(|&net| Signal::from(net)).collect_vec();
-        let recording = Recording::new(self.host, &bits, self.rng);
-        let (cycle, lane) = recording.any_sample(self.rng);
-        let pattern = bits
-            .iter()
-            .zip(&recording.values)
-            .map(|(bit, values)| bit.inverted_if(!values[cycle].get(lane)))
-            .collect_vec();
-        Ok(Some((self.all_of(&pattern), recording.stimulus((cycle, lane)))))
+        Ok(Some(self.matching(first(&nets, size, "signals to compare")?, &[])))
+    }
+
+    fn counter_bits(&self, default: usize) -> Result<usize, InsertError> {
+        match self.settings.size.unwrap_or(default) {
+            size @ ..=MOST_COUNTER_BITS => Ok(size),
+            _ => Err(InsertError::Setting(format!(
+                "a counter can have at most {MOST_COUNTER_BITS} bits, as the stimulus must fill it"
+            ))),
+        }
     }
 
     /// It stops when it is full.
     fn counter(&mut self) -> Result<Option<Built>, InsertError> {
-        let size = self.settings.size.unwrap_or(6);
-        if size > MOST_COUNTER_BITS {
-            return Err(InsertError::Setting(format!(
-                "a counter can have at most {MOST_COUNTER_BITS} bits, as the stimulus must fill it"
-            )));
-        }
+        let size = self.counter_bits(6)?;
         let Some((signals, _)) =
             self.coincidence(2, |count, probability| count >= 2 && probability <= EVENT_PROBABILITY)?
         else {
@@ -222,18 +166,20 @@ impl Builder<'_> {
         };
         let event = self.all_of(&signals);
         let event = self.workshop.net(event, self.rng);
-        let Some(stimulus) =
-            search::repeat_event(&self.host.circuit_of(&self.workshop.netlist), event, (1 << size) - 1, self.rng)
-        else {
+        let Some(stimulus) = search::repeat_event(
+            &self.host.circuit_of(&self.workshop.netlist),
+            event,
+            (1 << size) - 1,
+            search::WINDOW,
+            self.rng,
+        ) else {
             return Ok(None);
         };
         let (workshop, rng) = (&mut self.workshop, &mut *self.rng);
-        let bits = (0..size).map(|_| Signal::from(workshop.new_net())).collect_vec();
+        let bits = workshop.new_bits(size);
         let full = workshop.and(&bits, rng);
-        let mut carry = !full;
-        for (&bit, before) in bits.iter().zip([event.into()].into_iter().chain(bits.iter().copied())) {
-            carry = workshop.and(&[carry, before], rng);
-            let next = workshop.xor(bit, carry, rng);
+        let counting = workshop.and(&[!full, event.into()], rng);
+        for (next, bit) in workshop.increment(&bits, counting, rng).into_iter().zip(&bits) {
             workshop.flip_flop(next, bit.net, rng);
         }
         Ok(Some((full, search::run_on(&self.host.circuit, &stimulus, rng))))

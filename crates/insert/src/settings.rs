@@ -16,6 +16,20 @@ pub enum Trigger {
     /// Inputs show a series of patterns in consecutive cycles.
     Sequence,
     AlwaysOn,
+    /// Stored bits and the logic around them, in a few places, show one pattern.
+    StatePattern,
+    /// Registers hold a constant.
+    RegisterValue,
+    /// A bus holds one constant, and in the next cycle another.
+    History,
+    /// Rare values that once held together are remembered.
+    Latch,
+    /// A state machine steps through several rare events.
+    StateMachine,
+    /// A free-running counter reaches a constant.
+    Timer,
+    /// A net keeps its value for many cycles.
+    Streak,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -29,23 +43,77 @@ pub enum Payload {
     /// Internal state, masked by an LFSR, switches a load that drives no output.
     MaskedLoad,
     RingOscillator,
+    /// A power of two is added to a bus.
+    Offset,
+    /// A bus is replaced with its own past, masked by a free-running LFSR.
+    MaskedBus,
+    /// The host's reset or scan enable is asserted.
+    Seize,
 }
 
 impl Trigger {
-    pub const ALL: [Self; 5] = [Self::RareNets, Self::Comparator, Self::Counter, Self::Sequence, Self::AlwaysOn];
+    pub const ALL: [Self; 12] = [
+        Self::RareNets,
+        Self::Comparator,
+        Self::Counter,
+        Self::Sequence,
+        Self::AlwaysOn,
+        Self::StatePattern,
+        Self::RegisterValue,
+        Self::History,
+        Self::Latch,
+        Self::StateMachine,
+        Self::Timer,
+        Self::Streak,
+    ];
+    /// Those drawn when the settings name none.
     pub const RARE: [Self; 4] = [Self::RareNets, Self::Comparator, Self::Counter, Self::Sequence];
 
     pub fn name(self) -> &'static str {
-        ["rare-nets", "comparator", "counter", "sequence", "always-on"][self as usize]
+        [
+            "rare-nets",
+            "comparator",
+            "counter",
+            "sequence",
+            "always-on",
+            "state-pattern",
+            "register-value",
+            "history",
+            "latch",
+            "state-machine",
+            "timer",
+            "streak",
+        ][self as usize]
+    }
+
+    pub(crate) fn needs_clock(self) -> bool {
+        !matches!(self, Self::RareNets | Self::Comparator | Self::AlwaysOn | Self::StatePattern)
     }
 }
 
 impl Payload {
-    pub const ALL: [Self; 6] =
+    pub const ALL: [Self; 9] = [
+        Self::Flip,
+        Self::Force,
+        Self::Swap,
+        Self::Leak,
+        Self::MaskedLoad,
+        Self::RingOscillator,
+        Self::Offset,
+        Self::MaskedBus,
+        Self::Seize,
+    ];
+    /// Those drawn when the settings name none.
+    pub const COMMON: [Self; 6] =
         [Self::Flip, Self::Force, Self::Swap, Self::Leak, Self::MaskedLoad, Self::RingOscillator];
 
     pub fn name(self) -> &'static str {
-        ["flip", "force", "swap", "leak", "masked-load", "ring-oscillator"][self as usize]
+        ["flip", "force", "swap", "leak", "masked-load", "ring-oscillator", "offset", "masked-bus", "seize"]
+            [self as usize]
+    }
+
+    pub(crate) fn needs_clock(self) -> bool {
+        matches!(self, Self::MaskedLoad | Self::MaskedBus | Self::Seize)
     }
 }
 
@@ -66,11 +134,11 @@ impl fmt::Display for Payload {
 pub struct Settings {
     pub trigger: Option<Trigger>,
     pub payload: Option<Payload>,
-    /// Rare nets, compared bits, counter bits or sequence steps.
+    /// Rare nets, compared bits, counter bits or steps.
     pub size: Option<usize>,
     /// The highest probability of a value that counts as rare.
     pub rarity: Option<f64>,
-    /// Nets changed, bits leaked or ring stages. A swap always takes two nets.
+    /// Nets changed, bits leaked, bus bits or ring stages. A swap always takes two nets.
     pub payload_size: Option<usize>,
     pub seed: u64,
 }
@@ -78,7 +146,7 @@ pub struct Settings {
 const LARGEST_SIZE: usize = 1024;
 
 impl Settings {
-    pub(super) fn check(&self) -> Result<(), InsertError> {
+    pub(crate) fn check(&self) -> Result<(), InsertError> {
         if [self.size, self.payload_size].iter().flatten().any(|size| !(1..=LARGEST_SIZE).contains(size)) {
             return Err(InsertError::Setting(format!("a size must be from 1 to {LARGEST_SIZE}")));
         }
@@ -110,6 +178,6 @@ pub enum InsertError {
 }
 
 /// The first `needed` of `items`.
-pub(super) fn first<'a, T>(items: &'a [T], needed: usize, what: &str) -> Result<&'a [T], InsertError> {
+pub(crate) fn first<'a, T>(items: &'a [T], needed: usize, what: &str) -> Result<&'a [T], InsertError> {
     items.get(..needed).ok_or_else(|| InsertError::TooFew { what: what.to_owned(), found: items.len(), needed })
 }

@@ -1,14 +1,14 @@
 //! Labelled test designs: a Trojan added to a clean netlist, in its own cells, with a stimulus that fires it.
 //!
 //! ```
-//! use laocoon_lab::insert::{Host, Payload, Settings, Trigger, example_host};
+//! use laocoon_insert::{Host, Payload, Settings, Trigger, example_host};
 //!
 //! let clean = example_host();
 //! let settings = Settings { trigger: Some(Trigger::Comparator), payload: Some(Payload::Flip), ..Settings::default() };
 //! let trojan = Host::new(&clean).insert(&settings)?;
 //! assert_eq!(trojan.netlist.gates().len(), clean.gates().len() + trojan.gates.len());
 //! assert_eq!(trojan.facts.random_firings, 0);
-//! # Ok::<(), laocoon_lab::insert::InsertError>(())
+//! # Ok::<(), laocoon_insert::InsertError>(())
 //! ```
 
 mod files;
@@ -89,12 +89,12 @@ impl Host<'_> {
         }
         let mut rng = Rng::seed_from_u64(settings.seed);
         let triggers = settings.trigger.map_or(Trigger::RARE.to_vec(), |trigger| vec![trigger]);
-        let payloads = settings.payload.map_or(Payload::ALL.to_vec(), |payload| vec![payload]);
+        let payloads = settings.payload.map_or(Payload::COMMON.to_vec(), |payload| vec![payload]);
         let mut kinds: Vec<_> = iproduct!(triggers, payloads).collect();
         kinds.shuffle(&mut rng);
         let (mut failure, mut hopeless) = (InsertError::NoClock, Vec::new());
         for (trigger, payload) in kinds {
-            let needs_clock = matches!(trigger, Trigger::Counter | Trigger::Sequence) || payload == Payload::MaskedLoad;
+            let needs_clock = trigger.needs_clock() || payload.needs_clock();
             if needs_clock && self.clock.is_none() || hopeless.contains(&trigger) {
                 continue;
             }
@@ -150,7 +150,14 @@ impl Host<'_> {
         let victims = payload::victims(self, &armed.taps);
         for attempt in 0..PAYLOAD_ATTEMPTS {
             let mut workshop = armed.workshop.clone();
-            let site = payload::Site { host: self, victims: &victims, fire: armed.fire, attempt };
+            let site = payload::Site {
+                host: self,
+                victims: &victims,
+                fire: armed.fire,
+                taps: &armed.taps,
+                always_on: armed.kind == Trigger::AlwaysOn,
+                attempt,
+            };
             let Some(planted) = site.plant(&mut workshop, payload, settings.payload_size, rng)? else { continue };
             let netlist = workshop.netlist;
             let (stimulus, output_differs_at_cycle) = match payload {

@@ -8,7 +8,7 @@ const MOST_INPUTS: usize = 6;
 
 /// One way to wire a cell.
 #[derive(Clone, Debug)]
-pub(super) struct Recipe {
+pub(crate) struct Recipe {
     pub cell: CellId,
     /// Each free pin, and whether the cell inverts it on the way in. A flip-flop has its data, then its clock.
     pub inputs: Vec<(usize, bool)>,
@@ -20,7 +20,7 @@ pub(super) struct Recipe {
 
 /// Each list has at least one recipe, and only those with the fewest tied pins.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Palette {
+pub(crate) struct Palette {
     pub inverters: Vec<Recipe>,
     /// Of any width; NAND, OR and NOR are ANDs with inverted pins.
     pub ands: Vec<Recipe>,

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use itertools::iproduct;
-use laocoon_lab::insert::{Host, InsertError, Payload, Settings, Trigger, Trojan, TrojanFile, example_host};
+use laocoon_insert::{Host, InsertError, Payload, Settings, Trigger, Trojan, TrojanFile, example_host};
 use laocoon_netlist::{
     Circuit, Connectivity, Logic, Netlist, ProblemKind, RandomInputs, RandomRun, ReadOptions, Simulator, Stimulus,
     VerilogWriter, problems,
@@ -66,7 +66,7 @@ fn every_kind_fires_on_its_stimulus_and_is_otherwise_its_host() {
     for (seed, (trigger, payload)) in (0..).zip(iproduct!(Trigger::ALL, Payload::ALL)) {
         let trojan = host
             .insert(&Settings { trigger: Some(trigger), payload: Some(payload), seed, ..Settings::default() })
-            .unwrap();
+            .unwrap_or_else(|error| panic!("{trigger} {payload}: {error}"));
         assert_eq!(trojan.facts.random_firings > 0, trigger == Trigger::AlwaysOn);
         assert_eq!(trojan.netlist.cells().len(), clean.cells().len());
         check(&clean, &trojan);

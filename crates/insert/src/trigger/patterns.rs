@@ -1,0 +1,80 @@
+//! Triggers that wait for nets to show one pattern.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use laocoon_netlist::NetId;
+use rand::Rng as _;
+use rand::seq::{IndexedRandom, SliceRandom};
+
+use super::{Builder, Built, MATCHED_BITS, Recording};
+use crate::settings::{InsertError, first};
+use crate::workshop::Signal;
+
+/// A net with more readers than this, such as an enable, does not make them neighbours.
+const MOST_READERS: usize = 12;
+
+impl Builder<'_> {
+    /// True when `now` have the values of one sample, and `before` had theirs in the cycle before it.
+    pub(super) fn matching(&mut self, now: &[NetId], before: &[NetId]) -> Built {
+        let bits = now.iter().chain(before).map(|&net| Signal::from(net)).collect_vec();
+        let recording = Recording::new(self.host, &bits, self.rng);
+        let (cycle, lane) = recording.any_sample(self.rng);
+        let mut pattern = Vec::new();
+        for (place, (&bit, values)) in bits.iter().zip(&recording.values).enumerate() {
+            let is_late = place >= now.len();
+            let seen = if is_late { self.workshop.delayed(bit, self.rng) } else { bit };
+            pattern.push(seen.inverted_if(!values[cycle - usize::from(is_late)].get(lane)));
+        }
+        self.taps = bits.iter().map(|bit| bit.net).unique().collect();
+        (self.workshop.and(&pattern, self.rng), recording.stimulus((cycle, lane)))
+    }
+
+    /// A few of the bits may pass through flip-flops of the Trojan's own.
+    pub(super) fn state_pattern(&mut self) -> Result<Built, InsertError> {
+        let usable = self.host.taps.iter().map(|tap| tap.rare.net).collect_vec();
+        let size = self.settings.size.unwrap_or((24 + 2 * self.attempt).min(usable.len()).max(1));
+        first(&usable, size, "nets that change")?;
+        let (stored, is_usable) = (self.host.stored_nets(), usable.iter().copied().collect::<HashSet<_>>());
+        let places = self.rng.random_range(2..=4);
+        let mut centres = if stored.len() >= places { stored } else { usable.clone() };
+        centres.shuffle(self.rng);
+        let (wiring, mut near) = (&self.host.wiring, centres.into_iter().take(places).collect_vec());
+        let mut seen: HashSet<_> = near.iter().copied().collect();
+        let mut next = 0;
+        while next < near.len() && near.len() < 4 * size {
+            let net = near[next];
+            let readers = wiring.readers(net).iter().filter(|_| wiring.readers(net).len() <= MOST_READERS);
+            let gates = wiring.drivers(net).iter().chain(readers).map(|pin| pin.gate);
+            let joined = gates.flat_map(|gate| self.host.netlist().pins(gate)).filter(|net| net.is_wire());
+            near.extend(joined.filter(|&&net| seen.insert(net)));
+            next += 1;
+        }
+        near.retain(|net| is_usable.contains(net));
+        near.shuffle(self.rng);
+        let nets = near.into_iter().chain(usable).unique().take(size).collect_vec();
+        let late = if self.host.clock.is_some() && self.rng.random() { self.rng.random_range(1..=4) } else { 0 };
+        let (before, now) = nets.split_at(late.min(size - 1));
+        Ok(self.matching(now, before))
+    }
+
+    /// Whole registers first, the widest of them first.
+    pub(super) fn register_value(&mut self) -> Result<Built, InsertError> {
+        let stored = self.host.stored_nets();
+        let size = self.settings.size.unwrap_or((MATCHED_BITS + 2 * self.attempt).min(stored.len()).max(1));
+        let mut buses = self.host.buses(stored.iter().copied());
+        buses.shuffle(self.rng);
+        buses.sort_by_key(|bus| std::cmp::Reverse(bus.len().min(size / 2)));
+        let nets = buses.into_iter().flatten().chain(stored).unique().collect_vec();
+        Ok(self.matching(first(&nets, size, "stored bits that change")?, &[]))
+    }
+
+    pub(super) fn history(&mut self) -> Result<Built, InsertError> {
+        let nets = self.host.data_input_nets().chain(self.host.stored_nets()).collect_vec();
+        let size = self.settings.size.unwrap_or((MATCHED_BITS / 2 + self.attempt).min(nets.len()).max(1));
+        let buses = self.host.buses(nets.iter().copied()).into_iter().filter(|bus| bus.len() >= size).collect_vec();
+        let bus = first(buses.choose(self.rng).unwrap_or(&nets), size, "inputs and stored bits")?;
+        let built = self.matching(bus, bus);
+        Ok(self.perhaps_registered(built))
+    }
+}
