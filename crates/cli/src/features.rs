@@ -1,14 +1,16 @@
 use std::path::PathBuf;
 
+use crate::output::Output;
 use crate::reading::{Kind, ReadFlags};
 use crate::ring_features::RingFeatureFlags;
-use crate::shared::{Outcome, Shared};
+use crate::shared::Shared;
 use crate::{designs, traces};
 
 /// Make a feature table from rings, traces, netlists or synthesis reports
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  laocoon features lot.csv --output features.csv")]
 pub struct Args {
+    /// Tables, trace files, netlists or synthesis reports, or folders or manifests of them
     #[arg(required = true, value_name = "INPUT")]
     paths: Vec<PathBuf>,
     /// Write the table to this CSV file
@@ -28,12 +30,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let output = self.output.as_deref();
         if designs::recognises(&self.paths) {
             return designs::features(&self.paths, &self.design, output, shared);
         }
-        match Kind::of(self.kind, &self.paths) {
+        match Kind::of(self.kind, &self.paths, shared) {
             Kind::Traces => traces::features(&self.paths, &self.traces, &self.read, output, shared),
             Kind::Rings => self.rings.run(&self.paths, &self.read, output, shared),
         }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use laocoon_detector::{Detector, TrainOptions, harden};
+use laocoon_detector::{TrainOptions, harden};
 use laocoon_lab::rings::{Plan, attack_screen, simulate};
 use laocoon_learn::DEFAULT_MODEL;
 use laocoon_measure::{Floorplan, Grid, Lot, Placement};
@@ -9,8 +9,9 @@ use laocoon_screen::FalseAlarmRate;
 use laocoon_screen::rings::Settings;
 
 use crate::learning::{LearningFlags, model_names};
+use crate::output::Output;
 use crate::reading::ReadFlags;
-use crate::shared::{Outcome, Shared};
+use crate::shared::Shared;
 
 /// Attack a detector, retrain it on the attacks, and report before and after
 #[derive(clap::Args)]
@@ -28,6 +29,7 @@ pub struct Args {
     /// Also write a model hardened on all the rows
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// The model to attack
     #[arg(long, value_name = "NAME", default_value = DEFAULT_MODEL, value_parser = PossibleValuesParser::new(model_names()))]
     model: String,
     /// Take the model and its settings from this model file
@@ -49,6 +51,7 @@ enum Screen {
 }
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  laocoon harden screen clean-chips/ --transpose --grid 32x16")]
 struct ScreenArgs {
     /// Clean chips to put simulated Trojans into [default: 48 simulated chips]
     #[arg(value_name = "LOT")]
@@ -68,33 +71,32 @@ fn positive(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Args {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         match &self.screen {
-            Some(Screen::Screen(args)) => args.run(shared)?,
-            None => self.run_on_table(shared)?,
+            Some(Screen::Screen(args)) => args.run(shared),
+            None => self.run_on_table(shared),
         }
-        Ok(Outcome::Done)
     }
 
-    fn run_on_table(&self, shared: &Shared) -> anyhow::Result<()> {
+    fn run_on_table(&self, shared: &Shared) -> anyhow::Result<Output> {
         let learning = &self.learning;
         let recipe = match &self.like {
-            Some(path) => Detector::load(path)?.provenance().recipe.clone(),
+            Some(path) => shared.model(path)?.provenance().recipe.clone(),
             None => learning.recipe(&self.model)?,
         };
         let labelled = learning.labelled(&self.read, shared)?;
         let options =
             TrainOptions { seed: shared.seed, progress: &shared.progress("Attacking"), ..TrainOptions::default() };
         let (hardening, detector) = harden(&labelled, &recipe, self.budget, self.output.is_some(), options)?;
-        if let Some((path, detector)) = self.output.as_ref().zip(detector) {
+        if let Some((path, detector)) = self.output.as_ref().zip(detector.as_ref()) {
             crate::shared::write_output(path, learning.paths(), |file| detector.write(file))?;
         }
-        shared.emit(&hardening)
+        Ok(Output::new(hardening).with_model(detector.map(Into::into)))
     }
 }
 
 impl ScreenArgs {
-    fn run(&self, shared: &Shared) -> anyhow::Result<()> {
+    fn run(&self, shared: &Shared) -> anyhow::Result<Output> {
         let (lot, grid) = if self.lot.is_empty() {
             let grid = self.grid.unwrap_or(Grid { rows: 8, columns: 8 });
             (
@@ -102,11 +104,11 @@ impl ScreenArgs {
                 Some(grid),
             )
         } else {
-            (Lot::read_trusted(&self.lot, &self.read.options(), &shared.progress("Reading"))?, self.grid)
+            (Lot::read_trusted(&self.lot, &self.read.options(shared), &shared.progress("Reading"))?, self.grid)
         };
         let floorplan = grid.map(|grid| Floorplan::place(&Placement::Grid(grid), &lot.rings)).transpose()?;
         let settings = Settings { false_alarm: self.false_alarm, seed: shared.seed, ..Settings::default() };
         let attack = attack_screen(&lot, floorplan, self.lot.is_empty(), &settings, &shared.progress("Attacking"))?;
-        shared.emit(&attack)
+        Ok(Output::new(attack))
     }
 }

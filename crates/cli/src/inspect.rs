@@ -1,16 +1,19 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use laocoon_measure::Table;
 use laocoon_report::TableSummary;
 
+use crate::output::Output;
 use crate::reading::{Kind, ReadFlags};
-use crate::shared::{Outcome, Shared};
+use crate::shared::Shared;
 use crate::{designs, traces};
 
 /// Show what is read from a table, folder, manifest, netlist or cell library
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  laocoon inspect chips/ --transpose")]
 pub struct Args {
+    /// Files of one kind, or folders or manifests of them
     #[arg(required = true, value_name = "FILE")]
     paths: Vec<PathBuf>,
     /// What a table holds, where its header does not say
@@ -25,14 +28,15 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         if designs::recognises(&self.paths) {
-            return designs::inspect(&self.paths, &self.design, shared);
+            return designs::inspect(&self.paths, &self.design);
         }
-        if Kind::of(self.kind, &self.paths) == Kind::Traces {
+        if Kind::of(self.kind, &self.paths, shared) == Kind::Traces {
             return traces::inspect(&self.paths, &self.traces, &self.read, shared);
         }
-        shared.emit(&TableSummary::new(&Table::read(&self.paths, &self.read.options())?))?;
-        Ok(Outcome::Done)
+        let table = Arc::new(Table::read(&self.paths, &self.read.options(shared))?);
+        let summarised = table.clone();
+        Ok(Output::deferred(move |show| show(&TableSummary::new(&summarised))).with_table(table))
     }
 }

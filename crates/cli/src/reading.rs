@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use laocoon_measure::{ChipPer, DecimalMark, ReadOptions};
+use laocoon_measure::{ChipPer, DecimalMark, Frames, ReadOptions};
+use laocoon_traces::looks_like_traces;
+use serde::{Deserialize, Serialize};
 
-use crate::traces;
+use crate::shared::Shared;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Kind {
@@ -13,25 +15,25 @@ pub enum Kind {
     Traces,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum, Serialize, Deserialize)]
 enum Answer {
     Yes,
     No,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum, Serialize, Deserialize)]
 enum Mark {
     Point,
     Comma,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum, Serialize, Deserialize)]
 enum Per {
     Row,
     File,
 }
 
-#[derive(Clone, clap::Args)]
+#[derive(Clone, clap::Args, Serialize, Deserialize)]
 #[command(next_help_heading = "Reading tables")]
 pub struct ReadFlags {
     /// Rows are rings and columns are readings
@@ -54,15 +56,20 @@ pub struct ReadFlags {
     chip_per: Option<Per>,
 }
 
+fn frames(shared: &Shared) -> Frames {
+    shared.caller.as_ref().map(|caller| caller.frames.clone()).unwrap_or_default()
+}
+
 impl Kind {
     /// The kind that the user named, else the one that the inputs show.
-    pub fn of(named: Option<Self>, paths: &[PathBuf]) -> Self {
-        named.unwrap_or_else(|| if traces::recognises(paths) { Self::Traces } else { Self::Rings })
+    pub fn of(named: Option<Self>, paths: &[PathBuf], shared: &Shared) -> Self {
+        let options = ReadOptions { frames: frames(shared), ..ReadOptions::default() };
+        named.unwrap_or_else(|| if looks_like_traces(paths, &options) { Self::Traces } else { Self::Rings })
     }
 }
 
 impl ReadFlags {
-    pub fn options(&self) -> ReadOptions {
+    pub fn options(&self, shared: &Shared) -> ReadOptions {
         ReadOptions {
             transpose: self.transpose,
             header: self.header.map(|answer| matches!(answer, Answer::Yes)),
@@ -76,6 +83,7 @@ impl ReadFlags {
             }),
             sheet: self.sheet.clone(),
             ignore: self.ignore.clone(),
+            frames: frames(shared),
         }
     }
 }

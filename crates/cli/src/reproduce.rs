@@ -2,11 +2,13 @@ use std::path::PathBuf;
 
 use laocoon_lab::reproduce::golden_free_rings::{on_real_chips, reproduce};
 
-use crate::shared::{Outcome, Shared};
+use crate::output::Output;
+use crate::shared::Shared;
 use crate::{learning, neural, traces};
 
 /// Run a paper's experiments, and print its figures beside ours
 #[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  laocoon reproduce golden-free-rings --report rings.html")]
 pub enum Paper {
     GoldenFreeRings(GoldenFreeRingsArgs),
     SupervisedRings(learning::SupervisedRingsArgs),
@@ -16,7 +18,7 @@ pub enum Paper {
 }
 
 impl Paper {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         match self {
             Self::GoldenFreeRings(args) => args.run(shared),
             Self::SupervisedRings(args) => args.run(shared),
@@ -40,11 +42,10 @@ pub struct GoldenFreeRingsArgs {
 }
 
 impl GoldenFreeRingsArgs {
-    fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let real = self.data.map(|folder| on_real_chips(&folder, self.lots.into(), shared.seed)).transpose()?;
         let mut result = reproduce(self.lots.into(), shared.seed, &shared.progress("Screening"))?;
         result.experiments.extend(real.into_iter().flatten());
-        shared.emit(&result)?;
-        Ok(Outcome::Done)
+        Ok(Output::new(result))
     }
 }

@@ -1,14 +1,16 @@
 //! The ring side of `features`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::ValueEnum;
 use laocoon_measure::Lot;
 use laocoon_report::{TableSummary, write_table};
 use laocoon_screen::rings::features::{FeaturePlan, FeatureSet, Normalisation};
 
+use crate::output::Output;
 use crate::reading::ReadFlags;
-use crate::shared::{self, Format, Outcome, Shared};
+use crate::shared::{self, Format, Shared};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Set {
@@ -49,7 +51,7 @@ impl RingFeatureFlags {
         read: &ReadFlags,
         output: Option<&Path>,
         shared: &Shared,
-    ) -> anyhow::Result<Outcome> {
+    ) -> anyhow::Result<Output> {
         let set = match self.ring_features {
             Set::Moments => FeatureSet::Moments,
             Set::Correlations => FeatureSet::Correlations,
@@ -59,22 +61,15 @@ impl RingFeatureFlags {
             By::Reading => Normalisation::Reading,
             By::Chip => Normalisation::Chip,
         });
-        let lot = Lot::read_by_label(paths, &read.options(), &shared.progress("Reading"))?;
+        let lot = Lot::read_by_label(paths, &read.options(shared), &shared.progress("Reading"))?;
         lot.notes.iter().for_each(|note| shared.note(note));
-        let table = FeaturePlan { set, normalisation, smoothing: self.smooth }.table(&lot)?;
-        match output {
-            Some(path) => {
-                shared::write_output(path, paths, |file| write_table(&table, file, &|_, _| {}))?;
-                shared.note(format!(
-                    "Wrote {} rows of {} features to {}",
-                    table.row_count(),
-                    table.columns().len(),
-                    path.display()
-                ));
-            }
-            None if shared.format == Format::Json => shared.emit(&TableSummary::whole(&table))?,
-            None => shared::print(|stdout| write_table(&table, stdout, &|_, _| {}))?,
-        }
-        Ok(Outcome::Done)
+        let table = Arc::new(FeaturePlan { set, normalisation, smoothing: self.smooth }.table(&lot)?);
+        let summarised = table.clone();
+        let result = Output::deferred(move |show| show(&TableSummary::whole(&summarised))).with_table(table.clone());
+        let Some(path) = output else { return Ok(result.printing_rows(shared.format != Format::Json)) };
+        shared::write_output(path, paths, |file| write_table(&table, file, &shared.progress("Writing")))?;
+        let (rows, features) = (table.row_count(), table.columns().len());
+        shared.note(format!("Wrote {rows} rows of {features} features to {}", path.display()));
+        Ok(result.printing_nothing())
     }
 }

@@ -1,14 +1,14 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use laocoon_detector::Detector;
 use laocoon_measure::{Floorplan, Grid, Lot, Placement};
 use laocoon_screen::FalseAlarmRate;
 use laocoon_screen::rings::paper::{PaperMethod, Sample, Stage};
 use laocoon_screen::rings::{self, Drift, Inputs, Method, Settings};
 
+use crate::output::Output;
 use crate::reading::{Kind, ReadFlags};
-use crate::shared::{Outcome, Shared};
+use crate::shared::Shared;
 use crate::traces;
 
 /// Say which chips of a lot are suspect, and where on the die to look
@@ -83,13 +83,13 @@ impl RingFlags {
 }
 
 impl Args {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
-        if Kind::of(self.kind, &self.lot) == Kind::Traces {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
+        if Kind::of(self.kind, &self.lot, shared) == Kind::Traces {
             return traces::screen(&self, shared);
         }
-        let model = self.model.as_deref().map(Detector::load).transpose()?;
-        let method = model.map_or_else(|| self.rings.method(), |model| Method::Trained(model.into()));
-        let options = self.read.options();
+        let model = self.model.as_deref().map(|path| shared.model(path)).transpose()?;
+        let method = model.map_or_else(|| self.rings.method(), Method::Trained);
+        let options = self.read.options(shared);
         let lot = Lot::read(&self.lot, &options, &shared.progress("Reading the lot"))?;
         let reference = |paths: &[PathBuf], job| {
             (!paths.is_empty()).then(|| Lot::read_trusted(paths, &options, &shared.progress(job))).transpose()
@@ -104,8 +104,7 @@ impl Args {
             inputs,
             &Settings { method, seed: shared.seed, false_alarm: self.false_alarm, drift: self.rings.drift },
         )?;
-        shared.warn_beside_csv(&result.screening.warnings);
-        shared.emit(&result)?;
-        Ok(result.screening.lot.verdict.into())
+        let (verdict, warnings) = (result.screening.lot.verdict, result.screening.warnings.clone());
+        Ok(Output::new(result).with_verdict(verdict).with_warnings(warnings))
     }
 }

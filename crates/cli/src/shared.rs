@@ -1,34 +1,18 @@
-//! The flags that every command takes, and the one place that prints.
+//! The flags that every command takes, and what commands ask of whoever runs them.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
-use anyhow::Context;
 use clap::ValueEnum;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use laocoon_report::{Report, write_atomically};
-use laocoon_screen::Verdict;
+use laocoon_base::stop;
+use laocoon_detector::Detector;
+use laocoon_report::{Document, write_atomically};
 
-/// How a command that ran to its end came out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    /// Clear, or the job is done.
-    Done,
-    Suspect,
-    Inconclusive,
-}
-
-impl From<Verdict> for Outcome {
-    fn from(verdict: Verdict) -> Self {
-        match verdict {
-            Verdict::Suspect => Self::Suspect,
-            Verdict::Inconclusive => Self::Inconclusive,
-            Verdict::Clear => Self::Done,
-        }
-    }
-}
+use crate::cluster::Cluster;
+use crate::request::Caller;
+use crate::terminal::{Bar, tell};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -55,54 +39,66 @@ pub struct Shared {
     /// No progress bars or notes
     #[arg(long, short, global = true)]
     pub quiet: bool,
+    /// The program that runs the command, if that is not a terminal.
+    #[arg(skip)]
+    pub caller: Option<Arc<Caller>>,
 }
 
-/// Work that ends sooner than this never shows a bar.
-const BAR_DELAY: Duration = Duration::from_millis(300);
-
 impl Shared {
-    pub fn start_threads(&self) -> anyhow::Result<()> {
-        if let Some(threads) = self.threads {
-            rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
-        }
+    /// With no flag given.
+    pub fn of(caller: Caller) -> Self {
+        Self { format: Format::Text, report: None, seed: 0, threads: None, quiet: false, caller: Some(caller.into()) }
+    }
+
+    pub fn cluster(&self) -> Option<Cluster> {
+        self.caller.as_ref()?.workers.clone().map(Cluster)
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.caller.is_none()
+    }
+
+    /// `--report *.csv` and the like must not cost anyone their data.
+    pub fn check_report(&self) -> anyhow::Result<()> {
+        let Some(path) = &self.report else { return Ok(()) };
+        let is_page =
+            path.extension().is_none_or(|extension| extension.to_string_lossy().to_lowercase().starts_with("htm"));
+        anyhow::ensure!(
+            is_page || !path.is_file(),
+            "{} exists and is not an HTML file; name another --report",
+            path.display()
+        );
         Ok(())
     }
 
-    /// Writes the HTML report if one is asked for, then prints the result.
-    pub fn emit(&self, result: &impl Report) -> anyhow::Result<()> {
-        if let Some(path) = &self.report {
-            // `--report *.csv` and the like must not cost anyone their data.
-            let is_page =
-                path.extension().is_none_or(|extension| extension.to_string_lossy().to_lowercase().starts_with("htm"));
-            anyhow::ensure!(
-                is_page || !path.is_file(),
-                "{} exists and is not an HTML file; name another --report",
-                path.display()
-            );
-            write_atomically(path, |file| file.write_all(result.document().to_html().as_bytes()))?;
-            self.note(format!("Wrote {}", path.display()));
-        }
-        print(|stdout| match self.format {
-            Format::Text => stdout.write_all(result.document().to_text().as_bytes()),
-            Format::Json => serde_json::to_writer_pretty(&mut *stdout, result)
-                .map_err(io::Error::from)
-                .and_then(|()| writeln!(stdout)),
-            Format::Csv => result.csv().write_csv(stdout),
-        })
+    pub fn write_page(&self, path: &Path, document: &Document) -> anyhow::Result<()> {
+        // Again, as the command may have written its own output there.
+        self.check_report()?;
+        write_atomically(path, |file| file.write_all(document.to_html().as_bytes()))?;
+        self.note(format!("Wrote {}", path.display()));
+        Ok(())
     }
 
-    /// A line on stderr, unless `--quiet`.
+    /// A model file, or the caller's model of that name.
+    pub fn model(&self, path: &Path) -> anyhow::Result<Arc<Detector>> {
+        match self.caller.as_ref().and_then(|caller| caller.models.get(path)) {
+            Some(model) => Ok(model.clone()),
+            None => Ok(Detector::load(path)?.into()),
+        }
+    }
+
+    /// A line beside the result: on stderr, unless `--quiet`.
     pub fn note(&self, text: impl AsRef<str>) {
-        if !self.quiet {
-            tell(text.as_ref());
+        match &self.caller {
+            Some(caller) => caller.notes.lock().expect("nothing panics with it").push(text.as_ref().to_owned()),
+            None if self.quiet => {}
+            None => tell(text.as_ref()),
         }
     }
 
-    /// CSV has no place for warnings, so they go to stderr.
-    pub fn warn_beside_csv(&self, warnings: &[String]) {
-        if self.format == Format::Csv {
-            warnings.iter().for_each(|warning| self.note(format!("warning: {warning}")));
-        }
+    /// A note that `--quiet` does not silence.
+    pub fn warn(&self, text: &str) {
+        Self { quiet: false, ..self.clone() }.note(format!("warning: {text}"));
     }
 
     /// A callback for steps done and steps in all. It draws a bar on a terminal, until it is dropped.
@@ -113,30 +109,11 @@ impl Shared {
 
     /// [`Self::progress`] with a note after the time left.
     pub fn progress_with_note(&self, job: &str) -> impl Fn(usize, usize, String) + Send + Sync + use<> {
-        let style = ProgressStyle::with_template("{prefix} {wide_bar} {pos}/{len}, {eta} left{msg}")
-            .expect("the template is valid");
-        let bar =
-            ProgressBar::hidden().with_style(style).with_prefix(job.to_owned()).with_finish(ProgressFinish::AndClear);
-        let (start, quiet, shown) = (Instant::now(), self.quiet, std::sync::Once::new());
-        move |done, total, note| {
-            if !quiet && start.elapsed() > BAR_DELAY {
-                shown.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
-            }
-            if note != bar.message() {
-                bar.set_message(note);
-            }
-            bar.set_length(total as u64);
-            bar.set_position(done as u64);
+        let bar = (self.is_terminal() && !self.quiet).then(|| Bar::new(job));
+        move |done, total, note| match &bar {
+            Some(bar) => bar.advance(done, total, note),
+            None => stop::check(),
         }
-    }
-}
-
-/// Writes to stdout. A reader that stops early, such as `head`, does not change the exit status.
-pub fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
-    let mut stdout = BufWriter::new(io::stdout().lock());
-    match fill(&mut stdout).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result.context("cannot print the result"),
     }
 }
 
@@ -156,9 +133,4 @@ pub fn refuse_overwriting(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<(
         .is_ok_and(|output| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output)));
     anyhow::ensure!(!is_input, "{} is an input; name another output", output.display());
     Ok(())
-}
-
-/// Writes to stderr, where a failure has nobody left to tell.
-pub fn tell(text: &str) {
-    let _ = writeln!(io::stderr(), "{}", text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}"));
 }

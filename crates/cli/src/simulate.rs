@@ -5,18 +5,20 @@ use laocoon_measure::Grid;
 use laocoon_report::rings::SimulationSummary;
 use laocoon_report::{write_atomically, write_table};
 
-use crate::shared::{self, Outcome, Shared};
+use crate::output::Output;
+use crate::shared::Shared;
 use crate::traces;
 
 /// Make labelled measurements from a physical model
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:\n  laocoon simulate rings -o lot.csv\n  laocoon simulate traces -o traces/")]
 pub enum Model {
     Rings(RingArgs),
     Traces(traces::SimulateArgs),
 }
 
 impl Model {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         match self {
             Self::Rings(args) => args.run(shared),
             Self::Traces(args) => args.run(shared),
@@ -33,11 +35,13 @@ pub struct RingArgs {
     /// Write the readings to this CSV file and print what was put in [default: print the readings]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Chips in the lot
     #[arg(long, default_value_t = Plan::default().chips, value_name = "N")]
     chips: usize,
     /// Chips that get a Trojan [default: one in eight]
     #[arg(long, value_name = "N")]
     infected: Option<usize>,
+    /// The rings of each chip
     #[arg(long, default_value = "4x8", value_name = "ROWSxCOLUMNS")]
     grid: Grid,
     /// Readings of each ring
@@ -79,7 +83,7 @@ fn parse_place(text: &str) -> Result<[f64; 2], &'static str> {
 }
 
 impl RingArgs {
-    fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let plan = Plan {
             chips: self.chips,
             infected: self.infected.unwrap_or(self.chips / 8),
@@ -99,13 +103,9 @@ impl RingArgs {
         };
         let simulated = simulate(&plan, &shared.progress("Simulating"))?;
         let table = simulated.lot.to_table();
-        match &self.output {
-            Some(path) => {
-                write_atomically(path, |file| write_table(&table, file, &shared.progress("Writing")))?;
-                shared.emit(&SimulationSummary::new(&simulated))?;
-            }
-            None => shared::print(|stdout| write_table(&table, stdout, &|_, _| {}))?,
+        if let Some(path) = &self.output {
+            write_atomically(path, |file| write_table(&table, file, &shared.progress("Writing")))?;
         }
-        Ok(Outcome::Done)
+        Ok(Output::new(SimulationSummary::new(&simulated)).with_table(table).printing_rows(self.output.is_none()))
     }
 }

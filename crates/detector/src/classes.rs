@@ -26,7 +26,7 @@ fn key(label: &str) -> String {
 
 impl Classes {
     /// The classes, and each row's. `clean` names the clean labels; if it is empty, the usual ones are.
-    pub(crate) fn of(labels: &TextColumn, clean: &[String]) -> Result<(Self, Vec<usize>), String> {
+    pub fn of(labels: &TextColumn, clean: &[String]) -> Result<(Self, Vec<usize>), String> {
         if let Some(absent) = clean.iter().find(|clean| labels.levels().all(|label| key(label) != key(clean))) {
             return Err(format!("no row is labelled `{absent}`; the labels are {}", listed(labels.levels())));
         }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use itertools::Itertools;
 use laocoon_learn::neural::TrainedNetwork;
 use laocoon_learn::validate::{Outcomes, Scheme, cross_validate};
-use laocoon_learn::{Choice, Classifier, Dataset, Families, FittedPipeline, Learner, Recipe, derive_seed};
+use laocoon_learn::{Candidate, Choice, Classifier, Dataset, Families, FittedPipeline, Learner, Recipe, derive_seed};
 use laocoon_measure::{Table, TextColumn};
 use laocoon_select::{Selecting, Selector};
 use laocoon_traces::Preprocessing;
@@ -127,8 +127,14 @@ impl Detector {
 
         let (done, steps) = (AtomicUsize::new(0), 2 + if plenty { 0 } else { splits.len() });
         let on_fit = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, steps);
-        let choice = recipe
-            .choose(&training.with_features(filled(training.features(), &medians(training.features()))?)?, seed)?;
+        let alone = |candidate: &Candidate| Recipe::single(&recipe.name, candidate.pipeline.clone());
+        let choice = recipe.choose_with(
+            &training.with_features(filled(training.features(), &medians(training.features()))?)?,
+            seed,
+            &|candidates, rows, splits| {
+                whole.delegated(candidates.iter().copied().map(alone).collect(), None, rows, splits, seed)
+            },
+        )?;
         on_fit();
         let learner = Filling { learner: &choice.winner.pipeline, on_fit: &on_fit };
         let model = learner.fit(training, seed)?;
@@ -143,7 +149,11 @@ impl Detector {
             );
         } else {
             let selecting = Selecting { selector: whole.selector.as_ref(), learner: &choice.winner.pipeline };
-            match cross_validate(&Filling { learner: &selecting, on_fit: &on_fit }, &whole.data, &splits, fresh_seed) {
+            let here =
+                || cross_validate(&Filling { learner: &selecting, on_fit: &on_fit }, &whole.data, &splits, fresh_seed);
+            let known =
+                whole.delegated(vec![alone(&choice.winner)], selecting.selector, &whole.data, &splits, fresh_seed)?;
+            match known.into_iter().flatten().next().map_or_else(here, Ok) {
                 Ok(found) => outcomes = found,
                 Err(error) => {
                     warnings.push(format!("The model is neither tested nor calibrated: on part of the rows, {error}."))

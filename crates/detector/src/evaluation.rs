@@ -126,11 +126,12 @@ pub fn evaluate(labelled: &Labelled, recipes: &[Recipe], options: EvaluationOpti
     let shares: &[f64] = if learning_curves { &CURVE_SHARES } else { &[] };
     let (done, fits) = (AtomicUsize::new(0), recipes.len() * (splits.len() + shares.len() * curve_splits.len()));
     let on_fit = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, fits);
-    let test = |recipe: &Recipe| {
-        let recipe = &*labelled.suited(recipe);
+    let recipes = recipes.iter().map(|recipe| labelled.suited(recipe).into_owned()).collect_vec();
+    let known = labelled.delegated(recipes.clone(), labelled.selector.as_ref(), data, &splits, seed)?;
+    let test = |recipe: &Recipe, known: Option<Outcomes>| {
         let learner =
             Filling { learner: &Selecting { selector: labelled.selector.as_ref(), learner: recipe }, on_fit: &on_fit };
-        let outcomes = cross_validate(&learner, data, &splits, seed)?;
+        let outcomes = known.map_or_else(|| cross_validate(&learner, data, &splits, seed), Ok)?;
         let (roc, precision_recall) =
             if summary.classes.has_clean { curves(&outcomes.thresholds()) } else { Default::default() };
         Ok(ModelResult {
@@ -144,7 +145,8 @@ pub fn evaluate(labelled: &Labelled, recipes: &[Recipe], options: EvaluationOpti
     };
     let (models, mut failures): (Vec<_>, Vec<_>) = recipes
         .iter()
-        .map(|recipe| test(recipe).map_err(|error| labelled.failure(&recipe.name, error)))
+        .zip(known)
+        .map(|(recipe, known)| test(recipe, known).map_err(|error| labelled.failure(&recipe.name, error)))
         .partition_result();
     if models.is_empty() && !failures.is_empty() {
         return Err(failures.remove(0));

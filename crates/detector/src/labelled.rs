@@ -71,6 +71,7 @@ pub struct Labelled {
     pub(crate) selector: Option<Selector>,
     /// What was done to the traces, if the rows are traces.
     pub(crate) preprocessing: Option<Preprocessing>,
+    pub(crate) delegate: Option<Arc<dyn crate::Delegate>>,
 }
 
 impl Labelled {
@@ -137,6 +138,7 @@ impl Labelled {
             class_weights: options.class_weights.clone(),
             selector: None,
             preprocessing: None,
+            delegate: None,
             summary,
             warnings,
         })

@@ -34,6 +34,7 @@ mod missing;
 mod model_file;
 mod prediction;
 mod selection;
+mod trials;
 
 pub use augmentation::{AugmentOptions, Augmentation, augment};
 pub use classes::Classes;
@@ -47,3 +48,4 @@ pub use labelled::{DataSummary, LabelOptions, Labelled};
 pub use model_file::FORMAT_VERSION;
 pub use prediction::{INCONCLUSIVE, Judged, Prediction, Predictions};
 pub use selection::{SelectionResult, Validation, select};
+pub use trials::{Delegate, TrialScores, Trials};

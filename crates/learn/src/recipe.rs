@@ -9,7 +9,7 @@ use crate::dataset::Dataset;
 use crate::error::{Error, Result, at_most, require};
 use crate::method::Method;
 use crate::pipeline::{FittedPipeline, Pipeline};
-use crate::validate::{Metric, Outcomes, Scheme, cross_validate};
+use crate::validate::{Metric, Outcomes, Scheme, Split, cross_validate};
 
 const MOST_CANDIDATES: usize = 10_000;
 /// [`Rule::Cautious`] compares its candidates on at most this many rows.
@@ -59,6 +59,8 @@ pub struct Choice {
     pub trials: Vec<Trial>,
 }
 
+type Known<'a> = &'a dyn Fn(&[&Candidate], &Dataset, &[Split]) -> Result<Vec<Option<Outcomes>>>;
+
 impl Recipe {
     pub fn single(name: &str, pipeline: Pipeline) -> Self {
         let candidates = vec![Candidate { label: String::new(), pipeline }];
@@ -92,6 +94,11 @@ impl Recipe {
     }
 
     pub fn choose(&self, data: &Dataset, seed: u64) -> Result<Choice> {
+        self.choose_with(data, seed, &|candidates, _, _| Ok(vec![None; candidates.len()]))
+    }
+
+    /// [`Self::choose`], where `known` may supply any candidate's cross-validation on those rows and splits.
+    pub fn choose_with(&self, data: &Dataset, seed: u64, known: Known) -> Result<Choice> {
         let cautious = self.rule == Rule::Cautious;
         let affordable = |candidate: &&Candidate| {
             !(cautious && data.rows() > KERNEL_ROWS && matches!(candidate.pipeline.method, Method::Svm(_)))
@@ -109,7 +116,10 @@ impl Recipe {
         let splits = self.scheme.splits(&sample, seed)?;
         let results: Vec<Result<Outcomes>> = candidates
             .par_iter()
-            .map(|candidate| cross_validate(&candidate.pipeline, &sample, &splits, seed))
+            .zip(known(&candidates, &sample, &splits)?)
+            .map(|(candidate, known)| {
+                known.map_or_else(|| cross_validate(&candidate.pipeline, &sample, &splits, seed), Ok)
+            })
             .collect();
         // A bad setting is the user's slip, not a weak candidate.
         let errors = || results.iter().filter_map(|result| result.as_ref().err());

@@ -16,6 +16,7 @@
 
 mod error;
 mod floorplan;
+mod frame;
 mod lot;
 mod manifest;
 mod names;
@@ -29,6 +30,7 @@ mod text_column;
 
 pub use error::ReadError;
 pub use floorplan::{Floorplan, Grid, Placement};
+pub use frame::{Frame, Frames};
 pub use lot::{Chip, Lot, MAX_RINGS, ring_names};
 pub use names::{is_clean_label, match_columns};
 pub use options::{ChipPer, DecimalMark, Progress, ReadOptions};

@@ -67,6 +67,10 @@ impl TextColumn {
         Self { name: name.to_owned(), levels: IndexSet::from([value.to_owned()]), codes: vec![0; rows] }
     }
 
+    pub(crate) fn renamed(&self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self.clone() }
+    }
+
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
         Self::new(&self.name, rows.iter().map(|&row| self.get(row)))
     }

@@ -79,8 +79,8 @@ pub fn percent(share: f64) -> String {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DataTable {
-    pub(crate) header: Vec<String>,
-    pub(crate) rows: Vec<Vec<Cell>>,
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
 }
 
 impl DataTable {

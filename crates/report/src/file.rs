@@ -1,5 +1,20 @@
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// The files that are being written. Some may be gone already.
+static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes every unfinished file, and lets no other be begun or finished while `leave` ends the program.
+pub fn discard_drafts_and(leave: impl FnOnce()) {
+    let drafts = drafts();
+    drafts.iter().for_each(|draft| _ = std::fs::remove_file(draft));
+    leave();
+}
 
 /// Writes a file whole or not at all: a failure or an interrupt leaves any earlier file as it was.
 pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
@@ -16,7 +31,10 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
     }
     let path = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
     let folder = path.parent().ok_or(io::ErrorKind::InvalidFilename)?;
-    let create = |draft: &Path| std::fs::File::create_new(draft);
+    let create = |draft: &Path| {
+        let mut drafts = drafts();
+        std::fs::File::create_new(draft).inspect(|_| drafts.push(draft.to_owned()))
+    };
     let mut draft = tempfile::Builder::new().prefix(".laocoon").make_in(folder, create)?;
     if let Some(metadata) = existing {
         draft.as_file().set_permissions(metadata.permissions())?;
@@ -24,6 +42,8 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
     let mut output = BufWriter::with_capacity(1 << 16, draft.as_file_mut());
     fill(&mut output)?;
     output.into_inner()?.sync_all()?;
+    let mut drafts = drafts();
+    drafts.retain(|listed| listed != draft.path());
     draft.persist(path)?;
     Ok(())
 }

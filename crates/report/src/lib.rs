@@ -30,7 +30,7 @@ pub mod traces;
 pub use chart::{Chart, Series};
 pub use data_table::{Cell, DataTable, percent, significant};
 pub use document::{Document, Figure, Tone};
-pub use file::write_atomically;
+pub use file::{discard_drafts_and, write_atomically};
 pub use heat_map::{HeatMap, Palette, Tile};
 pub use tables::{TableSummary, write_table};
 

@@ -130,6 +130,7 @@ pub(crate) fn for_each_block(
     mut each: impl FnMut(usize, Block),
 ) -> Result<(), ReadError> {
     while !traces.is_empty() {
+        laocoon_base::stop::check();
         let block = source.read(traces.clone(), buffer)?;
         each(traces.start, block);
         traces.start += block.traces();

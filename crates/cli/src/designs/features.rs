@@ -11,7 +11,8 @@ use laocoon_report::{Report, write_atomically};
 use rayon::prelude::*;
 
 use super::reading::{DesignFlags, files_in, stem};
-use crate::shared::{Outcome, Shared};
+use crate::output::Output;
+use crate::shared::Shared;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Area and power of designs")]
@@ -41,7 +42,7 @@ pub fn features(
     flags: &FeatureFlags,
     output: Option<&Path>,
     shared: &Shared,
-) -> anyhow::Result<Outcome> {
+) -> anyhow::Result<Output> {
     let files = expand(paths, !flags.design.libraries.is_empty())?;
     output.map(|output| crate::shared::refuse_overwriting(output, &files)).transpose()?;
     let table = match files.iter().map(|file| FileKind::of(file) == Some(FileKind::SynthesisReport)).all_equal_value() {
@@ -54,8 +55,7 @@ pub fn features(
         write_atomically(path, |file| table.csv().write_csv(file))?;
         shared.note(format!("Wrote {}", path.display()));
     }
-    shared.emit(&table)?;
-    Ok(Outcome::Done)
+    Ok(Output::new(table))
 }
 
 /// A folder stands for its netlists if there is a library to measure them with, and otherwise for its reports.

@@ -12,7 +12,8 @@ use laocoon_report::write_atomically;
 use rayon::prelude::*;
 
 use super::reading::{DesignFlags, stem};
-use crate::shared::{Outcome, Shared};
+use crate::output::Output;
+use crate::shared::Shared;
 
 /// Add a labelled benchmark Trojan to a clean netlist, with a stimulus that fires it
 #[derive(clap::Args)]
@@ -60,7 +61,7 @@ pub fn named<T: Copy + Send + Sync>(
 }
 
 impl Args {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let (count, to_file) = (self.count.get(), self.output.extension().is_some_and(|extension| extension == "v"));
         ensure!(count == 1 || !to_file, "with --count, --output must be a folder");
         let overwrites_host = self
@@ -95,12 +96,11 @@ impl Args {
         let made: Vec<_> = (0..count).into_par_iter().map(make).collect();
         let designs = made.into_iter().try_collect()?;
         drop(progress);
-        shared.emit(&Insertion {
+        Ok(Output::new(Insertion {
             host: clean.name().to_owned(),
             host_cells: clean.instance_count(),
             designs,
             warnings: clean.notes().to_vec(),
-        })?;
-        Ok(Outcome::Done)
+        }))
     }
 }

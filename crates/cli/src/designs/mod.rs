@@ -12,7 +12,8 @@ use laocoon_netlist::{FileKind, Library};
 use laocoon_report::designs::{DesignSummary, LibrarySummary};
 pub use reading::{DesignFlags, DesignFlags as InspectFlags, recognises};
 
-use crate::shared::{Outcome, Shared};
+use crate::output::Output;
+use crate::shared::Shared;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -20,22 +21,21 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         match self {
             Self::Insert(args) => args.run(shared),
         }
     }
 }
 
-pub fn inspect(paths: &[PathBuf], flags: &DesignFlags, shared: &Shared) -> anyhow::Result<Outcome> {
+pub fn inspect(paths: &[PathBuf], flags: &DesignFlags) -> anyhow::Result<Output> {
     let all_are = |kind| paths.iter().all(|path| FileKind::of(path) == Some(kind));
-    if all_are(FileKind::Library) {
+    Ok(if all_are(FileKind::Library) {
         let libraries = paths.iter().map(|path| Library::read(path)).collect::<Result<Vec<_>, _>>()?;
-        shared.emit(&LibrarySummary::new(&libraries))?;
+        Output::new(LibrarySummary::new(&libraries))
     } else if all_are(FileKind::SynthesisReport) {
-        shared.emit(&features::of_reports(paths)?)?;
+        Output::new(features::of_reports(paths)?)
     } else {
-        shared.emit(&DesignSummary::new(&flags.read(paths)?))?;
-    }
-    Ok(Outcome::Done)
+        Output::new(DesignSummary::new(&flags.read(paths)?))
+    })
 }

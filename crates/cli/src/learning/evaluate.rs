@@ -5,6 +5,7 @@ use laocoon_learn::validate::Scheme;
 use laocoon_learn::{DEFAULT_MODEL, MODELS, Recipe};
 
 use super::flags::{LearningFlags, model_names};
+use crate::output::Output;
 use crate::reading::ReadFlags;
 use crate::shared::Shared;
 
@@ -37,7 +38,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<()> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let names = self
             .model
             .iter()
@@ -54,7 +55,7 @@ impl Args {
             &recipes,
             EvaluationOptions { scheme, seed: shared.seed, learning_curves, progress: &shared.progress("Evaluating") },
         )?;
-        shared.warn_beside_csv(&evaluation.warnings);
-        shared.emit(&evaluation)
+        let warnings = evaluation.warnings.clone();
+        Ok(Output::new(evaluation).with_warnings(warnings))
     }
 }

@@ -1,6 +1,7 @@
 //! The flags that `train` and `evaluate` share.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Context;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -114,7 +115,7 @@ impl LearningFlags {
     ) -> anyhow::Result<Option<Streamed>> {
         if Streamed::network_of(recipe).is_none()
             || self.selection.selector()?.is_some()
-            || !self.traces.applies(&self.paths, self.kind, read)
+            || !self.traces.applies(&self.paths, self.kind, read, shared)
         {
             return Ok(None);
         }
@@ -126,7 +127,9 @@ impl LearningFlags {
     pub fn labelled(&self, read: &ReadFlags, shared: &Shared) -> anyhow::Result<Labelled> {
         let options = self.label_options();
         let (table, preprocessing) = self.traces.table(&self.paths, self.kind, read, shared)?;
-        Ok(Labelled::new(&table, &options)?.with_preprocessing(preprocessing).with_selector(self.selection.selector()?))
+        let labelled = Labelled::new(&table, &options)?.with_preprocessing(preprocessing);
+        let delegate = shared.cluster().map(|cluster| Arc::new(cluster) as _);
+        Ok(labelled.with_selector(self.selection.selector()?).with_delegate(delegate))
     }
 
     pub fn recipe(&self, model: &str) -> anyhow::Result<Recipe> {

@@ -9,7 +9,8 @@ mod train;
 pub use flags::{LearningFlags, augmenter, model_names};
 pub use supervised_rings::SupervisedRingsArgs;
 
-use crate::shared::{Outcome, Shared};
+use crate::output::Output;
+use crate::shared::Shared;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -19,12 +20,11 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         match self {
             Self::Train(args) => args.run(shared),
             Self::Predict(args) => args.run(shared),
             Self::Evaluate(args) => args.run(shared),
         }
-        .map(|()| Outcome::Done)
     }
 }

@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
-use laocoon_detector::Detector;
-
+use crate::output::Output;
 use crate::reading::ReadFlags;
 use crate::shared::Shared;
 use crate::traces::TraceFlags;
@@ -24,15 +23,15 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<()> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let (detector, flags) =
-            (Detector::load(&self.model)?, TraceFlags { channel: self.channel, ..TraceFlags::default() });
+            (shared.model(&self.model)?, TraceFlags { channel: self.channel, ..TraceFlags::default() });
         let table = match &detector.provenance().preprocessing {
             Some(preprocessing) => preprocessing.apply(&flags.open(&self.paths, &self.read, shared)?)?.to_table()?,
             None => flags.table(&self.paths, None, &self.read, shared)?.0,
         };
         let predictions = detector.predict(&table)?;
-        shared.warn_beside_csv(&predictions.warnings);
-        shared.emit(&predictions)
+        let warnings = predictions.warnings.clone();
+        Ok(Output::new(predictions).with_warnings(warnings))
     }
 }

@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use laocoon_lab::reproduce::supervised_rings::{Options, run};
 use laocoon_measure::Table;
 
+use crate::output::Output;
 use crate::reading::ReadFlags;
-use crate::shared::{Outcome, Shared};
+use crate::shared::Shared;
 
 /// kNN, SVM, naive Bayes and their ensembles, trained on 6, 12 and 24 labelled chips
 #[derive(clap::Args)]
@@ -25,8 +26,8 @@ pub struct SupervisedRingsArgs {
 }
 
 impl SupervisedRingsArgs {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
-        let table = Table::read(&self.paths, &self.read.options())?;
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
+        let table = Table::read(&self.paths, &self.read.options(shared))?;
         let result = run(
             &table,
             &Options {
@@ -36,8 +37,7 @@ impl SupervisedRingsArgs {
                 progress: &shared.progress("Training"),
             },
         )?;
-        shared.warn_beside_csv(&result.warnings);
-        shared.emit(&result)?;
-        Ok(Outcome::Done)
+        let warnings = result.warnings.clone();
+        Ok(Output::new(result).with_warnings(warnings))
     }
 }

@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::builder::PossibleValuesParser;
 use laocoon_detector::{Detector, TrainOptions};
@@ -8,6 +9,7 @@ use laocoon_report::write_atomically;
 
 use super::flags::{LearningFlags, model_names};
 use crate::neural::WatchFlags;
+use crate::output::Output;
 use crate::reading::ReadFlags;
 use crate::shared::Shared;
 
@@ -21,8 +23,9 @@ const STREAMED_VALUES: usize = 1 << 25;
   laocoon train chips.csv --model svm --grid c=0.1,1,10 --output chips.model")]
 pub struct Args {
     /// The model file to write
-    #[arg(long, short, value_name = "FILE")]
-    output: PathBuf,
+    #[arg(long, short, value_name = "FILE", required = true)]
+    output: Option<PathBuf>,
+    /// The model to fit
     #[arg(long, value_name = "NAME", default_value = DEFAULT_MODEL, value_parser = PossibleValuesParser::new(model_names()))]
     model: String,
     /// Skip the held-out test, without which `screen --model` has no calibration
@@ -43,22 +46,25 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<()> {
-        [&self.output]
-            .into_iter()
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
+        self.output
+            .iter()
             .chain(&self.weights)
             .try_for_each(|output| crate::shared::refuse_overwriting(output, self.learning.paths()))?;
         let recipe = self.learning.recipe(&self.model)?;
         let is_network = matches!(recipe.candidates[0].pipeline.method, Method::Network(_));
         anyhow::ensure!(is_network || self.weights.is_none(), "--weights is for networks, and {} is none", self.model);
-        anyhow::ensure!(self.weights.as_ref() != Some(&self.output), "--weights and --output must be different files");
+        anyhow::ensure!(
+            self.weights.is_none() || self.weights != self.output,
+            "--weights and --output must be different files"
+        );
         let streamed =
             self.learning.streamed(&recipe, if self.stream { 0 } else { STREAMED_VALUES }, &self.read, shared)?;
         anyhow::ensure!(
             streamed.is_some() || !self.stream,
             "--stream is for one network on trace files, with no search, selection or other step"
         );
-        let detector = self.watch.watch(&self.output, shared, |monitor| {
+        let detector = self.watch.watch(self.output.as_deref(), shared, |monitor| {
             let options = TrainOptions {
                 seed: shared.seed,
                 validate: !self.no_validation,
@@ -72,13 +78,20 @@ impl Args {
                     options,
                 )?,
             };
-            write_atomically(&self.output, |file| detector.write(file))?;
-            Ok(detector)
+            self.output.iter().try_for_each(|path| write_atomically(path, |file| detector.write(file)))?;
+            Ok(Arc::new(detector))
         })?;
         if let Some((path, network)) = self.weights.zip(detector.network()) {
             write_atomically(&path, |file| file.write_all(&network.to_safetensors()))?;
         }
-        shared.warn_beside_csv(&detector.provenance().warnings);
-        shared.emit(&Training::new(&detector, &self.output))
+        Ok(Output::of_model(detector, self.output.unwrap_or_default()))
+    }
+}
+
+impl Output {
+    /// What `train` says of a model that is kept in this file.
+    pub fn of_model(detector: Arc<Detector>, file: PathBuf) -> Self {
+        let (warnings, model) = (detector.provenance().warnings.clone(), Some(detector.clone()));
+        Self::deferred(move |show| show(&Training::new(&detector, &file))).with_warnings(warnings).with_model(model)
     }
 }

@@ -8,6 +8,7 @@ use laocoon_report::{write_atomically, write_table};
 
 use super::WatchFlags;
 use crate::learning::augmenter;
+use crate::output::Output;
 use crate::reading::ReadFlags;
 use crate::shared::{Format, Shared};
 
@@ -25,6 +26,7 @@ pub struct Args {
     /// The CSV file to write; --format csv prints the rows too
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// How the rows are made
     #[arg(long, visible_alias = "model", value_name = "NAME", default_value = "wcgan", value_parser = augmenter())]
     method: Augmenter,
     /// How many rows, shared evenly among the classes [default: enough to make the classes equal, or as many again if they are]
@@ -49,25 +51,31 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<()> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let Self { paths, output, method, rows, steps, batch_size, learning_rate, label, watch, read } = self;
         anyhow::ensure!(
-            output.is_some() || shared.format == Format::Csv,
+            output.is_some() || shared.format == Format::Csv || !shared.is_terminal(),
             "name a file for the rows with --output, or print them with --format csv"
         );
         output.iter().try_for_each(|output| crate::shared::refuse_overwriting(output, &paths))?;
-        let labelled =
-            Labelled::new(&Table::read(&paths, &read.options())?, &LabelOptions { label, ..LabelOptions::default() })?;
-        let result = watch.watch(output.as_deref().unwrap_or("augment".as_ref()), shared, |monitor| {
-            let options = AugmentOptions { method, rows, steps, batch_size, learning_rate, seed: shared.seed };
-            let result = augment(&labelled.with_monitor(monitor), options)?;
-            if let Some(path) = &output {
-                write_atomically(path, |file| write_table(&result.table, file, &|_, _| {}))?;
-                shared.note(format!("Wrote {}", path.display()));
-            }
-            Ok(result)
-        })?;
-        shared.warn_beside_csv(&result.warnings);
-        shared.emit(&result)
+        let labelled = Labelled::new(
+            &Table::read(&paths, &read.options(shared))?,
+            &LabelOptions { label, ..LabelOptions::default() },
+        )?;
+        let result = watch.watch(
+            output.as_deref().or(shared.is_terminal().then_some("augment".as_ref())),
+            shared,
+            |monitor| {
+                let options = AugmentOptions { method, rows, steps, batch_size, learning_rate, seed: shared.seed };
+                let result = augment(&labelled.with_monitor(monitor), options)?;
+                if let Some(path) = &output {
+                    write_atomically(path, |file| write_table(&result.table, file, &|_, _| {}))?;
+                    shared.note(format!("Wrote {}", path.display()));
+                }
+                Ok(result)
+            },
+        )?;
+        let (warnings, table) = (result.warnings.clone(), result.table.clone());
+        Ok(Output::new(result).with_table(table).with_warnings(warnings))
     }
 }

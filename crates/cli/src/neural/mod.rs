@@ -7,7 +7,8 @@ mod watch;
 pub use reproduce::{AttentionNetworksArgs, GainesisArgs};
 pub use watch::WatchFlags;
 
-use crate::shared::{Outcome, Shared};
+use crate::output::Output;
+use crate::shared::Shared;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -15,9 +16,9 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         match self {
-            Self::Augment(args) => args.run(shared).map(|()| Outcome::Done),
+            Self::Augment(args) => args.run(shared),
         }
     }
 }

@@ -4,8 +4,9 @@ use laocoon_lab::reproduce::{attention_networks, gainesis};
 use laocoon_measure::Table;
 use laocoon_traces::{TraceOptions, TraceSet};
 
+use crate::output::Output;
 use crate::reading::ReadFlags;
-use crate::shared::{Outcome, Shared};
+use crate::shared::Shared;
 
 /// Seven tuned classifiers and four GANs on the area and power figures of designs
 #[derive(clap::Args)]
@@ -29,7 +30,7 @@ pub struct GainesisArgs {
 }
 
 impl GainesisArgs {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let usual = if self.full { gainesis::Setting::FULL } else { gainesis::Setting::QUICK };
         let setting = gainesis::Setting {
             splits: self.splits.unwrap_or(usual.splits),
@@ -37,13 +38,13 @@ impl GainesisArgs {
             ..usual
         };
         let result = gainesis::run(
-            &Table::read(&self.paths, &self.read.options())?,
+            &Table::read(&self.paths, &self.read.options(shared))?,
             setting,
             shared.seed,
             &shared.progress("Training"),
         )?;
-        shared.warn_beside_csv(&result.warnings);
-        shared.emit(&result).map(|()| Outcome::Done)
+        let warnings = result.warnings.clone();
+        Ok(Output::new(result).with_warnings(warnings))
     }
 }
 
@@ -71,7 +72,7 @@ pub struct AttentionNetworksArgs {
 }
 
 impl AttentionNetworksArgs {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         use attention_networks::Setting;
         let usual = if self.full { Setting::FULL } else { Setting::QUICK };
         let setting = Setting {
@@ -80,12 +81,12 @@ impl AttentionNetworksArgs {
             extras: !self.no_extras,
             ..usual
         };
-        let options = TraceOptions { table: self.read.options(), ..TraceOptions::default() };
+        let options = TraceOptions { table: self.read.options(shared), ..TraceOptions::default() };
         let real = (!self.paths.is_empty())
             .then(|| TraceSet::open(&self.paths, &options, &shared.progress("Reading")))
             .transpose()?;
         real.iter().flat_map(|traces| &traces.notes).for_each(|note| shared.note(note));
         let result = attention_networks::run(real.as_ref(), setting, shared.seed, &shared.progress("Training"))?;
-        shared.emit(&result).map(|()| Outcome::Done)
+        Ok(Output::new(result))
     }
 }

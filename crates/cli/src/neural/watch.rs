@@ -1,22 +1,18 @@
 //! A progress bar, checkpoints and Ctrl-C for a network in training.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, Once};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use laocoon_learn::neural::{Monitor, Progress};
+use laocoon_learn::neural::{Monitor, Progress, Unwatched};
 use laocoon_report::write_atomically;
 
-use crate::shared::{Shared, tell};
+use crate::shared::Shared;
+use crate::terminal::interrupt;
 
 /// The most work that a crash or a power cut can lose, beyond the round in hand.
 const SAVE_EVERY: Duration = Duration::from_secs(30);
-
-/// Whether there is progress that no checkpoint holds, and whether Ctrl-C has been pressed.
-static UNSAVED: AtomicBool = AtomicBool::new(false);
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Training a network")]
@@ -33,13 +29,16 @@ impl WatchFlags {
     /// Runs `job` with a monitor. Its checkpoint is named if the job fails, and removed if it succeeds.
     pub fn watch<T>(
         &self,
-        output: &Path,
+        output: Option<&Path>,
         shared: &Shared,
         job: impl FnOnce(Arc<dyn Monitor>) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
-        let file = self.checkpoint.clone().unwrap_or_else(|| output.with_added_extension("checkpoint"));
+        let Some(file) = self.checkpoint.clone().or(output.map(|path| path.with_added_extension("checkpoint"))) else {
+            anyhow::ensure!(!self.resume, "--resume needs --checkpoint or --output");
+            return job(Arc::new(Unwatched));
+        };
         anyhow::ensure!(
-            std::path::absolute(&file)? != std::path::absolute(output)?,
+            Some(std::path::absolute(&file)?) != output.map(std::path::absolute).transpose()?,
             "the checkpoint and the output must be different files"
         );
         let resume = self.resume.then(|| std::fs::read(&file)).transpose();
@@ -89,34 +88,19 @@ impl Watcher {
     }
 }
 
-/// The first Ctrl-C lets training store its checkpoint; with nothing to store, or at the second, we leave at once.
-fn catch_ctrl_c() {
-    let on_ctrl_c = || {
-        if INTERRUPTED.swap(true, SeqCst) || !UNSAVED.load(SeqCst) {
-            tell("error: interrupted; --resume goes on from the last checkpoint");
-            std::process::exit(2);
-        }
-    };
-    // Where no handler can be set, Ctrl-C ends the program and the last periodic checkpoint stays.
-    static HANDLER: Once = Once::new();
-    HANDLER.call_once(|| _ = ctrlc::set_handler(on_ctrl_c));
-}
-
 impl Monitor for Watcher {
     fn progress(&self, Progress { done, total, loss }: Progress) {
-        UNSAVED.store(true, SeqCst);
-        catch_ctrl_c();
+        interrupt::set_unsaved(true);
         let mut state = self.state();
         state.since.get_or_insert_with(Instant::now);
-        state.bar.get_or_insert_with(|| Box::new(self.shared.progress_with_note("Minibatches")))(
-            done,
-            total,
-            format!(", loss {loss:.4}"),
-        );
+        if self.shared.is_terminal() {
+            let bar = state.bar.get_or_insert_with(|| Box::new(self.shared.progress_with_note("Minibatches")));
+            bar(done, total, format!(", loss {loss:.4}"));
+        }
     }
 
     fn interrupted(&self) -> bool {
-        INTERRUPTED.load(SeqCst)
+        interrupt::requested()
     }
 
     fn resume_from(&self) -> Option<&[u8]> {
@@ -132,9 +116,9 @@ impl Monitor for Watcher {
     /// A checkpoint that cannot be written is no reason to give up training.
     fn save(&self, checkpoint: &[u8]) {
         let written = write_atomically(&self.file, |file| file.write_all(checkpoint))
-            .map_err(|error| tell(&format!("warning: {error}")));
+            .map_err(|error| self.shared.warn(&error.to_string()));
         let mut state = self.state();
         (state.saved, state.since) = (state.saved || written.is_ok(), Some(Instant::now()));
-        UNSAVED.store(false, SeqCst);
+        interrupt::set_unsaved(false);
     }
 }

@@ -5,9 +5,10 @@ use laocoon_report::traces::{SampleStatistics, TraceSummary};
 use laocoon_report::{Report, write_atomically, write_table};
 use laocoon_traces::{Order, Statistics};
 
-use super::TraceFlags;
+use super::{TraceFlags, TraceInputs};
+use crate::output::Output;
 use crate::reading::ReadFlags;
-use crate::shared::{self, Format, Outcome, Shared};
+use crate::shared::{Format, Shared};
 
 #[derive(clap::Args)]
 pub struct FeatureFlags {
@@ -26,29 +27,30 @@ pub fn features(
     read: &ReadFlags,
     output: Option<&Path>,
     shared: &Shared,
-) -> anyhow::Result<Outcome> {
+) -> anyhow::Result<Output> {
     let (saved, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| Statistics::is_saved(path));
 
     output.map(|output| crate::shared::refuse_overwriting(output, &files)).transpose()?;
     if flags.statistics.is_none() && saved.is_empty() {
         let (traces, _) = flags.traces.prepare(paths, read, shared)?;
-        let table = traces.to_table()?;
         traces.notes.iter().for_each(|note| shared.note(note));
         if let Some(path) = output {
+            let table = traces.to_table()?;
             write_atomically(path, |file| write_table(&table, file, &shared.progress("Writing")))?;
         }
-        if output.is_none() && shared.format != Format::Json && shared.report.is_none() {
-            shared::print(|stdout| write_table(&table, stdout, &|_, _| {}))?;
-        } else {
-            shared.emit(&TraceSummary::new(&traces)?)?;
-        }
-        return Ok(Outcome::Done);
+        let prints_rows = output.is_none() && shared.format != Format::Json && shared.report.is_none();
+        return Ok(Output::new(TraceSummary::new(&traces)?).with_traces(traces).printing_rows(prints_rows));
     }
     let (mut all, mut notes) = (None, Vec::new());
     if !files.is_empty() {
-        let (traces, _) = flags.traces.prepare(&files, read, shared)?;
+        let inputs = TraceInputs::new(&files, &flags.traces, read);
+        let traces = inputs.preprocessed(shared)?;
         let order = Order::ALL[usize::from(flags.statistics.unwrap_or(3)) - 1];
-        (all, notes) = (Some(Statistics::by_label(&traces, order, &shared.progress("Summing"))?), traces.notes);
+        all = Some(match inputs.cluster(shared) {
+            Some(cluster) => cluster.statistics(&inputs, &traces, order)?,
+            None => Statistics::by_label(&traces, order, &shared.progress("Summing"))?,
+        });
+        notes = traces.notes;
     }
     for path in &saved {
         let loaded = Statistics::load(path)?;
@@ -64,6 +66,5 @@ pub fn features(
         Some(path) => write_atomically(path, |file| result.csv().write_csv(file))?,
         None => {}
     }
-    shared.emit(&result)?;
-    Ok(Outcome::Done)
+    Ok(Output::new(result))
 }

@@ -8,7 +8,7 @@ use laocoon_traces::{Preprocessing, Step, TraceOptions, TraceSet, needs_trace_re
 use crate::reading::{Kind, ReadFlags};
 use crate::shared::Shared;
 
-#[derive(Clone, Default, clap::Args)]
+#[derive(Clone, Default, clap::Args, serde::Serialize, serde::Deserialize)]
 #[command(next_help_heading = "Traces")]
 pub struct TraceFlags {
     /// The channel, array or dataset to read in files that hold several
@@ -21,13 +21,14 @@ pub struct TraceFlags {
 }
 
 impl TraceFlags {
-    pub fn options(&self, read: &ReadFlags) -> TraceOptions {
-        TraceOptions { channel: self.channel.clone(), any_channel: false, table: read.options() }
+    pub fn options(&self, read: &ReadFlags, shared: &Shared) -> TraceOptions {
+        let arrays = shared.caller.as_ref().map(|caller| caller.arrays.clone()).unwrap_or_default();
+        TraceOptions { channel: self.channel.clone(), any_channel: false, table: read.options(shared), arrays }
     }
 
     /// The traces as they are stored.
     pub fn open(&self, paths: &[PathBuf], read: &ReadFlags, shared: &Shared) -> anyhow::Result<TraceSet> {
-        Ok(TraceSet::open(paths, &self.options(read), &shared.progress("Reading"))?)
+        Ok(TraceSet::open(paths, &self.options(read, shared), &shared.progress("Reading"))?)
     }
 
     /// The traces after `--preprocess`, and those steps as they were fitted.
@@ -43,9 +44,10 @@ impl TraceFlags {
     }
 
     /// Whether these inputs are read as traces.
-    pub fn applies(&self, paths: &[PathBuf], kind: Option<Kind>, read: &ReadFlags) -> bool {
-        let seems_traces =
-            || !self.preprocess.is_empty() || self.channel.is_some() || needs_trace_reader(paths, &read.options());
+    pub fn applies(&self, paths: &[PathBuf], kind: Option<Kind>, read: &ReadFlags, shared: &Shared) -> bool {
+        let seems_traces = || {
+            !self.preprocess.is_empty() || self.channel.is_some() || needs_trace_reader(paths, &read.options(shared))
+        };
         kind.map_or_else(seems_traces, |kind| kind == Kind::Traces)
     }
 
@@ -57,8 +59,8 @@ impl TraceFlags {
         read: &ReadFlags,
         shared: &Shared,
     ) -> anyhow::Result<(Table, Option<Preprocessing>)> {
-        if !self.applies(paths, kind, read) {
-            return Ok((Table::read(paths, &read.options())?, None));
+        if !self.applies(paths, kind, read, shared) {
+            return Ok((Table::read(paths, &read.options(shared))?, None));
         }
         let (traces, preprocessing) = self.prepare(paths, read, shared)?;
         Ok((traces.to_table()?, Some(preprocessing)))

@@ -8,8 +8,9 @@ use laocoon_report::write_atomically;
 use laocoon_select::{Method, Selector};
 
 use crate::learning::{LearningFlags, model_names};
+use crate::output::Output;
 use crate::reading::ReadFlags;
-use crate::shared::{Outcome, Shared};
+use crate::shared::Shared;
 
 fn method() -> impl TypedValueParser<Value = Method> {
     PossibleValuesParser::new(Method::ALL.map(|(_, name, about)| PossibleValue::new(name).help(about)))
@@ -79,13 +80,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         self.output.iter().try_for_each(|output| crate::shared::refuse_overwriting(output, self.learning.paths()))?;
         let (recipe, selector) =
             (self.learning.recipe(&self.model)?, self.learning.selection.selector()?.unwrap_or_default());
         let (labelled, scheme) =
             (self.learning.labelled(&self.read, shared)?, (!self.no_validation).then(|| Scheme::folds(self.folds)));
         let result = select(&labelled, &selector, scheme, shared.seed, &shared.progress("Selecting"))?;
+        let mut model = None;
         if let Some(path) = &self.output {
             let options = TrainOptions {
                 seed: shared.seed,
@@ -95,9 +97,9 @@ impl Args {
             let detector = Detector::train(&labelled, &recipe, options)?;
             write_atomically(path, |file| detector.write(file))?;
             shared.note(format!("Wrote {}", path.display()));
+            model = Some(detector.into());
         }
-        shared.warn_beside_csv(&result.warnings);
-        shared.emit(&result)?;
-        Ok(Outcome::Done)
+        let warnings = result.warnings.clone();
+        Ok(Output::new(result).with_warnings(warnings).with_model(model))
     }
 }

@@ -9,7 +9,8 @@ use laocoon_report::{write_atomically, write_table};
 use laocoon_traces::TraceSet;
 
 use crate::designs::{DesignFlags, named};
-use crate::shared::{self, Outcome, Shared};
+use crate::output::Output;
+use crate::shared::Shared;
 
 /// Power traces of an AES-128 core or of a netlist, with process variation, drift, jitter and noise
 #[derive(clap::Args)]
@@ -24,6 +25,7 @@ pub struct SimulateArgs {
     /// [default: print the lot]
     #[arg(long, short, value_name = "PATH")]
     output: Option<PathBuf>,
+    /// Chips in the lot
     #[arg(long, default_value_t = LotPlan::default().chips, value_name = "N")]
     chips: usize,
     /// Chips that get the Trojan [default: one in four]
@@ -52,6 +54,7 @@ pub struct SimulateArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Trojan")]
 struct TrojanFlags {
+    /// What the Trojan is doing
     #[arg(long, default_value = "triggered", value_parser = named(&TrojanState::ALL, TrojanState::name))]
     state: TrojanState,
     /// The share of traces in which it is at work
@@ -77,6 +80,7 @@ struct TrojanFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Bench")]
 struct BenchFlags {
+    /// Samples in a trace
     #[arg(long, default_value_t = Bench::default().samples, value_name = "N")]
     samples: usize,
     /// Netlist: clock cycles in a trace. AES takes 16
@@ -145,14 +149,14 @@ impl SimulateArgs {
         Ok(([Box::new(clean), Box::new(infected)], about))
     }
 
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let simulation = Simulation::new(self.bench(), shared.seed)?;
         let folder = self
             .output
             .as_ref()
             .filter(|path| path.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("csv")));
         let plan = LotPlan {
-            golden: if folder.is_some() { self.golden } else { 0 },
+            golden: if folder.is_some() || !shared.is_terminal() { self.golden } else { 0 },
             chips: self.chips,
             infected: self.infected.unwrap_or(self.chips / 4),
             traces: self.traces,
@@ -161,19 +165,17 @@ impl SimulateArgs {
         };
         let ([clean, infected], about) = self.designs(shared.seed)?;
         let simulated = plan.simulate(&simulation, &*clean, &*infected)?;
-        let table = || anyhow::Ok(TraceSet::join(simulated.lot.clone())?.to_table()?);
+        let lot = TraceSet::join(simulated.lot.clone())?;
         match (folder, &self.output) {
             (Some(folder), _) => write_lot(&simulated, folder, &shared.progress("Simulating"))?,
-            (None, Some(path)) => table().and_then(|table| {
-                Ok(write_atomically(path, |file| write_table(&table, file, &shared.progress("Writing")))?)
-            })?,
-            (None, None) => {
-                return table()
-                    .and_then(|table| shared::print(|stdout| write_table(&table, stdout, &|_, _| {})))
-                    .map(|()| Outcome::Done);
+            (None, Some(path)) => {
+                let table = lot.to_table()?;
+                write_atomically(path, |file| write_table(&table, file, &shared.progress("Writing")))?;
             }
+            (None, None) => {}
         }
-        shared.emit(&SimulatedTraces::new(&simulated, about, *simulation.bench()))?;
-        Ok(Outcome::Done)
+        let mut output = Output::new(SimulatedTraces::new(&simulated, about, *simulation.bench())).with_traces(lot);
+        output.made.golden = (plan.golden > 0).then(|| TraceSet::join(simulated.golden)).transpose()?;
+        Ok(output.printing_rows(self.output.is_none()))
     }
 }

@@ -6,8 +6,9 @@ use laocoon_lab::reproduce::whale_selection::{Options, SET_NAMES, run};
 
 use super::TraceFlags;
 use crate::designs::{self, DesignFlags};
+use crate::output::Output;
 use crate::reading::ReadFlags;
-use crate::shared::{Outcome, Shared};
+use crate::shared::Shared;
 
 /// kNN on the trace samples that a whale search selects, beside other selections
 #[derive(clap::Args)]
@@ -39,7 +40,7 @@ pub struct WhaleSelectionArgs {
 }
 
 impl WhaleSelectionArgs {
-    pub fn run(self, shared: &Shared) -> anyhow::Result<Outcome> {
+    pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let (designs, traces): (Vec<_>, Vec<_>) =
             self.paths.iter().cloned().partition(|path| designs::recognises(std::slice::from_ref(path)));
         let netlists: Vec<_> = designs.chunks(1).map(|path| self.design.read(path)).try_collect()?;
@@ -56,7 +57,6 @@ impl WhaleSelectionArgs {
             seed: shared.seed,
             progress: &shared.progress("Selecting"),
         })?;
-        shared.emit(&result)?;
-        Ok(Outcome::Done)
+        Ok(Output::new(result))
     }
 }

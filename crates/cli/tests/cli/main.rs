@@ -1,5 +1,6 @@
 //! Runs the real binary in a fresh folder, as a user would.
 
+mod bad_days;
 mod designs;
 mod golden_free;
 mod learning;

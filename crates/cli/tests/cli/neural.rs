@@ -117,14 +117,13 @@ fn ctrl_c_keeps_a_checkpoint_from_which_the_same_rows_come() {
     let mut command = Command::new(env!("CARGO_BIN_EXE_laocoon"));
     command.args("augment d.csv --batch-size 8 --steps 9999999 -o s.csv".split(' ')).current_dir(workspace.path(""));
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    // The handler's thread appears with the first minibatch.
-    let threads = || std::fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().flatten();
-    let is_ready = || {
-        threads()
-            .any(|task| std::fs::read_to_string(task.path().join("comm")).is_ok_and(|name| name.starts_with("ctrl-c")))
+    // The table is tiny, so after half a second of processor time the minibatches have begun.
+    let ticks = || {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
+        stat.split(' ').nth(13).unwrap().parse::<u32>().unwrap()
     };
     let start = Instant::now();
-    while !is_ready() && start.elapsed() < Duration::from_secs(60) {
+    while ticks() < 50 && start.elapsed() < Duration::from_secs(60) {
         std::thread::sleep(Duration::from_millis(5));
     }
     assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());

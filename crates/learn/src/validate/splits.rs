@@ -8,7 +8,7 @@ use crate::error::{Result, at_least, require, require_count};
 use crate::random::{Generator, generator};
 
 /// Rows to train on, and rows to test on.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Split {
     pub train: Vec<usize>,
     pub test: Vec<usize>,

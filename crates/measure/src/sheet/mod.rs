@@ -54,7 +54,9 @@ pub(crate) fn has_extension(path: &Path, choices: &[&str]) -> bool {
 }
 
 pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadError> {
-    if has_extension(path, &["xlsx", "xlsm"]) {
+    if let Some(frame) = options.frames.get(path) {
+        frame.table(path, options)
+    } else if has_extension(path, &["xlsx", "xlsm"]) {
         workbook::read(path, options)
     } else if has_extension(path, &["xls", "xlsb", "ods"]) {
         Err(ReadError::new(path, "this kind of workbook is not supported; save it as XLSX or CSV"))

@@ -20,7 +20,7 @@ const RANKS: [(usize, f64); 3] = [(1, 0.6), (4, 0.2), (16, 0.2)];
 /// A trace that is far out in this share of its cells is a missed trigger or another operation.
 const STRAY_SHARE: f64 = 0.4;
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Burst {
     pub trace: usize,
     pub score: f64,
@@ -29,7 +29,7 @@ pub(super) struct Burst {
 }
 
 /// Each trace's largest deviation, for the traces where that is largest.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Bursts {
     traces: usize,
     largest: Vec<Burst>,

@@ -19,7 +19,7 @@ const PERIODS: usize = 4;
 /// The F ratio between a capture's periods that noise alone passes about one time in a hundred.
 const DRIFT_RATIO: f64 = 4.5;
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Summary {
     pub chip: String,
     pub batch: Option<String>,

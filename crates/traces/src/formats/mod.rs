@@ -9,6 +9,7 @@ mod keysight;
 mod lecroy;
 mod lzf;
 mod matlab;
+mod memory;
 mod numpy;
 mod riscure;
 mod text;
@@ -109,7 +110,8 @@ pub(crate) fn is_binary(path: &Path) -> bool {
 }
 
 pub(crate) fn read(input: &Input) -> Result<Contents, ReadError> {
-    let reader = binary_reader(input.path).unwrap_or(text::read);
+    let in_memory = input.options.table.frames.contains_key(input.path);
+    let reader = if in_memory { memory::read } else { binary_reader(input.path).unwrap_or(text::read) };
     let contents = reader(input).and_then(|contents| contents.check().map(|()| contents));
     let mut contents = contents
         .map_err(|cause| cause.downcast().map_or_else(|cause| ReadError::new(input.path, cause), |error| *error))?;

@@ -40,9 +40,9 @@ impl TraceSet {
         for entry in &entries {
             let contents = by_file[entry.file.as_path()];
             let ranges = chosen_ranges(entry, contents.traces())?;
-            used.entry(entry.file.canonicalize().map_err(|error| ReadError::new(&entry.file, error))?)
-                .or_default()
-                .extend(ranges.clone());
+            // An array in memory has a name, but no file.
+            let file = entry.file.canonicalize().unwrap_or_else(|_| entry.file.clone());
+            used.entry(file).or_default().extend(ranges.clone());
             ranges.into_iter().try_for_each(|range| push_runs(entry, contents, range, &namer, &mut runs))?;
         }
         for (file, ranges) in used.iter_mut().sorted_by_key(|(file, _)| *file) {

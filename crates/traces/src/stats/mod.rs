@@ -1,6 +1,7 @@
 //! One-pass statistics for each sample, which merge across threads, files and machines.
 
 mod moments;
+mod shards;
 mod sums;
 
 use std::collections::BTreeMap;
@@ -12,6 +13,7 @@ use laocoon_measure::{Progress, ReadError};
 use serde::{Deserialize, Serialize};
 
 pub use moments::{Moments, Order};
+pub use shards::Shard;
 
 use crate::{TraceError, TraceSet, TraceSource};
 
@@ -26,6 +28,26 @@ pub struct Statistics {
     groups: BTreeMap<String, Moments>,
 }
 
+/// A group for each label. Traces without one are grouped by chip.
+struct Labels<'a> {
+    traces: &'a TraceSet,
+    names: Vec<String>,
+    of_runs: Vec<usize>,
+}
+
+impl<'a> Labels<'a> {
+    fn of(traces: &'a TraceSet) -> Self {
+        let mut names = indexmap::IndexSet::new();
+        let owners = traces.runs().iter().map(|run| &run.owners);
+        let of_runs = owners.map(|owners| names.insert_full(owners.label.as_ref().unwrap_or(&owners.chip)).0).collect();
+        Self { traces, names: names.into_iter().cloned().collect_vec(), of_runs }
+    }
+
+    fn group_of(&self, trace: usize) -> usize {
+        self.of_runs[self.traces.runs().partition_point(|run| run.first <= trace) - 1]
+    }
+}
+
 impl Statistics {
     /// Reads every trace once. `group_of` gives each trace's place in `names`.
     pub fn new(
@@ -35,21 +57,19 @@ impl Statistics {
         order: Order,
         progress: Progress,
     ) -> Result<Self, ReadError> {
-        let moments = sums::by_group(source, names.len(), group_of, order, progress)?;
+        let all = 0..source.info().traces;
+        Ok(Self::named(names, sums::by_group(source, all, names.len(), group_of, order, progress)?))
+    }
+
+    fn named(names: &[String], Shard(moments): Shard) -> Self {
         let groups = names.iter().cloned().zip(moments).filter_map(|(name, moments)| Some((name, moments?))).collect();
-        Ok(Self { format: FORMAT.to_owned(), version: VERSION, groups })
+        Self { format: FORMAT.to_owned(), version: VERSION, groups }
     }
 
     /// A group for each label. Traces without one are grouped by chip.
     pub fn by_label(traces: &TraceSet, order: Order, progress: Progress) -> Result<Self, ReadError> {
-        let runs = traces.runs();
-        let mut names = indexmap::IndexSet::new();
-        let groups = runs
-            .iter()
-            .map(|run| names.insert_full(run.owners.label.as_ref().unwrap_or(&run.owners.chip)).0)
-            .collect_vec();
-        let group_of = |trace: usize| groups[runs.partition_point(|run| run.first <= trace) - 1];
-        Self::new(traces, &names.into_iter().cloned().collect_vec(), &group_of, order, progress)
+        let labels = Labels::of(traces);
+        Self::new(traces, &labels.names, &|trace| labels.group_of(trace), order, progress)
     }
 
     pub fn groups(&self) -> &BTreeMap<String, Moments> {

@@ -6,13 +6,14 @@ use itertools::Itertools;
 use laocoon_measure::{Progress, ReadError};
 use rayon::prelude::*;
 
+use super::shards::{Pairwise, Shard};
 use super::{Moments, Order};
 use crate::sample::with_type;
 use crate::source::for_each_block;
 use crate::{Block, Buffer, Sample, Scale, TraceSource};
 
 /// Chunks of a fixed size are merged in a fixed order, so the thread count cannot change a result.
-const CHUNK_TRACES: usize = 4096;
+pub(super) const CHUNK_TRACES: usize = 4096;
 /// The samples whose sums stay in registers while every trace of a block is added.
 const LANES: usize = 32;
 
@@ -83,20 +84,20 @@ impl<T: Sample, const POWERS: usize> pulp::WithSimd for Kernel<'_, T, POWERS> {
     }
 }
 
-/// Each group's moments; `None` for a group without traces.
 pub(super) fn by_group(
     source: &dyn TraceSource,
+    traces: Range<usize>,
     groups: usize,
     group_of: &(dyn Fn(usize) -> usize + Sync),
     order: Order,
     progress: Progress,
-) -> Result<Vec<Option<Moments>>, ReadError> {
-    let traces = source.info().traces;
-    let chunks = (0..traces).step_by(CHUNK_TRACES).map(|start| start..traces.min(start + CHUNK_TRACES)).collect_vec();
+) -> Result<Shard, ReadError> {
+    let chunks =
+        traces.clone().step_by(CHUNK_TRACES).map(|start| start..traces.end.min(start + CHUNK_TRACES)).collect_vec();
     // Several chunks for each thread even out the work, as far as their results fit in memory.
     let result_bytes = groups.min(CHUNK_TRACES) * source.info().samples * 16 * order as usize;
     let wave_chunks = rayon::current_num_threads() * ((8 << 20) / result_bytes.max(1)).clamp(1, 16);
-    let mut totals: Vec<Option<Moments>> = vec![None; groups];
+    let mut totals = Pairwise::default();
     for wave in chunks.chunks(wave_chunks) {
         let parts: Vec<_> = wave
             .par_iter()
@@ -104,13 +105,11 @@ pub(super) fn by_group(
             .map(|chunk| of_chunk(source, chunk.clone(), groups, group_of, order))
             .collect();
         for part in parts {
-            for (total, moments) in totals.iter_mut().zip(part?) {
-                *total = total.take().into_iter().chain(moments).reduce(Moments::merged);
-            }
+            totals.push(Shard(part?));
         }
-        progress(wave[wave.len() - 1].end, traces);
+        progress(wave[wave.len() - 1].end, traces.end);
     }
-    Ok(totals)
+    Ok(totals.finish())
 }
 
 fn of_chunk(

@@ -15,6 +15,7 @@ use super::{Cause, Contents, Input, extension};
 use crate::TraceInfo;
 use crate::storage::{Storage, Stored};
 use head::Head;
+pub(super) use rows::read_workbook;
 
 /// What a text file or workbook holds, judged by its first lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +39,9 @@ fn open(path: &Path) -> io::Result<BufReader<impl Read + use<>>> {
 }
 
 pub(crate) fn classify_text(path: &Path, options: &ReadOptions) -> Text {
+    if let Some(frame) = options.frames.get(path) {
+        return if frame.holds_traces { Text::Export } else { rows::classify_header(frame.columns.as_deref()) };
+    }
     if is_workbook(path) {
         return rows::classify_workbook(path, options);
     }
@@ -46,7 +50,7 @@ pub(crate) fn classify_text(path: &Path, options: &ReadOptions) -> Text {
 
 pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     if is_workbook(input.path) {
-        return rows::read_workbook(input);
+        return read_workbook(input);
     }
     let head = Head::read(input.path)?;
     if input.options.table.transpose || head.runs_down_columns() {

@@ -126,7 +126,7 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     }
 }
 
-pub(super) fn read_workbook(input: &Input) -> Result<Contents, Cause> {
+pub fn read_workbook(input: &Input) -> Result<Contents, Cause> {
     let table = Table::read_sheet(input.path, &input.options.table)?;
     let mut rows = Rows::new(&table)?;
     rows.push(&table)?;
@@ -137,7 +137,14 @@ pub(super) fn read_workbook(input: &Input) -> Result<Contents, Cause> {
 pub(super) fn classify_workbook(path: &Path, options: &ReadOptions) -> Text {
     match Table::read_sheet(path, options) {
         Ok(table) if table.text("file").is_some() && table.columns().len() <= 2 => Text::Manifest,
-        Ok(table) if table.columns().len() > 9 && names_samples(table.columns()) => Text::TraceRows,
-        _ => Text::Numbers,
+        table => classify_header(table.as_ref().map(Table::columns).ok()),
+    }
+}
+
+pub(super) fn classify_header(columns: Option<&[String]>) -> Text {
+    if columns.is_some_and(|columns| columns.len() > 9 && names_samples(columns)) {
+        Text::TraceRows
+    } else {
+        Text::Numbers
     }
 }
