@@ -35,12 +35,12 @@ mod write;
 pub use cell::{Algebra, Cell, CellKind, Direction, Drive, Expr, Origin, Pin, Primitive, State, StateKind, Var};
 pub use figures::{Area, Conditions, FigureError, Figures, Power, PowerParts, loads_f};
 pub use library::Library;
-pub use logic::{Lit, Logic, Node, Storage};
+pub use logic::{Element, Lit, Logic, Node, Storage};
 pub use netlist::{CellId, GateId, NetId, Netlist, Port};
-pub use read::{FileKind, ReadOptions};
+pub use read::{FileKind, ReadOptions, files_in, stem};
 pub use simulate::{Activity, Circuit, LANES, Lanes, RandomInputs, RandomRun, Simulator, Stimulus, Switching};
 pub use source::{Location, ReadError};
 pub use structure::{
     Access, Clock, Connectivity, Controls, PinRef, Problem, ProblemKind, Reset, ScanChain, ScanEnable, Scoap, problems,
 };
-pub use write::{Probe, VerilogWriter};
+pub use write::{Probe, VerilogWriter, identifier};

@@ -2,6 +2,8 @@
 
 /// Bytes of one file, after decompression.
 pub const FILE_BYTES: u64 = 2 << 30;
+/// How far a gzipped file may expand. Netlists and libraries expand 5 to 40 times.
+pub const COMPRESSION: u64 = 100;
 /// Bits of one bus, constant or expression.
 pub const BUS_BITS: usize = 1 << 20;
 /// Gates, and module instances, after flattening.
@@ -20,4 +22,9 @@ pub const HIERARCHY: usize = 256;
 /// How many bits, or bytes of macro text, a source may expand to before flattening.
 pub(crate) fn expansion(source_bytes: usize) -> usize {
     (8 << 20) + 16 * source_bytes
+}
+
+/// The bytes that a file of this size may hold. A small file does no harm, however well it is compressed.
+pub(crate) fn decompressed(stored_bytes: u64) -> u64 {
+    (COMPRESSION * stored_bytes).clamp(16 << 20, FILE_BYTES)
 }

@@ -91,6 +91,15 @@ pub struct Storage {
     pub preset: Lit,
 }
 
+/// A stored bit or a cut loop: a leaf that carries a value from one moment to the next.
+#[derive(Clone, Copy, Debug)]
+pub struct Element {
+    pub value: Lit,
+    pub is_flip_flop: bool,
+    /// Clock, next, clear and preset. A loop is a latch that is always open.
+    pub pins: [Lit; 4],
+}
+
 /// Every node comes after its operands.
 pub struct Logic {
     nodes: Vec<Node>,
@@ -211,6 +220,20 @@ impl Logic {
         &self.feedback
     }
 
+    /// The stored bits, then the cut loops.
+    pub fn elements(&self) -> impl Iterator<Item = Element> {
+        let stored = self.storage.iter().map(|bit| Element {
+            value: bit.value,
+            is_flip_flop: bit.kind == StateKind::FlipFlop,
+            pins: [bit.clock, bit.next, bit.clear, bit.preset],
+        });
+        stored.chain(self.feedback.iter().map(|&(value, next)| Element {
+            value,
+            is_flip_flop: false,
+            pins: [Lit::TRUE, next, Lit::FALSE, Lit::FALSE],
+        }))
+    }
+
     #[inline]
     pub fn net(&self, net: NetId) -> Lit {
         self.nets[net.index()]
@@ -223,6 +246,22 @@ impl Logic {
         for (index, node) in self.nodes.iter().enumerate().rev() {
             if let (true, Some([a, b])) = (inside[index], node.operands()) {
                 (inside[a.node()], inside[b.node()]) = (true, true);
+            }
+        }
+        inside
+    }
+
+    /// As [`Self::cone`], but through stored bits and loops too.
+    pub fn influence(&self, roots: impl IntoIterator<Item = Lit>) -> Vec<bool> {
+        let pins: foldhash::HashMap<_, _> =
+            self.elements().map(|element| (element.value.node(), element.pins)).collect();
+        let (mut inside, mut pending) = (vec![false; self.nodes.len()], Vec::from_iter(roots));
+        while let Some(lit) = pending.pop() {
+            if !std::mem::replace(&mut inside[lit.node()], true) {
+                match self.nodes[lit.node()].operands() {
+                    Some(operands) => pending.extend(operands),
+                    None => pending.extend(pins.get(&lit.node()).into_iter().flatten()),
+                }
             }
         }
         inside

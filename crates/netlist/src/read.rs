@@ -104,3 +104,22 @@ impl Netlist {
         verilog::read(files, options)
     }
 }
+
+/// A folder's files of one kind, in order of name. Hidden files, our own testbenches and reports of other kinds are left out.
+pub fn files_in(folder: &Path, kind: FileKind) -> std::io::Result<Vec<PathBuf>> {
+    let mut files = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    files.retain(|file| {
+        let stem = stem(file).to_lowercase();
+        FileKind::by_extension(file) == Some(kind) && !stem.starts_with('.') && !stem.ends_with(".tb")
+    });
+    files.retain(|file| kind != FileKind::SynthesisReport || FileKind::by_content(file) == Some(kind));
+    files.sort();
+    Ok(files)
+}
+
+/// A file's name with no extension, looking through `.gz`.
+pub fn stem(path: &Path) -> String {
+    let unzipped =
+        if path.extension().is_some_and(|extension| extension == "gz") { &path.with_extension("") } else { path };
+    unzipped.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}

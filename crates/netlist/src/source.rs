@@ -106,11 +106,21 @@ pub(crate) fn line_breaks(text: &str) -> u32 {
 
 /// A file's text, gunzipped if it is compressed.
 pub(crate) fn read_text(path: &Path) -> Result<String, ReadError> {
-    let bytes = read_start(path, limits::FILE_BYTES + 1).map_err(|error| ReadError::file(path, error))?;
-    if bytes.len() as u64 > limits::FILE_BYTES {
-        return Err(ReadError::file(path, format!("larger than the limit of {} GiB", limits::FILE_BYTES >> 30)));
+    let too_large = || ReadError::file(path, format!("larger than the limit of {} GiB", limits::FILE_BYTES >> 30));
+    let stored = path.metadata().map_err(|error| ReadError::file(path, error))?;
+    if stored.len() > limits::FILE_BYTES {
+        return Err(too_large());
     }
-    Ok(decode(&bytes))
+    let most = if stored.is_file() { limits::decompressed(stored.len()) } else { limits::FILE_BYTES };
+    let bytes = read_start(path, most + 1).map_err(|error| ReadError::file(path, error))?;
+    match bytes.len() as u64 {
+        length if length <= most => Ok(decode(&bytes)),
+        length if length > limits::FILE_BYTES => Err(too_large()),
+        _ => Err(ReadError::file(
+            path,
+            format!("it expands more than the limit of {} times; if that is right, gunzip it", limits::COMPRESSION),
+        )),
+    }
 }
 
 /// At most `most` bytes from the start of a file, after decompression.

@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, bail};
 use itertools::Itertools;
-use laocoon_netlist::{Conditions, Figures, FileKind, Netlist};
+use laocoon_netlist::{Conditions, Figures, FileKind, Netlist, files_in};
 use laocoon_report::designs::DesignFeatures;
 use laocoon_report::{Report, write_atomically};
 use rayon::prelude::*;
 
-use super::reading::{DesignFlags, files_in, stem};
+use super::reading::{DesignFlags, stem};
 use crate::output::Output;
 use crate::shared::Shared;
 

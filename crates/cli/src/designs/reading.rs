@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use laocoon_netlist::{FileKind, Library, Netlist, ReadOptions};
+pub use laocoon_netlist::stem;
+use laocoon_netlist::{FileKind, Library, Netlist, ReadOptions, files_in};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading designs")]
@@ -39,22 +40,4 @@ pub fn recognises(paths: &[PathBuf]) -> bool {
     let holds = |folder: &Path, kind| files_in(folder, kind).is_ok_and(|files| !files.is_empty());
     let holds_designs = |folder: &Path| holds(folder, FileKind::Verilog) || holds(folder, FileKind::SynthesisReport);
     paths.iter().any(|path| if path.is_dir() { holds_designs(path) } else { FileKind::of(path).is_some() })
-}
-
-/// In order of name. Hidden files, our own testbenches and reports of other kinds are left out.
-pub fn files_in(folder: &Path, kind: FileKind) -> std::io::Result<Vec<PathBuf>> {
-    let mut files = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-    files.retain(|file| {
-        FileKind::by_extension(file) == Some(kind) && !stem(file).starts_with('.') && !stem(file).ends_with(".tb")
-    });
-    files.retain(|file| kind != FileKind::SynthesisReport || FileKind::by_content(file) == Some(kind));
-    files.sort();
-    Ok(files)
-}
-
-/// A file's name with no extension, looking through `.gz`.
-pub fn stem(path: &Path) -> String {
-    let unzipped =
-        if path.extension().is_some_and(|extension| extension == "gz") { &path.with_extension("") } else { path };
-    unzipped.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -1,8 +1,8 @@
 //! Statistics of a random run: how often each net is 1, how often it changes, and how much switches in each cycle.
 
+use laocoon_base::vectorised;
 use rayon::prelude::*;
 
-use super::lanes::vectorised;
 use super::{Circuit, LANES, Lanes, RandomInputs, RandomRun, Simulator};
 use crate::logic::{Lit, Logic};
 use crate::netlist::NetId;

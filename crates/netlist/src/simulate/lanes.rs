@@ -9,12 +9,6 @@ const WORDS: usize = 8;
 /// The simulations in one batch. It is the same on every processor, so that results are too.
 pub const LANES: usize = 64 * WORDS;
 
-/// Runs `body` with the widest vector instructions that the processor has. All that it calls must be inlined.
-#[inline(always)]
-pub(super) fn vectorised(body: impl FnOnce()) {
-    pulp::Arch::new().dispatch(body);
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(align(64))]
 pub struct Lanes(pub [u64; WORDS]);

@@ -1,6 +1,7 @@
 //! Runs a [`Circuit`] cycle by cycle.
 
-use super::lanes::vectorised;
+use laocoon_base::vectorised;
+
 use super::program::{Loads, Operation, Program};
 use super::{Circuit, Lanes};
 use crate::logic::Lit;

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use itertools::Itertools;
+use laocoon_base::first_few;
 
 use super::syntax::{Module, Symbols};
 use crate::read::ReadOptions;
@@ -47,8 +48,7 @@ impl<'a> Hierarchy<'a> {
     }
 
     fn list(&self, modules: &[usize]) -> String {
-        let shown = modules.iter().take(8).map(|&index| format!("`{}`", excerpt(self.modules[index].name))).join(", ");
-        if modules.len() > 8 { format!("{shown} and {} more", modules.len() - 8) } else { shown }
+        first_few(modules.iter().map(|&index| format!("`{}`", excerpt(self.modules[index].name))), 8)
     }
 
     /// The one module that no other uses. Stubs and models of known cells give way to any other.

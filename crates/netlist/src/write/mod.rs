@@ -7,6 +7,7 @@ mod testbench;
 
 use std::io::{self, Write};
 
+pub use names::identifier;
 pub use testbench::Probe;
 
 use crate::netlist::{GateId, NetId, Netlist};

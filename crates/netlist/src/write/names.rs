@@ -24,14 +24,15 @@ static KEYWORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
         .collect()
 });
 
-/// The name as it is written, escaped if it must be.
-pub(super) fn identifier(name: &str) -> String {
+/// A name as it is written in Verilog, escaped if it must be.
+pub fn identifier(name: &str) -> String {
     let plain = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && name.bytes().all(in_name);
-    if plain && !KEYWORDS.contains(name) {
-        name.to_owned()
-    } else {
-        format!("\\{} ", name.replace(char::is_whitespace, "_"))
-    }
+    if plain && !KEYWORDS.contains(name) { name.to_owned() } else { format!("\\{} ", harmless(name)) }
+}
+
+/// White space would end an escaped name, and Icarus obeys a directive such as `` `include`` even inside one.
+fn harmless(name: &str) -> String {
+    name.replace(|c: char| c.is_whitespace() || c.is_control() || c == '`', "_")
 }
 
 /// Each taken name, with the last suffix tried for it.
@@ -40,6 +41,7 @@ struct Namespace(HashMap<String, usize>);
 
 impl Namespace {
     fn claim(&mut self, wanted: String) -> String {
+        let wanted = harmless(&wanted);
         let mut name = wanted.clone();
         while self.0.contains_key(&name) {
             let tried = self.0.entry(wanted.clone()).or_default();

@@ -18,6 +18,8 @@ const OSCILLATION: usize = 64;
 pub enum Probe {
     /// Prints `FIRED n` in the first cycle `n` in which the net is 1.
     Trigger(NetId),
+    /// The same, for a trigger that is on when the net is 0.
+    LowTrigger(NetId),
     /// Prints `OSCILLATING n` and stops once the net keeps changing, which would hang a simulation with no delays.
     Oscillator(NetId),
 }
@@ -51,11 +53,12 @@ impl VerilogWriter<'_> {
         writeln!(out, "  event sampled;\n`ifndef NO_PROBES")?;
         for (index, probe) in probes.iter().enumerate() {
             match *probe {
-                Probe::Trigger(net) => writeln!(
+                Probe::Trigger(net) | Probe::LowTrigger(net) => writeln!(
                     out,
-                    "  reg fired{index} = 0;\n  always @(sampled) if (dut.{} === 1'b1 && !fired{index}) begin\n    \
+                    "  reg fired{index} = 0;\n  always @(sampled) if (dut.{} === 1'b{} && !fired{index}) begin\n    \
                      fired{index} = 1;\n    $display(\"FIRED %0d\", cycle);\n  end",
-                    self.net_name(net)
+                    self.net_name(net),
+                    u8::from(matches!(probe, Probe::Trigger(_)))
                 )?,
                 Probe::Oscillator(net) => writeln!(
                     out,

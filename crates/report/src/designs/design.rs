@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use laocoon_base::first_few;
 use laocoon_netlist::{
     Area, CellKind, Connectivity, Controls, Direction, Location, Logic, Netlist, Origin, Problem, ProblemKind, problems,
 };
 use serde::Serialize;
 
-use super::some_of;
 use crate::{DataTable, Document, Report, significant};
 
 /// Rows of a table that people are shown; JSON has them all.
@@ -144,7 +144,7 @@ impl DesignSummary {
 
     fn facts(&self) -> Vec<(&'static str, String)> {
         let level = |active_high| if active_high { "high" } else { "low" };
-        let listed = |items: Vec<String>| if items.is_empty() { "none".to_owned() } else { some_of(&items, 4) };
+        let listed = |items: Vec<String>| if items.is_empty() { "none".to_owned() } else { first_few(&items, 4) };
         let ports = |bits: usize, other: Direction| {
             let named = |port: &PortRow| {
                 if port.width > 1 { format!("{} ({})", port.name, port.width) } else { port.name.clone() }
@@ -224,9 +224,9 @@ impl Report for DesignSummary {
             let row = |problem: &ProblemRow| {
                 [
                     problem.kind.description().into(),
-                    some_of(&problem.nets, 2).into(),
-                    some_of(&problem.gates, 2).into(),
-                    some_of(&problem.locations, 2).into(),
+                    first_few(&problem.nets, 2).into(),
+                    first_few(&problem.gates, 2).into(),
+                    first_few(&problem.locations, 2).into(),
                 ]
             };
             let table = DataTable::new(["Problem", "Nets", "Gates", "Where"])

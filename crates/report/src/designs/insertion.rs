@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use laocoon_base::first_few;
 use laocoon_lab::insert::Facts;
 use serde::Serialize;
 
-use super::some_of;
 use crate::{Cell, DataTable, Document, Report};
 
 #[derive(Debug, Serialize)]
@@ -31,7 +31,7 @@ impl Report for Insertion {
         let [Inserted { design, facts }] = &self.designs[..] else {
             return document.table(self.csv()).paragraph(companions);
         };
-        let on = |nets: &[String]| if nets.is_empty() { String::new() } else { format!(", on {}", some_of(nets, 4)) };
+        let on = |nets: &[String]| if nets.is_empty() { String::new() } else { format!(", on {}", first_few(nets, 4)) };
         let effect = facts
             .output_differs_at_cycle
             .map_or("no output changes".into(), |cycle| format!("an output differs in cycle {cycle}"));
