@@ -42,6 +42,13 @@ def test_no_reference(trials):
     assert row["tpr"] >= 0.85 and row["fpr"] <= 0.05
 
 
+@pytest.mark.parametrize("rate", [0.01, 0.05])
+def test_graded_trojans_do_not_pass_for_a_wide_process(trials, rate):
+    assert trials["trojan peers infected=0", rate]["lots_clear"] == 1
+    assert trials["trojan peers infected=12", rate]["lots_clear"] <= 0.05
+    assert trials["trojan peers infected=16", rate]["lots_clear"] <= 0.1
+
+
 def test_clean_lots_are_clear(trials):
     rows = [row for (name, _), row in trials.items() if name.startswith("clean")]
     assert len(rows) == 22

@@ -86,6 +86,24 @@ def test_power_fpga(laocoon, fpga, day, setting):
     assert 512 in (step["start"], step["end"]) and 0.03 < step["size"] * (1 if step["end"] == 512 else -1) < 0.06
 
 
+@pytest.mark.parametrize("day", [1, 2])
+def test_power_fpga_is_not_cleared_against_the_other_day(laocoon, fpga, day):
+    laocoon("screen", fpga("trojan", day), "--golden", fpga("golden", 3 - day), status=(1, 3))
+
+
+def test_power_fpga_is_learned_from_as_it_is(laocoon, data, tmp_path):
+    folder = data / "power-fpga"
+    assert "only one chip" in laocoon("evaluate", folder, status=(2,)).stderr
+    assert laocoon.json("evaluate", folder, "--split-by", "row", "--model", "knn")["data"]["rows"] == 400
+    days = {"15711": "day1", "15712": "day2"}
+    rows = [
+        f"{folder}/{label}/{start}*,{label},{day}\n" for label in ["golden", "trojan"] for start, day in days.items()
+    ]
+    (tmp_path / "days.csv").write_text("file,label,batch\n" + "".join(rows))
+    found = laocoon.json("evaluate", tmp_path / "days.csv", "--model", "knn")["data"]
+    assert (found["rows"], found["split_by"], found["groups"]) == (400, "batch", 2)
+
+
 @pytest.mark.parametrize(("golden", "chips", "lots"), [(16, 100, 4), (5, 25, 12), (1, 10, 30), (0, 20, 15)])
 def test_clean_chips_are_flagged_at_no_more_than_the_stated_rate(laocoon, tmp_path, golden, chips, lots):
     flagged = 0

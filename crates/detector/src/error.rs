@@ -1,7 +1,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use itertools::Itertools;
+use laocoon_base::{counted, first_few};
 use laocoon_measure::ReadError;
 
 #[derive(Debug, thiserror::Error)]
@@ -9,6 +9,8 @@ pub enum Error {
     /// A table or a model file is at fault.
     #[error(transparent)]
     Input(#[from] ReadError),
+    #[error(transparent)]
+    Traces(#[from] laocoon_traces::TraceError),
     #[error(transparent)]
     Learn(#[from] laocoon_learn::Error),
 }
@@ -21,15 +23,9 @@ pub(crate) fn in_file(file: &Path, cause: impl Display) -> Error {
 
 /// The first few names in backticks, and how many more there are.
 pub(crate) fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
-    let mut names = names.into_iter();
-    let shown = names.by_ref().take(4).map(|name| format!("`{name}`")).join(", ");
-    match names.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
+    first_few(names.into_iter().map(|name| format!("`{name}`")), 4)
 }
 
-/// `1 row`, `2 rows`.
 pub(crate) fn rows(count: usize) -> String {
-    format!("{count} row{}", if count == 1 { "" } else { "s" })
+    counted(count, "row")
 }

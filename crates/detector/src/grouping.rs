@@ -65,11 +65,24 @@ fn first_duplicates(features: &Features) -> Vec<usize> {
     firsts
 }
 
-/// Groups by the first of `columns` always, and by each later one and by duplicates as long as that
+/// Groups by the first of `columns` that leaves two classes to test, and by each later one and by duplicates as long as that
 /// leaves as many classes to test.
 pub fn group(columns: &[&TextColumn], features: &Features, labels: &[usize], warnings: &mut Vec<String>) -> Grouping {
     let mut sets = Sets::new(labels.len());
-    let mut unit = "row";
+    let (mut unit, mut columns) = ("row", columns);
+    let testable =
+        |column: &TextColumn| testable_classes(&mut join(&Sets::new(labels.len()), &first_alike(column)), labels);
+    if let [first, later @ ..] = columns
+        && let [second, ..] = later
+        && testable(first) < 2
+        && testable(second) >= 2
+    {
+        let (name, next) = (first.name(), second.name());
+        warnings.push(format!(
+            "A class has only one {name}, so splits are by {next}. The figures may not hold for a new {name}."
+        ));
+        columns = later;
+    }
     for (place, column) in columns.iter().enumerate() {
         let mut joined = join(&sets, &first_alike(column));
         if place == 0 || testable_classes(&mut joined, labels) == testable_classes(&mut sets, labels) {

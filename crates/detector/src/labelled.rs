@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::{Either, Itertools};
 use laocoon_learn::Dataset;
 use laocoon_learn::neural::Monitor;
-use laocoon_measure::{Table, TextColumn, match_columns};
+use laocoon_measure::{Table, TextColumn, is_clean_label, match_columns};
 use laocoon_select::Selector;
 use laocoon_traces::Preprocessing;
 use serde::{Deserialize, Serialize};
@@ -77,7 +77,7 @@ pub struct Labelled {
 impl Labelled {
     pub fn new(table: &Table, options: &LabelOptions) -> Result<Self> {
         let mut warnings = table.notes().to_vec();
-        let label_name = options.label.as_deref().unwrap_or("label");
+        let label_name = options.label.as_deref().unwrap_or_else(|| usual_label_column(table, &mut warnings));
         let table = &*with_labels(table, label_name, &mut warnings)?;
         let (label_column, label_place) = named_column(table, label_name)?;
         let (classes, labels) =
@@ -103,10 +103,13 @@ impl Labelled {
             }
             _ => named_groups.iter().map(|(column, _)| column).collect_vec(),
         };
+        if options.split_by == SplitBy::Row && table.chip().is_some_and(|chips| chips.levels().len() < labels.len()) {
+            warnings.push("Rows of one chip are both trained on and tested, so a model can score by recognising the chip or the day. The figures say little about new chips.".to_owned());
+        }
         let grouping = group(&group_columns, &features, &labels, &mut warnings);
         let factors = class_factors(&classes, &options.class_weights).map_err(|cause| in_file(table.file(), cause))?;
         let summary = DataSummary {
-            source: table.file().file_name().unwrap_or_default().display().to_string(),
+            source: table.source().file_name().unwrap_or_default().display().to_string(),
             rows: labels.len(),
             columns: places.len(),
             rows_per_class: (0..classes.names.len())
@@ -130,7 +133,7 @@ impl Labelled {
             hosts: hosts_of(table, &data)?,
             synthetic_rows,
             real,
-            file: table.file().to_owned(),
+            file: table.source().to_owned(),
             columns,
             unread_columns,
             data,
@@ -197,8 +200,11 @@ impl Labelled {
         }
         let (lone, classes) = (self.lone_classes(), &self.summary.classes);
         let unit = &self.summary.split_by;
-        let advice =
-            if unit == "row" { "" } else { "; --split-by row tests within them, which says less about new ones" };
+        let advice = if unit == "row" {
+            ""
+        } else {
+            "; name the capture runs in a `batch` column or a manifest, or pass --split-by row to test within them, which says less about new ones"
+        };
         (lone.len() + 2 > classes.names.len() || classes.has_clean && lone.contains(&&classes.names[0])).then(|| {
             format!("only one {unit} holds {}, so it cannot be both trained on and tested{advice}", listed(lone))
         })
@@ -240,6 +246,22 @@ fn without_synthetic_rows(table: &Table, options: &LabelOptions) -> (usize, Opti
         real.warnings.push(format!("Left out {} marked synthetic, which came from the very rows that are tested. --augment makes such rows inside each training fold.", rows(count)));
     }
     (count, real.map(Box::new))
+}
+
+/// `label`; or `chip` where the inputs are named for their classes, as folders `golden` and `trojan` are.
+fn usual_label_column(table: &Table, warnings: &mut Vec<String>) -> &'static str {
+    // A chip may well be numbered 0.
+    let names_clean = |name: &str| is_clean_label(name) && name.contains(char::is_alphabetic);
+    match table.chip().filter(|chips| as_text(table, "label").is_none() && chips.levels().any(names_clean)) {
+        Some(chips) => {
+            warnings.push(format!(
+                "There is no `label` column, so these names are the labels: {}.",
+                listed(chips.levels())
+            ));
+            "chip"
+        }
+        None => "label",
+    }
 }
 
 fn named_column(table: &Table, name: &str) -> Result<(TextColumn, Option<usize>)> {

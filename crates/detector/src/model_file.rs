@@ -1,6 +1,6 @@
 //! The model file: JSON, so that loading it runs no code, with a format version and a checksum.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,10 @@ use crate::error::{Result, in_file};
 const FORMAT: &str = "laocoon-model";
 /// Raise it with any change that an earlier release would misread, and keep reading the old ones.
 pub const FORMAT_VERSION: u64 = 1;
+const NO_MODEL: &str = "this is not a model file; `laocoon train` writes those";
+/// [`FORMAT`] stands within this many bytes of the start.
+const STAMP_BYTES: usize = 256;
+const LARGE_BYTES: u64 = 1 << 20;
 
 /// Later versions may change anything but `format` and `version`.
 #[derive(Serialize, Deserialize)]
@@ -31,6 +35,10 @@ fn checksum(detector: &RawValue) -> String {
     hasher.finalize().to_string()
 }
 
+fn is_stamped(bytes: &[u8]) -> bool {
+    bytes.windows(FORMAT.len()).take(STAMP_BYTES).any(|window| window == FORMAT.as_bytes())
+}
+
 impl Detector {
     pub fn write(&self, output: &mut dyn Write) -> io::Result<()> {
         let detector = serde_json::value::to_raw_value(self)?;
@@ -43,6 +51,14 @@ impl Detector {
     }
 
     pub fn load(path: &Path) -> Result<Self> {
+        if std::fs::metadata(path).is_ok_and(|metadata| metadata.len() > LARGE_BYTES) {
+            // A large file of another kind, such as the traces, must not be read to find that out.
+            let mut start = Vec::new();
+            let read = std::fs::File::open(path).and_then(|file| file.take(STAMP_BYTES as u64).read_to_end(&mut start));
+            if read.is_ok() && !is_stamped(&start) {
+                return Err(in_file(path, NO_MODEL));
+            }
+        }
         let bytes = std::fs::read(path).map_err(|error| in_file(path, error))?;
         Self::from_bytes(&bytes).map_err(|cause| in_file(path, cause))
     }
@@ -54,10 +70,10 @@ impl Detector {
             |cause: &dyn std::fmt::Display| format!("the model file is damaged ({cause}); restore it or train again");
         let envelope = match serde_json::from_slice::<Envelope>(bytes) {
             Ok(envelope) if envelope.format == FORMAT => envelope,
-            Err(error) if bytes.windows(FORMAT.len()).take(256).any(|window| window == FORMAT.as_bytes()) => {
+            Err(error) if is_stamped(bytes) => {
                 return Err(damaged(&error));
             }
-            _ => return Err("this is not a model file; `laocoon train` writes those".to_owned()),
+            _ => return Err(NO_MODEL.to_owned()),
         };
         if envelope.version > FORMAT_VERSION {
             return Err(format!(

@@ -1,9 +1,11 @@
+use std::borrow::Borrow;
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use laocoon_learn::{Classifier, Features, best_classes, margins};
-use laocoon_measure::Table;
-use ndarray::{Array2, ArrayView2};
+use laocoon_measure::{ReadError, Table};
+use laocoon_traces::TraceSet;
+use ndarray::{Array2, ArrayView1, ArrayView2};
 use serde::Serialize;
 
 use crate::classes::Classes;
@@ -50,6 +52,42 @@ pub struct Predictions {
     pub warnings: Vec<String>,
 }
 
+/// How many rows share a fault, and the first of them.
+#[derive(Default)]
+struct Tally(Option<(usize, ReadError)>);
+
+impl Tally {
+    fn add(&mut self, place: impl FnOnce() -> ReadError) {
+        self.0.get_or_insert_with(|| (0, place())).0 += 1;
+    }
+}
+
+/// What there is to say of the rows so far.
+#[derive(Default)]
+struct Remarks {
+    plain: Vec<String>,
+    strays: Tally,
+    strangers: Tally,
+}
+
+impl Remarks {
+    fn worded(self) -> Vec<String> {
+        let strays = self.strays.0.map(|(count, first)| {
+            format!(
+                "Values in {} lie far outside those trained on, where the model can only guess. The first: {first}",
+                rows(count)
+            )
+        });
+        let strangers = self.strangers.0.map(|(count, first)| {
+            format!(
+                "Inconclusive for {} with too few relatives in training: the model can only judge a design against variants of the same host. The first: {first}",
+                rows(count)
+            )
+        });
+        self.plain.into_iter().unique().chain(strays).chain(strangers).collect()
+    }
+}
+
 impl Detector {
     /// Judges rows whose values are in the order of [`Self::columns`]. NaN is a missing value.
     pub fn score_rows(&self, matrix: ArrayView2<f64>) -> Result<Judged> {
@@ -59,61 +97,79 @@ impl Detector {
 
     /// The model's columns from a table, matched by name as for [`Self::predict`], and any warnings.
     pub fn matrix_of(&self, table: &Table) -> Result<(Array2<f64>, Vec<String>)> {
-        let (features, _, warnings) = self.read(table)?;
-        Ok((features.into_array().mapv_into(|value| if value == MISSING { f64::NAN } else { value }), warnings))
+        let mut remarks = Remarks::default();
+        let (features, _) = self.read(table, &mut remarks)?;
+        Ok((features.into_array().mapv_into(|value| if value == MISSING { f64::NAN } else { value }), remarks.worded()))
+    }
+
+    /// The share of a row's values, in the order of [`Self::columns`], that lie far outside those trained on.
+    pub fn stray_share(&self, row: ArrayView1<f64>) -> f64 {
+        let strays = self.columns.iter().zip(row).filter(|&(column, &value)| column.is_unfamiliar(value));
+        strays.count() as f64 / self.columns.len() as f64
     }
 
     /// Judges each row alone. Refuses a table that lacks a column or is in other units.
     pub fn predict(&self, table: &Table) -> Result<Predictions> {
-        let (features, doubtful, mut warnings) = self.read(table)?;
-        let strangers = self.strangers(&features).map_err(|error| in_file(table.file(), error))?;
-        if let Some(&first) = strangers.first() {
-            warnings.push(format!(
-                "Inconclusive for {} with too few relatives in training: the model can only judge a design against variants of the same host. The first: {}",
-                rows(strangers.len()),
-                table.error_at(first, "it could be of another host")
-            ));
-        }
-        let judged = self.judge(&features).map_err(|error| in_file(table.file(), error))?;
-        let (classes, chips, labels) = (self.classes(), table.chip(), table.label());
-        let prediction = |row: usize| Prediction {
-            row: row + 1,
-            chip: chips.map(|chips| chips.get(row).to_owned()),
-            label: labels.map(|labels| labels.get(row).to_owned()),
-            predicted: if strangers.contains(&row) { INCONCLUSIVE } else { &classes.names[judged.classes[row]] }
-                .to_owned(),
-            score: (classes.has_clean && !strangers.contains(&row)).then_some(judged.scores[row]),
-            doubtful: doubtful[row] || strangers.contains(&row),
-        };
-        Ok(Predictions {
-            model: self.provenance().recipe.name.clone(),
-            classes: classes.clone(),
-            rows: (0..table.row_count()).map(prediction).collect(),
-            warnings: table.notes().iter().cloned().chain(warnings).collect(),
-        })
+        self.predict_parts([Ok(table)])
     }
 
-    /// The model's columns, whether each row is doubtful, and warnings.
-    fn read(&self, table: &Table) -> Result<(Features<'static>, Vec<bool>, Vec<String>)> {
-        let mut warnings = Vec::new();
+    /// Judges each trace, after the model's own preprocessing, with only a few in memory at a time.
+    pub fn predict_traces(&self, traces: &TraceSet) -> Result<Predictions> {
+        self.predict_parts(self.preprocessed(traces)?.tables().map(|table| Ok(table?)))
+    }
+
+    /// The traces as the model reads them.
+    pub fn preprocessed(&self, traces: &TraceSet) -> Result<TraceSet> {
+        Ok(self.provenance().preprocessing.as_ref().map_or_else(|| Ok(traces.clone()), |steps| steps.apply(traces))?)
+    }
+
+    fn predict_parts(&self, parts: impl IntoIterator<Item = Result<impl Borrow<Table>>>) -> Result<Predictions> {
+        let (classes, mut remarks, mut rows) = (self.classes(), Remarks::default(), Vec::new());
+        for table in parts {
+            let table = table?;
+            let (table, earlier) = (table.borrow(), rows.len());
+            remarks.plain.extend_from_slice(table.notes());
+            let (features, doubtful) = self.read(table, &mut remarks)?;
+            let strangers = self.strangers(&features).map_err(|error| in_file(table.file(), error))?;
+            strangers
+                .iter()
+                .for_each(|&row| remarks.strangers.add(|| table.error_at(row, "it could be of another host")));
+            let judged = self.judge(&features).map_err(|error| in_file(table.file(), error))?;
+            let (chips, labels) = (table.chip(), table.label());
+            rows.extend(
+                (0..table.row_count()).map(|row| Prediction {
+                    row: earlier + row + 1,
+                    chip: chips.map(|chips| chips.get(row).to_owned()),
+                    label: labels.map(|labels| labels.get(row).to_owned()),
+                    predicted: if strangers.contains(&row) {
+                        INCONCLUSIVE
+                    } else {
+                        &classes.names[judged.classes[row]]
+                    }
+                    .to_owned(),
+                    score: (classes.has_clean && !strangers.contains(&row)).then_some(judged.scores[row]),
+                    doubtful: doubtful[row] || strangers.contains(&row),
+                }),
+            );
+        }
+        let model = self.provenance().recipe.name.clone();
+        Ok(Predictions { model, classes: classes.clone(), rows, warnings: remarks.worded() })
+    }
+
+    /// The model's columns, and whether each row is doubtful.
+    fn read(&self, table: &Table, remarks: &mut Remarks) -> Result<(Features<'static>, Vec<bool>)> {
         // Designs differ a thousandfold in size, and one that far off is a stranger anyway.
         let features =
-            matched(table, &self.columns, &self.unread_columns, self.known_designs.is_none(), &mut warnings)?;
-        let strays = features
-            .iter()
-            .map(|row| self.columns.iter().zip(row).find(|&(column, &value)| column.is_unfamiliar(value)))
-            .collect_vec();
-        if let Some((row, (column, value))) = strays.iter().enumerate().find_map(|(row, stray)| Some((row, (*stray)?)))
-        {
-            let (count, first) =
-                (rows(strays.iter().flatten().count()), table.error_at(row, format!("`{}` is {value}", column.name)));
-            warnings.push(format!(
-                "Values in {count} lie far outside those trained on, where the model can only guess. The first: {first}"
-            ));
-        }
-        let doubtful =
-            features.iter().zip(strays).map(|(row, stray)| stray.is_some() || row.contains(&MISSING)).collect();
-        Ok((features, doubtful, warnings))
+            matched(table, &self.columns, &self.unread_columns, self.known_designs.is_none(), &mut remarks.plain)?;
+        let is_doubtful = |(row, values): (usize, &[f64])| {
+            let stray = self.columns.iter().zip(values).find(|&(column, &value)| column.is_unfamiliar(value));
+            if let Some((column, value)) = stray {
+                remarks.strays.add(|| table.error_at(row, format!("`{}` is {value}", column.name)));
+            }
+            stray.is_some() || values.contains(&MISSING)
+        };
+        let doubtful = features.iter().enumerate().map(is_doubtful).collect();
+        Ok((features, doubtful))
     }
 
     /// The rows that the model would only guess at.

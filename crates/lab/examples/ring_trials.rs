@@ -83,8 +83,8 @@ fn trojan_trials(trials: &Trials, dies: &[Chip]) {
             (Inputs { baseline: Some(one_row_each(dies, 0, &[0], rng).0.lot), ..inputs }, truth)
         });
     }
-    for infected in [0, 4, 8, 12] {
-        trials.run(&format!("trojan peers infected={infected}"), 500, &[0.05], |rng| {
+    for infected in [0, 4, 8, 12, 16, 24] {
+        trials.run(&format!("trojan peers infected={infected}"), 500, &[0.05, 0.01], |rng| {
             one_row_each(&shuffled(dies, rng), infected, &CLEAN_ROWS, rng)
         });
     }

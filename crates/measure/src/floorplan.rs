@@ -75,6 +75,11 @@ impl Floorplan {
         &self.positions
     }
 
+    /// The usual distance from a ring to the nearest other.
+    pub fn spacing(&self) -> f64 {
+        spacing(&self.positions)
+    }
+
     fn read(path: &Path, rings: &[String]) -> Result<Self, ReadError> {
         let table = sheet::read(path, &ReadOptions::default())?;
         let unnamed = (!table.named && table.columns.len() == 2).then_some([0, 1]);
@@ -106,6 +111,17 @@ impl Floorplan {
         };
         Ok(Self { positions: rows.iter().map(position).try_collect()? })
     }
+}
+
+/// The median distance from a place to the nearest other; 1 if they all coincide.
+pub fn spacing(positions: &[[f64; 2]]) -> f64 {
+    let nearest = |from: &[f64; 2]| {
+        let squares = positions.iter().map(|to| (to[0] - from[0]).powi(2) + (to[1] - from[1]).powi(2));
+        squares.filter(|&square| square > 0.0).reduce(f64::min).map(f64::sqrt)
+    };
+    // A sample keeps this linear on a large die.
+    let usual = crate::stats::median(positions.iter().step_by(positions.len() / 256 + 1).filter_map(nearest));
+    if usual.is_finite() { usual } else { 1.0 }
 }
 
 /// Rings listed as 1 to n, or 0 to n - 1, in any order.

@@ -16,9 +16,11 @@
 
 mod error;
 mod floorplan;
+pub mod folder;
 mod frame;
+pub mod limits;
 mod lot;
-mod manifest;
+pub mod manifest;
 mod names;
 mod options;
 mod reshape;
@@ -29,7 +31,7 @@ mod table;
 mod text_column;
 
 pub use error::ReadError;
-pub use floorplan::{Floorplan, Grid, Placement};
+pub use floorplan::{Floorplan, Grid, Placement, spacing};
 pub use frame::{Frame, Frames};
 pub use lot::{Chip, Lot, MAX_RINGS, ring_names};
 pub use names::{is_clean_label, match_columns};
@@ -39,8 +41,8 @@ pub use text_column::TextColumn;
 
 /// How cells, names and row lists are spelled, for readers of other layouts.
 pub mod syntax {
-    pub use crate::manifest::parse_rows;
+    pub use crate::manifest::{parse_rows, spell_rows};
     pub use crate::names::{is_condition, key, role};
     pub use crate::sheet::delimited::find_separator;
-    pub use crate::sheet::number::{decimal_mark, is_number, parse};
+    pub use crate::sheet::number::{decimal_mark, is_missing, is_number, parse};
 }

@@ -6,7 +6,56 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use crate::limits::MAX_VALUES;
 use crate::{ReadError, ReadOptions, Table, reshape, sheet, sources};
+
+/// One file or folder that a manifest lists.
+#[derive(Clone, Debug)]
+pub struct Listed<'a> {
+    pub path: PathBuf,
+    manifest: &'a Table,
+    row: usize,
+}
+
+impl<'a> Listed<'a> {
+    /// What the manifest says of it in a column, if anything.
+    pub fn cell(&self, column: &str) -> Option<&'a str> {
+        self.manifest.text(column).map(|text| text.get(self.row)).filter(|cell| !cell.is_empty())
+    }
+
+    /// An error that points at its line of the manifest.
+    pub fn error(&self, cause: impl std::fmt::Display) -> ReadError {
+        self.manifest.error_at(self.row, cause)
+    }
+}
+
+/// What each row names: a path from the manifest's folder, or all that match a pattern such as `day1/*.csv`.
+pub fn list(manifest: &Table) -> Result<Vec<Listed<'_>>, ReadError> {
+    if let Some(unknown) = manifest.columns.iter().find(|name| crate::names::key(name) == "row") {
+        return Err(ReadError::new(manifest.file(), format!("a manifest's column is named `rows`, not `{unknown}`")));
+    }
+    let (folder, mut all) = (manifest.file().with_file_name(""), Vec::new());
+    for row in 0..manifest.row_count() {
+        let line = Listed { path: PathBuf::new(), manifest, row };
+        let name = line.cell("file").ok_or_else(|| line.error("the `file` cell is empty"))?.replace('\\', "/");
+        let path = folder.join(&name);
+        let found = if path.exists() { vec![path.clone()] } else { matching(&folder, &name, manifest.file()) };
+        if found.is_empty() {
+            return Err(line.error(format!("there is no file {}; paths are relative to the manifest", path.display())));
+        }
+        all.extend(found.into_iter().map(|path| Listed { path, ..line }));
+    }
+    Ok(all)
+}
+
+/// In natural order, and without hidden files, lock files or the manifest itself.
+fn matching(folder: &Path, pattern: &str, manifest: &Path) -> Vec<PathBuf> {
+    let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(pattern);
+    let own = manifest.canonicalize().ok();
+    let paths = glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten();
+    let wanted = paths.filter(|path| !crate::folder::is_hidden(path) && path.canonicalize().ok() != own);
+    wanted.sorted_by(|a, b| crate::folder::natural_order(a, b)).collect()
+}
 
 pub(crate) fn is_manifest(table: &Table) -> bool {
     let names_a_table = |file: &str| sheet::has_extension(file.as_ref(), &sources::EXTENSIONS);
@@ -17,46 +66,48 @@ pub(crate) fn is_manifest(table: &Table) -> bool {
 }
 
 pub(crate) fn read(manifest: &Table, options: &ReadOptions) -> Result<Vec<Table>, ReadError> {
-    let cell = |name: &str, row: usize| manifest.text(name).map(|text| text.get(row)).filter(|cell| !cell.is_empty());
-    if let Some(unknown) = manifest.columns.iter().find(|name| crate::names::key(name) == "row") {
-        return Err(ReadError::new(manifest.file(), format!("a manifest's column is named `rows`, not `{unknown}`")));
-    }
-    let folder = manifest.file().parent().expect("a file has a folder");
-    let locate = |row: usize| {
-        let file = cell("file", row).ok_or_else(|| manifest.error_at(row, "the `file` cell is empty"))?;
-        let path = folder.join(file.replace('\\', "/"));
-        if !path.is_file() {
-            return Err(manifest
-                .error_at(row, format!("there is no file {}; paths are relative to the manifest", path.display())));
+    let (mut entries, mut notes) = (Vec::new(), Vec::new());
+    for listed in list(manifest)? {
+        let files = if listed.path.is_dir() {
+            sources::list_folder(&listed.path, &mut notes)?
+        } else {
+            vec![listed.path.clone()]
+        };
+        if files.is_empty() {
+            return Err(listed.error(format!("there is no table in {}", listed.path.display())));
         }
-        Ok((path, cell("sheet", row)))
-    };
-    let entries: Vec<(PathBuf, Option<&str>)> = (0..manifest.row_count()).map(locate).try_collect()?;
-    let distinct = entries.iter().unique().collect_vec();
-    let read_file = |(path, sheet): &(PathBuf, Option<&str>)| {
-        let options = ReadOptions { sheet: sheet.map(str::to_owned).or(options.sheet.clone()), ..options.clone() };
+        entries.extend(files.into_iter().map(|path| Listed { path, ..listed }));
+    }
+    let source = |entry: &Listed| (entry.path.clone(), entry.cell("sheet").map(str::to_owned));
+    let distinct = entries.iter().map(source).unique().collect_vec();
+    let read_file = |(path, sheet): &(PathBuf, Option<String>)| {
+        let options = ReadOptions { sheet: sheet.clone().or(options.sheet.clone()), ..options.clone() };
         sources::of_readings(sheet::read(path, &options)?, &options)
     };
-    let tables: Vec<_> = distinct.par_iter().map(|entry| read_file(entry)).collect();
-    let tables: HashMap<_, _> = distinct.into_iter().zip(tables).collect();
-    let select = |(row, entry)| {
-        let table = tables[entry].as_ref().map_err(Clone::clone)?;
-        let mut part = match cell("rows", row) {
-            Some(rows) => table.select_rows(
-                &parse_rows(rows, table.row_count(), table.file()).map_err(|cause| manifest.error_at(row, cause))?,
-            ),
+    let tables: Vec<_> = distinct.par_iter().map(read_file).collect();
+    let (tables, mut values): (HashMap<_, _>, _) = (distinct.into_iter().zip(tables).collect(), 0);
+    let select = |entry: &Listed| {
+        let table = tables[&source(entry)].as_ref().map_err(Clone::clone)?;
+        let mut part = match entry.cell("rows") {
+            Some(rows) => table
+                .select_rows(&parse_rows(rows, table.row_count(), table.file()).map_err(|cause| entry.error(cause))?),
             None => table.clone(),
         };
+        values += part.values.len();
+        if values > MAX_VALUES {
+            return Err(entry.error(format!("the manifest lists more than the limit of {MAX_VALUES} numbers")));
+        }
+        part.notes.append(&mut notes);
         part.take_text(reshape::HEADINGS);
         if part.chip().is_none() {
-            part.fill_text("chip", cell("sheet", row).unwrap_or(&sources::stem(table.file())));
+            part.fill_text("chip", entry.cell("sheet").unwrap_or(&sources::stem(table.file())));
         }
         for name in ["chip", "label", "batch"] {
-            cell(name, row).inspect(|value| part.fill_text(name, value));
+            entry.cell(name).inspect(|value| part.fill_text(name, value));
         }
         Ok(part)
     };
-    entries.iter().enumerate().map(select).collect()
+    entries.iter().map(select).collect()
 }
 
 /// `3`, `2-24` or `1 25`, counting a file's readings from 1.
@@ -74,6 +125,20 @@ pub fn parse_rows(text: &str, row_count: usize, file: &Path) -> Result<Vec<usize
             return Err(format!("row {last} is asked for, but {} has {row_count} rows of data", file.display()));
         }
         rows.extend(first - 1..last);
+        // By now some row has come twice.
+        if rows.len() > row_count {
+            break;
+        }
+    }
+    if let Some(twice) = rows.iter().duplicates().next() {
+        return Err(format!("row {} is listed twice, which would count it twice", twice + 1));
     }
     if rows.is_empty() { Err(format!("`{text}` names no rows")) } else { Ok(rows) }
+}
+
+/// The inverse of [`parse_rows`], for rows that rise: a text for each run of them.
+pub fn spell_rows(rows: impl IntoIterator<Item = usize>) -> impl Iterator<Item = String> {
+    let join = |a: (usize, usize), b: (usize, usize)| if a.1 + 1 == b.0 { Ok((a.0, b.1)) } else { Err((a, b)) };
+    let runs = rows.into_iter().map(|row| (row + 1, row + 1)).coalesce(join);
+    runs.map(|(first, last)| if first == last { first.to_string() } else { format!("{first}-{last}") })
 }

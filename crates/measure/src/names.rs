@@ -67,8 +67,8 @@ fn fold(text: &str) -> String {
 /// `ro1 (MHz)` as `ro1` and `MHz`. A bracketed number, as in `ro[3]`, is part of the name.
 fn split_unit(name: &str) -> (&str, &str) {
     name.trim_end()
-        .strip_suffix([')', ']'])
-        .and_then(|open| open.rsplit_once(['(', '[']))
+        .strip_suffix([')', ']', '）'])
+        .and_then(|open| open.rsplit_once(['(', '[', '（']))
         .filter(|(stem, unit)| !stem.is_empty() && !unit.contains(|c: char| c.is_ascii_digit()))
         .unwrap_or((name, ""))
 }

@@ -8,7 +8,7 @@ use ndarray::Axis;
 use rayon::prelude::*;
 
 use crate::stats::Moments;
-use crate::{ChipPer, Progress, ReadError, ReadOptions, Table, TextColumn, floorplan, manifest, names, reshape, sheet};
+use crate::{ChipPer, Progress, ReadError, ReadOptions, Table, TextColumn, floorplan, manifest, reshape, sheet};
 
 /// The last two are read from a folder only when it has none of the others: they are often notes.
 pub(crate) const EXTENSIONS: [&str; 6] = ["csv", "tsv", "xlsx", "xlsm", "txt", "dat"];
@@ -67,7 +67,7 @@ pub(crate) fn read(
 
 /// A file's table with a reading in each row.
 pub(crate) fn of_readings(mut table: Table, options: &ReadOptions) -> Result<Table, ReadError> {
-    drop_summary_rows(&mut table);
+    table.drop_summary_rows();
     let table = reshape::readings_in_rows(table, options.transpose)?;
     if table.columns.is_empty() || table.row_count() == 0 {
         let example = table
@@ -81,19 +81,6 @@ pub(crate) fn of_readings(mut table: Table, options: &ReadOptions) -> Result<Tab
         ));
     }
     Ok(table)
-}
-
-/// Rows such as `Total` or `Mean` at the foot of a table would pass for chips.
-fn drop_summary_rows(table: &mut Table) {
-    let Some(first) = table.texts.first() else { return };
-    let kept = (0..table.row_count())
-        .rfind(|&row| !names::is_summary(first.get(row)))
-        .map_or(table.row_count(), |last| last + 1);
-    if kept < table.row_count() && !first.iter().take(kept).any(names::is_summary) {
-        let note = format!("the last rows, from `{}` on, sum up the others and were left out", first.get(kept));
-        *table = table.select_rows(&(0..kept).collect_vec());
-        table.note(note);
-    }
 }
 
 fn name_chips(mut table: Table, id: &str, alone: bool, chip_per: Option<ChipPer>) -> Table {
@@ -133,25 +120,12 @@ pub(crate) fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The folder's tables, in natural order: `chip2` before `chip10`.
-fn list_folder(folder: &Path, notes: &mut Vec<String>) -> Result<Vec<PathBuf>, ReadError> {
-    let listing = std::fs::read_dir(folder).and_then(|entries| entries.map_ok(|entry| entry.path()).collect());
-    let mut paths: Vec<PathBuf> = listing.map_err(|error| ReadError::new(folder, error))?;
-    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    // Hidden files, and the lock files of open workbooks.
-    paths.retain(|path| !name(path).starts_with('.') && !name(path).starts_with("~$"));
-    paths.sort_by(|a, b| natord::compare(&name(a), &name(b)).then(a.cmp(b)));
-    let usual = &EXTENSIONS[..4];
+/// The folder's tables.
+pub(crate) fn list_folder(folder: &Path, notes: &mut Vec<String>) -> Result<Vec<PathBuf>, ReadError> {
+    let (paths, usual) = (crate::folder::contents(folder)?, &EXTENSIONS[..4]);
     let extensions = if paths.iter().any(|path| sheet::has_extension(path, usual)) { usual } else { &EXTENSIONS };
     let (tables, others): (Vec<_>, Vec<_>) =
         paths.into_iter().partition(|path| path.is_file() && sheet::has_extension(path, extensions));
-    if !others.is_empty() {
-        let more = if others.len() > 3 { format!(" and {} more", others.len() - 3) } else { String::new() };
-        notes.push(format!(
-            "{}: left out {}{more}",
-            folder.display(),
-            others.iter().take(3).map(|path| name(path)).join(", ")
-        ));
-    }
+    notes.extend(crate::folder::left_out(folder, &others));
     Ok(tables)
 }

@@ -113,6 +113,17 @@ impl Table {
         &self.files[0]
     }
 
+    /// The file that was read, or the folder that holds several.
+    pub fn source(&self) -> &Path {
+        crate::folder::common_path(self.files.iter().map(PathBuf::as_path))
+    }
+
+    /// Numbers the rows of a table that was made in memory as a later part of a longer one.
+    pub fn after_rows(mut self, earlier: usize) -> Self {
+        self.origins.iter_mut().for_each(|(_, line)| *line = line.saturating_add(earlier as u32));
+        self
+    }
+
     /// The line of its file that a row is on.
     pub fn line(&self, row: usize) -> usize {
         self.origins[row].1 as usize
@@ -133,6 +144,19 @@ impl Table {
             files: self.files.clone(),
             origins: rows.iter().map(|&row| self.origins[row]).collect(),
             notes: self.notes.clone(),
+        }
+    }
+
+    /// Drops rows such as `Total` or `Mean` from the foot of the table, where they would pass for chips.
+    pub fn drop_summary_rows(&mut self) {
+        let Some(first) = self.texts.first() else { return };
+        let kept = (0..self.row_count())
+            .rfind(|&row| !names::is_summary(first.get(row)))
+            .map_or(self.row_count(), |last| last + 1);
+        if kept < self.row_count() && !first.iter().take(kept).any(names::is_summary) {
+            let note = format!("the last rows, from `{}` on, sum up the others and were left out", first.get(kept));
+            *self = self.select_rows(&(0..kept).collect_vec());
+            self.note(note);
         }
     }
 

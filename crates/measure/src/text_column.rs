@@ -15,7 +15,7 @@ impl TextColumn {
         column
     }
 
-    pub(crate) fn empty(name: &str) -> Self {
+    pub fn empty(name: &str) -> Self {
         Self { name: name.to_owned(), ..Self::default() }
     }
 
@@ -41,7 +41,7 @@ impl TextColumn {
         &self.codes
     }
 
-    pub(crate) fn push(&mut self, cell: &str) {
+    pub fn push(&mut self, cell: &str) {
         // Repeats of a chip usually follow each other, which saves the hash.
         let previous = self.codes.last().map(|&code| code as usize).filter(|&code| self.levels[code] == cell);
         let known = previous.or_else(|| self.levels.get_index_of(cell));

@@ -40,7 +40,7 @@ impl HeatMap {
     pub(crate) fn draw(&self) -> Markup {
         let along = |axis: usize| self.tiles.iter().map(move |tile| tile.position[axis]);
         let [(left, right), (top, bottom)] = [0, 1].map(|axis| along(axis).minmax().into_option().unwrap_or_default());
-        let pitch = self.pitch();
+        let pitch = laocoon_measure::spacing(&self.tiles.iter().map(|tile| tile.position).collect_vec());
         let zoom = (LONGEST_SIDE / ((right - left).max(bottom - top) + pitch)).min(LARGEST_TILE / pitch);
         let side = (pitch * zoom).max(4.0);
         let (width, height) = ((right - left) * zoom + side, (bottom - top) * zoom + side);
@@ -71,18 +71,6 @@ impl HeatMap {
                 text x=(SCALE_WIDTH) y=(round(height + 34.0)) text-anchor="end" { (shown(limit)) }
             }
         }
-    }
-
-    /// The usual distance to the nearest tile, from a sample of them.
-    fn pitch(&self) -> f64 {
-        let nearest = |tile: &Tile| {
-            let distance = |other: &Tile| {
-                (other.position[0] - tile.position[0]).abs().max((other.position[1] - tile.position[1]).abs())
-            };
-            self.tiles.iter().map(distance).filter(|&distance| distance > 0.0).reduce(f64::min)
-        };
-        let sample = self.tiles.iter().step_by(self.tiles.len() / 64 + 1).filter_map(nearest);
-        Some(laocoon_measure::stats::median(sample)).filter(|pitch| pitch.is_finite()).unwrap_or(1.0)
     }
 
     fn colour(&self, share: f64) -> String {

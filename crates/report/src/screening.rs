@@ -7,6 +7,8 @@ use crate::{Cell, Chart, DataTable, Document, Series, Tone, significant};
 
 /// Suspects named in the ranking chart.
 const MOST_TAGGED: usize = 24;
+/// A longer table would push the verdict far off a terminal.
+const MOST_PRINTED: usize = 100;
 /// The chart stops at this power of ten, so that one huge effect does not flatten the rest.
 const CHART_DECADES: f64 = 12.0;
 
@@ -97,8 +99,14 @@ pub(crate) fn with_ranking<L>(
     } else {
         document
     };
-    match screening.lot.clear == ranked.len() {
-        true => document,
-        false => document.table(chip_table(ranked.into_iter().filter(|chip| chip.verdict != Verdict::Clear), places)),
+    let doubted = ranked.into_iter().filter(|chip| chip.verdict != Verdict::Clear).collect_vec();
+    let table = |chips: &[&ChipVerdict<L>]| chip_table(chips.iter().copied(), &places);
+    match doubted.split_at(doubted.len().min(MOST_PRINTED)) {
+        ([], _) => document,
+        (all, []) => document.table(table(all)),
+        (first, rest) => document
+            .table(table(first))
+            .paragraph(format!("Another {} are not clear; --format csv and the HTML report list all.", rest.len()))
+            .page_only(|page| page.table(table(rest))),
     }
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
+use laocoon_base::first_few;
 use laocoon_measure::stats::median;
 use laocoon_measure::{Progress, Table};
 use serde::Serialize;
@@ -101,9 +102,12 @@ impl TableSummary {
     }
 }
 
-fn some_of(count: usize, names: &[String]) -> String {
-    let more = if count > PREVIEW { ", …" } else { "" };
-    format!("{count}: {}{more}", names.iter().take(PREVIEW).join(", "))
+/// `names` are the first of `count`.
+fn preview(count: usize, names: &[String]) -> String {
+    format!(
+        "{count}: {}",
+        first_few((0..count).map(|place| names.get(place).map_or("", String::as_str)), PREVIEW.min(names.len()))
+    )
 }
 
 impl Report for TableSummary {
@@ -114,15 +118,15 @@ impl Report for TableSummary {
             ("Rows".to_owned(), self.rows.to_string()),
             ("Chips".to_owned(), format!("{}; readings of each: {readings}", self.chips)),
             ("Header".to_owned(), if self.header { "yes" } else { "none" }.to_owned()),
-            ("Numeric columns".to_owned(), some_of(self.columns.len(), &self.columns)),
+            ("Numeric columns".to_owned(), preview(self.columns.len(), &self.columns)),
             ("Values".to_owned(), format!("{minimum} to {maximum}, median {median}; {} missing", self.missing_values)),
         ];
         facts.extend(
             self.text_columns
                 .iter()
-                .map(|text| (format!("Column `{}`", text.name), some_of(text.distinct, &text.first_values))),
+                .map(|text| (format!("Column `{}`", text.name), preview(text.distinct, &text.first_values))),
         );
-        Document::new(format!("Table read from {}", self.table.file().display()))
+        Document::new(format!("Table read from {}", self.table.source().display()))
             .facts(facts)
             .table(self.first(PREVIEW, PREVIEW))
             .warnings(&self.notes)

@@ -19,6 +19,7 @@
 //! # Ok::<(), laocoon_screen::ScreenError>(())
 //! ```
 
+mod lanes;
 pub mod population;
 mod ranks;
 pub mod rings;

@@ -1,7 +1,7 @@
 //! What every screening method ends in.
 
 use itertools::Itertools;
-use laocoon_base::{FalseAlarmRate, Verdict};
+use laocoon_base::{FalseAlarmRate, Verdict, counted};
 use serde::Serialize;
 use statrs::distribution::{Binomial, DiscreteCDF};
 
@@ -50,22 +50,24 @@ impl<L> Screening<L> {
             judged.sorted_by(f64::total_cmp).zip(1..).map(|(p, rank)| p * (suspect + clear) as f64 / f64::from(rank));
         let p_value = scaled.fold(1.0, f64::min);
         let total = chips.len();
-        let by_chance = format!("{suspect} of {total} chips flagged, too weakly to count against a lot of this size");
+        let all = counted(total, "chip");
+        let by_chance = format!("{suspect} of {all} flagged, too weakly to count against a lot of this size");
         let by_count = Binomial::new(false_alarm.get(), total as u64).expect("the rate is a probability");
         // Chips share their reference, so their false alarms come in runs: hence the stricter bounds.
         let too_many = suspect as f64 > 4.0 * false_alarm.get() * total as f64
             && by_count.sf(suspect as u64 - 1) < false_alarm.get() / 3.0;
         let (verdict, reason) = match (suspect, inconclusive) {
-            (1.., _) if p_value <= false_alarm.get() => {
-                (Verdict::Suspect, format!("{suspect} of {total} chips flagged"))
-            }
-            (0, 1..) => (Verdict::Inconclusive, format!("{inconclusive} of {total} chips could not be judged")),
+            (1.., _) if p_value <= false_alarm.get() => (Verdict::Suspect, format!("{suspect} of {all} flagged")),
+            (0, 1..) => (Verdict::Inconclusive, format!("{inconclusive} of {all} could not be judged")),
             (_, 1..) => (Verdict::Inconclusive, format!("{inconclusive} could not be judged, and {by_chance}")),
             (1.., 0) if too_many => (
                 Verdict::Inconclusive,
-                format!("{suspect} of {total} chips flagged: more than chance explains, but none strongly"),
+                format!("{suspect} of {all} flagged: more than chance explains, but none strongly"),
             ),
-            (0, 0) => (Verdict::Clear, format!("none of {total} chips flagged")),
+            (0, 0) => (
+                Verdict::Clear,
+                if total == 1 { "its one chip is not flagged".to_owned() } else { format!("none of {all} flagged") },
+            ),
             (_, 0) => (Verdict::Clear, by_chance),
         };
         Self {

@@ -157,3 +157,42 @@ fn captures_that_cannot_be_compared_are_inconclusive() {
     }
     assert_eq!(verdict(single, [single; 12]), Verdict::Clear);
 }
+
+fn verdicts(lot: impl IntoIterator<Item = Capture>, golden: Vec<Capture>, baseline: Vec<Capture>) -> Vec<Verdict> {
+    let [golden, baseline] = [golden, baseline].map(|captures| TraceSet::join(captures).ok());
+    let inputs = Inputs { lot: TraceSet::join(lot).unwrap(), golden, baseline };
+    let result = screen(inputs, &[], FalseAlarmRate::new(0.001).unwrap(), &|_, _| {}).unwrap();
+    result.screening.chips.iter().map(|chip| chip.verdict).collect()
+}
+
+#[test]
+fn a_capture_cannot_vouch_for_itself() {
+    let one = || vec![capture(1, USUAL)];
+    assert_eq!(verdicts(one(), one(), vec![]), [Verdict::Inconclusive]);
+    assert_eq!(verdicts(one(), vec![], one()), [Verdict::Inconclusive]);
+    assert_eq!(verdicts(one(), (1..9).map(|chip| capture(chip, USUAL)).collect(), vec![]), [Verdict::Clear]);
+}
+
+#[test]
+fn a_chip_that_draws_twice_what_its_batch_does_is_not_cleared() {
+    let lot = (0..12).map(|chip| capture(chip, Bench { gain: if chip == 0 { 2.0 } else { 1.0 }, ..USUAL }));
+    let found = verdicts(lot, vec![], vec![]);
+    assert_eq!((found[0], &found[1..]), (Verdict::Inconclusive, &[Verdict::Clear; 11][..]));
+}
+
+#[test]
+fn a_growing_step_against_one_capture_is_inconclusive_before_it_is_suspect() {
+    let steps: [fn(usize, usize) -> f64; 7] = [
+        |_, _| 0.0,
+        |_, sample| 0.02 * f64::from(sample < 120),
+        |_, sample| 0.03 * f64::from(sample < 120),
+        |_, sample| 0.04 * f64::from(sample < 120),
+        |_, sample| 0.05 * f64::from(sample < 120),
+        |_, sample| 0.06 * f64::from(sample < 120),
+        |_, sample| 0.2 * f64::from(sample < 120),
+    ];
+    let chips = steps.map(|added| judge(Bench { added, ..FLAT }, [FLAT]).screening.chips.remove(0));
+    assert_eq!((chips[0].verdict, chips[6].verdict), (Verdict::Clear, Verdict::Suspect));
+    assert!(chips.iter().any(|chip| chip.verdict == Verdict::Inconclusive && chip.reason.contains("four times")));
+    assert_eq!((chips[6].locations[0].start, chips[6].locations[0].end), (0, 120));
+}

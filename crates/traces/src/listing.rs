@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use laocoon_measure::{ReadError, ReadOptions, Table};
+use laocoon_measure::{ReadError, ReadOptions, Table, folder, manifest};
 
 use crate::formats::{Text, classify_text, extension, is_binary};
 
@@ -69,14 +69,7 @@ fn list_path(path: &Path, options: &ReadOptions, notes: &mut Vec<String>) -> Res
     }
     let (mut files, mut others) = (Vec::new(), Vec::new());
     walk(path, 0, options, &mut files, &mut others)?;
-    if !others.is_empty() {
-        let more = if others.len() > 3 { format!(" and {} more", others.len() - 3) } else { String::new() };
-        notes.push(format!(
-            "{}: left out {}{more}",
-            path.display(),
-            others.iter().take(3).map(|other| name(other)).join(", ")
-        ));
-    }
+    notes.extend(folder::left_out(path, &others));
     if files.is_empty() {
         return Err(ReadError::new(path, "there is no file of traces here"));
     }
@@ -101,10 +94,7 @@ fn walk(
     files: &mut Vec<PathBuf>,
     others: &mut Vec<PathBuf>,
 ) -> Result<(), ReadError> {
-    let listing = std::fs::read_dir(folder).and_then(|entries| entries.map_ok(|entry| entry.path()).collect());
-    let mut paths: Vec<PathBuf> = listing.map_err(|error| ReadError::new(folder, error))?;
-    paths.retain(|path| !name(path).starts_with(['.', '~']));
-    paths.sort_by(|a, b| natord::compare(&name(a), &name(b)).then(a.cmp(b)));
+    let paths = folder::contents(folder)?;
     let has_folders = paths.iter().any(|path| path.is_dir());
     let rank = |path: &PathBuf| match extension(path).as_str() {
         _ if path.is_dir() => Some(3).filter(|_| depth < MAX_DEPTH),
@@ -140,21 +130,11 @@ fn list_manifest(
     entries: &mut Vec<Entry>,
 ) -> Result<(), ReadError> {
     let manifest = Table::read_sheet(path, &ReadOptions::default())?;
-    if let Some(unknown) = manifest.columns().iter().find(|name| name.eq_ignore_ascii_case("row")) {
-        return Err(ReadError::new(path, format!("a manifest's column is named `rows`, not `{unknown}`")));
-    }
-    for row in 0..manifest.row_count() {
-        let cell = |name| manifest.text(name).map(|text| text.get(row).to_owned()).filter(|cell| !cell.is_empty());
-        let file = cell("file").ok_or_else(|| manifest.error_at(row, "the `file` cell is empty"))?;
-        let file = path.with_file_name("").join(file.replace('\\', "/"));
-        if !file.exists() {
-            return Err(manifest
-                .error_at(row, format!("there is no file {}; paths are relative to the manifest", file.display())));
-        }
-        let (rows, owners) =
-            (cell("rows").map(|rows| (rows, manifest.error_at(row, ""))), ["chip", "label", "batch"].map(cell));
-        let listed = list_path(&file, options, notes)?.into_iter();
-        entries.extend(listed.map(|entry| Entry { rows: rows.clone(), owners: owners.clone(), ..entry }));
+    for listed in manifest::list(&manifest)? {
+        let cell = |name| listed.cell(name).map(str::to_owned);
+        let (rows, owners) = (cell("rows").map(|rows| (rows, listed.error(""))), ["chip", "label", "batch"].map(cell));
+        let files = list_path(&listed.path, options, notes)?.into_iter();
+        entries.extend(files.map(|entry| Entry { rows: rows.clone(), owners: owners.clone(), ..entry }));
     }
     Ok(())
 }

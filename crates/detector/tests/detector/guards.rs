@@ -132,3 +132,16 @@ fn tables_with_nothing_to_learn_are_refused() {
     assert_refused(refusal(readings(300), vec![text("label", 300, |row| row.to_string())]), "300 different labels");
     assert_refused(refusal(readings(8) * 1e200, vec![alternating(8)]), "table:1: `ro1`");
 }
+
+#[test]
+fn inputs_named_for_their_classes_are_labelled_and_split_by_their_batches() {
+    let chips = text("chip", 80, |row| ["golden", "trojan"][row % 2].to_owned());
+    let with_days =
+        labelled(&table(readings(80), vec![chips.clone(), text("batch", 80, |row| (row / 40).to_string())]));
+    assert_eq!(with_days.summary().classes.names, ["golden", "trojan"]);
+    assert_eq!((with_days.summary().split_by.as_str(), with_days.summary().groups), ("batch", 2));
+    assert_mentions(with_days.warnings(), "may not hold for a new chip");
+    let without = table(readings(80), vec![chips]);
+    assert_refused(evaluated(&without, &LabelOptions::default()), "only one chip");
+    assert_mentions(&evaluated(&without, &by_row()).unwrap().warnings, "recognising the chip");
+}

@@ -54,3 +54,21 @@ fn newer_and_foreign_files_are_told_apart_from_damaged_ones() {
         assert_refused(Detector::from_bytes(foreign.as_bytes()), "not a model file");
     }
 }
+
+#[test]
+fn stored_models_of_traces_still_repeat_their_preprocessing_and_give_their_scores() {
+    let sample = |(trace, sample): (usize, usize)| {
+        3.0 * ((sample as f64).sin() + f64::from(trace == 1 && (8..16).contains(&sample)))
+    };
+    let samples = (0..64).map(|place| sample((place / 32, place % 32))).collect();
+    let traces = laocoon_traces::Capture::new("a", None, None, laocoon_traces::InMemory::new(samples, 32)).traces;
+    // Written by the first release. Never rewrite them.
+    for (stored, scores) in [
+        (include_str!("network-1.model"), [-2.353574, 3.985706]),
+        (include_str!("mixture-1.model"), [-34.232891, 36.385230]),
+    ] {
+        let found = Detector::from_bytes(stored.as_bytes()).unwrap().predict_traces(&traces).unwrap().rows;
+        // A network sums in single precision, in an order that depends on the processor.
+        assert!(found.iter().zip(scores).all(|(row, score)| (row.score.unwrap() - score).abs() < 1e-4), "{found:?}");
+    }
+}

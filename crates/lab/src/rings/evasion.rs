@@ -192,14 +192,7 @@ pub fn attack_screen(
     }
     let (golden, hosts) = lot.chips.split_at(lot.chips.len() / 2);
     let places = floorplan.clone().unwrap_or_else(|| Floorplan::grid(Grid { rows: 1, columns: lot.rings.len() }));
-    let first = places.positions()[0];
-    let pitch = places
-        .positions()
-        .iter()
-        .map(|other| (other[0] - first[0]).hypot(other[1] - first[1]))
-        .filter(|&gap| gap > 0.0)
-        .reduce(f64::min)
-        .unwrap_or(1.0);
+    let pitch = places.spacing();
     let bench = Bench { golden: Lot::new(golden.to_vec()), hosts, floorplan, places, pitch, settings };
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(settings.seed);
     let measure = |shapes: Vec<Shape>| {

@@ -120,6 +120,56 @@ fn a_baseline_must_be_of_the_same_chip() {
 }
 
 #[test]
+fn a_baseline_under_other_names_is_paired_by_its_rings() {
+    let renamed = |plan| other_lot(plan, |chip| chip.id = format!("before {}", chip.id));
+    expect(&changed(|inputs| inputs.baseline = renamed(Plan { run: 1, ..clean(1) })), Clear, [], "rings match");
+    for (seed, verdict) in [(1, Clear), (2, Inconclusive)] {
+        let result = changed(|inputs| {
+            inputs.baseline = renamed(Plan { run: 1, ..clean(seed) });
+            [&mut inputs.lot].into_iter().chain(&mut inputs.baseline).for_each(|lot| lot.chips.truncate(1));
+        });
+        assert_eq!(result.screening.lot.verdict, verdict);
+    }
+}
+
+#[test]
+fn a_lot_that_is_slower_as_a_whole_is_not_cleared_and_a_faster_one_hides_nothing() {
+    let with_golden = |factor: f64, first: f64| {
+        changed(|inputs| {
+            inputs.golden = other_lot(clean(2), |_| {});
+            let golden = inputs.golden.iter_mut().flat_map(|lot| &mut lot.chips).map(|chip| (chip, 1.0));
+            for (place, (chip, factor)) in
+                inputs.lot.chips.iter_mut().map(|chip| (chip, factor)).chain(golden).enumerate()
+            {
+                let speed = chip.readings.mean().unwrap();
+                chip.readings *= factor * (200.0 + 0.25 * (place % 24) as f64) / speed;
+            }
+            inputs.lot.chips[0].readings *= first;
+        })
+    };
+    assert_eq!(with_golden(1.0, 1.0).screening.lot.verdict, Clear);
+    assert_eq!(with_golden(0.988, 1.0).screening.lot.verdict, Inconclusive);
+    assert_eq!(with_golden(1.1, 1.0).screening.lot.verdict, Clear);
+    assert_eq!(with_verdict(&with_golden(1.1, 0.93), Suspect), [0]);
+}
+
+#[test]
+fn chips_that_all_change_state_are_judged_against_their_own_clean_rows() {
+    let mut mixed = inputs(&Plan { chips: 8, readings: 30, ..clean(1) });
+    mixed
+        .lot
+        .chips
+        .iter_mut()
+        .for_each(|chip| chip.readings.slice_mut(s![10..20, ..]).mapv_inplace(|value| 0.9 * value));
+    let result = screened(mixed.clone());
+    expect(&result, Inconclusive, 0..8, "--baseline-rows 1");
+    assert!(result.screening.chips[0].reason.contains("readings 11-20 are 10."), "{:?}", result.screening.chips[0]);
+    let result = screened(mixed.with_baseline_rows("1-10", Settings::default().drift).unwrap());
+    assert_eq!(with_verdict(&result, Suspect), [0, 2, 4, 6, 8, 10, 12, 14]);
+    assert_eq!([&result.screening.chips[0].id, &result.screening.chips[1].id], ["sim1-1:11-20", "sim1-1:21-30"]);
+}
+
+#[test]
 fn a_warmer_day_is_never_suspect() {
     let cooler = |factor: f64| {
         changed(|inputs| inputs.baseline = other_lot(Plan { run: 1, ..clean(1) }, |chip| chip.readings *= factor))

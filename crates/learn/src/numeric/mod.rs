@@ -25,19 +25,13 @@ pub(crate) use vector::{
 /// Compiles `body`, and what it inlines, for each instruction set, and runs the best one at hand.
 macro_rules! vectorised {
     ($body:expr) => {
-        $crate::numeric::dispatch(
+        laocoon_base::vectorised(
             #[inline(always)]
             || $body,
         )
     };
 }
 pub(crate) use vectorised;
-
-/// Taking `body` as `FnOnce` spares it a shim, which would be compiled for the oldest instruction set.
-#[inline(always)]
-pub(crate) fn dispatch<R>(body: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(body)
-}
 
 /// `0..count` in ranges of a fixed size, so that the thread count cannot change a sum.
 pub(crate) fn blocks(count: usize, size: usize) -> impl IndexedParallelIterator<Item = Range<usize>> {

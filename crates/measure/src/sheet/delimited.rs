@@ -10,13 +10,15 @@ use super::layout::Layout;
 use super::piece::Piece;
 use super::rows::{self, Rows};
 use super::{SAMPLE_ROWS, Source, cell_text, number};
-use crate::{ReadError, ReadOptions, Table};
+use crate::{ReadError, ReadOptions, Table, limits};
 
 const MAX_FILE_BYTES: u64 = 8 << 30;
 /// From this size on a file is mapped, which saves a copy of it.
 const MAPPED_BYTES: u64 = 16 << 20;
 /// In order of preference: a comma may also be a decimal mark, and a space may be padding.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
+/// How gzip, zip, Zstandard and xz files start.
+const PACKED_STARTS: [&[u8]; 4] = [b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ"];
 
 pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadError> {
     let unreadable = |error| ReadError::new(path, error);
@@ -36,10 +38,19 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadErro
 }
 
 pub(crate) fn parse(path: &Path, bytes: &[u8], options: &ReadOptions) -> Result<Table, ReadError> {
+    if PACKED_STARTS.iter().any(|start| bytes.starts_with(start)) {
+        return Err(ReadError::new(
+            path,
+            "the file is compressed; unpack it first, or name it .xlsx if it is a workbook",
+        ));
+    }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed || text.bytes().take(1024).any(|byte| byte == 0) {
         let line = text.split('\n').take_while(|line| !line.contains(['\u{fffd}', '\0'])).count() + 1;
         return Err(ReadError::at(path, line, "this is not UTF-8 text; save the file as CSV UTF-8"));
+    }
+    for (number, line) in Piece::whole(&text, b',').numbered_lines().take(SAMPLE_ROWS) {
+        limits::check_width(line).map_err(|cause| ReadError::at(path, number, cause))?;
     }
     let separator = find_separator(&text);
     let (text, separator) = without_alignment(&text, separator);

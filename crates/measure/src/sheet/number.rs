@@ -4,7 +4,8 @@ use crate::DecimalMark;
 
 const MISSING: [&str; 9] = ["", "na", "n/a", "nan", "null", "none", "-", "--", "?"];
 
-pub(super) fn is_missing(cell: &str) -> bool {
+/// Whether a cell says that it has no value.
+pub fn is_missing(cell: &str) -> bool {
     // Spreadsheet errors: #N/A, #DIV/0!, #NAME? and the like.
     let sheet_error = cell.starts_with('#') && (cell == "#N/A" || cell.ends_with(['!', '?']));
     sheet_error || MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))

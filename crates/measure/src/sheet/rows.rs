@@ -7,10 +7,8 @@ use rayon::prelude::*;
 
 use super::layout::{Column, Layout};
 use super::{Source, cell_text, number};
+use crate::limits::MAX_VALUES;
 use crate::{DecimalMark, ReadError, Table, TextColumn};
-
-/// The most numbers that one file may hold: 8 GiB of them.
-const MAX_VALUES: usize = 1 << 30;
 
 /// Fills a table from parts in parallel. Each part comes with the most rows that it can hold.
 pub(super) fn build<P: Sync>(

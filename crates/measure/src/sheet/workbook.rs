@@ -1,7 +1,7 @@
 //! XLSX workbooks.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use calamine::{DataRef, Reader, SheetType, Xlsx};
@@ -11,12 +11,17 @@ use itertools::Itertools;
 use super::layout::Layout;
 use super::rows;
 use super::{Record, SAMPLE_ROWS, Source, cell_text, number};
-use crate::{ReadError, ReadOptions, Table};
+use crate::{ReadError, ReadOptions, Table, limits};
 
 /// The most cells in one worksheet, counting the empty ones left of a value.
 const MAX_CELLS: usize = 100_000_000;
+/// The most that those empty cells may outnumber the values by.
+const MAX_SPARE_CELLS: usize = 10_000_000;
+/// A part of a workbook may unpack to this size, however tightly it is packed.
+const HARMLESS_BYTES: u64 = 32 << 20;
 
 pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadError> {
+    check_packing(path).map_err(|cause| ReadError::new(path, cause))?;
     let mut book: Xlsx<_> = calamine::open_workbook(path).map_err(|error| unreadable(path, error))?;
     let worksheets = book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let names = worksheets.map(|sheet| sheet.name.clone()).collect_vec();
@@ -51,6 +56,22 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadErro
     Ok(table)
 }
 
+/// Counts what the parts really unpack to, as an archive may declare any size. Damage is left to the reader.
+fn check_packing(path: &Path) -> Result<(), String> {
+    let Ok(file) = File::open(path) else { return Ok(()) };
+    let packed = file.metadata().map_or(0, |metadata| metadata.len());
+    let Ok(mut archive) = zip::ZipArchive::new(BufReader::new(file)) else { return Ok(()) };
+    let (most, mut unpacked) = (limits::most_unpacked(packed, HARMLESS_BYTES), 0);
+    for place in 0..archive.len() {
+        let Ok(part) = archive.by_index(place) else { continue };
+        let mut part = part.take(most + 1 - unpacked);
+        let _ = io::copy(&mut part, &mut io::sink());
+        unpacked = most + 1 - part.limit();
+        limits::check_packing(packed, unpacked, HARMLESS_BYTES)?;
+    }
+    Ok(())
+}
+
 fn unreadable(path: &Path, error: calamine::XlsxError) -> ReadError {
     ReadError::new(path, format!("not a readable XLSX workbook: {error}"))
 }
@@ -64,7 +85,7 @@ fn holds_numbers(records: &[Record]) -> bool {
 fn read_records(book: &mut Xlsx<BufReader<File>>, sheet: &str, path: &Path) -> Result<Vec<Record>, ReadError> {
     let mut reader = book.worksheet_cells_reader(sheet).map_err(|error| unreadable(path, error))?;
     let mut records = Vec::<Record>::new();
-    let mut total = 0;
+    let (mut total, mut values) = (0, 0);
     while let Some(cell) = reader.next_cell().map_err(|error| unreadable(path, error))? {
         let text = spell(cell.get_value());
         if text.trim().is_empty() {
@@ -82,7 +103,11 @@ fn read_records(book: &mut Xlsx<BufReader<File>>, sheet: &str, path: &Path) -> R
                 "the worksheet lists this cell out of order",
             ));
         }
-        total += column + 1 - record.cells.len();
+        (total, values) = (total + column + 1 - record.cells.len(), values + 1);
+        if total > 2 * values + MAX_SPARE_CELLS {
+            let cause = format!("the values lie apart by more than the limit of {MAX_SPARE_CELLS} empty cells");
+            return Err(Source { path, separator: None }.error(line, column, cause));
+        }
         if total > MAX_CELLS {
             return Err(ReadError::new(
                 path,

@@ -105,3 +105,17 @@ fn positions_by_name_number_or_order() {
     }
     assert!(place("ring,x,y\nro1,1,1\nro3,2,2\n").unwrap_err().to_string().ends_with("no position for the ring `ro2`"));
 }
+
+#[test]
+fn a_manifest_takes_patterns_and_folders_and_no_row_twice() {
+    let folder = Folder::new();
+    for name in ["raw/die10.csv", "raw/die2.csv", "raw/~$die2.csv", "more/x.csv"] {
+        folder.file(name, "ro1,ro2\n200,210\n180,190\n");
+    }
+    let read = |text: &str| laocoon_measure::Table::read(&[folder.file("m.csv", text)], &ReadOptions::default());
+    let table = read("file,rows,label\nraw/*.csv,1,clean\nmore,2,trojan\n").unwrap();
+    assert!(table.chip().unwrap().iter().eq(["die2", "die10", "x"]));
+    assert_eq!(table.values().column(0).to_vec(), [200.0, 200.0, 180.0]);
+    assert!(read("file\nraw/*.xlsx\n").unwrap_err().to_string().contains("m.csv:2: there is no file"));
+    assert!(read("file,rows\nmore,1-2 2\n").unwrap_err().to_string().contains("row 2 is listed twice"));
+}

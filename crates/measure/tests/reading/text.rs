@@ -144,3 +144,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn compressed_files_and_endless_lines_are_named_for_what_they_are() {
+    assert!(read("a.csv.gz", b"\x1f\x8b\x08\0").unwrap_err().contains("compressed"));
+    assert!(
+        read("a.csv", "1,".repeat(3_000_000)).unwrap_err().starts_with("a.csv:1: this line has more than the limit")
+    );
+}

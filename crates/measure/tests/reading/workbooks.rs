@@ -72,3 +72,11 @@ fn a_second_table_is_not_passed_over() {
 fn a_damaged_workbook_is_refused() {
     assert!(read("a.xlsx", &workbook(&[ROW])[..300]).unwrap_err().starts_with("a.xlsx: not a readable XLSX workbook"));
 }
+
+#[test]
+fn a_workbook_that_is_mostly_air_is_refused() {
+    let padded = format!("{ROW}{}", " ".repeat(40 << 20));
+    assert!(read("a.xlsx", workbook(&[&padded])).unwrap_err().contains("over 100 times its size"));
+    let scattered = (1..1000).map(|row| format!(r#"<row r="{row}"><c r="XFD{row}"><v>1</v></c></row>"#)).join("");
+    assert!(read("a.xlsx", workbook(&[&scattered])).unwrap_err().contains("empty cells"));
+}

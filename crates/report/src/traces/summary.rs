@@ -58,7 +58,7 @@ impl TraceSummary {
             channels: traces.channels().to_vec(),
             captures: traces.captures().into_iter().map(summarise).collect(),
             notes: traces.notes.clone(),
-            title: format!("Traces read from {}", traces.file().display()),
+            title: format!("Traces read from {}", traces.source().display()),
             chart: lines.into_iter().fold(axis.chart(unit(&info)), Chart::with),
             first_values,
             info,

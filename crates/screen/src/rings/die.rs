@@ -1,7 +1,6 @@
 //! The geometry of the rings, in units of their usual spacing.
 
 use itertools::Itertools;
-use laocoon_measure::stats::median;
 use rayon::prelude::*;
 
 /// Dense algebra costs the cube of this, so larger dies are cut into blocks.
@@ -33,10 +32,7 @@ impl Die {
             others.k_smallest_by(NEIGHBOURS, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).collect_vec()
         };
         let nearest: Vec<_> = (0..ring_count).into_par_iter().map(nearest).collect();
-        let pitch = median(
-            nearest.iter().filter_map(|list| list.iter().map(|pair| pair.0.sqrt()).find(|&distance| distance > 0.0)),
-        );
-        let pitch = if pitch.is_nan() { 1.0 } else { pitch };
+        let pitch = laocoon_measure::spacing(&positions);
         let positions = positions.iter().map(|position| position.map(|along| along / pitch)).collect_vec();
         let neighbours = nearest.into_iter().map(|list| list.into_iter().map(|pair| pair.1).collect()).collect();
         Self { blocks: cut((0..ring_count).collect(), &positions, MAX_BLOCK), positions, placed, neighbours }

@@ -5,7 +5,7 @@ mod default;
 mod die;
 pub mod features;
 mod finding;
-mod lanes;
+mod own_baseline;
 pub mod paper;
 mod pattern;
 mod portrait;
@@ -194,7 +194,7 @@ pub fn screen(inputs: Inputs, settings: &Settings) -> Result<RingScreening, Scre
 /// Evidence of a Trojan outweighs a gap in the data; a gap outweighs the absence of evidence.
 fn weigh(remarks: &Remarks, finding: &Finding) -> (Verdict, String) {
     let (verdict, reasons) = match &remarks.unusable {
-        Some(fault) => return (Verdict::Inconclusive, fault.clone()),
+        Some(fault) => (Verdict::Inconclusive, vec![fault]),
         None if finding.flagged => {
             (Verdict::Suspect, std::iter::once(&finding.seen).chain(&remarks.doubts).collect_vec())
         }
@@ -203,5 +203,5 @@ fn weigh(remarks: &Remarks, finding: &Finding) -> (Verdict, String) {
             (if doubts.is_empty() { Verdict::Clear } else { Verdict::Inconclusive }, doubts)
         }
     };
-    (verdict, reasons.into_iter().chain(&remarks.notes).join("; "))
+    (verdict, reasons.into_iter().chain(&remarks.detail).chain(&remarks.notes).join("; "))
 }

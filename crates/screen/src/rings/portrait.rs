@@ -4,7 +4,7 @@ use laocoon_measure::stats::median;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, s};
 
 use super::die::Die;
-use super::lanes::{dot, known, presence, sum, vectorised};
+use crate::lanes::{dot, known, presence, sum, vectorised};
 
 /// The fewest readings that say anything about behaviour over time.
 pub(super) const MIN_TIMELINE: usize = 10;

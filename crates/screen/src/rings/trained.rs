@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 use laocoon_detector::Detector;
-use laocoon_measure::stats::mean;
 use laocoon_measure::{Chip, Lot, Table, match_columns};
 
 use super::checks::{Checked, CheckedChip};
@@ -10,14 +9,14 @@ use super::features::{FeaturePlan, FeatureSet};
 use super::finding::{Finding, Findings};
 use super::{Setting, Settings};
 use crate::ScreenError;
-use crate::ranks::{CleanScores, Rank};
+use crate::ranks::{CleanScores, Rank, Scored};
 
 pub(super) fn judge(detector: &Detector, checked: &Checked, settings: &Settings) -> Result<Findings, ScreenError> {
     let mut findings = Findings { settings: vec![Setting::Model], ..Findings::default() };
     let scores = chip_scores(detector, &checked.lot, &checked.rings, &mut findings.warnings)?;
     let clean =
         CleanScores::new(detector, chip_scores(detector, &checked.golden, &checked.rings, &mut findings.warnings)?)?;
-    let finding = |score: f64| {
+    let finding = |score: Scored| {
         let Rank { p_value, seen, doubt } = clean.rank(score);
         Finding { p_value, flagged: p_value <= settings.false_alarm.get(), seen, doubt, ..Finding::untested() }
     };
@@ -32,7 +31,7 @@ fn chip_scores(
     chips: &[CheckedChip],
     rings: &[String],
     warnings: &mut Vec<String>,
-) -> Result<Vec<f64>, ScreenError> {
+) -> Result<Vec<Scored>, ScreenError> {
     if chips.is_empty() {
         return Ok(Vec::new());
     }
@@ -56,7 +55,11 @@ fn chip_scores(
     let misfit = |error: laocoon_detector::Error| ScreenError(format!("the lot does not fit the model: {error}"));
     let (rows, remarks) = detector.matrix_of(&table).map_err(misfit)?;
     warnings.extend(remarks);
-    let scores = detector.score_rows(rows.view()).map_err(misfit)?.scores;
+    let scores = Scored::rows(detector, rows.view()).map_err(misfit)?;
     let owners = table.chip().expect("a lot's table names its chips").codes().iter().zip(scores);
-    Ok(owners.chunk_by(|(owner, _)| **owner).into_iter().map(|(_, rows)| mean(rows.map(|(_, score)| score))).collect())
+    Ok(owners
+        .chunk_by(|(owner, _)| **owner)
+        .into_iter()
+        .map(|(_, rows)| Scored::mean(&rows.map(|(_, score)| score).collect_vec()))
+        .collect())
 }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use laocoon_measure::stats::median;
 use rayon::prelude::*;
 
+use super::doubts;
 use super::finding::{Judgement, judge};
 use super::probes::Probes;
 use super::reference::Reference;
@@ -74,7 +75,9 @@ impl<'a> Comparer<'a> {
         let joined = found.into_iter().reduce(|a, b| {
             a.into_iter().zip(b).map(|(a, b)| Judgement::either(vec![a, b], self.false_alarm)).collect()
         });
-        let joined = joined.expect("one setting applies");
+        let mut joined = joined.expect("one setting applies");
+        doubts::raise(lot, golden, baseline, &mut joined);
+        joined.iter_mut().for_each(|judgement| judgement.heed_hint(self.false_alarm, lot.len()));
         if joined.iter().any(|judgement| judgement.assumed) {
             warnings.push(format!(
                 "the reference has fewer than {MIN_REFERENCE} chips or batches, too few to measure how clean ones differ, so the \
@@ -126,12 +129,14 @@ impl<'a> Comparer<'a> {
         let by_batch = (MIN_REFERENCE..chips(members))
             .contains(&batches(members))
             .then(|| Reference::new(self.probes, &self.leverage, members.clone(), |member| member.batch.as_deref()));
-        if let Some(copy) = lot.iter().find(|capture| members.iter().any(|member| member.mean == capture.mean)) {
-            warnings.push(format!("`{}` is among the golden traces too, so its verdict says nothing", copy.chip));
-        }
         let judge = |capture: &Summary| {
             let new_batch = members.iter().all(|member| member.batch != capture.batch);
-            self.judge_one(capture, by_batch.as_ref().filter(|_| new_batch).unwrap_or(&by_chip), None)
+            // A chip cannot vouch for itself.
+            match members.iter().position(|member| member.mean == capture.mean) {
+                None => self.judge_one(capture, by_batch.as_ref().filter(|_| new_batch).unwrap_or(&by_chip), None),
+                own if by_chip.others(own).next().is_some() => self.judge_one(capture, &by_chip, own),
+                _ => Judgement::impossible("its traces are the golden traces themselves"),
+            }
         };
         lot.par_iter().map(judge).collect()
     }

@@ -17,9 +17,14 @@ use crate::tail::{SMALLEST_P, Tail, in_any_of, normal_score};
 use crate::{ChipVerdict, Screening, Verdict};
 
 const MOST_LOCATIONS: usize = 5;
+/// Windows whose normal scores are this near are as good as each other.
+const TIE: f64 = 0.05;
 const MOST_LISTED_TRACES: usize = 20;
 /// The chips whose curves are kept for the report.
 const MOST_SHOWN: usize = 4;
+/// A clean lot is sent back for more traces at this many times the false-alarm rate, and never more often than the second.
+const HINT_FACTOR: f64 = 5.0;
+const MOST_HINTS: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -102,6 +107,8 @@ pub(super) struct Judgement {
     /// Whether the reference was too small to measure its own variation.
     pub assumed: bool,
     reason: String,
+    /// With such a reference: the chance that a clean capture differs as much over half of the trace.
+    hint: f64,
     windows: Vec<Window>,
     sensitivity: Vec<Sensitivity>,
     evidence: Option<Evidence>,
@@ -115,9 +122,25 @@ impl Judgement {
             p_value: 1.0,
             assumed: false,
             reason: reason.to_owned(),
+            hint: 1.0,
             windows,
             sensitivity,
             evidence: None,
+        }
+    }
+
+    /// Withholds a clear verdict.
+    pub fn doubt(&mut self, reason: &str) {
+        if self.verdict == Verdict::Clear {
+            (self.verdict, self.reason) = (Verdict::Inconclusive, reason.to_owned());
+        }
+    }
+
+    /// A Trojan that is always on shows in the widest windows, where thousands of other tests leave it few false alarms
+    /// to spend, and where a small reference's own luck can cancel half of it. A few more traces would settle that.
+    pub fn heed_hint(&mut self, false_alarm: f64, captures: usize) {
+        if self.hint * captures as f64 <= (HINT_FACTOR * false_alarm).min(MOST_HINTS) {
+            self.doubt("half of its trace differs from the reference's, by too little to convict and too much to clear; capture four times as many traces of both, in one batch");
         }
     }
 
@@ -174,6 +197,7 @@ pub(super) fn judge(
         allow_for_drift(reference, &mut spread);
     }
     let peaks = reference.peaks(&deviation, &spread);
+    let hint = if allowance.is_some() { reference.widest_p_value(&deviation, &spread) } else { 1.0 };
     let (mut p_value, mut reason) = (reference.p_value(&peaks, member), None);
     let mut windows = windows(reference, &deviation, &spread, false_alarm);
     let (evidence, sensitivity) =
@@ -207,7 +231,16 @@ pub(super) fn judge(
         None => (Verdict::Clear, String::new()),
     };
     windows.retain(|_| verdict != Verdict::Clear);
-    Judgement { verdict, p_value, assumed: allowance.is_some(), reason, windows, sensitivity, evidence: Some(evidence) }
+    Judgement {
+        verdict,
+        p_value,
+        assumed: allowance.is_some(),
+        reason,
+        hint,
+        windows,
+        sensitivity,
+        evidence: Some(evidence),
+    }
 }
 
 impl Cue {
@@ -261,11 +294,11 @@ fn windows(reference: &Reference, deviation: &Deviation, spread: &Spread, false_
     for test in &reference.tests {
         let limit = normal_score(false_alarm * test.share);
         let square = |place: usize| deviation.values[place].powi(2) / spread.variances[place];
-        let scored = test
-            .places
-            .clone()
-            .filter(|&place| square(place) > limit * limit)
-            .map(|place| (normal_equivalent(square(place), spread.freedoms[place]) - limit, place));
+        let scored = test.places.clone().filter(|&place| square(place) > limit * limit).map(|place| {
+            // More power in one half is less in the other. A Trojan adds power, so that half is named.
+            let preference = TIE * deviation.values[place].signum();
+            (normal_equivalent(square(place), spread.freedoms[place]) - limit + preference, place)
+        });
         let best = scored.k_largest_by(8 * MOST_LOCATIONS, |a, b| a.0.total_cmp(&b.0));
         found.extend(
             best.filter(|(_, place)| reference.p_value_at(test, *place, deviation, spread) <= false_alarm)

@@ -7,6 +7,7 @@
 
 mod bursts;
 mod compare;
+mod doubts;
 mod finding;
 mod modes;
 mod probes;

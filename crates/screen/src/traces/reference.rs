@@ -248,6 +248,13 @@ impl<'a> Reference<'a> {
         in_any_of(test.share.recip(), tail)
     }
 
+    /// The chance that a clean capture stands out as much in one of the widest windows.
+    pub fn widest_p_value(&self, deviation: &Deviation, spread: &Spread) -> f64 {
+        // There are two of them to test: the middle, and the halves, which mirror each other.
+        let alone = Test { share: 0.5, places: self.tests[0].places.clone(), ..self.tests[0] };
+        alone.places.clone().map(|place| self.p_value_at(&alone, place, deviation, spread)).fold(1.0, f64::min)
+    }
+
     /// Each test's peak, the highest first.
     pub fn peaks(&self, deviation: &Deviation, spread: &Spread) -> Vec<Peak> {
         let peak = |(index, test): (usize, &Test)| {

@@ -8,6 +8,8 @@ use laocoon_measure::stats::median;
 use laocoon_traces::{Aligner, Capture, Fourier, TraceSource, for_each_trace};
 use ndarray::{aview_mut1, aview1};
 
+pub(super) use crate::lanes::dot;
+
 /// Longer traces are averaged down to this many cells.
 const MAX_CELLS: usize = 1 << 14;
 const PILOT_CAPTURES: usize = 32;
@@ -41,10 +43,6 @@ pub(super) struct Template {
     basis: Vec<Vec<f64>>,
     /// The cells at each end that the delayed copies cannot reach.
     pub margin: usize,
-}
-
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    aview1(a).dot(&aview1(b))
 }
 
 pub(super) fn add_scaled(sum: &mut [f64], factor: f64, values: &[f64]) {

@@ -2,11 +2,10 @@
 
 use itertools::Itertools;
 use laocoon_detector::Detector;
-use laocoon_measure::stats::mean;
 use laocoon_traces::{Capture, TraceSet, TraceSource};
 
 use super::{Inputs, TraceScreening, trusted};
-use crate::ranks::{CleanScores, Rank};
+use crate::ranks::{CleanScores, Rank, Scored};
 use crate::{ChipVerdict, FalseAlarmRate, ScreenError, Screening, Verdict};
 
 /// Each chip's id and score, in order of first appearance.
@@ -14,22 +13,24 @@ fn chip_scores(
     detector: &Detector,
     captures: Vec<Capture>,
     warnings: &mut Vec<String>,
-) -> Result<Vec<(String, f64)>, ScreenError> {
+) -> Result<Vec<(String, Scored)>, ScreenError> {
     let ids = captures.iter().map(|capture| capture.chip.clone()).unique().collect_vec();
     let mut by_chip = captures.into_iter().into_group_map_by(|capture| capture.chip.clone());
     let misfit = |error: laocoon_detector::Error| ScreenError(format!("the traces do not fit the model: {error}"));
     let mut scores = Vec::new();
     for id in ids {
-        let mut traces = TraceSet::join(by_chip.remove(&id).unwrap_or_default())?;
-        if let Some(preprocessing) = &detector.provenance().preprocessing {
-            traces = preprocessing.apply(&traces)?;
+        let traces =
+            detector.preprocessed(&TraceSet::join(by_chip.remove(&id).unwrap_or_default())?).map_err(misfit)?;
+        let mut scored = Vec::new();
+        for table in traces.tables() {
+            let (rows, remarks) = detector.matrix_of(&table?).map_err(misfit)?;
+            // Later parts would repeat the first one's remarks under other file names.
+            if scores.is_empty() && scored.is_empty() {
+                warnings.extend(remarks);
+            }
+            scored.extend(Scored::rows(detector, rows.view()).map_err(misfit)?);
         }
-        let (rows, remarks) = detector.matrix_of(&traces.to_table()?).map_err(misfit)?;
-        // Later chips would repeat the first one's remarks under other file names.
-        if scores.is_empty() {
-            warnings.extend(remarks);
-        }
-        scores.push((id, mean(detector.score_rows(rows.view()).map_err(misfit)?.scores)));
+        scores.push((id, Scored::mean(&scored)));
     }
     Ok(scores)
 }
@@ -43,9 +44,9 @@ pub fn screen_with_model(
     let mut warnings = inputs.lot.notes.clone();
     let mut references = trusted(inputs.golden.as_ref(), &mut warnings)?;
     references.extend(trusted(inputs.baseline.as_ref(), &mut warnings)?);
-    let golden = chip_scores(detector, references, &mut warnings)?.into_iter().map(|(_, score)| score).collect();
+    let golden = chip_scores(detector, references, &mut warnings)?.into_iter().map(|(_, score)| score);
     let clean = CleanScores::new(detector, golden)?;
-    let judge = |(id, score): (String, f64)| {
+    let judge = |(id, score): (String, Scored)| {
         let Rank { p_value, seen, doubt } = clean.rank(score);
         let (verdict, reason) = match doubt {
             _ if p_value <= false_alarm.get() => (Verdict::Suspect, seen),

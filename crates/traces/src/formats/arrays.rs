@@ -7,7 +7,7 @@ use laocoon_measure::TextColumn;
 use laocoon_measure::syntax::{key, role};
 
 use super::binary::product;
-use super::{Cause, Contents, Input, choose, chosen_first, period};
+use super::{Cause, Contents, Input, check_packing, choose, chosen_first, period};
 use crate::{SampleType, TraceInfo, TraceSource, for_each_trace};
 
 const TRACE_NAMES: [&str; 9] =
@@ -38,6 +38,10 @@ const UNIT_NAMES: [&str; 4] = ["unit", "units", "verticalunits", "yunits"];
 
 /// The most traces in one file.
 const MAX_TRACES: u64 = 1 << 31;
+/// The most traces that a file may name a chip, label or batch for.
+const MAX_OWNED_TRACES: usize = 1 << 25;
+/// The most that an array of text may take.
+const MAX_TEXT_BYTES: u64 = 256 << 20;
 
 /// An array as its user sees it: `shape` is NumPy's or MATLAB's, whatever the order on disk.
 pub(super) struct Array {
@@ -80,6 +84,13 @@ impl Array {
         self.shape.iter().fold(1, |product, &length| product.saturating_mul(length))
     }
 
+    /// The bytes of an array of text whose elements take this many.
+    pub fn text_bytes(&self, each: u64) -> Result<u64, Cause> {
+        Some(self.len().saturating_mul(each))
+            .filter(|&bytes| bytes <= MAX_TEXT_BYTES)
+            .ok_or_else(|| format!("`{}` is past the limit of {} MiB of text", self.name, MAX_TEXT_BYTES >> 20).into())
+    }
+
     pub fn shape(&self, transpose: bool) -> Result<Shape, Cause> {
         product(self.shape.iter().copied().chain([8]))?;
         let long = self.shape.iter().copied().filter(|&length| length != 1).collect_vec();
@@ -109,6 +120,8 @@ pub(super) fn read<A: Archive>(archive: &A, input: &Input) -> Result<Contents, C
         choose(&names, &likely_traces(&offered.iter().map(|&array| &arrays[array]).collect_vec()), input.options)?;
     let (chosen, array) = (offered[place], &arrays[offered[place]]);
     let shape = array.shape(input.options.table.transpose)?;
+    let sample_type = array.sample_type.expect("offered arrays are numeric");
+    check_packing(input.path, array.len() * sample_type.bytes() as u64)?;
     // Side arrays stand beside the traces, or in a group below them, as ETS's `metadata`.
     let beside = |other: &Array| {
         other.group() == array.group() || other.group() == format!("{}/metadata", array.group()).trim_start_matches('/')
@@ -119,10 +132,9 @@ pub(super) fn read<A: Archive>(archive: &A, input: &Input) -> Result<Contents, C
             .position(|other| beside(other) && other.len() == length as u64 && names.contains(&other.key().as_str()));
         found.map(|other| cells(archive, other)).transpose().map(Option::flatten)
     };
-    let scalar = |names| side(names, 1).map(|cells| cells.and_then(|cells| cells.first()?.parse::<f64>().ok()));
-    let mut info =
-        TraceInfo::new(A::FORMAT, shape.traces, shape.samples, array.sample_type.expect("offered arrays are numeric"));
-    info.unit = side(&UNIT_NAMES, 1)?.and_then(|cells| cells.into_iter().next());
+    let scalar = |names| side(names, 1).map(|cells| cells.and_then(|cells| cells.get(0).parse::<f64>().ok()));
+    let mut info = TraceInfo::new(A::FORMAT, shape.traces, shape.samples, sample_type);
+    info.unit = side(&UNIT_NAMES, 1)?.map(|cells| cells.get(0).to_owned());
     info.sample_period_s = scalar(&PERIOD_NAMES)?.or(scalar(&RATE_NAMES)?.map(f64::recip)).and_then(period);
     info.start_s = scalar(&["zeroindex"])?.zip(info.sample_period_s).map(|(index, period)| -index * period);
     let mut contents = Contents { sources: vec![archive.open(chosen, info, shape.time_first)?], ..Contents::default() };
@@ -138,8 +150,15 @@ pub(super) fn read<A: Archive>(archive: &A, input: &Input) -> Result<Contents, C
                 if length == shape.samples as u64 { "; if each column is a trace, pass --transpose" } else { "" };
             return Err(format!("`{name}` has {length} values for {} traces{hint}", shape.traces).into());
         }
+        if shape.traces > MAX_OWNED_TRACES {
+            return Err(
+                format!("`{name}` is for more than the limit of {MAX_OWNED_TRACES} traces; split the file").into()
+            );
+        }
         match cells(archive, other)? {
-            Some(cells) => contents.texts.push(TextColumn::new(owner, cells.iter().cycle().take(shape.traces))),
+            Some(cells) => contents
+                .texts
+                .push(TextColumn::new(owner, (0..shape.traces).map(|trace| cells.get(trace % length as usize)))),
             None => contents.notes.push(format!("`{name}` is neither numbers nor plain text, and was left out")),
         }
     }
@@ -164,16 +183,19 @@ fn likely_traces(arrays: &[&Array]) -> Vec<usize> {
 }
 
 /// Every element of a small array, as text.
-fn cells<A: Archive>(archive: &A, array: usize) -> Result<Option<Vec<String>>, Cause> {
+fn cells<A: Archive>(archive: &A, array: usize) -> Result<Option<TextColumn>, Cause> {
     let (length, sample_type) = (archive.arrays()[array].len(), archive.arrays()[array].sample_type);
     let Some(sample_type) = sample_type else {
-        return Ok(archive.strings(array)?.filter(|cells| cells.len() as u64 == length));
+        return Ok(archive
+            .strings(array)?
+            .filter(|cells| cells.len() as u64 == length)
+            .map(|cells| TextColumn::new("", cells)));
     };
-    if archive.arrays()[array].shape(false)?.traces != 1 || length == 0 || length > crate::MAX_SAMPLES as u64 {
+    if archive.arrays()[array].shape(false)?.traces != 1 || length == 0 {
         return Ok(None);
     }
     let source = archive.open(array, TraceInfo::new(A::FORMAT, 1, length as usize, sample_type), false)?;
-    let mut cells = Vec::new();
-    for_each_trace(&*source, 0..1, |_, values| cells.extend(values.iter().map(f64::to_string)))?;
+    let mut cells = TextColumn::empty("");
+    for_each_trace(&*source, 0..1, |_, values| values.iter().for_each(|value| cells.push(&value.to_string())))?;
     Ok(Some(cells))
 }

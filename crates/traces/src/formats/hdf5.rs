@@ -137,6 +137,9 @@ impl<const MATLAB: bool> Archive for File<MATLAB> {
 
     fn strings(&self, array: usize) -> Result<Option<Vec<String>>, Cause> {
         let dataset = &self.datasets[array];
+        if let Datatype::String { size: hdf5_reader::StringSize::Fixed(each), .. } = *dataset.dtype() {
+            self.arrays[array].text_bytes(each.into())?;
+        }
         if !MATLAB {
             return Ok(dataset.read_strings().ok());
         }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::arrays::{self, Archive, Array};
 use super::binary::{BinaryFile, Fields, product, require_bytes};
-use super::{Cause, Contents, Input, hdf5};
+use super::{Cause, Contents, Input, check_packing, hdf5};
 use crate::storage::{Layout, Storage, Stored};
 use crate::{SampleType, TraceInfo, TraceSource};
 
@@ -155,6 +155,7 @@ impl Mat<'_> {
     /// Records the next array, or a structure's fields, and returns where it ends.
     fn list(&mut self, elements: &mut Elements, field: Option<String>, depth: usize) -> Result<u64, Cause> {
         let (_, length) = elements.tag()?;
+        check_packing(self.input.path, length)?;
         let end = elements.position + length;
         let flags = if length == 0 { 0 } else { elements.numbers()?.first().copied().unwrap_or(0) };
         let class = flags & 0xff;

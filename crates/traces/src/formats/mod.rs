@@ -18,7 +18,6 @@ mod wfm;
 use std::path::Path;
 use std::sync::Arc;
 
-use itertools::Itertools;
 use laocoon_measure::{ReadError, TextColumn};
 
 pub use numpy::write_npy_header;
@@ -123,8 +122,7 @@ pub(crate) fn read(input: &Input) -> Result<Contents, ReadError> {
 }
 
 fn quoted(names: &[String]) -> String {
-    let more = if names.len() > 12 { ", …" } else { "" };
-    names.iter().take(12).map(|name| format!("`{name}`")).join(", ") + more
+    laocoon_base::first_few(names.iter().map(|name| format!("`{name}`")), 12)
 }
 
 /// The place of the channel to read: the one asked for, else the only `likely` one.
@@ -147,6 +145,11 @@ fn choose(names: &[String], likely: &[usize], options: &TraceOptions) -> Result<
 fn chosen_first(mut names: Vec<String>, chosen: usize) -> Vec<String> {
     names[..=chosen].rotate_right(1);
     names
+}
+
+/// Refuses an array that is far larger than its file: no capture is, and reading it could take hours.
+fn check_packing(path: &Path, unpacked: u64) -> Result<(), Cause> {
+    Ok(laocoon_measure::limits::check_packing(std::fs::metadata(path)?.len(), unpacked, 1 << 30)?)
 }
 
 /// A sample period, if it can be one.

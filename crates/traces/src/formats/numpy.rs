@@ -157,7 +157,7 @@ impl Archive for Npz<'_> {
             Some(('S', count @ 1..=4096)) => (1, count),
             _ => return Ok(None),
         };
-        let (mut bytes, length) = (Vec::new(), product([self.arrays[array].len(), (unit * count) as u64])?);
+        let (mut bytes, length) = (Vec::new(), self.arrays[array].text_bytes((unit * count) as u64)?);
         open_zip(self.input.path)?.by_index(*place)?.take(header.length + length).read_to_end(&mut bytes)?;
         let text = |cell: &[u8]| {
             let fields = Fields { bytes: cell, big_endian: header.descr.starts_with('>') };

@@ -8,14 +8,15 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use laocoon_measure::{ReadError, Table, TextColumn};
+use laocoon_measure::limits::MAX_VALUES;
+use laocoon_measure::{ReadError, Table, TextColumn, folder};
 use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::{Block, Buffer, TraceError, TraceInfo, TraceSource, for_each_trace};
 
-/// The most samples that are brought into memory at once: 8 GiB of them.
-const MAX_VALUES: usize = 1 << 30;
+/// The samples in each of [`TraceSet::tables`]: 32 MiB of them.
+const PART_VALUES: usize = 1 << 22;
 
 /// Traces of equal length, each with a chip and perhaps a label and a batch. Cloning copies no samples.
 #[derive(Clone)]
@@ -137,6 +138,11 @@ impl TraceSet {
         &self.runs[0].file
     }
 
+    /// The file that was read, or the folder that holds several.
+    pub fn source(&self) -> &Path {
+        folder::common_path(self.runs.iter().map(|run| &*run.file))
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.runs.iter().map(|run| &*run.file).unique()
     }
@@ -186,7 +192,11 @@ impl TraceSet {
 
     /// Every trace in physical units, a row each.
     pub fn to_matrix(&self) -> Result<Array2<f64>, TraceError> {
-        let TraceInfo { traces, samples, .. } = self.info;
+        self.matrix_of(0..self.info.traces)
+    }
+
+    fn matrix_of(&self, range: Range<usize>) -> Result<Array2<f64>, TraceError> {
+        let (first, traces, samples) = (range.start, range.len(), self.info.samples);
         if traces.saturating_mul(samples) > MAX_VALUES {
             let cause = format!(
                 "{traces} traces of {samples} samples are past the limit of {MAX_VALUES} values in memory; crop, decimate or average them"
@@ -195,9 +205,9 @@ impl TraceSet {
         }
         let (mut values, rows) = (vec![0.0; traces * samples], traces.div_ceil(64));
         let fill = |(part, values): (usize, &mut [f64])| {
-            let range = part * rows..part * rows + values.len() / samples;
-            for_each_trace(self, range, |number, trace| {
-                values[(number - part * rows) * samples..][..samples].copy_from_slice(trace)
+            let start = first + part * rows;
+            for_each_trace(self, start..start + values.len() / samples, |number, trace| {
+                values[(number - start) * samples..][..samples].copy_from_slice(trace)
             })
         };
         values
@@ -217,7 +227,21 @@ impl TraceSet {
 
     /// A table with a row for each trace, and a column for each of [`Self::sample_names`].
     pub fn to_table(&self) -> Result<Table, TraceError> {
-        Ok(Table::new(self.sample_names(), self.to_matrix()?, self.texts()).read_from(self.file(), self.notes.clone()))
+        Ok(Table::new(self.sample_names(), self.to_matrix()?, self.texts())
+            .read_from(self.source(), self.notes.clone()))
+    }
+
+    /// [`Self::to_table`] in parts of a fixed size, so that memory does not grow with the number of traces.
+    pub fn tables(&self) -> impl Iterator<Item = Result<Table, TraceError>> {
+        let (texts, source, total) = (self.texts(), self.source(), self.info.traces);
+        let length = (PART_VALUES / self.info.samples).max(1);
+        (0..total).step_by(length).map(move |first| {
+            let range = first..total.min(first + length);
+            let part = |text: &TextColumn| TextColumn::new(text.name(), range.clone().map(|trace| text.get(trace)));
+            let table =
+                Table::new(self.sample_names(), self.matrix_of(range.clone())?, texts.iter().map(part).collect());
+            Ok(table.read_from(source, self.notes.clone()).after_rows(first))
+        })
     }
 }
 

@@ -19,6 +19,7 @@ use crate::{TraceError, TraceSet, TraceSource};
 
 const FORMAT: &str = "laocoon-trace-statistics";
 const VERSION: u32 = 1;
+const MAX_FILE_BYTES: u64 = 4 << 30;
 
 /// The moments of named groups of traces.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -119,8 +120,12 @@ impl Statistics {
             format: String,
             version: u32,
         }
+        if std::fs::metadata(path).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
+            return Err(ReadError::new(path, "the file is larger than the limit of 4 GiB for statistics"));
+        }
         let bytes = std::fs::read(path).map_err(|error| ReadError::new(path, error))?;
-        let stamp = serde_json::from_slice::<Stamp>(&bytes).ok().filter(|stamp| stamp.format == FORMAT);
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let stamp = serde_json::from_slice::<Stamp>(bytes).ok().filter(|stamp| stamp.format == FORMAT);
         let version = stamp.ok_or_else(|| ReadError::new(path, "not a whole file of trace statistics"))?.version;
         if version != VERSION {
             return Err(ReadError::new(
@@ -128,7 +133,7 @@ impl Statistics {
                 format!("the file is of version {version}, and this program reads {VERSION}"),
             ));
         }
-        let loaded: Self = serde_json::from_slice(&bytes).map_err(|error| ReadError::at(path, error.line(), error))?;
+        let loaded: Self = serde_json::from_slice(bytes).map_err(|error| ReadError::at(path, error.line(), error))?;
         let groups = || loaded.groups.values();
         if loaded.groups.is_empty()
             || !groups().all(Moments::is_sound)

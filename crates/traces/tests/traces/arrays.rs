@@ -78,3 +78,11 @@ fn offsets_past_32_bits() {
     let (traces, mut buffer) = (open(&folder.path("a.npy")), Buffer::default());
     assert_eq!(traces.read(29_999..30_000, &mut buffer).unwrap().stored::<f64>(0).unwrap()[19_999], 7.5);
 }
+
+#[test]
+fn an_array_far_larger_than_its_file_is_refused_unread() {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    zip.start_file("traces.npy", zip::write::SimpleFileOptions::default()).unwrap();
+    laocoon_traces::write_npy_header(&mut zip, laocoon_traces::SampleType::Int16, 1_000_000, 10_000).unwrap();
+    refuses("a.npz", zip.finish().unwrap().into_inner(), "over 100 times its size");
+}

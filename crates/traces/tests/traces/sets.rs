@@ -62,3 +62,17 @@ fn records_may_differ_by_a_sample_or_two_but_no_more() {
     folder.write("c.npy", bytes(2, 300));
     assert_refused(&folder.path(""), "c.npy: traces of 300 samples, against 402");
 }
+
+#[test]
+fn tables_in_parts_are_the_whole_table() {
+    let samples = (0..9_000_000).map(|place| (place % 251) as i16).collect();
+    let traces =
+        laocoon_traces::Capture::new("a", Some("clean"), None, laocoon_traces::InMemory::new(samples, 3000)).traces;
+    let (whole, mut first) = (traces.to_matrix().unwrap(), 0);
+    for part in traces.tables().map(Result::unwrap) {
+        assert_eq!(part.values(), whole.slice(ndarray::s![first..first + part.row_count(), ..]));
+        assert!(part.row_count() < 3000 && part.line(0) == first + 1 && part.label().unwrap().get(0) == "clean");
+        first += part.row_count();
+    }
+    assert_eq!(first, 3000);
+}

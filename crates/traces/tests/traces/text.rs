@@ -86,3 +86,16 @@ fn ring_tables_are_not_taken_for_traces() {
         assert!(!is_traces(rings), "{rings}");
     }
 }
+
+#[test]
+fn a_total_row_is_no_chip_and_a_lost_sample_is_no_comment() {
+    let traces = open(&Folder::new().write("a.csv", "chip,s0,s1,s2\na,1,5,2\nb,4,2,7\nTotal,5,7,9\n"));
+    assert_eq!(rows(&traces), [[1.0, 5.0, 2.0], [4.0, 2.0, 7.0]]);
+    assert!(traces.notes[0].contains("sum up"));
+    refuses("a.csv", "Time,CH1\n0,5\n0.1,3\n#N/A,4\n0.3,8\n0.4,1\n", "a.csv:4: column 1: `#N/A`");
+}
+
+#[test]
+fn the_time_column_may_come_last() {
+    assert_eq!(read("a.csv", "CH1 (V),Time (s)\n5,0\n3,0.1\n4,0.2\n8,0.3\n1,0.4\n"), [[5.0, 3.0, 4.0, 8.0, 1.0]]);
+}

@@ -19,7 +19,7 @@ const LEAST_TASK: usize = 40_000;
 /// Compiles `body`, and what it inlines, for each instruction set, and runs the best one at hand.
 macro_rules! vectorised {
     ($body:expr) => {
-        dispatch(
+        laocoon_base::vectorised(
             #[inline(always)]
             || $body,
         )
@@ -35,13 +35,6 @@ macro_rules! each {
         }
         line
     }};
-}
-
-/// The bound matters: a closure that could be called twice is reached through a shim, which the
-/// compiler may not inline, and its loops would then get the baseline instructions.
-#[inline(always)]
-fn dispatch(body: impl FnOnce()) {
-    pulp::Arch::new().dispatch(body);
 }
 
 /// The length of each thread's share of `length` values that cost `cost` each, in whole `unit`s.

@@ -29,8 +29,8 @@ pub(super) fn find(chips: &mut [CheckedChip], step: f64) {
         let [original, copy] = chips.get_disjoint_mut([first, place]).expect("two different chips");
         match (original.role, copy.role) {
             // A steady chip under a coarse counter can read the same twice.
-            (Role::Lot, Role::Baseline) if original.id == copy.id && !varies && step > 1e-5 => {}
-            (Role::Lot, Role::Baseline) if original.id == copy.id => original
+            (Role::Lot, Role::Baseline) if original.baseline == Some(copy.place) && !varies && step > 1e-5 => {}
+            (Role::Lot, Role::Baseline) if original.baseline == Some(copy.place) => original
                 .remarks
                 .doubts
                 .push("its readings are a duplicate of its baseline, not a new measurement".to_owned()),

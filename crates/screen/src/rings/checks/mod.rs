@@ -3,6 +3,8 @@
 mod counters;
 mod duplicates;
 mod order;
+mod pairs;
+pub(super) mod repeats;
 mod rings;
 mod units;
 
@@ -10,15 +12,16 @@ use std::collections::HashMap;
 use std::fmt::Display;
 
 use itertools::Itertools;
+use laocoon_base::first_few;
 use laocoon_measure::{Lot, match_columns};
 use ndarray::{ArcArray2, Array1, Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use super::die::Die;
-use super::lanes::{known, presence, vectorised};
 use super::pattern::stack;
 use super::{Drift, Inputs};
 use crate::ScreenError;
+use crate::lanes::{known, presence, vectorised};
 
 /// What the checks have to say about one chip.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +33,8 @@ pub(super) struct Remarks {
     pub doubts: Vec<String>,
     /// Faults that were mended or worked around.
     pub notes: Vec<String>,
+    /// Figures of its own that go with a remark, and that the warnings leave out.
+    pub detail: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +60,8 @@ pub(super) struct CheckedChip {
     lows: Array1<f64>,
     highs: Array1<f64>,
     missing: usize,
+    /// Those that are slower than its fastest by more than drift allows.
+    slow_readings: Vec<usize>,
     remarks: Remarks,
 }
 
@@ -62,8 +69,20 @@ impl CheckedChip {
     fn new(id: String, place: usize, role: Role, readings: ArcArray2<f64>) -> Self {
         let [means, lows, highs] = std::array::from_fn(|_| Array1::zeros(0));
         let remarks = Remarks { id: id.clone(), ..Remarks::default() };
-        let mut chip =
-            Self { id, place, readings, means, copy_of: None, baseline: None, role, lows, highs, missing: 0, remarks };
+        let mut chip = Self {
+            id,
+            place,
+            readings,
+            means,
+            copy_of: None,
+            baseline: None,
+            role,
+            lows,
+            highs,
+            missing: 0,
+            slow_readings: Vec::new(),
+            remarks,
+        };
         chip.measure();
         chip
     }
@@ -124,13 +143,7 @@ fn log_means<'a>(chips: impl IntoIterator<Item = &'a CheckedChip>, ring_count: u
 
 /// The first few, and how many more.
 pub(super) fn list_of(items: impl IntoIterator<Item = impl Display>) -> String {
-    const SHOWN: usize = 6;
-    let mut items = items.into_iter();
-    let shown = items.by_ref().take(SHOWN).join(", ");
-    match items.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
+    first_few(items, 6)
 }
 
 /// The inputs, mended where that is safe, and without the chips that cannot be used.
@@ -168,20 +181,22 @@ impl Checked {
         units::reconcile(&mut chips);
         let step = counters::resolution(&chips);
         let ring_places = rings::drop_faulty(&mut chips, &all_rings, step, &mut warnings)?;
-        chips.par_iter_mut().for_each(|chip| rings::check_repeats(chip, drift, step));
+        chips.par_iter_mut().for_each(|chip| repeats::check(chip, drift, step));
+        pairs::find(&mut chips, step);
         duplicates::find(&mut chips, step);
         order::check(&mut chips, step);
-        warnings.extend(summarise(&chips));
+        let advice = repeats::advise(&mut chips);
+        warnings.extend(summarise(&chips).into_iter().chain(advice));
 
         let remarks = chips.iter().filter(|chip| chip.role == Role::Lot).map(|chip| chip.remarks.clone()).collect();
         // A reference chip that could not be cleared itself is no measure for others.
         chips.retain(|chip| chip.usable() && (chip.role == Role::Lot || chip.copy_of.is_none()));
         let mut take = |role| chips.extract_if(.., |chip| chip.role == role).collect_vec();
         let (mut lot, golden, baseline) = (take(Role::Lot), take(Role::Golden), take(Role::Baseline));
-        let earlier: HashMap<&str, usize> = baseline.iter().map(|chip| chip.id.as_str()).zip(0..).collect();
+        let earlier: HashMap<usize, usize> = baseline.iter().map(|chip| chip.place).zip(0..).collect();
         let kept: HashMap<usize, usize> = lot.iter().map(|chip| chip.place).zip(0..).collect();
         for chip in &mut lot {
-            chip.baseline = earlier.get(chip.id.as_str()).copied();
+            chip.baseline = chip.baseline.and_then(|place| earlier.get(&place).copied());
             chip.copy_of = chip.copy_of.and_then(|place| kept.get(&place).copied());
         }
         let positions = floorplan.map(|plan| ring_places.iter().map(|&ring| plan.positions()[ring]).collect());
@@ -236,7 +251,7 @@ fn enrol(group: Lot, role: Role, rings: &[String], named: bool) -> Result<Vec<Ch
 
 /// One warning for each distinct remark, with the chips that it is about.
 fn summarise(chips: &[CheckedChip]) -> Vec<String> {
-    const MOST: usize = 30;
+    const MOST: usize = 12;
     let remarks = chips.iter().flat_map(|chip| {
         let Remarks { unusable, doubts, notes, .. } = &chip.remarks;
         unusable.iter().chain(doubts).chain(notes).map(move |remark| (remark, chip))

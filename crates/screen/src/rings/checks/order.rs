@@ -39,9 +39,9 @@ pub(super) fn check(chips: &mut [CheckedChip], step: f64) {
             }
         }
     }
-    let earlier: HashMap<String, usize> = baseline.iter().map(|&chip| (chips[chip].id.clone(), chip)).collect();
+    let earlier: HashMap<usize, usize> = baseline.iter().map(|&chip| (chips[chip].place, chip)).collect();
     for &chip in &lot {
-        let Some(&own) = earlier.get(&chips[chip].id) else { continue };
+        let Some(&own) = chips[chip].baseline.and_then(|place| earlier.get(&place)) else { continue };
         let distance = |other: usize| spread_between(shapes.row(chip), shapes.row(other));
         // Rings of separate dies differ by well over this; a chip so near its baseline is the same chip.
         let own_distance = distance(own);

@@ -1,14 +1,12 @@
-//! Dead, stuck and missing rings, and repeats that cannot be of one steady chip.
+//! Dead, stuck and missing rings.
 
 use itertools::Itertools;
-use laocoon_measure::stats::{mean, median};
-use ndarray::{Array1, Axis};
+use laocoon_measure::stats::median;
+use ndarray::Axis;
 
-use super::{CheckedChip, Role, list_of, log_means};
+use super::{CheckedChip, list_of, log_means};
 use crate::ScreenError;
 use crate::population::MIN_REFERENCE;
-use crate::rings::Drift;
-use crate::rings::pattern::Pattern;
 use crate::rings::portrait::MIN_TIMELINE;
 
 /// A ring this many times faster or slower than it should be is broken, not loaded.
@@ -151,29 +149,5 @@ fn blank(chip: &mut CheckedChip, rings: &[(&String, Option<Fault>)]) {
     }
     if 2 * blind > rings.len() {
         chip.refuse(format!("{blind} of its {} rings are missing, dead or stuck", rings.len()));
-    }
-}
-
-/// Readings that differ by more than drift allows are of different chips, or of a Trojan switching on.
-pub(super) fn check_repeats(chip: &mut CheckedChip, drift: Drift, step: f64) {
-    let allowed = drift.in_log_frequency().max(4.0 * step);
-    if !chip.usable() || median((&chip.highs / &chip.lows).ln()) <= allowed {
-        return;
-    }
-    let logs = chip.readings.ln();
-    let pattern = Pattern::mean(logs.view());
-    let (low, high) =
-        pattern.levels(logs.view()).fold((f64::NAN, f64::NAN), |(low, high), &level| (low.min(level), high.max(level)));
-    let residuals: Array1<f64> = pattern.residuals(logs.view()).into_iter().collect();
-    let level_noise = (mean(residuals.pow2()) / chip.means.len() as f64).sqrt();
-    if high - low > allowed.max(12.0 * level_noise) {
-        let remark = format!(
-            "its repeats disagree far beyond noise, by more than {}% (different chips or states in one file need a manifest or a `chip` column)",
-            drift.percent()
-        );
-        match chip.role {
-            Role::Lot => chip.remarks.doubts.push(remark),
-            Role::Golden | Role::Baseline => chip.refuse(remark),
-        }
     }
 }

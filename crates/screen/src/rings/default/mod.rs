@@ -2,6 +2,7 @@
 
 mod compare;
 mod covariance;
+mod crowd;
 mod cue;
 mod filters;
 mod patches;
@@ -32,6 +33,7 @@ const ODD_GOLDEN_CHANCE: f64 = 0.001;
 const CLEAR_PLACE: f64 = 0.005;
 
 const BLIND_SPOT: &str = "With no reference, chips are compared only with each other: a lot that is infected throughout, or in a large share of its chips, cannot be seen. Pass --golden or --baseline to rule that out.";
+const SLOW_TRAIL: &str = "it is one of many that trail off on the slow side of the lot, further than one process spreads chips: Trojans of several sizes or mixed wafer runs do that; pass --golden or --baseline";
 
 /// What is known of one chip so far.
 #[derive(Clone, Default)]
@@ -42,6 +44,8 @@ struct Case {
     well_compared: bool,
     in_slow_half: bool,
     doubt: Option<String>,
+    /// Why it is one of many that are slow together. Its own baseline settles that.
+    crowd: Option<String>,
 }
 
 struct Trial<'a> {
@@ -76,15 +80,33 @@ pub(super) fn judge(checked: &Checked, settings: &Settings) -> Findings {
     let (golden, baseline) = (draw(&checked.golden, lot_windows), draw(&checked.baseline, usize::MAX));
     let golden = trial.trusted(&golden);
     trial.findings.golden_chips = golden.len();
-    if golden.len() >= 2 {
-        trial.against_golden(&lot, &golden);
-    }
+    let is_faster = golden.len() >= 2 && trial.against_golden(&lot, &golden);
     if !baseline.is_empty() {
         trial.against_baseline(&lot, &baseline);
+    } else if is_faster {
+        // A Trojan could hide in the lead that the lot has over the golden chips.
+        trial.among_peers(&lot, &[]);
     } else if golden.len() < MIN_REFERENCE || golden.len() < FEW_GOLDEN && lot.len() > 2 * golden.len() {
         trial.among_peers(&lot, &golden);
+        if golden.len() < MIN_REFERENCE && trial.findings.settings.contains(&Setting::Peers) {
+            trial.findings.warnings.push(match golden.len() {
+                0 => BLIND_SPOT.to_owned(),
+                count => format!("{count} golden chips are too few to judge by ({MIN_REFERENCE} are needed), so the chips are compared mainly with each other: a lot that is infected throughout may not be seen."),
+            });
+        }
     }
     trial.conclude()
+}
+
+/// Each chip's place and die-wide slowing, unless that alone makes a lot of this size suspect.
+fn modest_slowings(tests: &[Vec<Test>], false_alarm: f64) -> Vec<(usize, f64)> {
+    let modest =
+        |test: &&Test| test.cue == Cue::DieWide(Signal::Slowing) && test.p_value * tests.len() as f64 > false_alarm;
+    tests.iter().enumerate().filter_map(|(chip, tests)| Some((chip, tests.iter().find(modest)?.effect))).collect()
+}
+
+fn values(slowings: &[(usize, f64)]) -> Vec<f64> {
+    slowings.iter().map(|&(_, slowing)| slowing).collect()
 }
 
 fn joint_p_value(tests: &[Test]) -> Option<(f64, usize)> {
@@ -119,20 +141,36 @@ impl Trial<'_> {
         trusted.into_iter().map(|chip| &golden[chip]).collect()
     }
 
-    fn against_golden(&mut self, lot: &[Portrait], golden: &[&Portrait]) {
+    /// Returns whether the lot is faster than the golden chips.
+    fn against_golden(&mut self, lot: &[Portrait], golden: &[&Portrait]) -> bool {
         let chips = lot.iter().chain(golden.iter().copied()).collect_vec();
-        let compared = self.comparer.run(&chips, lot.len(), Reference::From(lot.len()));
-        let slowing = |tests: &Vec<Test>| {
-            tests.iter().find(|test| test.cue == Cue::DieWide(Signal::Slowing)).map(|test| test.p_value)
-        };
-        let typical = median(compared.tests.iter().filter_map(slowing));
-        if lot.len() >= 3 && !(0.025..0.975).contains(&typical) {
-            self.findings.warnings.push(match typical < 0.5 {
-                true => "Most of the lot is slower than the golden chips. Another wafer run, temperature or supply would do that too: check that both were made and measured alike.",
-                false => "Most of the lot is faster than the golden chips, which could hide a Trojan that slows a whole die: screen it without --golden too.",
-            }.to_owned());
+        let compared = self.comparer.run(&chips, chips.len(), Reference::From(lot.len()));
+        let (ours, theirs) = compared.tests.split_at(lot.len());
+        let slowings = modest_slowings(ours, self.settings.false_alarm.get());
+        let shift = crowd::shift(&values(&slowings), &values(&modest_slowings(theirs, 0.0)));
+        let shift = shift.filter(|_| golden.len() >= MIN_REFERENCE);
+        let is_faster = shift.is_some_and(|shift| shift < 0.0);
+        if let Some(shift) = shift.filter(|_| !is_faster || lot.len() <= MIN_REFERENCE) {
+            let doubt = format!(
+                "the lot as a whole is {:.1}% {}",
+                percent_slower(shift).abs(),
+                match is_faster {
+                    true =>
+                        "faster than the golden chips, which could hide a Trojan, and too small to compare with itself",
+                    false =>
+                        "slower than the golden chips: small Trojans in many chips, or another wafer run, temperature or supply",
+                }
+            );
+            let doubted = slowings.iter().filter(|&&(_, slowing)| is_faster || slowing > 0.0);
+            doubted.for_each(|&(chip, _)| self.cases[chip].crowd = Some(doubt.clone()));
+        }
+        if is_faster {
+            self.findings.warnings.push("The lot is faster than the golden chips, so they cannot show a Trojan that all of it shares. Check that both were made and measured alike.".to_owned());
+        } else if lot.len() >= 3 && (shift.is_some() || 2 * slowings.len() < lot.len()) {
+            self.findings.warnings.push("Most of the lot is slower than the golden chips. Another wafer run, temperature or supply would do that too: check that both were made and measured alike.".to_owned());
         }
         self.add(Setting::Golden, compared, 0..lot.len(), golden.len() >= MIN_REFERENCE);
+        is_faster
     }
 
     fn among_peers(&mut self, lot: &[Portrait], golden: &[&Portrait]) {
@@ -143,11 +181,13 @@ impl Trial<'_> {
             return;
         }
         let compared = self.comparer.run(&chips, originals.len(), Reference::Peers);
-        if golden.len() < MIN_REFERENCE {
-            self.findings.warnings.push(match golden.len() {
-                0 => BLIND_SPOT.to_owned(),
-                count => format!("{count} golden chips are too few to judge by ({MIN_REFERENCE} are needed), so the chips are compared mainly with each other: a lot that is infected throughout may not be seen."),
-            });
+        let slowings = modest_slowings(&compared.tests, self.settings.false_alarm.get());
+        let total: f64 = compared.visible.iter().map(|&(_, weight, _)| weight).sum();
+        let share = Cue::DieWide(Signal::Slowing).weight(&self.checked.die) / total;
+        if let Some(core_end) = crowd::slow_trail(&values(&slowings), share).filter(|_| golden.len() < MIN_REFERENCE) {
+            for &(chip, _) in slowings.iter().filter(|&&(_, slowing)| slowing > core_end) {
+                self.cases[originals[chip]].crowd = Some(SLOW_TRAIL.to_owned());
+            }
         }
         self.add(Setting::Peers, compared, originals.into_iter(), true);
         for (place, chip) in self.checked.lot.iter().enumerate() {
@@ -223,7 +263,7 @@ impl Trial<'_> {
 
     fn finding(&self, case: &Case, chip: &CheckedChip) -> Finding {
         let lacking = (!case.well_compared).then(|| match (self.checked.baseline.is_empty(), chip.baseline) {
-            (false, None) => "the baseline has no usable chip with this id".to_owned(),
+            (false, None) => "no usable chip of the baseline has its id or its pattern of rings".to_owned(),
             _ => format!("too few chips to show how much clean ones differ: it takes {MIN_REFERENCE} golden chips, a lot of {}, or --baseline", MIN_REFERENCE + 1),
         });
         let is_flagged = |p_value| p_value <= self.settings.false_alarm.get();
@@ -236,7 +276,8 @@ impl Trial<'_> {
             .filter(|test| !(in_slow_half && test.cue == Cue::DieWide(Signal::Slowing)))
             .cloned()
             .collect_vec();
-        let doubt = lacking.or(halves).or(case.doubt.clone());
+        let doubt =
+            lacking.or(halves).or(case.doubt.clone()).or(case.crowd.clone().filter(|_| chip.baseline.is_none()));
         let Some((p_value, decisive)) = joint_p_value(&tests) else { return Finding { doubt, ..Finding::untested() } };
         let decisive = &tests[decisive];
         let place = best_place(&tests, decisive.cue.signal());

@@ -1,7 +1,7 @@
 //! Samples that run down columns, below whatever preamble the instrument wrote.
 
 use itertools::Itertools;
-use laocoon_measure::syntax::{decimal_mark, is_number, key, parse};
+use laocoon_measure::syntax::{decimal_mark, is_missing, is_number, key, parse};
 use laocoon_measure::{DecimalMark, ReadError};
 
 use super::head::{Head, cells, read_line, stem};
@@ -53,14 +53,14 @@ pub(super) fn read(input: &Input, head: &Head) -> Result<Contents, Cause> {
     let mark = find_decimal_mark(input, head)?;
     let (mut text, mut line, mut number) = (open(input.path)?, Vec::new(), 0);
     let (mut parsed, mut clock, mut rows) = (Parsed::new(), Clock::default(), 0);
-    let wanted = axis.iter().chain(&columns).copied().collect_vec();
+    let wanted = axis.iter().chain(&columns).copied().sorted().collect_vec();
     let width = head.lines[head.start..].iter().map(|(_, cells)| cells.len()).max().unwrap_or(0).max(head.names.len());
     while read_line(&mut text, &mut line)? {
         number += 1;
-        if number < head.lines[head.start].0
-            || line.starts_with(b"#")
-            || line.iter().all(|byte| b" \t,;".contains(byte))
-        {
+        // `#N/A` is a lost sample, and no comment.
+        let is_comment = line.starts_with(b"#")
+            && !cells(&String::from_utf8_lossy(&line), head.separator).next().is_some_and(is_missing);
+        if number < head.lines[head.start].0 || is_comment || line.iter().all(|byte| b" \t,;".contains(byte)) {
             continue;
         }
         let line = String::from_utf8_lossy(&line);
@@ -111,11 +111,15 @@ fn choose_columns(input: &Input, head: &Head, contents: &mut Contents) -> Result
     let ignored = input.options.table.ignore.iter().map(|name| key(name)).collect_vec();
     let is_bits =
         |cell: &str| cell.len() > 1 && cell.starts_with('0') && cell.bytes().all(|byte| byte.is_ascii_digit());
+    // What stands left of the axis is a preamble, unless the axis comes last.
+    let axis = head.axis();
+    let is_beside_axis =
+        |column| if axis.as_ref() == head.numeric.last() { Some(column) < axis } else { Some(column) > axis };
     let after_axis = head
         .numeric
         .iter()
         .copied()
-        .filter(|&column| Some(column) > head.axis() && !ignored.contains(&key(head.name(column))));
+        .filter(|&column| is_beside_axis(column) && !ignored.contains(&key(head.name(column))));
     // Digits padded with zeros are an input pattern or a serial number, if there is anything else to read.
     let (mut patterns, mut columns): (Vec<_>, Vec<_>) =
         after_axis.partition(|&column| head.column(column).any(is_bits));

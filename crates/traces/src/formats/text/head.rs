@@ -4,8 +4,9 @@ use std::io::{BufRead, Read};
 use std::path::Path;
 
 use itertools::Itertools;
-use laocoon_measure::DecimalMark;
+use laocoon_measure::limits::check_width;
 use laocoon_measure::syntax::{find_separator, is_number, key, parse, role};
+use laocoon_measure::{DecimalMark, ReadError};
 
 use super::{Cause, Text, open};
 
@@ -112,6 +113,10 @@ impl Head {
         let (mut texts, mut size, mut number) = (Vec::new(), 0, 0);
         while texts.len() < LINES && (size < BYTES || texts.len() < 3) && read_line(&mut input, &mut line)? {
             number += 1;
+            check_width(&line).map_err(|cause| ReadError::at(path, number, cause))?;
+            if line.starts_with(b"\x1f\x8b") {
+                return Err("the file is compressed; unpack it first".into());
+            }
             if line.contains(&0) {
                 return Err("this is neither text nor a known kind of trace file".into());
             }
@@ -172,9 +177,9 @@ impl Head {
 
     /// From a row of units, or from brackets after the name.
     pub fn unit(&self, column: usize) -> Option<&str> {
-        let bracketed = self.name(column).rsplit_once(['(', '[']).map(|(_, unit)| unit);
+        let bracketed = self.name(column).rsplit_once(['(', '[', '（']).map(|(_, unit)| unit);
         let unit = Some(cell(&self.units, column)).filter(|unit| !unit.is_empty()).or(bracketed)?;
-        Some(unit.trim_matches(['(', ')', '[', ']', ' ']))
+        Some(unit.trim_matches(['(', ')', '[', ']', '）', ' ']))
     }
 
     pub fn column(&self, column: usize) -> impl Iterator<Item = &str> {
@@ -201,11 +206,13 @@ impl Head {
 
     /// The column of times or of sample numbers.
     pub fn axis(&self) -> Option<usize> {
-        let (_, others) = self.numeric.split_last()?;
+        let (last, others) = self.numeric.split_last()?;
         let counts = |&column: &usize| COUNT_NAMES.contains(&key(self.name(column)).as_str());
         let rises = |&column: &usize| self.lines.len() - self.start > 3 && self.step(column).is_some();
         let first = || others.first().copied().filter(|column| counts(column) || rises(column));
-        others.iter().copied().take(3).find(|&column| self.is_named_time(column)).or_else(first)
+        let at_the_end =
+            Some(*last).filter(|column| !others.is_empty() && self.is_named_time(*column) && rises(column));
+        others.iter().copied().take(3).find(|&column| self.is_named_time(column)).or(at_the_end).or_else(first)
     }
 
     /// An axis that is surely time, and no count of rows.
@@ -241,7 +248,10 @@ impl Head {
             && self.column(self.numeric[0]).any(|cell| cell.starts_with('-'));
         if from_a_scope || bare_trace {
             Text::Export
-        } else if self.numeric.len() > SCOPE_COLUMNS && names_samples(&self.names) {
+        } else if self.numeric.len() > SCOPE_COLUMNS
+            // A gap in the first row of numbers moves `start` down.
+            && self.lines.iter().take(self.start).any(|(_, cells)| cells.len() > SCOPE_COLUMNS && names_samples(cells))
+        {
             Text::TraceRows
         } else {
             Text::Numbers

@@ -47,8 +47,7 @@ impl Rows {
         if samples.is_empty() {
             return Err(ReadError::new(table.file(), "there is no column of samples"));
         }
-        let prefix = format!("{}: ", table.file().display());
-        let mut notes = table.notes().iter().map(|note| note.trim_start_matches(&prefix).to_owned()).collect_vec();
+        let mut notes = Vec::new();
         if !others.is_empty() {
             notes.push(format!(
                 "not read as samples: {}",
@@ -68,6 +67,8 @@ impl Rows {
         if table.columns() != self.names {
             return Err(table.error_at(0, "the columns from here on differ from those above").into());
         }
+        let prefix = format!("{}: ", table.file().display());
+        self.notes.extend(table.notes().iter().map(|note| note.trim_start_matches(&prefix).to_owned()));
         let first = usize::from(self.traces == 0 && self.times.is_some());
         for (row, values) in table.values().rows().into_iter().enumerate().skip(first) {
             for (sample, &column) in self.samples.iter().enumerate() {
@@ -93,7 +94,12 @@ impl Rows {
         let mut info = TraceInfo::new("text", traces, samples, SampleType::Float64);
         (info.start_s, info.sample_period_s) = self.times.unzip();
         let stored = Stored { layout, ..self.parsed.finish(info, input)? };
-        Ok(Contents { sources: vec![Arc::new(stored)], texts, notes: self.notes, channels: Vec::new() })
+        Ok(Contents {
+            sources: vec![Arc::new(stored)],
+            texts,
+            notes: self.notes.into_iter().unique().collect(),
+            channels: Vec::new(),
+        })
     }
 }
 
@@ -112,7 +118,8 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
         if let Some(rows) = rows.take_if(|_| !filled) {
             return rows.finish(input, Layout::Packed);
         }
-        let table = Table::parse(input.path, &piece, &options)?;
+        let mut table = Table::parse(input.path, &piece, &options)?;
+        table.drop_summary_rows();
         if rows.is_none() {
             header_lines = table.line(0) - 1;
             header = piece.split_inclusive(|&byte| byte == b'\n').take(header_lines).flatten().copied().collect();
@@ -127,7 +134,8 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
 }
 
 pub fn read_workbook(input: &Input) -> Result<Contents, Cause> {
-    let table = Table::read_sheet(input.path, &input.options.table)?;
+    let mut table = Table::read_sheet(input.path, &input.options.table)?;
+    table.drop_summary_rows();
     let mut rows = Rows::new(&table)?;
     rows.push(&table)?;
     let down_columns = input.options.table.transpose || rows.samples.len() == 1;

@@ -1,16 +1,12 @@
 //! Loops that use the widest vector instructions at hand, and give the same bits on any of them.
 
-const LANES: usize = 16;
+pub(crate) use laocoon_base::vectorised;
 
-/// Runs `body`, and what it inlines, compiled for this processor.
-#[inline(always)]
-pub(super) fn vectorised<R>(body: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(body)
-}
+const LANES: usize = 16;
 
 /// The sum of `term` over pairs of values, as far as the shorter slice goes.
 #[inline(always)]
-pub(super) fn sum(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+pub(crate) fn sum(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let length = a.len().min(b.len());
     let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<LANES>(), b[..length].as_chunks::<LANES>());
     let mut sums = [0.0; LANES];
@@ -26,18 +22,18 @@ pub(super) fn sum(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
 }
 
 #[inline(always)]
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     sum(a, b, |a, b| a * b)
 }
 
 /// Zero for a missing value.
 #[inline(always)]
-pub(super) fn known(value: f64) -> f64 {
+pub(crate) fn known(value: f64) -> f64 {
     if value.is_nan() { 0.0 } else { value }
 }
 
 /// One for a value that is there.
 #[inline(always)]
-pub(super) fn presence(value: f64) -> f64 {
+pub(crate) fn presence(value: f64) -> f64 {
     if value.is_nan() { 0.0 } else { 1.0 }
 }
