@@ -9,7 +9,7 @@ use super::template::{centred, dot};
 use crate::population::{Allowance, Comparison};
 
 /// A clean batch holds a capture that draws so much more than the rest with less than this chance.
-const HUNGRY_CHANCE: f64 = 0.001;
+const HUNGRY_CHANCE: f64 = 0.005;
 /// What a probe's contact may always change: a share of the gain or of the shape, and a share of the level.
 const GAIN_ALLOWANCE: f64 = 0.05;
 const LEVEL_ALLOWANCE: f64 = 0.01;
