@@ -140,7 +140,11 @@ def main() -> None:
     ]:
         compare(name, shape, length, arguments.seeds)
     if arguments.libraries:
-        subprocess.run(["cargo", "run", "--release"], cwd=Path(__file__).parent / "tensor-libraries", check=True)
+        subprocess.run(
+            ["cargo", "run", "--release", "--example", "time"],
+            cwd=Path(__file__).parent / "tensor-libraries",
+            check=True,
+        )
 
 
 if __name__ == "__main__":

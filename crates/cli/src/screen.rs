@@ -52,6 +52,9 @@ struct RingFlags {
     /// A table of each ring's place, with the columns ring, x and y
     #[arg(long, value_name = "FILE")]
     positions: Option<PathBuf>,
+    /// These readings of each chip, such as 1 or 1-10, are known to be clean, and are its baseline
+    #[arg(long, value_name = "ROWS", conflicts_with = "baseline")]
+    baseline_rows: Option<String>,
     /// The most that temperature and supply may change a chip's speed between readings or runs
     #[arg(long, default_value = "2", value_name = "PERCENT")]
     drift: Drift,
@@ -68,6 +71,18 @@ struct RingFlags {
 }
 
 impl RingFlags {
+    /// The first flag given that only rings can use.
+    fn given(&self) -> Option<&'static str> {
+        let flags = [
+            ("--grid", self.grid.is_some()),
+            ("--positions", self.positions.is_some()),
+            ("--baseline-rows", self.baseline_rows.is_some()),
+            ("--drift", self.drift != Drift::default()),
+            ("--method", self.method != "default"),
+        ];
+        flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
+    }
+
     fn floorplan(&self, lot: &Lot) -> anyhow::Result<Option<Floorplan>> {
         let placement = self.grid.map(Placement::Grid).or(self.positions.clone().map(Placement::File));
         Ok(placement.map(|placement| Floorplan::place(&placement, &lot.rings)).transpose()?)
@@ -85,8 +100,15 @@ impl RingFlags {
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         if Kind::of(self.kind, &self.lot, shared) == Kind::Traces {
+            if let Some(flag) = self.rings.given() {
+                anyhow::bail!("{flag} is for rings, and these are traces; if they are not, add --kind rings");
+            }
             return traces::screen(&self, shared);
         }
+        anyhow::ensure!(
+            self.traces.preprocess.is_empty() && self.traces.channel.is_none(),
+            "--preprocess and --channel are for traces; if these are traces, add --kind traces"
+        );
         let model = self.model.as_deref().map(|path| shared.model(path)).transpose()?;
         let method = model.map_or_else(|| self.rings.method(), Method::Trained);
         let options = self.read.options(shared);
@@ -99,6 +121,10 @@ impl Args {
             baseline: reference(&self.baseline, "Reading the baseline")?,
             floorplan: self.rings.floorplan(&lot)?,
             lot,
+        };
+        let inputs = match &self.rings.baseline_rows {
+            Some(rows) => inputs.with_baseline_rows(rows, self.rings.drift)?,
+            None => inputs,
         };
         let result = rings::screen(
             inputs,

@@ -137,6 +137,7 @@ impl<'a> Features<'a> {
         output
             .par_chunks_mut(block_rows * width)
             .zip(self.values.par_chunks(block_rows * self.columns))
+            .inspect(|_| laocoon_base::stop::check())
             .for_each(|(output, block)| fill(block, output));
         output
     }

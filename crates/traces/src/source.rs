@@ -118,7 +118,7 @@ impl<'a> Block<'a> {
 }
 
 /// The start of `traces` that makes a block of the usual size.
-pub(crate) fn usual_block(info: &TraceInfo, traces: Range<usize>) -> Range<usize> {
+pub fn usual_block(info: &TraceInfo, traces: Range<usize>) -> Range<usize> {
     traces.start..traces.end.min(traces.start + info.traces_in(BLOCK_BYTES))
 }
 

@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use laocoon_measure::Table;
+
 use crate::output::Output;
 use crate::reading::ReadFlags;
 use crate::shared::Shared;
@@ -26,11 +28,12 @@ impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let (detector, flags) =
             (shared.model(&self.model)?, TraceFlags { channel: self.channel, ..TraceFlags::default() });
-        let table = match &detector.provenance().preprocessing {
-            Some(preprocessing) => preprocessing.apply(&flags.open(&self.paths, &self.read, shared)?)?.to_table()?,
-            None => flags.table(&self.paths, None, &self.read, shared)?.0,
+        let takes_traces = detector.provenance().preprocessing.is_some();
+        let predictions = if takes_traces || flags.applies(&self.paths, None, &self.read, shared) {
+            detector.predict_traces(&flags.open(&self.paths, &self.read, shared)?)?
+        } else {
+            detector.predict(&Table::read(&self.paths, &self.read.options(shared))?)?
         };
-        let predictions = detector.predict(&table)?;
         let warnings = predictions.warnings.clone();
         Ok(Output::new(predictions).with_warnings(warnings))
     }

@@ -89,3 +89,13 @@ fn the_demo_finds_what_it_put_in() {
     }
     assert!(workspace.read("laocoon-demo-screen.html").contains("simulated"));
 }
+
+#[test]
+fn flags_of_the_other_kind_of_input_are_refused() {
+    let workspace = Workspace::new();
+    workspace.run("simulate rings -o rings.csv").exits(0);
+    workspace.run("simulate traces --traces 2 -o traces.csv").exits(0);
+    workspace.run("screen traces.csv --grid 4x8").refuses("--grid is for rings");
+    workspace.run("screen traces.csv --baseline-rows 1").refuses("--baseline-rows is for rings");
+    workspace.run("screen rings.csv --preprocess align").refuses("add --kind traces");
+}

@@ -139,6 +139,7 @@ impl<'a> Sorted<'a> {
         let mut order = (0..self.columns.len()).collect_vec();
         let (mut keys, mut above) = (Vec::new(), Vec::new());
         while let Some((index, range, depth)) = pending.pop() {
+            laocoon_base::stop::check();
             let rows = &mut grown.rows[range.clone()];
             let splittable = Some(depth) != limits.depth && rows.len() / 2 >= limits.leaf_rows && node.enter(rows);
             let cut = splittable.then(|| self.best_cut(&node, rows, &mut order, limits, &mut keys, random));

@@ -38,6 +38,7 @@ impl Learner for RandomForest {
         let odds =
             (!data.weights().iter().all_equal()).then(|| WeightedIndex::new(data.weights()).expect("positive weights"));
         let grow = |index| {
+            laocoon_base::stop::check();
             let mut random = generator(seed, index);
             let mut draws = vec![0.0; data.rows()];
             for _ in 0..data.rows() {

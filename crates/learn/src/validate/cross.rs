@@ -12,6 +12,7 @@ use crate::random::{derive_seed, generator};
 /// Fits on one side of a split and scores the other, with a column for every class of `data`.
 /// A class that the training side lacks scores below the rest.
 pub fn held_out_scores(learner: &impl Learner, data: &Dataset, split: &Split, seed: u64) -> Result<Array2<f64>> {
+    laocoon_base::stop::check();
     let (scores, known) = match data.select_rows(&split.train) {
         Err(Error::OneClass) => (Array2::zeros((split.test.len(), 1)), vec![data.labels()[split.train[0]]]),
         subset => {

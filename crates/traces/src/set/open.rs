@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use laocoon_measure::syntax::parse_rows;
-use laocoon_measure::{ChipPer, Progress, ReadError};
+use laocoon_measure::{ChipPer, Progress, ReadError, TextColumn};
 use rayon::prelude::*;
 
 use super::{Owners, Run, TraceSet};
@@ -140,7 +140,8 @@ fn push_runs(
             if chip == Some("") {
                 return Err(ReadError::at(&file, format!("trace {}", start + 1), "the `chip` cell is empty"));
             }
-            let differs = |&trace: &usize| per_trace || cells(trace) != [chip, label, batch];
+            let changes = |text: &&TextColumn, trace: usize| text.codes()[trace] != text.codes()[start];
+            let differs = |&trace: &usize| per_trace || texts.iter().flatten().any(|text| changes(text, trace));
             let stop = if contents.texts.is_empty() && !per_trace {
                 end
             } else {

@@ -1,0 +1,46 @@
+//! `laocoon._core`, the extension module of the Python package. It converts arguments and results, and decides nothing.
+//!
+//! Commands go through [`laocoon::Request`], as on the command line; estimators call the learning crates directly.
+//! The module's types are in `python/laocoon/_core.pyi`.
+
+mod arrays;
+mod cluster;
+mod commands;
+mod models;
+mod output;
+mod threads;
+mod transforms;
+
+use pyo3::prelude::*;
+
+/// As in the command line, for the same speed.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+pyo3::create_exception!(
+    laocoon,
+    Error,
+    pyo3::exceptions::PyValueError,
+    "A job could not run. The message is the command line's."
+);
+
+fn raised(error: impl Into<anyhow::Error>) -> PyErr {
+    Error::new_err(format!("{:#}", error.into()))
+}
+
+#[pymodule]
+fn _core(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("Error", module.py().get_type::<Error>())?;
+    module.add_class::<cluster::Job>()?;
+    module.add_class::<models::Fitted>()?;
+    module.add_class::<output::Output>()?;
+    module.add_class::<transforms::Transform>()?;
+    module.add_function(wrap_pyfunction!(commands::has_role, module)?)?;
+    module.add_function(wrap_pyfunction!(commands::main, module)?)?;
+    module.add_function(wrap_pyfunction!(commands::options, module)?)?;
+    module.add_function(wrap_pyfunction!(commands::run, module)?)?;
+    module.add_function(wrap_pyfunction!(models::clusters, module)?)?;
+    module.add_function(wrap_pyfunction!(models::registry, module)?)?;
+    module.add_function(wrap_pyfunction!(models::select, module)?)
+}

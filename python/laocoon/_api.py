@@ -1,0 +1,37 @@
+"""The package's public names."""
+
+from ._data import Data, Readings, Traces
+from ._designs import insert
+from ._learning import augment, evaluate, harden, load_model, predict, select, train
+from ._reading import features, inspect, read_table, read_traces, statistics
+from ._results import Model, Record, Result, Screening, SimulatedTraces
+from ._screening import harden_screen, screen
+from ._simulation import simulate_rings, simulate_traces
+
+__all__ = [
+    "Data",
+    "Model",
+    "Readings",
+    "Record",
+    "Result",
+    "Screening",
+    "SimulatedTraces",
+    "Traces",
+    "augment",
+    "evaluate",
+    "features",
+    "harden",
+    "harden_screen",
+    "insert",
+    "inspect",
+    "load_model",
+    "predict",
+    "read_table",
+    "read_traces",
+    "screen",
+    "select",
+    "simulate_rings",
+    "simulate_traces",
+    "statistics",
+    "train",
+]

@@ -1,0 +1,185 @@
+"""What the functions return."""
+
+from __future__ import annotations
+
+import html
+import json
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, ClassVar, Literal, cast
+
+import numpy as np
+import pandas as pd
+
+from . import _core
+from ._data import Path, Traces, frame_of_rows, traces_of
+
+Verdict = Literal["suspect", "clear", "inconclusive"]
+
+
+class Record(dict[str, Any]):
+    """A dictionary whose keys are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+    def __dir__(self) -> Iterable[str]:
+        return [*super().__dir__(), *self]
+
+
+class Result:
+    """A command's result. The fields of its `--format json` are attributes, and `print` shows its text.
+
+    In Jupyter it shows its report. If it made or read rows, it can be the next function's input.
+    """
+
+    # What a pickle keeps, in place of the extension module's object.
+    _KEPT: ClassVar[tuple[str, ...]] = ("notes", "_fields", "_text", "_page", "_frame", "_made_rows", "_model")
+
+    def __init__(self, output: _core.Output) -> None:
+        self._output = output
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What the command line would print beside the result."""
+        return self._output.notes
+
+    def to_dict(self) -> Record:
+        """What `--format json` prints."""
+        return self._fields
+
+    def to_frame(self) -> pd.DataFrame:
+        """The rows that the command made or read, or else the table of `--format csv`."""
+        return self._frame.copy()
+
+    def to_html(self) -> str:
+        """The report, as one page that works offline."""
+        return self._page
+
+    def save_report(self, path: Path) -> None:
+        _core.Output.save(path, self._page.encode())
+
+    def to_model(self) -> Model:
+        """The model that `select` or `harden` wrote to its `output`."""
+        if self._model is None:
+            raise _core.Error("this result holds no model")
+        return self._model
+
+    @cached_property
+    def _fields(self) -> Record:
+        return cast(Record, json.loads(self._output.render("json"), object_hook=Record))
+
+    @cached_property
+    def _text(self) -> str:
+        return self._output.render("text")
+
+    @cached_property
+    def _page(self) -> str:
+        return self._output.render("html")
+
+    @cached_property
+    def _made_rows(self) -> pd.DataFrame | None:
+        return None if (rows := self._output.rows()) is None else frame_of_rows(*rows)
+
+    @cached_property
+    def _frame(self) -> pd.DataFrame:
+        if self._made_rows is not None:
+            return self._made_rows
+        columns = self._output.columns()
+        frame = pd.DataFrame({place: _whole_if_possible(cells) for place, (_, cells) in enumerate(columns)})
+        return frame.set_axis([name for name, _ in columns], axis="columns")
+
+    @cached_property
+    def _model(self) -> Model | None:
+        return None if (output := self._output.model()) is None else Model(output)
+
+    def _as_input(self) -> pd.DataFrame | Traces:
+        return self._frame
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self._fields:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        return self._fields[name]
+
+    def __dir__(self) -> Iterable[str]:
+        return [*super().__dir__(), *self._fields]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._KEPT}
+
+    def __repr__(self) -> str:
+        return self._text.rstrip()
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles out of the notebook.
+        style = "width: 100%; height: 40em; border: 0; resize: vertical; overflow: auto"
+        return f'<iframe sandbox title="laocoon report" style="{style}" srcdoc="{html.escape(self._page)}"></iframe>'
+
+
+def _whole_if_possible(cells: Any) -> Any:
+    is_whole = isinstance(cells, np.ndarray) and np.all((np.abs(cells) < 2**53) & (cells == np.round(cells)))
+    return cells.astype(np.int64) if is_whole else cells
+
+
+class Judgement(Result):
+    """A result with a verdict."""
+
+    _KEPT = (*Result._KEPT, "verdict")
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """What the command line's exit status stands for."""
+        return cast(Verdict, self._output.verdict)
+
+
+class Screening(Judgement):
+    """Verdicts on a lot and its chips."""
+
+    lot: Record
+    chips: list[Record]
+    warnings: list[str]
+
+    @property
+    def suspects(self) -> list[str]:
+        """The ids of the suspect chips."""
+        return [chip.id for chip in self.chips if chip.verdict == "suspect"]
+
+
+class SimulatedTraces(Result):
+    """Simulated traces, and what was put in them. As an input it stands for its lot."""
+
+    _KEPT = (*Result._KEPT, "lot", "golden")
+
+    infected: list[str]
+
+    @cached_property
+    def lot(self) -> Traces:
+        return cast(Traces, self._traces(golden=False))
+
+    @cached_property
+    def golden(self) -> Traces | None:
+        """Further chips, all clean."""
+        return self._traces(golden=True)
+
+    def _traces(self, golden: bool) -> Traces | None:
+        return None if (traces := self._output.traces(golden)) is None else traces_of(*traces)
+
+    def _as_input(self) -> Traces:
+        return self.lot
+
+
+class Model(Result):
+    """A trained model with its whole pipeline, and the report on its training. `predict` and `screen` take it."""
+
+    def save(self, path: Path) -> None:
+        """Writes the model file, which the command line also reads."""
+        _core.Output.save(path, self._output.model_bytes())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _model_from_bytes, (self._output.model_bytes(),)
+
+
+def _model_from_bytes(stored: bytes) -> Model:
+    return Model(_core.Output.model_from_bytes(stored))

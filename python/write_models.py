@@ -1,0 +1,61 @@
+"""Writes laocoon/estimators/_models.py from the registry of models. Run it when a model or a setting changes."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from laocoon import _core
+
+TARGET = Path(__file__).parent / "laocoon/estimators/_models.py"
+HEAD = '''"""A class for each model of `laocoon train`. python/write_models.py writes this file."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ._base import Classifier, estimator
+'''
+# The steps before every model. Other settings take the type of their default.
+STEPS = {
+    "augment": "str | None",
+    "augment_steps": "int | None",
+    "contrast": "int | None",
+    "scaling": "str | None",
+    "pca": "float | None",
+    "class_weight": "str | Mapping[Any, float] | None",
+}
+# The class stands for these.
+FIXED = ("method", "architecture")
+# These keep to their training rows whatever the weights, which scikit-learn does not allow of `class_weight`.
+UNWEIGHTED = ("decision-tree", "adaboost", "gradient-boosting", "pca-hull", "relatives")
+# Settings that are counts, but have no default to show it.
+COUNTS = ("max_depth", "max_columns")
+
+
+def class_name(model: dict[str, Any]) -> str:
+    return str(model["name"].title().replace("-", ""))
+
+
+def source_of(model: dict[str, Any]) -> str:
+    lines = [f'_NAME = "{model["name"]}"', *([] if model["settings"] else ["_CHOOSES = True"]), ""]
+    for name, default in (dict.fromkeys(STEPS) | model["settings"]).items():
+        if isinstance(default, list):
+            # An ensemble's members, which a setting gives by their names.
+            default = dict(model["grid"])[name].split(",")[0]
+        is_unweighted = name == "class_weight" and model["name"] in UNWEIGHTED
+        parameter = "balance" if is_unweighted else {"lambda": "reg_lambda"}.get(name, name)
+        optional = "int | None" if name in COUNTS else "float | None"
+        kind = STEPS.get(parameter, optional if default is None else type(default).__name__)
+        if name not in FIXED:
+            lines.append(f"{parameter}: {kind} = {json.dumps(default) if isinstance(default, str) else default}")
+    body = "\n".join(f"    {line}".rstrip() for line in [f'"""{model["about"]}."""', "", *lines])
+    return f"\n@estimator\nclass {class_name(model)}(Classifier):\n{body}\n"
+
+
+def source() -> str:
+    models = json.loads(_core.registry())
+    names = "".join(f'    "{name}",\n' for name in sorted(map(class_name, models)))
+    return "\n".join([HEAD, f"__all__ = [\n{names}]\n", *map(source_of, models)])
+
+
+if __name__ == "__main__":
+    TARGET.write_text(source())
