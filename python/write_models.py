@@ -14,15 +14,19 @@ from typing import Any
 
 from ._base import Classifier, estimator
 '''
-# The steps before every model. Other settings take the type of their default.
-STEPS = {
-    "augment": "str | None",
-    "augment_steps": "int | None",
-    "contrast": "int | None",
-    "scaling": "str | None",
-    "pca": "float | None",
-    "class_weight": "str | Mapping[Any, float] | None",
-}
+BASE = '''
+@estimator
+class _Model(Classifier):
+    """The steps before every model."""
+
+    augment: str | None = None
+    augment_steps: int | None = None
+    contrast: int | None = None
+    pca: float | None = None
+'''
+INHERITED = ("augment", "augment_steps", "contrast", "pca")
+# Other settings take the type of their default.
+STEPS = {"scaling": "str | None", "class_weight": "str | Mapping[Any, float] | None"}
 # The class stands for these.
 FIXED = ("method", "architecture")
 # These keep to their training rows whatever the weights, which scikit-learn does not allow of `class_weight`.
@@ -45,16 +49,16 @@ def source_of(model: dict[str, Any]) -> str:
         parameter = "balance" if is_unweighted else {"lambda": "reg_lambda"}.get(name, name)
         optional = "int | None" if name in COUNTS else "float | None"
         kind = STEPS.get(parameter, optional if default is None else type(default).__name__)
-        if name not in FIXED:
+        if name not in FIXED and not (name in INHERITED and default is None):
             lines.append(f"{parameter}: {kind} = {json.dumps(default) if isinstance(default, str) else default}")
     body = "\n".join(f"    {line}".rstrip() for line in [f'"""{model["about"]}."""', "", *lines])
-    return f"\n@estimator\nclass {class_name(model)}(Classifier):\n{body}\n"
+    return f"\n@estimator\nclass {class_name(model)}(_Model):\n{body}\n"
 
 
 def source() -> str:
     models = json.loads(_core.registry())
     names = "".join(f'    "{name}",\n' for name in sorted(map(class_name, models)))
-    return "\n".join([HEAD, f"__all__ = [\n{names}]\n", *map(source_of, models)])
+    return "\n".join([HEAD, f"__all__ = [\n{names}]\n", BASE, *map(source_of, models)])
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def run(command: str, arguments: Mapping[str, Any], *inputs: str, references: It
     def converted(name: str, value: Any) -> Any:
         if isinstance(value, Model):
             models[f"<{name}>"] = value._output
-            return [f"<{name}>"]
+            value = f"<{name}>"
         return register(name, value, held) if value is not None and name in (*inputs, *references) else value
 
     paths = [path for name in inputs for path in converted(name, keywords.pop(name)) or ()]
@@ -82,6 +82,9 @@ def _words(option: CommandOption, value: Any) -> list[str]:
         values = [spelt(item) for item in value]
     elif is_several and option["value_name"] == "ROWSxCOLUMNS":
         values = ["x".join(map(spelt, value))]
+    elif is_several and "," not in option["value_name"]:
+        advice = "; give an array its labels with Readings(array, label=...)" if flag == "--label" else ""
+        raise TypeError(f"`{option['flag'].replace('-', '_')}` takes one value{advice}")
     else:
         values = [spelt(value)]
     return [f"{flag}={text}" for text in values]
@@ -94,7 +97,9 @@ def documented(command: str) -> Callable[[Function], Function]:
         signature = inspect.signature(function)
         *own, shared = signature.parameters.values()
         for name, kind in typing.get_args(shared.annotation)[0].__annotations__.items():
-            own.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind))
+            own.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=False if kind is bool else None))
+        # Spelt out, the types would bury the names. Type checkers read them from the source.
+        own = [parameter.replace(annotation=parameter.empty) for parameter in own]
         helps = {name: _help(option) for name, option in options_of(command).items()} | {"cluster": CLUSTER_HELP}
         indented = textwrap.TextWrapper(100, initial_indent="    ", subsequent_indent="    ").fill
         keywords = (parameter.name for parameter in own if parameter.kind is parameter.KEYWORD_ONLY)

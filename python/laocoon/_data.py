@@ -87,6 +87,9 @@ def register(name: str, data: Any, held: dict[str, Held]) -> list[str]:
 def _hold(name: str, item: Any) -> Held:
     if hasattr(item, "_as_input"):
         item = item._as_input()
+    elif hasattr(item, "to_pandas"):
+        # As an array, another library's frame would lose the names that mark its chips and labels.
+        item = item.to_pandas()
     if isinstance(item, pd.DataFrame):
         return _hold_frame(name, item)
     return _hold_array(name, item if isinstance(item, Readings) else Readings(item))

@@ -18,7 +18,7 @@ Setting: TypeAlias = str | float | None
 
 
 class Shared(TypedDict, total=False):
-    seed: int
+    seed: int | None
     threads: int | None
     report: Path | None
 

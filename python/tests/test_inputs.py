@@ -111,6 +111,8 @@ def test_other_types_are_refused(frame, wrong):
 def test_an_unknown_keyword_is_refused(frame):
     with pytest.raises(TypeError, match="false_alarms"):
         laocoon.screen(frame, false_alarms=0.1)
+    with pytest.raises(TypeError, match=r"Readings\(array, label="):
+        laocoon.train(np.ones((4, 2)), label=np.array([0, 0, 1, 1]))
 
 
 def test_a_reader_passes_on_what_it_assumed(tmp_path):

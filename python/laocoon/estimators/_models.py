@@ -34,47 +34,45 @@ __all__ = [
 
 
 @estimator
-class Auto(Classifier):
+class _Model(Classifier):
+    """The steps before every model."""
+
+    augment: str | None = None
+    augment_steps: int | None = None
+    contrast: int | None = None
+    pca: float | None = None
+
+
+@estimator
+class Auto(_Model):
     """Logistic regression, unless another model clearly beats it on held-out rows."""
 
     _NAME = "auto"
     _CHOOSES = True
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = None
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = None
 
 
 @estimator
-class Knn(Classifier):
+class Knn(_Model):
     """k nearest neighbours."""
 
     _NAME = "knn"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "standard"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     k: int = 5
     weighting: str = "uniform"
 
 
 @estimator
-class Svm(Classifier):
+class Svm(_Model):
     """SVM with the RBF kernel."""
 
     _NAME = "svm"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "standard"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     kernel: str = "rbf"
     c: float = 1.0
@@ -84,31 +82,23 @@ class Svm(Classifier):
 
 
 @estimator
-class SvmLinear(Classifier):
+class SvmLinear(_Model):
     """Linear SVM with the squared hinge loss."""
 
     _NAME = "svm-linear"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "standard"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     c: float = 1.0
 
 
 @estimator
-class SvmPolynomial(Classifier):
+class SvmPolynomial(_Model):
     """SVM with the polynomial kernel."""
 
     _NAME = "svm-polynomial"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "standard"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     kernel: str = "polynomial"
     c: float = 1.0
@@ -118,16 +108,12 @@ class SvmPolynomial(Classifier):
 
 
 @estimator
-class SvmSigmoid(Classifier):
+class SvmSigmoid(_Model):
     """SVM with the sigmoid kernel."""
 
     _NAME = "svm-sigmoid"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "standard"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     kernel: str = "sigmoid"
     c: float = 1.0
@@ -137,95 +123,71 @@ class SvmSigmoid(Classifier):
 
 
 @estimator
-class NaiveBayes(Classifier):
+class NaiveBayes(_Model):
     """Gaussian naive Bayes."""
 
     _NAME = "naive-bayes"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "standard"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     smoothing: float = 1e-09
 
 
 @estimator
-class Logistic(Classifier):
+class Logistic(_Model):
     """Logistic regression with an L2 penalty."""
 
     _NAME = "logistic"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "standard"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     c: float = 1.0
     l1_ratio: float = 0.0
 
 
 @estimator
-class LogisticL1(Classifier):
+class LogisticL1(_Model):
     """Logistic regression with an L1 penalty."""
 
     _NAME = "logistic-l1"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "standard"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     c: float = 1.0
     l1_ratio: float = 1.0
 
 
 @estimator
-class LogisticElasticNet(Classifier):
+class LogisticElasticNet(_Model):
     """Logistic regression with both penalties."""
 
     _NAME = "logistic-elastic-net"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "standard"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     c: float = 1.0
     l1_ratio: float = 0.5
 
 
 @estimator
-class DecisionTree(Classifier):
+class DecisionTree(_Model):
     """One CART tree."""
 
     _NAME = "decision-tree"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "none"
-    pca: float | None = None
     balance: str = "balanced"
     max_depth: int | None = None
     min_leaf: int = 1
 
 
 @estimator
-class RandomForest(Classifier):
+class RandomForest(_Model):
     """Random forest."""
 
     _NAME = "random-forest"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "none"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     trees: int = 100
     max_depth: int | None = None
@@ -234,16 +196,12 @@ class RandomForest(Classifier):
 
 
 @estimator
-class Adaboost(Classifier):
+class Adaboost(_Model):
     """AdaBoost on stumps."""
 
     _NAME = "adaboost"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "none"
-    pca: float | None = None
     balance: str = "balanced"
     rounds: int = 50
     learning_rate: float = 1.0
@@ -251,16 +209,12 @@ class Adaboost(Classifier):
 
 
 @estimator
-class GradientBoosting(Classifier):
+class GradientBoosting(_Model):
     """Gradient boosting on exact trees."""
 
     _NAME = "gradient-boosting"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "none"
-    pca: float | None = None
     balance: str = "balanced"
     rounds: int = 100
     learning_rate: float = 0.1
@@ -269,16 +223,12 @@ class GradientBoosting(Classifier):
 
 
 @estimator
-class RegularisedBoosting(Classifier):
+class RegularisedBoosting(_Model):
     """Histogram boosting in the manner of XGBoost."""
 
     _NAME = "regularised-boosting"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "none"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     rounds: int = 100
     learning_rate: float = 0.3
@@ -290,47 +240,35 @@ class RegularisedBoosting(Classifier):
 
 
 @estimator
-class Voting(Classifier):
+class Voting(_Model):
     """A vote of kNN, the RBF SVM and naive Bayes."""
 
     _NAME = "voting"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "none"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     members: str = "knn+svm+naive-bayes"
     vote: str = "hard"
 
 
 @estimator
-class PcaHull(Classifier):
+class PcaHull(_Model):
     """PCA, then a convex hull around the clean rows."""
 
     _NAME = "pca-hull"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "standard"
-    pca: float | None = None
     balance: str = "balanced"
     components: int = 3
 
 
 @estimator
-class GeneticSvm(Classifier):
+class GeneticSvm(_Model):
     """An RBF SVM on columns picked by a genetic algorithm."""
 
     _NAME = "genetic-svm"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "standard"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     population: int = 16
     generations: int = 10
@@ -339,16 +277,12 @@ class GeneticSvm(Classifier):
 
 
 @estimator
-class Relatives(Classifier):
+class Relatives(_Model):
     """Class 0 for a row that lies well below its near relatives; for area and power figures."""
 
     _NAME = "relatives"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "none"
-    pca: float | None = None
     balance: str = "none"
     neighbours: int = 20
     radius: float = 0.1
@@ -356,31 +290,23 @@ class Relatives(Classifier):
 
 
 @estimator
-class SpectralMixture(Classifier):
+class SpectralMixture(_Model):
     """Normal mixtures on the frequencies that hold more than noise; for traces."""
 
     _NAME = "spectral-mixture"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "none"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     parts: int = 4
 
 
 @estimator
-class Mlp(Classifier):
+class Mlp(_Model):
     """A network of 20 and 50 units."""
 
     _NAME = "mlp"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "none"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     epochs: int = 50
     batch_size: int = 32
@@ -389,16 +315,12 @@ class Mlp(Classifier):
 
 
 @estimator
-class MlpAttention(Classifier):
+class MlpAttention(_Model):
     """The MLP, with attention on its input."""
 
     _NAME = "mlp-attention"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "none"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     epochs: int = 50
     batch_size: int = 32
@@ -407,16 +329,12 @@ class MlpAttention(Classifier):
 
 
 @estimator
-class Cnn(Classifier):
+class Cnn(_Model):
     """Three convolutions and a dense layer, for traces."""
 
     _NAME = "cnn"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "none"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     epochs: int = 80
     batch_size: int = 32
@@ -425,16 +343,12 @@ class Cnn(Classifier):
 
 
 @estimator
-class CnnAttention(Classifier):
+class CnnAttention(_Model):
     """The CNN, with attention after its convolutions."""
 
     _NAME = "cnn-attention"
 
-    augment: str | None = None
-    augment_steps: int | None = None
-    contrast: int | None = None
     scaling: str | None = "none"
-    pca: float | None = None
     class_weight: str | Mapping[Any, float] | None = "balanced"
     epochs: int = 80
     batch_size: int = 32
