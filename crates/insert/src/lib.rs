@@ -180,7 +180,7 @@ impl Host<'_> {
                 targets: paths(&planted.targets),
                 fires_at_cycle: armed.stimulus.cycles.len() - 1,
                 output_differs_at_cycle,
-                random_firings: armed.random_firings,
+                random_firings: armed.counted_firings(self),
                 random_cycles: search::RANDOM_CYCLES,
             };
             let (gates, controls) = (netlist.gates().skip(host_gates).collect(), self.circuit.controls().clone());

@@ -17,20 +17,23 @@ pub(crate) fn random_inputs(circuit: &Circuit, normal_operation: bool, rng: &mut
     RandomInputs::new(circuit, &RandomRun { normal_operation, seed: rng.random(), ..RandomRun::default() }, 0)
 }
 
-/// In how many of [`RANDOM_CYCLES`] the net is 1, from power-up on.
-pub(crate) fn random_firings(circuit: &Circuit, net: NetId, rng: &mut Rng) -> u64 {
-    let count = |mut inputs: RandomInputs| -> u64 {
-        let mut simulator = Simulator::new(circuit);
-        let cycle = |_| {
+/// In how many of [`RANDOM_CYCLES`] the net is 1, from power-up on. Past `enough`, the rest are estimated.
+pub(crate) fn random_firings(circuit: &Circuit, net: NetId, seeds: [u64; 2], enough: u64) -> u64 {
+    let count = |normal_operation, seed| {
+        let run = RandomRun { normal_operation, seed, ..RandomRun::default() };
+        let (mut simulator, mut inputs, mut firings) =
+            (Simulator::new(circuit), RandomInputs::new(circuit, &run, 0), 0);
+        for cycles in 1..=SILENT_CYCLES {
             simulator.apply(inputs.next_cycle());
-            let firings = simulator.net(net).count();
+            firings += simulator.net(net).count();
+            if firings > enough {
+                return firings * SILENT_CYCLES as u64 / cycles as u64;
+            }
             simulator.tick();
-            firings
-        };
-        (0..SILENT_CYCLES).map(cycle).sum()
+        }
+        firings
     };
-    let (normal, free) = (random_inputs(circuit, true, rng), random_inputs(circuit, false, rng));
-    let (normal, free) = rayon::join(|| count(normal), || count(free));
+    let (normal, free) = rayon::join(|| count(true, seeds[0]), || count(false, seeds[1]));
     normal + free
 }
 

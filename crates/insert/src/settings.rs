@@ -30,6 +30,8 @@ pub enum Trigger {
     Timer,
     /// A net keeps its value for many cycles.
     Streak,
+    /// Of each pair of nets, one has a chosen value.
+    Clauses,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -52,7 +54,7 @@ pub enum Payload {
 }
 
 impl Trigger {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::RareNets,
         Self::Comparator,
         Self::Counter,
@@ -65,6 +67,7 @@ impl Trigger {
         Self::StateMachine,
         Self::Timer,
         Self::Streak,
+        Self::Clauses,
     ];
     /// Those drawn when the settings name none.
     pub const RARE: [Self; 4] = [Self::RareNets, Self::Comparator, Self::Counter, Self::Sequence];
@@ -83,11 +86,12 @@ impl Trigger {
             "state-machine",
             "timer",
             "streak",
+            "clauses",
         ][self as usize]
     }
 
     pub(crate) fn needs_clock(self) -> bool {
-        !matches!(self, Self::RareNets | Self::Comparator | Self::AlwaysOn | Self::StatePattern)
+        !matches!(self, Self::RareNets | Self::Comparator | Self::AlwaysOn | Self::StatePattern | Self::Clauses)
     }
 }
 

@@ -162,6 +162,14 @@ impl Workshop {
         output.into()
     }
 
+    /// True from the cycle after `event` first is.
+    pub fn latched(&mut self, event: Signal, rng: &mut Rng) -> Signal {
+        let flag = self.new_net();
+        let next = self.or(event, flag.into(), rng);
+        self.flip_flop(next, flag, rng);
+        flag.into()
+    }
+
     /// A flip-flop that drives `output`. It starts at 0, and the host's reset clears it.
     pub fn flip_flop(&mut self, next: Signal, output: NetId, rng: &mut Rng) {
         let next = self.and(&[next].into_iter().chain(self.running).collect_vec(), rng);

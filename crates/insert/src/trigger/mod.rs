@@ -6,6 +6,7 @@ mod stateful;
 
 use itertools::Itertools;
 use laocoon_netlist::{NetId, Stimulus};
+use rand::Rng as _;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 use recording::Recording;
 
@@ -16,6 +17,8 @@ use crate::{Rng, search};
 
 /// The nets that one attempt chooses among.
 const WATCHED_NETS: usize = 512;
+/// To compare noisy triggers by.
+const ENOUGH_FIRINGS: u64 = 64;
 /// A counter's event is at least this rare.
 const EVENT_PROBABILITY: f64 = 1e-3;
 /// A stimulus must hold an event for each count.
@@ -31,7 +34,9 @@ pub(crate) struct Armed {
     pub taps: Vec<NetId>,
     /// It ends with the first cycle in which `fire` is 1.
     pub stimulus: Stimulus,
+    /// An estimate, where there are many.
     pub random_firings: u64,
+    trial_seeds: [u64; 2],
 }
 
 /// Later attempts make larger triggers from commoner nets. `None` if no stimulus was found for this one.
@@ -56,6 +61,7 @@ pub(crate) fn arm(
         Trigger::StateMachine => builder.state_machine()?,
         Trigger::Timer => Some(builder.timer()?),
         Trigger::Streak => builder.streak()?,
+        Trigger::Clauses => builder.clauses()?,
     };
     let Some((fire, mut stimulus)) = built else { return Ok(None) };
     let Builder { mut workshop, taps, .. } = builder;
@@ -64,8 +70,20 @@ pub(crate) fn arm(
     stimulus.replay(&circuit, |simulator| levels.push(simulator.net(fire).get(0)));
     let Some(cycle) = levels.iter().position(|&fired| fired) else { return Ok(None) };
     stimulus.cycles.truncate(cycle + 1);
-    let random_firings = search::random_firings(&circuit, fire, rng);
-    Ok(Some(Armed { kind, workshop, fire, taps, stimulus, random_firings }))
+    let trial_seeds = [rng.random(), rng.random()];
+    let random_firings = search::random_firings(&circuit, fire, trial_seeds, ENOUGH_FIRINGS);
+    Ok(Some(Armed { kind, workshop, fire, taps, stimulus, random_firings, trial_seeds }))
+}
+
+impl Armed {
+    pub fn counted_firings(&self, host: &Host) -> u64 {
+        match self.random_firings {
+            ..=ENOUGH_FIRINGS => self.random_firings,
+            _ => {
+                search::random_firings(&host.circuit_of(&self.workshop.netlist), self.fire, self.trial_seeds, u64::MAX)
+            }
+        }
+    }
 }
 
 struct Builder<'a> {

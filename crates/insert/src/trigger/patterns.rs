@@ -8,6 +8,7 @@ use rand::Rng as _;
 use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::{Builder, Built, MATCHED_BITS, Recording};
+use crate::search;
 use crate::settings::{InsertError, first};
 use crate::workshop::Signal;
 
@@ -67,6 +68,23 @@ impl Builder<'_> {
         buses.sort_by_key(|bus| std::cmp::Reverse(bus.len().min(size / 2)));
         let nets = buses.into_iter().flatten().chain(stored).unique().collect_vec();
         Ok(self.matching(first(&nets, size, "stored bits that change")?, &[]))
+    }
+
+    /// Some of the nets stand alone. With a clock, half of these triggers stay on once they fire.
+    pub(super) fn clauses(&mut self) -> Result<Option<Built>, InsertError> {
+        let size = self.settings.size.unwrap_or((20 + 2 * self.attempt).min(self.host.taps.len()).max(2));
+        let Some((signals, stimulus)) = self.coincidence(size, |count, _| count == size)? else { return Ok(None) };
+        self.taps = signals.iter().map(|signal| signal.net).collect();
+        let (alone, paired) =
+            signals.split_at(self.rng.random_range(0..=size / 2) * usize::from(self.rng.random::<bool>()));
+        let mut terms = alone.to_vec();
+        for pair in paired.chunks(2) {
+            terms.push(!self.workshop.and(&pair.iter().map(|&signal| !signal).collect_vec(), self.rng));
+        }
+        let event = self.workshop.and(&terms, self.rng);
+        let fire =
+            if self.host.clock.is_some() && self.rng.random() { self.workshop.latched(event, self.rng) } else { event };
+        Ok(Some((fire, search::run_on(&self.host.circuit, &stimulus, self.rng))))
     }
 
     pub(super) fn history(&mut self) -> Result<Built, InsertError> {

@@ -38,10 +38,8 @@ impl Builder<'_> {
             .map(|scan| Signal { net: circuit.logic().inputs()[scan.input], inverted: scan.active_high });
         let mut terms = scan_off.collect_vec();
         for share in signals.chunks(size.div_ceil(flags)) {
-            let (event, flag) = (self.all_of(share), Signal::from(self.workshop.new_net()));
-            let next = self.workshop.or(event, flag, self.rng);
-            self.workshop.flip_flop(next, flag.net, self.rng);
-            terms.push(flag);
+            let event = self.all_of(share);
+            terms.push(self.workshop.latched(event, self.rng));
         }
         Ok(Some((self.workshop.and(&terms, self.rng), search::run_on(circuit, &stimulus, self.rng))))
     }
