@@ -1,0 +1,168 @@
+//! The learned part, and its file.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use laocoon_learn::{Classifier, Features, Trees};
+use serde::{Deserialize, Serialize};
+
+use crate::calibration::Calibration;
+use crate::evidence::Evidence;
+
+const FORMAT: &str = "laocoon-scan-model";
+const VERSION: u32 = 1;
+const DEFAULT_FALSE_ALARM: f64 = 0.03;
+
+/// Boosted trees that read some of the evidence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Member {
+    pub figures: Vec<String>,
+    pub trees: Trees,
+}
+
+/// Members that each see different evidence, so that no one figure decides.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Committee(pub Vec<Member>);
+
+impl Member {
+    fn columns(&self) -> Result<Vec<usize>, ModelError> {
+        let column = |name: &String| Evidence::NAMES.iter().position(|known| known == name);
+        self.figures.iter().map(|name| column(name).ok_or_else(|| ModelError::UnknownFigure(name.clone()))).collect()
+    }
+}
+
+/// The chosen columns of rows of [`Evidence::values`]; `None` if there are no rows.
+pub(crate) fn features<'a>(rows: impl Iterator<Item = &'a [f64]>, columns: &[usize]) -> Option<Features<'static>> {
+    let values = rows.flat_map(|row| columns.iter().map(|&column| row[column])).collect();
+    Features::from_rows(values, columns.len()).ok()
+}
+
+impl Committee {
+    /// The members' mean log odds for each row of [`Evidence::values`].
+    pub fn scores(&self, rows: &[&[f64]]) -> Vec<f64> {
+        let mut means = vec![0.0; rows.len()];
+        for member in self.0.iter().filter(|_| !rows.is_empty()) {
+            let columns = member.columns().expect("a model is checked when it is read");
+            let features = features(rows.iter().copied(), &columns).expect("evidence is finite");
+            let scores = member.trees.raw_scores(&features).expect("trees score any row");
+            for (mean, pair) in means.iter_mut().zip(scores.chunks_exact(2)) {
+                *mean += (pair[1] - pair[0]) / self.0.len() as f64;
+            }
+        }
+        means
+    }
+
+    fn judge<'a>(&self, evidence: impl Iterator<Item = &'a Evidence>) -> Vec<f64> {
+        let blocks = evidence.map(Evidence::values).chunks(1 << 14);
+        let scores = |rows: Vec<Vec<f64>>| self.scores(&rows.iter().map(Vec::as_slice).collect_vec());
+        blocks.into_iter().flat_map(|block| scores(block.collect())).collect()
+    }
+
+    fn check(&self) -> Result<(), ModelError> {
+        for member in &self.0 {
+            let trees = &member.trees;
+            if member.columns()?.len() != trees.columns()
+                || trees.columns() == 0
+                || trees.classes() != 2
+                || trees.check().is_err()
+            {
+                return Err(ModelError::Damaged("its trees are malformed".into()));
+            }
+        }
+        if self.0.is_empty() { Err(ModelError::Damaged("it has no trees".into())) } else { Ok(()) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+}
+
+/// What ranks the pieces of a design. Its file is JSON; reading one runs no code.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    format: String,
+    version: u32,
+    provenance: String,
+    /// Whether a piece is a Trojan's.
+    suspicion: Committee,
+    /// Whether, of the pieces that overlap a Trojan, this one is the whole of it and no more.
+    fit: Committee,
+    calibration: Calibration,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ModelError {
+    #[error("this is not a model for `scan`; `laocoon train` makes one from a folder of labelled netlists")]
+    OtherFormat,
+    #[error("the model has format version {0}, and this laocoon reads up to {VERSION}; upgrade laocoon")]
+    Newer(u32),
+    #[error("the model uses the evidence `{0}`, which this laocoon does not know; upgrade laocoon")]
+    UnknownFigure(String),
+    #[error("the model is damaged: {0}")]
+    Damaged(String),
+}
+
+impl Model {
+    pub(crate) fn new(provenance: String, suspicion: Committee, fit: Committee, calibration: Calibration) -> Self {
+        Self { format: FORMAT.into(), version: VERSION, provenance, suspicion, fit, calibration }
+    }
+
+    pub fn built_in() -> &'static Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(|| {
+            serde_json::from_str(include_str!("built-in.model")).expect("the built-in model is sound")
+        });
+        &MODEL
+    }
+
+    pub fn from_json(text: &str) -> Result<Self, ModelError> {
+        let damaged = |error: serde_json::Error| ModelError::Damaged(error.to_string());
+        if !text.contains(FORMAT) {
+            return Err(ModelError::OtherFormat);
+        }
+        match serde_json::from_str(text).map_err(damaged)? {
+            Header { format, .. } if format != FORMAT => return Err(ModelError::OtherFormat),
+            Header { version, .. } if version > VERSION => return Err(ModelError::Newer(version)),
+            Header { .. } => {}
+        }
+        let model: Self = serde_json::from_str(text).map_err(damaged)?;
+        model.suspicion.check()?;
+        model.fit.check()?;
+        if model.calibration.is_sound() {
+            Ok(model)
+        } else {
+            Err(ModelError::Damaged("its calibration is malformed".into()))
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a model is plain data") + "\n"
+    }
+
+    /// What it was trained on, in a sentence.
+    pub fn provenance(&self) -> &str {
+        &self.provenance
+    }
+
+    /// The usual rate; or, where too few clean designs were seen to measure that, one design of those.
+    pub fn default_false_alarm(&self) -> f64 {
+        DEFAULT_FALSE_ALARM.max(1.0 / (self.calibration.designs() + 1) as f64)
+    }
+
+    pub fn smallest_p_value(&self) -> f64 {
+        self.calibration.smallest()
+    }
+
+    pub(crate) fn p_value(&self, score: f64, size: usize) -> f64 {
+        self.calibration.p_value(score, size)
+    }
+
+    pub(crate) fn suspicion<'a>(&self, evidence: impl Iterator<Item = &'a Evidence>) -> Vec<f64> {
+        self.suspicion.judge(evidence)
+    }
+
+    pub(crate) fn fit<'a>(&self, evidence: impl Iterator<Item = &'a Evidence>) -> Vec<f64> {
+        self.fit.judge(evidence)
+    }
+}
