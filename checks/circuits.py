@@ -94,3 +94,13 @@ class Design:
             return folder / "design.v", liberty_models(self.libraries[0], folder)
         (folder / "models.v").write_text(self.driver("models"))
         return folder / "design.v", folder / "models.v"
+
+
+def resynthesise(design, output, script="abc -g AND,NAND,OR,NOR,XOR,XNOR,MUX"):
+    """Yosys's optimised copy of a design, in its own gates and with none of the inner names."""
+    folder = output.parent
+    source, models = design.icarus_sources(folder)
+    models.write_text(models.read_text().replace("$time > 0 && ", ""))
+    steps = f"synth -flatten -top {design.summary['design']} -noabc; {script}; opt_clean -purge; rename -hide w:* c:*"
+    run("yosys", "-q", "-p", f"read_verilog {source} {models}; {steps}; write_verilog -noattr -noexpr {output}")
+    return output

@@ -1,7 +1,7 @@
 //! The list of commands.
 
 use crate::output::Output;
-use crate::shared::Shared;
+use crate::shared::{Format, ONLY_FOR_SCAN, Shared};
 use crate::{
     completions, demo, designs, features, harden, inspect, learning, neural, reproduce, screen, simulate, traces,
 };
@@ -15,6 +15,7 @@ use crate::{
     after_help = "Examples:
   laocoon demo
   laocoon screen lot.csv --golden trusted.csv --report lot.html
+  laocoon scan design.v --prove --report design.html
 
 Exit status: 0 clear or done, 1 suspect, 2 could not run, 3 inconclusive."
 )]
@@ -29,6 +30,7 @@ pub struct Cli {
 pub enum Command {
     Demo(demo::Args),
     Screen(screen::Args),
+    Scan(designs::Scan),
     Inspect(inspect::Args),
     Features(features::Args),
     #[command(flatten)]
@@ -50,9 +52,12 @@ pub enum Command {
 impl Command {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         shared.check_report()?;
+        let is_scan_format = matches!(shared.format, Format::Iccad | Format::Sarif);
+        anyhow::ensure!(!is_scan_format || matches!(self, Self::Scan(_)), ONLY_FOR_SCAN);
         let output = match self {
             Self::Demo(args) => args.run(shared),
             Self::Screen(args) => args.run(shared),
+            Self::Scan(args) => args.run(shared),
             Self::Traces(command) => command.run(shared),
             Self::Neural(command) => command.run(shared),
             Self::Harden(args) => args.run(shared),

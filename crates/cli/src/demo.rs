@@ -1,13 +1,19 @@
+use laocoon_lab::insert::{self, Host, Payload, Trigger, example_host};
 use laocoon_lab::rings::demo_lot;
+use laocoon_netlist::stem;
+use laocoon_report::Report;
+use laocoon_report::designs::Demos;
 use laocoon_report::rings::{Demo, SimulationSummary};
+use laocoon_scan::{Bound, Scan, scan};
 use laocoon_screen::rings::{Inputs, Settings, screen};
 
 use crate::output::Output;
-use crate::shared::Shared;
+use crate::shared::{Format, Shared};
 
-/// Screen a simulated lot, with no input needed, and write its report
+/// Screen a simulated lot and scan an example design, with no input needed, and write both reports
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  laocoon demo\n\nThe report goes to laocoon-demo-screen.html, or to --report.")]
+#[command(after_help = "Example:\n  laocoon demo\n
+The reports go to laocoon-demo-screen.html and laocoon-demo-scan.html; with --report NAME.html, to that and NAME-scan.html.")]
 pub struct Args {}
 
 impl Args {
@@ -18,6 +24,31 @@ impl Args {
             Inputs { floorplan: Some(simulated.floorplan), ..Inputs::new(simulated.lot) },
             &Settings::default(),
         )?;
-        Ok(Output::new(Demo { result, truth }).with_usual_page("laocoon-demo-screen.html"))
+        let (scan, planted) = scan_example(shared.seed)?;
+        let page = scan.document().heading("What was put in").paragraph(planted);
+        let beside = shared.report.as_ref().map(|report| report.with_file_name(format!("{}-scan.html", stem(report))));
+        shared.write_page(&beside.unwrap_or("laocoon-demo-scan.html".into()), &page)?;
+
+        let both = Demos { lot: Demo { result, truth }, scan };
+        let text = format!("{}\n{}", both.document().to_text(), page.to_text());
+        let output = Output::new(both).with_usual_page("laocoon-demo-screen.html");
+        Ok(output.printed_as(Format::Text, move |out| out.write_all(text.as_bytes())))
     }
+}
+
+/// The scan, and a sentence on the truth.
+fn scan_example(seed: u64) -> anyhow::Result<(Scan, String)> {
+    let wanted =
+        insert::Settings { trigger: Some(Trigger::RareNets), payload: Some(Payload::Flip), seed, ..Default::default() };
+    let trojan = Host::new(&example_host()).insert(&wanted)?;
+    let scan =
+        scan(&trojan.netlist, &laocoon_scan::Settings { prove: Some(Bound::default()), seed, ..Default::default() })?;
+    let is_named = |gate: &&_| scan.trojan_gates().any(|name| name == trojan.netlist.gate_path(**gate));
+    let planted = format!(
+        "`insert` added a Trojan of {} gates to the example design. The scan names {} of them, and {} in all.",
+        trojan.gates.len(),
+        trojan.gates.iter().filter(is_named).count(),
+        scan.trojan_gates().count()
+    );
+    Ok((scan, planted))
 }

@@ -10,7 +10,7 @@ use laocoon_report::{DataTable, Document, Report};
 use laocoon_screen::Verdict;
 use laocoon_traces::TraceSet;
 
-use crate::shared::Format;
+use crate::shared::{Format, ONLY_FOR_SCAN};
 
 /// How a command that ran to its end came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub enum Outcome {
     Done,
     Suspect,
     Inconclusive,
+    /// Some of the inputs could not be read, and none of the others is suspect.
+    Incomplete,
 }
 
 /// What a command made or read, beside its report.
@@ -181,6 +183,7 @@ impl Output {
             Format::Text => output.write_all(self.document().to_text().as_bytes()),
             Format::Json => self.with_report(|report| report.json(output)).and_then(|()| writeln!(output)),
             Format::Csv => self.csv().write_csv(output),
+            Format::Iccad | Format::Sarif => Err(io::Error::other(ONLY_FOR_SCAN)),
         }
     }
 }

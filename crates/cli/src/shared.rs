@@ -19,7 +19,13 @@ pub enum Format {
     Text,
     Json,
     Csv,
+    /// For `scan`: the ICCAD 2025 contest's list of gates
+    Iccad,
+    /// For `scan`: SARIF 2.1.0
+    Sarif,
 }
+
+pub const ONLY_FOR_SCAN: &str = "the formats iccad and sarif are for `scan` only";
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Shared options")]

@@ -84,6 +84,12 @@ pub(crate) struct Name {
     len: u32,
 }
 
+impl Name {
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Net {
     pub name: Name,

@@ -60,7 +60,7 @@ impl Output {
         match self.output.outcome {
             Outcome::Done => "clear",
             Outcome::Suspect => "suspect",
-            Outcome::Inconclusive => "inconclusive",
+            Outcome::Inconclusive | Outcome::Incomplete => "inconclusive",
         }
     }
 

@@ -1,4 +1,4 @@
-use crate::{Chart, DataTable, HeatMap};
+use crate::{Chart, DataTable, HeatMap, Schematic};
 
 /// What a headline, a cell or a plotted series stands for; it sets the colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,7 @@ impl Tone {
 pub enum Figure {
     Chart(Chart),
     HeatMap(HeatMap),
+    Schematic(Schematic),
 }
 
 impl From<Chart> for Figure {

@@ -51,6 +51,7 @@ fn figure(caption: &str, figure: &Figure) -> Markup {
             @match figure {
                 Figure::Chart(chart) => (chart.draw()),
                 Figure::HeatMap(map) => (map.draw()),
+                Figure::Schematic(schematic) => (schematic.draw()),
             }
             figcaption { (caption) }
         }

@@ -22,6 +22,7 @@ mod html;
 pub mod learning;
 pub mod neural;
 pub mod rings;
+mod schematic;
 mod screening;
 mod tables;
 mod text;
@@ -32,6 +33,7 @@ pub use data_table::{Cell, DataTable, percent, significant};
 pub use document::{Document, Figure, Tone};
 pub use file::{discard_drafts_and, write_atomically};
 pub use heat_map::{HeatMap, Palette, Tile};
+pub use schematic::Schematic;
 pub use tables::{TableSummary, write_table};
 
 /// A result that a command can show. Its JSON form is its [`Serialize`](serde::Serialize) form.

@@ -49,6 +49,6 @@ fn aligned(rows: &[Vec<String>], right: &[bool]) -> String {
 }
 
 /// Names come from files, and must not steer the terminal.
-fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }

@@ -1,8 +1,9 @@
-//! `insert`, and the design side of `inspect` and `features`.
+//! `scan`, `insert`, and the design side of `inspect` and `features`.
 
 mod features;
 mod insert;
 mod reading;
+mod scan;
 
 use std::path::PathBuf;
 
@@ -11,6 +12,7 @@ pub use insert::named;
 use laocoon_netlist::{FileKind, Library};
 use laocoon_report::designs::{DesignSummary, LibrarySummary};
 pub use reading::{DesignFlags, DesignFlags as InspectFlags, recognises};
+pub use scan::Args as Scan;
 
 use crate::output::Output;
 use crate::shared::Shared;

@@ -19,7 +19,7 @@ const COULD_NOT_RUN: u8 = 2;
 
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
-    let outcome = match Cli::try_parse_from(words) {
+    let outcome = match Cli::try_parse_from(as_usual(words.into_iter().collect())) {
         Ok(cli) => run_and_show(cli),
         Err(refusal) if refusal.use_stderr() => {
             let _ = refusal.print();
@@ -30,12 +30,23 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     match outcome {
         Ok(Outcome::Done) => 0,
         Ok(Outcome::Suspect) => 1,
+        Ok(Outcome::Incomplete) => COULD_NOT_RUN,
         Ok(Outcome::Inconclusive) => 3,
         Err(error) => {
             tell(&format!("error: {error:#}"));
             COULD_NOT_RUN
         }
     }
+}
+
+/// Rewords the ICCAD 2025 contest's call, `laocoon -netlist X.v -output R.txt`, as a scan.
+fn as_usual(mut words: Vec<OsString>) -> Vec<OsString> {
+    if words.get(1).is_some_and(|word| word == "-netlist" || word == "-output") {
+        words.retain(|word| word != "-netlist");
+        words.iter_mut().filter(|word| *word == "-output").for_each(|word| *word = "--output".into());
+        words.splice(1..1, ["scan", "--format=iccad"].map(OsString::from));
+    }
+    words
 }
 
 fn run_and_show(Cli { command, shared }: Cli) -> anyhow::Result<Outcome> {

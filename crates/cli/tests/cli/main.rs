@@ -5,6 +5,7 @@ mod designs;
 mod golden_free;
 mod learning;
 mod neural;
+mod scan;
 mod screen;
 mod traces;
 mod workspace;

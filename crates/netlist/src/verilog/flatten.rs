@@ -118,6 +118,13 @@ fn join(aliases: &[Alias], cells: &mut CellTable) -> Result<Joins, Fault> {
 fn renumber(netlist: &mut Netlist, mut joins: Joins) {
     let mut numbers = vec![NetId::OPEN; netlist.nets.len()];
     let Netlist { ports, pins, nets, .. } = netlist;
+    // An operator's output has no name but the one that it is assigned to.
+    for net in (NetId::RESERVED..nets.len()).map(|index| NetId(index as u32)) {
+        let root = joins.root(net).index();
+        if nets[root].name.is_empty() {
+            nets[root] = nets[net.index()];
+        }
+    }
     for net in ports.iter_mut().flat_map(|port| &mut port.nets).chain(pins.iter_mut()) {
         *net = joins.root(*net);
         numbers[net.index()] = NetId::ZERO;

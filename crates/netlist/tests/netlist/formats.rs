@@ -63,3 +63,14 @@ fn bench_faults_name_their_line() {
         assert!(error.starts_with("t.bench:2") && error.contains(message), "{error}");
     }
 }
+
+#[test]
+fn a_gzip_bomb_is_refused_before_it_is_expanded() {
+    let mut member = GzEncoder::new(Vec::new(), flate2::Compression::best());
+    member.write_all(&vec![b' '; 1 << 20]).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("bomb.v.gz");
+    fs::write(&path, member.finish().unwrap().repeat(100)).unwrap();
+    let error = Netlist::read(&[path], &ReadOptions::default()).unwrap_err().to_string();
+    assert!(error.contains("bomb.v.gz: it expands more than the limit of 100 times"), "{error}");
+}

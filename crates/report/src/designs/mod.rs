@@ -4,8 +4,10 @@ mod design;
 mod features;
 mod insertion;
 mod library;
+mod scan;
 
 pub use design::DesignSummary;
 pub use features::DesignFeatures;
 pub use insertion::{Inserted, Insertion};
 pub use library::LibrarySummary;
+pub use scan::{Demos, iccad, iccad_of_batch, sarif};

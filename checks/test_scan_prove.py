@@ -1,0 +1,102 @@
+"""Icarus Verilog replays what `scan --prove` finds, on the infected design's own text and on its clean host.
+
+Run as a script, this measures a seeded sample of any size: `test_scan_prove.py DATA PER_HOST [--golden]`.
+"""
+
+import random
+import re
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from circuits import Design, icarus
+from conftest import Laocoon
+
+QUICK_HOSTS = ["c2670", "c5315", "c6288", "s1423"]
+
+
+def sample(data, host, count, seed=0):
+    designs = sorted(data.glob(f"netlists/trit/{host}/t*.v"))
+    return random.Random(seed).sample(designs, min(count, len(designs)))
+
+
+def cycles(lines):
+    return [line.split()[-1] for line in lines if line.startswith("CYCLE")]
+
+
+def confirm(laocoon, path, proof, folder):
+    """Asserts that the trigger comes on, and that the promised output differs from the clean host's, when it should."""
+    host = Design(laocoon, path.with_name("clean.v"))
+    (folder / "models.v").write_text(host.driver("models"))
+    # Some files of the set have a name stuck to a constant, and give the module another name than the host's.
+    text = re.sub(r"\w+1'b([01])", r"1'b\1", path.read_text())
+    module = re.search(r"\bmodule\s+(\w+)", text)[1]
+    (folder / "infected.v").write_text(text)
+    (folder / "clean.v").write_text(re.sub(r"\bmodule\s+\w+", f"module {module}", host.path.read_text(), count=1))
+    flags = ["-DNO_DESIGN", "-s", "laocoon_testbench"]
+    fired = icarus(folder, *flags, folder / "infected.v", proof["testbench"])
+    clean_files = [folder / "clean.v", folder / "models.v", proof["testbench"]]
+    usual = cycles(icarus(folder, *flags, "-DNO_PROBES", "-DNO_CELL_MODELS", *clean_files))
+
+    change = proof["changed_output"]
+    column = [name for name, _ in host.names("output")].index(change["output"])
+    assert f"FIRED {proof['fired_at_cycle']}" in fired
+    assert len(cycles(fired)) == len(usual) == change["cycle"] + 1
+    assert (cycles(fired)[-1][column], usual[-1][column]) == (("1", "0") if change["value"] else ("0", "1"))
+    if scan := host.summary["scan_chains"]:
+        enable = [name for name, _ in host.names("input")].index(scan[0]["enable"])
+        steps = re.findall(r"step\(\{\d+'b([01]+)\}\)", Path(proof["testbench"]).read_text())
+        assert any(step[enable] == "1" for step in steps) == proof["through_scan"]
+
+
+def outcome(laocoon, path, folder, golden):
+    flags = ["--golden", path.with_name("clean.v")] if golden else []
+    result = laocoon.json("scan", path, *flags, "--prove", "--proofs", folder, status=(0, 1, 3))
+    proofs = [finding["proof"] for finding in result["findings"] if finding["proof"]]
+    shown = sorted((proof for proof in proofs if proof["changed_output"]), key=lambda proof: proof["through_scan"])
+    if shown:
+        confirm(laocoon, path, shown[0], folder)
+        return "through scan" if shown[0]["through_scan"] else "from reset"
+    if not proofs:
+        return "no trigger" if result["findings"] else "not found"
+    return "masked" if "proved never" in proofs[0]["summary"] else proofs[0]["outcome"]
+
+
+def test_nine_in_ten_trit_trojans_are_fired_and_replay_in_icarus(laocoon, data, tmp_path):
+    designs = [path for host in QUICK_HOSTS for path in sample(data, host, 8)] + sample(data, "s13207", 1)
+    counts = Counter(outcome(laocoon, path, tmp_path, golden=False) for path in designs)
+    found = len(designs) - counts["not found"]
+    assert found >= 0.9 * len(designs)
+    assert counts["from reset"] + counts["through scan"] >= 0.9 * found, counts
+
+
+@pytest.mark.parametrize(
+    ("trigger", "payload"),
+    [("comparator", "leak"), ("counter", "force"), ("sequence", "flip"), ("comparator", "ring-oscillator")],
+)
+def test_an_inserted_trojan_is_fired_from_reset(laocoon, data, tmp_path, trigger, payload):
+    host, path = data / "netlists/sky130/gcd.v", tmp_path / "t.v"
+    laocoon("insert", host, "--trigger", trigger, "--payload", payload, "-o", path)
+    result = laocoon.json("scan", path, "--golden", host, "--prove", "--proofs", tmp_path, status=(1,))
+    proof = result["findings"][0]["proof"]
+    assert (proof["outcome"], proof["through_scan"]) == ("fired", False)
+    lines = icarus(tmp_path, "-DNO_DESIGN", path, proof["testbench"])
+    if payload == "ring-oscillator":
+        assert lines[-1].startswith("OSCILLATING")
+    else:
+        assert f"FIRED {proof['fired_at_cycle']}" in lines
+        usual = icarus(tmp_path, "-DNO_DESIGN", "-DNO_PROBES", host, proof["testbench"])
+        differing = [cycle for cycle, (a, b) in enumerate(zip(cycles(lines), cycles(usual), strict=True)) if a != b]
+        assert differing == [proof["changed_output"]["cycle"]]
+
+
+if __name__ == "__main__":
+    data, count = Path(sys.argv[1]), int(sys.argv[2])
+    with tempfile.TemporaryDirectory() as scratch:
+        for host in sorted(path.name for path in data.glob("netlists/trit/*")):
+            outcomes = (
+                outcome(Laocoon(), path, Path(scratch), "--golden" in sys.argv) for path in sample(data, host, count)
+            )
+            print(host, dict(Counter(outcomes)), flush=True)

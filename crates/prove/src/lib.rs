@@ -1,0 +1,38 @@
+//! SAT on circuits.
+//!
+//! [`fire`] searches for inputs that turn a trigger on and make a design's outputs differ from a reference's.
+//! [`compare`] checks whether two designs compute the same function. Both count their work instead of watching the
+//! clock, so the same question gets the same answer on any machine. The crate knows nothing of learning or of files.
+//!
+//! ```
+//! use laocoon_netlist::{Circuit, Connectivity, Netlist, ReadOptions};
+//! use laocoon_prove::{Answer, Bound, Pair, Ports, Question, fire};
+//!
+//! let read = |body: &str| {
+//!     let text = format!("module m(input [31:0] key, input a, output y); {body} endmodule");
+//!     Netlist::parse(&text, "m.v", &ReadOptions::default())
+//! };
+//! let (infected, clean) = (read("assign y = a ^ (key == 32'hc0ffee00);")?, read("assign y = a;")?);
+//! let [design, reference] = [&infected, &clean].map(|netlist| Circuit::new(&Connectivity::new(netlist)));
+//! let pair = Pair { design: &design, reference: &reference, ports: &Ports::in_order(&infected, &clean) };
+//! assert!(matches!(fire(pair, &Question::default(), Bound::default(), 0), Answer::Fired(_)));
+//! # Ok::<(), laocoon_netlist::ReadError>(())
+//! ```
+
+mod equivalence;
+mod graph;
+mod machine;
+mod pair;
+mod plan;
+mod sat;
+mod search;
+mod sweep;
+mod unroll;
+mod walk;
+mod witness;
+
+pub use equivalence::{Comparison, Kinship, Likeness, compare};
+pub use graph::Graph;
+pub use pair::{Pair, Ports, Twin};
+pub use search::{Answer, Bound, Question, agree_from_reset, fire};
+pub use witness::{Change, Witness};

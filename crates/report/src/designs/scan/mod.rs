@@ -1,0 +1,223 @@
+//! What `scan` found in one design or in many.
+
+mod finding;
+mod iccad;
+mod sarif;
+
+use itertools::Itertools;
+use laocoon_base::{Verdict, counted, first_few};
+use laocoon_scan::{Batch, Differences, Finding, Function, Scan};
+use serde::Serialize;
+
+pub use iccad::{iccad, iccad_of_batch};
+pub use sarif::sarif;
+
+use crate::rings::Demo;
+use crate::{Cell, DataTable, Document, Report, percent, significant};
+
+/// Rows of differences that people are shown; JSON has them all.
+const SHOWN_DIFFERENCES: usize = 200;
+/// Designs of a batch that get their findings laid out on the page.
+const DETAILED_DESIGNS: usize = 50;
+
+impl Report for Scan {
+    fn document(&self) -> Document {
+        let document = Document::new(format!("Scan of {}", label(self)))
+            .headline(self.verdict.into(), format!("{} is {}: {}.", label(self), self.verdict, self.reason));
+        let document = with_findings(document.facts(facts(self)).warnings(&self.warnings), self, "Finding");
+        let document = with_closest_calls(document, self);
+        self.golden.iter().fold(document, with_differences)
+    }
+
+    fn csv(&self) -> DataTable {
+        gate_table([self])
+    }
+}
+
+impl Report for Batch {
+    fn document(&self) -> Document {
+        let count = |verdict| self.designs.iter().filter(|scan| scan.verdict == verdict).count();
+        let counts = [Verdict::Suspect, Verdict::Inconclusive, Verdict::Clear]
+            .map(|verdict| format!("{} {verdict}", count(verdict)));
+        let unread = (!self.errors.is_empty()).then(|| format!("{} not read", self.errors.len()));
+        let all = counted(self.designs.len() + self.errors.len(), "design");
+        let ranked = self.designs.iter().sorted_by_key(|scan| scan.verdict).collect_vec();
+        let row = |scan: &&Scan| {
+            let proofs = scan.findings.iter().filter_map(|finding| finding.proof.as_ref().map(|proof| proof.outcome));
+            let fired = proofs.min().map_or(String::new(), |outcome| format!("; {}", outcome.name()));
+            let verdict = Cell::Toned(scan.verdict.into(), scan.verdict.to_string());
+            [label(scan).into(), verdict, scan.cells.into(), format!("{}{fired}", scan.reason).into()]
+        };
+        let warnings = self
+            .designs
+            .iter()
+            .flat_map(|scan| scan.warnings.iter().map(|warning| format!("{}: {warning}", label(scan))));
+        let document = Document::new(format!("Scan of {all}"))
+            .headline(self.verdict.into(), format!("Of {all}: {}.", counts.into_iter().chain(unread).join(", ")))
+            .table(DataTable::new(["design", "verdict", "cells", "reason"]).with_rows(ranked.iter().map(row)))
+            .warnings(&self.errors.iter().map(|error| error.message.clone()).chain(warnings).collect_vec());
+        let detailed = ranked.into_iter().filter(|scan| !scan.findings.is_empty()).take(DETAILED_DESIGNS);
+        document.page_only(|page| {
+            detailed.fold(page, |page, scan| with_findings(page, scan, &format!("{}, finding", label(scan))))
+        })
+    }
+
+    fn csv(&self) -> DataTable {
+        let mut table = gate_table(&self.designs);
+        for error in &self.errors {
+            let start = [error.file.display().to_string(), "error".to_owned(), error.message.clone()];
+            table.push(start.into_iter().pad_using(table.header.len(), |_| String::new()).map(Cell::from));
+        }
+        table
+    }
+}
+
+/// What `demo` shows: the lot's report, with the example design's scan after it in JSON.
+#[derive(Serialize)]
+pub struct Demos {
+    #[serde(flatten)]
+    pub lot: Demo,
+    pub scan: Scan,
+}
+
+impl Report for Demos {
+    fn document(&self) -> Document {
+        self.lot.document()
+    }
+
+    fn csv(&self) -> DataTable {
+        self.lot.csv()
+    }
+}
+
+fn label(scan: &Scan) -> String {
+    scan.file.as_ref().map_or_else(|| scan.design.clone(), |file| file.display().to_string())
+}
+
+fn facts(scan: &Scan) -> Vec<(&'static str, String)> {
+    let mut facts = vec![("Design", format!("{}, {}", scan.design, counted(scan.cells, "cell")))];
+    if let Some(calibration) = &scan.calibration {
+        let (p_value, rate) = (significant(calibration.p_value, 2), calibration.false_alarm);
+        facts.push((
+            "p-value",
+            format!("{p_value}; suspect at {rate} or less, the share of clean designs that would be"),
+        ));
+    }
+    if let Some(golden) = &scan.golden {
+        let function = match golden.function {
+            Function::Same => "; the function is the same",
+            Function::Different => "; the function differs",
+            Function::Unknown | Function::NotCompared => "",
+        };
+        facts.push(("Golden netlist", format!("{} of its gates are matched{function}", percent(golden.matched_share))));
+    }
+    facts
+}
+
+fn with_findings(document: Document, scan: &Scan, heading: &str) -> Document {
+    let add = |document: Document, (found, number): (&Finding, usize)| {
+        finding::describe(
+            document.heading(format!("{heading} {number}: {}", counted(found.gates.len(), "gate"))),
+            found,
+            scan,
+        )
+    };
+    let document = scan.findings.iter().zip(1..).fold(document, add);
+    match scan.findings.iter().any(|finding| finding.proof.as_ref().is_some_and(|proof| proof.replay.is_some())) {
+        true => document
+            .paragraph("A firing shows rare behaviour, not intent: check it against the design's specification."),
+        false => document,
+    }
+}
+
+fn with_closest_calls(document: Document, scan: &Scan) -> Document {
+    if scan.closest_calls.is_empty() {
+        return document;
+    }
+    let row = |call: &Finding| {
+        let p_value = call.p_value.unwrap_or(f64::NAN);
+        let names = first_few(call.gates.iter().map(|gate| &gate.name), 3);
+        [
+            Cell::shown_as(p_value, if p_value.is_nan() { "-".into() } else { significant(p_value, 2) }),
+            names.into(),
+            finding::lines(call, 2).into(),
+        ]
+    };
+    document
+        .heading("Closest calls")
+        .table(DataTable::new(["p_value", "gates", "lines"]).with_rows(scan.closest_calls.iter().map(row)))
+}
+
+fn with_differences(document: Document, golden: &Differences) -> Document {
+    let gates = golden.gates.iter().map(|gate| (gate.change.name(), &gate.name)).into_group_map();
+    let gates = gates.into_iter().sorted().map(|(change, names)| (format!("Gates {change}"), first_few(names, 8)));
+    let ports = [
+        ("Ports added", &golden.added_ports),
+        ("Ports removed", &golden.removed_ports),
+        ("Outputs rewired", &golden.rewired_outputs),
+    ];
+    let ports = ports
+        .into_iter()
+        .filter(|(_, names)| !names.is_empty())
+        .map(|(what, names)| (what.to_owned(), first_few(names, 8)));
+    let facts = gates.chain(ports).collect_vec();
+    if facts.is_empty() {
+        return document;
+    }
+    // The findings show the added gates.
+    let others = golden.gates.iter().filter(|gate| gate.change != laocoon_scan::Change::Added).take(SHOWN_DIFFERENCES);
+    let rows = others
+        .map(|gate| [gate.change.name(), &gate.name, &gate.cell, &finding::place(&gate.location)].map(Cell::from));
+    let table = DataTable::new(["change", "gate", "cell", "line"]).with_rows(rows);
+    document
+        .heading("Against the golden netlist")
+        .facts(facts)
+        .page_only(|page| if table.rows.is_empty() { page } else { page.table(table) })
+}
+
+/// A row for each gate of each finding, and one for a design that has none.
+fn gate_table<'a>(scans: impl IntoIterator<Item = &'a Scan>) -> DataTable {
+    let mut table = DataTable::new([
+        "design",
+        "verdict",
+        "reason",
+        "finding",
+        "p_value",
+        "trigger",
+        "probability",
+        "proof",
+        "gate",
+        "cell",
+        "role",
+        "change",
+        "file",
+        "line",
+    ]);
+    for scan in scans {
+        let start = || [label(scan), scan.verdict.to_string(), scan.reason.clone()].map(Cell::from);
+        let number = |value: Option<f64>| Cell::from(value.unwrap_or(f64::NAN));
+        for (finding, rank) in scan.findings.iter().zip(1usize..) {
+            let trigger = finding.triggers.first();
+            table = table.with_rows(finding.gates.iter().map(|gate| {
+                start().into_iter().chain([
+                    rank.into(),
+                    number(finding.p_value),
+                    trigger.map_or("", |trigger| &trigger.net).into(),
+                    number(trigger.map(|trigger| trigger.probability)),
+                    finding.proof.as_ref().map_or("", |proof| proof.outcome.name()).into(),
+                    (&gate.name).into(),
+                    (&gate.cell).into(),
+                    gate.role.name().into(),
+                    gate.change.map_or("", |change| change.name()).into(),
+                    gate.location.as_ref().map_or(String::new(), |place| place.file.display().to_string()).into(),
+                    number(gate.location.as_ref().map(|place| f64::from(place.line))),
+                ])
+            }));
+        }
+        if scan.findings.is_empty() {
+            let p_value = number(scan.calibration.as_ref().map(|calibration| calibration.p_value));
+            table.push(start().into_iter().chain([number(None), p_value]).pad_using(table.header.len(), |_| "".into()));
+        }
+    }
+    table
+}

@@ -1,0 +1,107 @@
+//! A firing as a testbench and as a waveform.
+
+use std::io::{self, Write};
+
+use itertools::Itertools;
+use laocoon_netlist::{
+    Circuit, Connectivity, FileKind, NetId, Netlist, Origin, Probe, Stimulus, VerilogWriter, identifier,
+};
+use vcd::{TimescaleUnit, Value};
+
+use crate::Replay;
+
+const WATCHED_LOOP_NETS: usize = 1024;
+
+/// `trigger` is a net, and the level at which it is on.
+pub(crate) fn write(
+    wiring: &Connectivity,
+    circuit: &Circuit,
+    stimulus: &Stimulus,
+    trigger: Option<(NetId, bool)>,
+) -> Replay {
+    // Any loop that is set going would hang a simulator.
+    let (netlist, oscillators) = (wiring.netlist(), wiring.loops().into_iter().flatten().take(WATCHED_LOOP_NETS));
+    let watched = trigger.map(|(net, high)| if high { Probe::Trigger(net) } else { Probe::LowTrigger(net) });
+    let probes = watched.into_iter().chain(oscillators.map(Probe::Oscillator)).collect_vec();
+    let (writer, holds_design) = (VerilogWriter::new(netlist), !runs_as_written(netlist));
+    let testbench = text(|out| {
+        writer.testbench(out, circuit.controls(), stimulus, &probes)?;
+        if holds_design {
+            writeln!(out, "\n`ifndef NO_DESIGN")?;
+            writer.design(out)?;
+            writeln!(out, "`endif")?;
+        }
+        writeln!(out, "\n`ifndef NO_CELL_MODELS")?;
+        writer.cell_models(out)?;
+        writeln!(out, "`endif")
+    });
+    let vcd = text(|out| waveform(out, netlist, circuit, stimulus, trigger.map(|(net, _)| net)));
+    Replay { testbench, holds_design, vcd }
+}
+
+fn text(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> String {
+    let mut bytes = Vec::new();
+    fill(&mut bytes).expect("memory takes every write");
+    String::from_utf8(bytes).expect("only text was written")
+}
+
+/// Whether the source is flat Verilog of cells alone, so that probes find their nets and stored bits start at 0.
+fn runs_as_written(netlist: &Netlist) -> bool {
+    let is_verilog = |gate| {
+        netlist.gate_location(gate).is_some_and(|place| FileKind::by_extension(&place.file) != Some(FileKind::Bench))
+    };
+    let is_plain = |gate| !netlist.is_implied(gate) && !netlist.gate_path(gate).contains(['/', '`']);
+    netlist.notes().is_empty()
+        && netlist.cells().all(|(_, cell)| cell.origin != Origin::Design)
+        && netlist.gates().take(1).all(is_verilog)
+        && netlist.gates().all(is_plain)
+        && netlist.nets().all(|net| !netlist.net_path(net).contains(['/', '`']))
+}
+
+/// The ports and the trigger, with the testbench's timing. Only the clocks are shown to move within a cycle.
+fn waveform(
+    out: &mut dyn Write,
+    netlist: &Netlist,
+    circuit: &Circuit,
+    stimulus: &Stimulus,
+    trigger: Option<NetId>,
+) -> io::Result<()> {
+    // Some readers end a declaration at `$end` even inside a name.
+    let name = |name: &str| identifier(name).trim_end().replace("$end", "_end");
+    let ports = netlist.ports().iter().map(|port| (name(&port.name), port.nets.clone()));
+    let signals = ports
+        .chain(trigger.map(|net| (name(&netlist.net_path(net)), vec![net])))
+        .unique_by(|(name, _)| name.clone())
+        .collect_vec();
+    let mut vcd = vcd::Writer::new(out);
+    vcd.timescale(1, TimescaleUnit::NS)?;
+    vcd.add_module(&name(netlist.name()))?;
+    let codes: Vec<_> = signals.iter().map(|(name, nets)| vcd.add_wire(nets.len() as u32, name)).try_collect()?;
+    vcd.upscope()?;
+    vcd.enddefinitions()?;
+
+    let clocks = circuit.controls().clocks.iter().map(|clock| circuit.logic().inputs()[clock.input]).collect_vec();
+    let (mut shown, mut time, mut written) = (vec![Vec::new(); signals.len()], 0, Ok(()));
+    stimulus.replay(circuit, |now| {
+        let mut show = |offset: u64, clock: bool| {
+            vcd.timestamp(time + offset)?;
+            for (((_, nets), &code), shown) in signals.iter().zip(&codes).zip(&mut shown) {
+                let level = |net: &NetId| Value::from(if clocks.contains(net) { clock } else { now.net(*net).get(0) });
+                let levels = nets.iter().rev().map(level).collect_vec();
+                match levels[..] {
+                    _ if levels == *shown => continue,
+                    [level] => vcd.change_scalar(code, level)?,
+                    _ => vcd.change_vector(code, levels.iter().copied())?,
+                }
+                *shown = levels;
+            }
+            io::Result::Ok(())
+        };
+        if written.is_ok() {
+            written =
+                [(0, false), (2, true), (3, false)].into_iter().try_for_each(|(offset, clock)| show(offset, clock));
+        }
+        time += 4;
+    });
+    written.and_then(|()| vcd.timestamp(time))
+}

@@ -1,0 +1,4 @@
+mod anatomy;
+mod golden;
+mod proof;
+mod support;
