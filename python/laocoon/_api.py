@@ -1,10 +1,10 @@
 """The package's public names."""
 
 from ._data import Data, Readings, Traces
-from ._designs import insert
+from ._designs import insert, scan
 from ._learning import augment, evaluate, harden, load_model, predict, select, train
 from ._reading import features, inspect, read_table, read_traces, statistics
-from ._results import Model, Record, Result, Screening, SimulatedTraces
+from ._results import Model, Record, Result, Scan, Screening, SimulatedTraces
 from ._screening import harden_screen, screen
 from ._simulation import simulate_rings, simulate_traces
 
@@ -14,6 +14,7 @@ __all__ = [
     "Readings",
     "Record",
     "Result",
+    "Scan",
     "Screening",
     "SimulatedTraces",
     "Traces",
@@ -28,6 +29,7 @@ __all__ = [
     "predict",
     "read_table",
     "read_traces",
+    "scan",
     "screen",
     "select",
     "simulate_rings",

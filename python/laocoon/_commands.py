@@ -24,8 +24,9 @@ CLUSTER_HELP = "A Dask client, a scheduler's address, or True for a local cluste
 
 @cache
 def options_of(command: str) -> dict[str, CommandOption]:
-    """By keyword. A result takes the place of what `--format` and `--quiet` choose."""
-    options = (option for option in _core.options(command.split()) if option["flag"] not in ("format", "quiet"))
+    """By keyword. Nothing is printed, so `--format` matters only to the file that `scan` writes."""
+    unused = ["quiet"] if command == "scan" else ["quiet", "format"]
+    options = (option for option in _core.options(command.split()) if option["flag"] not in unused)
     return {option["flag"].replace("-", "_"): option for option in options}
 
 

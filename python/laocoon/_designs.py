@@ -1,12 +1,37 @@
 """Gate-level netlists."""
 
-from collections.abc import Sequence
-from typing import Unpack
+from collections.abc import Iterable, Sequence
+from typing import Literal, Unpack
 
 from ._commands import documented, run
 from ._data import Path
-from ._options import ReadingDesigns
-from ._results import Result
+from ._options import Cluster, ReadingDesigns
+from ._results import Result, Scan
+
+
+@documented("scan")
+def scan(
+    design: Path | Iterable[Path],
+    *,
+    golden: Path | Sequence[Path] | None = None,
+    model: Path | None = None,
+    false_alarm: float | None = None,
+    one_design: bool = False,
+    prove: bool = False,
+    proofs: Path | None = None,
+    depth: int | None = None,
+    effort: float | None = None,
+    output: Path | None = None,
+    format: Literal["text", "json", "csv", "iccad", "sarif"] | None = None,
+    cluster: Cluster = None,
+    **options: Unpack[ReadingDesigns],
+) -> Scan:
+    """Find the gates of a Trojan in a netlist, and what sets it off.
+
+    One file gives a result with `findings`. A folder or several files give `designs`, a record for each, and `errors`
+    for those that could not be read; the verdict is then the worst.
+    """
+    return Scan(run("scan", locals(), "design"))
 
 
 @documented("insert")

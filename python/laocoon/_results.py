@@ -147,6 +147,31 @@ class Screening(Judgement):
         return [chip.id for chip in self.chips if chip.verdict == "suspect"]
 
 
+class Scan(Judgement):
+    """The verdict on a design and its `findings`, or on several `designs`."""
+
+    _KEPT = (*Judgement._KEPT, "_iccad", "_sarif")
+
+    findings: list[Record]
+    designs: list[Record]
+    errors: list[Record]
+
+    def to_iccad(self) -> str:
+        """The ICCAD 2025 contest's list of gates."""
+        return self._iccad
+
+    def to_sarif(self) -> str:
+        return self._sarif
+
+    @cached_property
+    def _iccad(self) -> str:
+        return self._output.render("iccad")
+
+    @cached_property
+    def _sarif(self) -> str:
+        return self._output.render("sarif")
+
+
 class SimulatedTraces(Result):
     """Simulated traces, and what was put in them. As an input it stands for its lot."""
 

@@ -1,7 +1,7 @@
 """Scale-out on Dask.
 
-`screen`, `statistics`, `train` and `evaluate` take `cluster=`: a client, a scheduler's address, or `True` for a local
-cluster. The Rust core cuts the job into parts and merges their results; this module only carries the bytes.
+`screen`, `scan`, `statistics`, `train` and `evaluate` take `cluster=`: a client, a scheduler's address, or `True` for
+a local cluster. The Rust core cuts the job into parts and merges their results; this module only carries the bytes.
 """
 
 import warnings

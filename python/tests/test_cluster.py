@@ -26,6 +26,8 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
     laocoon.simulate_traces(chips=6, infected=2, golden=6, traces=4500, samples=64, output=folder)
     laocoon.simulate_rings(chips=40, infected=16, readings=2, trojan_size=2, output=folder / "rings.csv")
+    laocoon.insert(example=True, count=7, output=folder / "designs")
+    (folder / "designs/broken.v").write_text("module broken(")
     return folder
 
 
@@ -38,6 +40,7 @@ def in_folder(client, folder, monkeypatch):
 JOBS = {
     "statistics": lambda **on: laocoon.statistics(["lot.csv", "golden.csv"], 3, preprocess="align", **on),
     "screen": lambda **on: laocoon.screen("lot.csv", golden="golden.csv", **on),
+    "scan": lambda **on: laocoon.scan("designs", prove=True, effort=0.1, **on),
     "evaluate": lambda **on: laocoon.evaluate("rings.csv", model=["auto", "knn"], select="mrmr", seed=3, **on),
     "tune": lambda **on: laocoon.train("rings.csv", model="svm", tune=True, seed=3, **on),
 }

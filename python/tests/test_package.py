@@ -15,7 +15,19 @@ from laocoon._commands import options_of
 from laocoon.estimators import _models
 
 ROOT = Path(__file__).parents[2]
-COMMANDS = ["screen", "inspect", "features", "train", "predict", "evaluate", "select", "augment", "harden", "insert"]
+COMMANDS = [
+    "screen",
+    "scan",
+    "inspect",
+    "features",
+    "train",
+    "predict",
+    "evaluate",
+    "select",
+    "augment",
+    "harden",
+    "insert",
+]
 
 
 @pytest.mark.parametrize("command", [*COMMANDS, "harden screen", "simulate rings", "simulate traces"])

@@ -2,6 +2,7 @@
 
 import io
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -127,6 +128,10 @@ def test_designs(cli):
     assert renamed(made, "ours.v", "theirs.v") == expected
     assert Path("ours.v").read_text() == Path("theirs.v").read_text()
     assert laocoon.inspect("ours.v").to_dict() == cli.json("inspect ours.v")
+    scanned = pickle.loads(pickle.dumps(laocoon.scan("ours.v", prove=True, seed=1)))
+    assert scanned.to_dict() == cli.json("scan ours.v --prove --seed 1")
+    assert scanned.to_iccad() == cli.out("scan ours.v --prove --seed 1 --format iccad")
+    assert laocoon.scan(Path().glob("ours.v"), golden="theirs.v").to_dict() == cli.json("scan ours.v --golden theirs.v")
 
 
 ERRORS = {

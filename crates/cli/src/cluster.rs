@@ -7,11 +7,13 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use itertools::Itertools;
 use laocoon_detector::{Delegate, TrialScores, Trials};
+use laocoon_scan::Batch;
 use laocoon_screen::traces::{Prepared, Summarised};
 use laocoon_traces::{Order, Shard, Statistics, TraceSet, TraceSource};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::designs::scanner::{ScanInputs, Scanner, packed, unpacked};
 use crate::request::Caller;
 use crate::shared::Shared;
 use crate::traces::TraceInputs;
@@ -29,11 +31,12 @@ pub trait Workers: Send + Sync {
     fn run(&self, job: Vec<u8>, parts: usize) -> anyhow::Result<Vec<Vec<u8>>>;
 }
 
-/// Traces go as the names of their files, with the traces and samples that a worker must find in them.
+/// Traces and designs go as the names of their files. `shape` is the traces and samples that a worker must find.
 #[derive(Serialize, Deserialize)]
 enum Description<'a> {
     Statistics { inputs: TraceInputs, shape: [usize; 2], order: usize, shards: Vec<Range<usize>> },
     Screening { inputs: TraceInputs, shape: [usize; 2] },
+    Scans(ScanInputs),
     Trials(Trials<'a>),
 }
 
@@ -71,6 +74,12 @@ impl Cluster {
         let description = Description::Screening { inputs: inputs.for_workers()?, shape: prepared.shape() };
         self.gather(&description, prepared.captures())
     }
+
+    pub fn scans(&self, scanner: Scanner) -> anyhow::Result<Batch> {
+        let (parts, (inputs, prefix)) = (scanner.designs(), scanner.for_workers()?);
+        let results: Vec<String> = self.gather(&Description::Scans(inputs), parts)?;
+        Ok(results.iter().map(|result| unpacked(result, &prefix)).process_results(|batches| Batch::join(batches))?)
+    }
 }
 
 impl Delegate for Cluster {
@@ -86,6 +95,7 @@ pub struct Job(Opened);
 enum Opened {
     Statistics { traces: Box<TraceSet>, order: Order, shards: Vec<Range<usize>> },
     Screening(Box<Prepared>),
+    Scans(Box<Scanner>),
     Trials(Box<Trials<'static>>),
 }
 
@@ -109,6 +119,7 @@ impl Job {
                 same(prepared.shape(), shape)?;
                 Opened::Screening(prepared.into())
             }
+            Description::Scans(inputs) => Opened::Scans(Scanner::open(inputs)?.into()),
             Description::Trials(trials) => Opened::Trials(trials.into()),
         }))
     }
@@ -119,6 +130,7 @@ impl Job {
                 rmp_serde::to_vec_named(&Shard::read(traces, shards[part].clone(), *order)?)
             }
             Opened::Screening(prepared) => rmp_serde::to_vec_named(&prepared.summarise(part, &|_| {})?),
+            Opened::Scans(scanner) => rmp_serde::to_vec_named(&packed(scanner.scan(part..part + 1, |_, _| {})?)?),
             Opened::Trials(trials) => rmp_serde::to_vec_named(&trials.run(part)),
         }?)
     }

@@ -6,7 +6,7 @@
 use foldhash::HashSet;
 use itertools::Itertools;
 use laocoon_netlist::{Circuit, Lit, RandomInputs, RandomRun};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::graph::Graph;
 use crate::machine::Machine;
@@ -32,7 +32,7 @@ const DEPTH_AFTER_LOAD: usize = 4;
 const FEW_UNSCANNED: usize = 32;
 
 /// How far a search goes.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bound {
     /// The cycles that the solver looks ahead for each step.
     pub depth: usize,

@@ -7,14 +7,14 @@ use itertools::Itertools;
 use laocoon_base::Verdict;
 use laocoon_netlist::{Netlist, ReadOptions};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Scan, ScanError, Settings, scan_checked};
 
 /// Larger designs are scanned one at a time, each on every thread, so that memory does not grow with the threads.
 const SIDE_BY_SIDE_BYTES: u64 = 8 << 20;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Batch {
     /// The worst. A design that could not be read counts as inconclusive.
     pub verdict: Verdict,
@@ -24,7 +24,7 @@ pub struct Batch {
 }
 
 /// A design that could not be read.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Failure {
     pub file: PathBuf,
     pub message: String,
@@ -53,8 +53,20 @@ pub fn scan_files(
     let mut results: Vec<_> = small.into_par_iter().with_max_len(1).map(one).collect();
     results.extend(large.into_iter().map(one));
     results.sort_by_key(|(index, _)| *index);
-    let (designs, errors): (Vec<Scan>, Vec<_>) = results.into_iter().map(|(_, result)| result).partition_result();
-    let unread = errors.iter().map(|_| Verdict::Inconclusive);
-    let verdict = designs.iter().map(|scan| scan.verdict).chain(unread).min().unwrap_or(Verdict::Inconclusive);
-    Ok(Batch { verdict, designs, errors })
+    let (designs, errors) = results.into_iter().map(|(_, result)| result).partition_result();
+    Ok(Batch::of(designs, errors))
+}
+
+impl Batch {
+    fn of(designs: Vec<Scan>, errors: Vec<Failure>) -> Self {
+        let unread = errors.iter().map(|_| Verdict::Inconclusive);
+        let verdict = designs.iter().map(|scan| scan.verdict).chain(unread).min().unwrap_or(Verdict::Inconclusive);
+        Self { verdict, designs, errors }
+    }
+
+    /// As if their designs had been scanned in one call.
+    pub fn join(batches: impl IntoIterator<Item = Self>) -> Self {
+        let (designs, errors): (Vec<_>, Vec<_>) = batches.into_iter().map(|part| (part.designs, part.errors)).unzip();
+        Self::of(designs.into_iter().flatten().collect(), errors.into_iter().flatten().collect())
+    }
 }

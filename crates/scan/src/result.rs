@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use laocoon_base::Verdict;
 use laocoon_netlist::Location;
 use laocoon_prove::Bound;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scan {
     /// The top module.
     pub design: String,
@@ -40,7 +40,7 @@ impl Scan {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Calibration {
     /// The share of clean designs whose best candidate scores as high as this one's.
     pub p_value: f64,
@@ -50,7 +50,7 @@ pub struct Calibration {
 }
 
 /// A set of gates that act together.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
     /// These two come from the detector.
     pub score: Option<f64>,
@@ -65,7 +65,7 @@ pub struct Finding {
     pub gates: Vec<Gate>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Gate {
     /// `outer/inner` in a hierarchy.
     pub name: String,
@@ -79,7 +79,7 @@ pub struct Gate {
     pub outputs: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Trigger,
@@ -93,7 +93,7 @@ impl Role {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Change {
     Added,
@@ -111,7 +111,7 @@ impl Change {
 }
 
 /// A net that is rarely on, and that the payload waits for.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trigger {
     pub net: String,
     pub active_high: bool,
@@ -129,21 +129,21 @@ pub struct Trigger {
     pub seen_in_simulation: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Event {
     pub condition: String,
     pub probability: f64,
 }
 
 /// What happens to one net while a trigger is on.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Payload {
     pub net: String,
     #[serde(flatten)]
     pub effect: Effect,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "effect", rename_all = "lowercase")]
 pub enum Effect {
     Flip,
@@ -165,7 +165,7 @@ pub enum Effect {
     Switch,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Proof {
     pub outcome: Outcome,
     pub summary: String,
@@ -184,7 +184,7 @@ pub struct Proof {
     pub replay: Option<Replay>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     Fired,
@@ -198,7 +198,7 @@ impl Outcome {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ChangedOutput {
     pub output: String,
     pub cycle: usize,
@@ -206,7 +206,7 @@ pub struct ChangedOutput {
 }
 
 /// The texts of the files that show a firing.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Replay {
     pub testbench: String,
     /// Whether the testbench holds the design, flattened. Otherwise it is compiled with the design's own file.
@@ -215,7 +215,7 @@ pub struct Replay {
 }
 
 /// How a design differs from its golden netlist.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Differences {
     pub function: Function,
     /// The share of the golden netlist's gates, buffers and inverters apart, that the design has unchanged.
@@ -228,7 +228,7 @@ pub struct Differences {
     pub rewired_outputs: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Function {
     Same,
@@ -239,7 +239,7 @@ pub enum Function {
 }
 
 /// A removed gate has the golden netlist's name and line.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Difference {
     pub change: Change,
     pub name: String,

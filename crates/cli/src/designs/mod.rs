@@ -4,6 +4,7 @@ mod features;
 mod insert;
 mod reading;
 mod scan;
+pub mod scanner;
 
 use std::path::PathBuf;
 

@@ -6,7 +6,7 @@ use anyhow::bail;
 pub use laocoon_netlist::stem;
 use laocoon_netlist::{FileKind, Library, Netlist, ReadOptions, files_in};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args, serde::Serialize, serde::Deserialize)]
 #[command(next_help_heading = "Reading designs")]
 pub struct DesignFlags {
     /// A Liberty file, or a .cells description; may be repeated

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
-use laocoon_netlist::{FileKind, Netlist, files_in};
+use laocoon_netlist::{FileKind, files_in};
 use laocoon_report::Report;
 use laocoon_report::designs::{iccad, iccad_of_batch, sarif};
-use laocoon_scan::{Batch, Bound, FalseAlarmRate, Model, Scan, Settings, Verdict, scan_files};
+use laocoon_scan::{Batch, Bound, FalseAlarmRate, Scan, Verdict};
 
 use super::reading::{DesignFlags, stem};
+use super::scanner::{ScanInputs, Scanner};
 use crate::output::{Outcome, Output};
 use crate::shared::{Format, Shared, refuse_overwriting, write_output};
 
@@ -63,17 +64,19 @@ impl Args {
         let inputs =
             files.iter().chain(&self.golden).chain(&self.model).chain(&self.design.libraries).cloned().collect_vec();
         self.output.iter().try_for_each(|output| refuse_overwriting(output, &inputs))?;
-        let (options, model) = (self.design.options()?, self.model.as_deref().map(read_model).transpose()?);
-        let golden = (!self.golden.is_empty()).then(|| Netlist::read(&self.golden, &options)).transpose()?;
-        let settings = Settings {
-            model: model.as_ref(),
-            false_alarm: self.false_alarm,
-            golden: golden.as_ref(),
+        let scanner = Scanner::open(ScanInputs {
+            designs: if self.one_design { vec![files] } else { files.into_iter().map(|file| vec![file]).collect() },
+            golden: self.golden,
+            model: self.model,
+            read: self.design,
+            false_alarm: self.false_alarm.map(FalseAlarmRate::get),
             prove: self.prove.then_some(Bound { depth: self.depth, effort: self.effort }),
             seed: shared.seed,
+        })?;
+        let mut batch = match shared.cluster() {
+            Some(cluster) => cluster.scans(scanner)?,
+            None => scanner.scan(0..scanner.designs(), shared.progress("Designs"))?,
         };
-        let designs = if self.one_design { vec![files] } else { files.into_iter().map(|file| vec![file]).collect() };
-        let mut batch = scan_files(&designs, &options, &settings, shared.progress("Designs"))?;
         write_replays(&mut batch.designs, &self.proofs, &inputs)?;
 
         // A folder gives the same form of result however many designs it holds.
@@ -96,11 +99,6 @@ impl Args {
         };
         self.paths.iter().map(files_of).flatten_ok().collect()
     }
-}
-
-fn read_model(path: &Path) -> anyhow::Result<Model> {
-    let read = || anyhow::Ok(Model::from_json(&std::fs::read_to_string(path)?)?);
-    read().with_context(|| path.display().to_string())
 }
 
 fn write_replays(scans: &mut [Scan], folder: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
