@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from circuits import Design, icarus
+from circuits import Design, icarus, run
 from conftest import Laocoon
 
 QUICK_HOSTS = ["c2670", "c5315", "c6288", "s1423"]
@@ -90,6 +90,25 @@ def test_an_inserted_trojan_is_fired_from_reset(laocoon, data, tmp_path, trigger
         usual = icarus(tmp_path, "-DNO_DESIGN", "-DNO_PROBES", host, proof["testbench"])
         differing = [cycle for cycle, (a, b) in enumerate(zip(cycles(lines), cycles(usual), strict=True)) if a != b]
         assert differing == [proof["changed_output"]["cycle"]]
+
+
+def yosys_can_make(design, net, level, folder):
+    """Whether any inputs and any state give a net this level."""
+    source, models = design.icarus_sources(folder)
+    text = re.sub(r"  always begin\n.*?\n  end\n", "", models.read_text(), flags=re.S)
+    models.write_text(text.replace("$time > 0 && ", "").replace("stored$0 = 1'b0", "stored$0"))
+    steps = f"hierarchy -top {design.summary['design']}; proc; flatten; sat -seq 1 -set {net} {level}"
+    return "model found:" in run("yosys", "-p", f"read_verilog {models} {source}; {steps}").replace("no model found", "")
+
+
+@pytest.mark.parametrize(("name", "possible"), [("s38417/T100", False), ("s38417/T200", True)])
+def test_yosys_agrees_on_which_trigger_cannot_fire(laocoon, data, tmp_path, name, possible):
+    path = data / "netlists/trusthub" / f"{name}.v"
+    flags = ["--golden", path.with_name("clean.v"), "--prove", "--proofs", tmp_path]
+    finding = laocoon.json("scan", path, *flags, status=(1,))["findings"][0]
+    trigger = finding["triggers"][0]
+    assert finding["proof"]["outcome"] == ("fired" if possible else "cannot-fire")
+    assert yosys_can_make(Design(laocoon, path), trigger["net"], int(trigger["active_high"]), tmp_path) == possible
 
 
 if __name__ == "__main__":

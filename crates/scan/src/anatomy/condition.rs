@@ -1,13 +1,25 @@
 //! A literal of a region as a Verilog expression in the nets that it reads.
 
 use itertools::Itertools;
-use laocoon_netlist::{Lit, Node};
+use laocoon_netlist::{Element, Lit, Node};
 
 use super::region::Region;
 
 /// Nodes looked at, and levels of brackets, before the rest is left out.
 const MOST_NODES: usize = 256;
 const MOST_BRACKETS: usize = 5;
+
+/// Whether its stored bits, if any, only delay their inputs, so that an expression can say when it is true.
+pub(super) fn exists(region: &Region, lit: Lit) -> bool {
+    let inside = region.influence([lit].into_iter(), |lit| lit);
+    let elements = region.elements.values().filter(|element| inside[element.value.node()]).collect_vec();
+    let mut is_open = region.depending_on(|node| region.elements.contains_key(&node));
+    for _ in 0..MOST_BRACKETS {
+        let waits = |element: &Element| is_open[element.pins[1].node()];
+        is_open = region.depending_on(|node| region.elements.get(&node).is_some_and(waits));
+    }
+    !is_open[lit.node()] && elements.iter().all(|element| element.is_flip_flop && region.is_clock(element.pins[0]))
+}
 
 pub(super) fn text(region: &Region, lit: Lit) -> String {
     Writer { region, nodes_left: MOST_NODES }.write(lit, 0)
@@ -22,8 +34,11 @@ impl Writer<'_> {
     fn write(&mut self, lit: Lit, depth: usize) -> String {
         let joined = match self.region.nodes[lit.node()] {
             _ if lit.is_constant() => return u8::from(lit == Lit::TRUE).to_string(),
-            Node::Leaf => {
-                let (net, high) = self.region.net(lit);
+            Node::Leaf if self.region.elements.contains_key(&lit.node()) => {
+ let next = self.region.elements[&lit.node()].pins[1].inverted_if(lit.is_inverted());
+ return format!("$past({})", self.write(next, 0));
+}
+Node::Leaf => { let (net, high) = self.region.net(lit);
                 return format!("{}{}", if high { "" } else { "!" }, self.region.around.design.netlist.net_path(net));
             }
             _ if depth > MOST_BRACKETS || self.nodes_left == 0 => return "...".to_owned(),
@@ -46,7 +61,7 @@ impl Writer<'_> {
 
     /// A net needs no `!` beside `==`.
     fn upright(&self, lit: Lit) -> Lit {
-        lit.inverted_if(self.region.nodes[lit.node()] == Node::Leaf && !self.region.net(lit).1)
+        lit.inverted_if(self.region.is_tap(lit.node()) && !self.region.net(lit).1)
     }
 
     /// The literals that are all true when this one is, in the order of the design.

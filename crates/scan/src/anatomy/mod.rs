@@ -118,16 +118,17 @@ fn describe(region: &Region, on: Lit) -> Trigger {
     let machine = chain::Machine::new(region, on);
     let (stored_bits, measured) = (machine.stored_bits(), odds.measured(region.original(on)));
     let (estimate, steps) = if stored_bits == 0 { (region.chance(on), None) } else { machine.rate() };
-    let events = machine.events().map(|event| if region.chance(event) <= 0.5 { event } else { !event });
-    let events = events.filter(|&event| stored_bits > 0 && region.chance(event) > 0.0);
+    let is_expression = condition::exists(region, on);
+let events = machine.events().map(|event| if region.chance(event) <= 0.5 { event } else { !event });
+    let events = events.filter(|&event| !is_expression && region.chance(event) > 0.0);
     let events = events.sorted_by(|&a, &b| region.chance(a).total_cmp(&region.chance(b))).collect_vec();
-    let condition = if stored_bits == 0 {
+    let condition = if is_expression {
         condition::text(region, on)
     } else {
         let after =
             steps.map_or(String::new(), |steps| format!(", {} from reset at the least", counted(steps, "step")));
         let cause = if events.is_empty() { "the clock alone".to_owned() } else { counted(events.len(), "event") };
-        format!("a state of {}, moved by {cause}{after}", counted(stored_bits, "stored bit"))
+        format!("it is armed by {}, moved by {cause}{after}", counted(stored_bits, "stored bit"))
     };
     let event = |&event: &Lit| Event { condition: condition::text(region, event), probability: region.chance(event) };
     Trigger {

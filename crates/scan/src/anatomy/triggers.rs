@@ -10,7 +10,7 @@ use laocoon_prove::Graph;
 use super::region::Region;
 
 /// The highest chance of a value that can be a trigger's.
-const RARE: f64 = 0.3;
+const RARE: f64 = 0.15;
 /// Rarer is better down to a chance of one in two to this power, below which chances are only estimates.
 const RAREST_BITS: f64 = 14.0;
 /// A second trigger on the same net must be this rare, and have as many nodes behind it.

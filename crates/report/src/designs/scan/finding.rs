@@ -14,7 +14,7 @@ const SHOWN_GATES: usize = 150;
 pub(super) fn describe(document: Document, finding: &Finding, scan: &Scan) -> Document {
     let mut facts = Vec::new();
     facts.extend(finding.p_value.map(|p_value| ("p-value", significant(p_value, 2))));
-    facts.push(("Evidence", finding.evidence.iter().map(|sentence| sentence.trim_end_matches('.')).join("; ")));
+    facts.extend(["Evidence"].into_iter().chain(std::iter::repeat("")).zip(finding.evidence.iter().cloned()));
     for trigger in &finding.triggers {
         facts.extend([("Trigger", condition(trigger)), ("Chance a cycle", chance(trigger))]);
         let events = trigger.events.iter().take(SHOWN_EVENTS);
@@ -62,8 +62,8 @@ pub(super) fn describe(document: Document, finding: &Finding, scan: &Scan) -> Do
 }
 
 pub(super) fn condition(trigger: &Trigger) -> String {
-    let joint = if trigger.stored_bits == 0 { "when" } else { "in" };
-    format!("{} is {} {joint} {}", trigger.net, u8::from(trigger.active_high), trigger.condition)
+    
+    format!("{} is {} when {}", trigger.net, u8::from(trigger.active_high), trigger.condition)
 }
 
 fn chance(trigger: &Trigger) -> String {
