@@ -1,17 +1,16 @@
 """Runs jobs in laocoon-learn's driver. The learning checks use it too."""
 
 import json
-import os
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from timing import RELEASE
+from timing import PATIENCE, RELEASE, Timing, time_command
 
 Matrix = NDArray[Any]
+DRIVER = RELEASE / "examples" / "learn_driver"
 
 
 def bare(method: str, **settings: object) -> dict[str, object]:
@@ -19,33 +18,32 @@ def bare(method: str, **settings: object) -> dict[str, object]:
     return {"classify": {"method": method, "scaling": "none", "class_weight": "none", **settings}}
 
 
-def drive(
+def time_task(
     task: object,
     rows: Matrix,
     labels: Matrix | None = None,
     test_rows: Matrix | None = None,
     seed: int = 0,
-    patience: float = 0.0,
     threads: int = 2,
-) -> tuple[Any, float]:
-    """The result, and the fastest time of the repeats that fit in `patience` seconds."""
+    repeated: bool = False,
+) -> Timing:
+    """The time leaves out reading the matrices, while the memory includes them."""
     with tempfile.TemporaryDirectory() as folder:
-        job = {"task": task, "columns": rows.shape[1], "seed": seed, "patience": patience}
+        job = {"task": task, "columns": rows.shape[1], "seed": seed, "patience": PATIENCE * repeated}
         job["labels"] = [] if labels is None else labels.tolist()
         for name, matrix in [("rows", rows), ("test_rows", test_rows)]:
             if matrix is not None:
                 np.asarray(matrix, dtype="<f8").tofile(Path(folder, name))
                 job[name] = str(Path(folder, name))
-        done = subprocess.run(
-            [RELEASE / "examples" / "learn_driver"],
-            input=json.dumps(job),
-            stdout=subprocess.PIPE,
-            text=True,
-            check=True,
-            env={**os.environ, "RAYON_NUM_THREADS": str(threads)},
-        )
-    answer = json.loads(done.stdout)
-    return answer["result"], answer["seconds"]
+        run = time_command(["env", f"RAYON_NUM_THREADS={threads}", DRIVER], 1, stdin=json.dumps(job))
+    answer = json.loads(run.stdout)
+    return Timing(answer["seconds"], run.peak_mib, result=answer["result"])
+
+
+def drive(*arguments: Any, **options: Any) -> tuple[Any, float]:
+    """The result of `time_task`, and its seconds."""
+    timing = time_task(*arguments, **options)
+    return timing.result, timing.seconds
 
 
 def as_array(stored: dict[str, Any]) -> Matrix:

@@ -20,9 +20,9 @@ MODELS = "".join(
 MODELS += "module DFFPOSX1(input CLK, D, output reg Q); always @(posedge CLK) Q <= D; endmodule\n"
 
 
-def design(folder: Path, gates: int) -> Path:
+def design(folder: Path, gates: int, seed: int = 0) -> Path:
     """One cell in ten is a flip-flop. A gate reads the one before it, so that all logic is live, and others nearby."""
-    path, rng = folder / f"generated{gates}.v", random.Random(gates)
+    path, rng = folder / f"generated{gates}-{seed}.v", random.Random(gates + seed)
     if path.exists():
         return path
     folder.mkdir(parents=True, exist_ok=True)

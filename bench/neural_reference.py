@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterable
 
 import torch
-from neural_torch import Gan, classifier
+from peers.networks import Gan, classifier
 from torch import Tensor, nn
 from torch.nn import functional
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -88,3 +90,55 @@ class Gan:
 
     def generator_loss(self, fake: Tensor, conditions: Tensor) -> Tensor:
         return self.loss(-self.judge(fake, conditions))
+
+
+def standardised(values: Any) -> tuple[Tensor, Tensor, Tensor]:
+    """The rows, and the centres and spreads that they were scaled by."""
+    rows = torch.as_tensor(values, dtype=torch.float32)
+    centres = rows.mean(0)
+    rows = rows - centres
+    spreads = rows.square().mean(0).sqrt()
+    return rows.div_(spreads), centres, spreads
+
+
+def train(name: str, values: Any, labels: Any, epochs: int, output: Path) -> Path:
+    (rows, centres, spreads), truth = standardised(values), torch.as_tensor(labels)
+    network = classifier(name, rows.shape[1], 2)
+    adam = torch.optim.Adam(network.parameters(), 1e-3, fused=True)
+    for _ in range(epochs):
+        for batch in torch.randperm(len(rows)).split(32):
+            adam.zero_grad()
+            functional.cross_entropy(network(rows[batch]), truth[batch]).backward()  # type: ignore[no-untyped-call, unused-ignore]
+            adam.step()
+    torch.save([network, centres, spreads], output)
+    return output
+
+
+def accuracy(model: Path, values: Any, labels: Any) -> float:
+    network, centres, spreads = torch.load(model, weights_only=False)
+    network.eval()
+    with torch.inference_mode():
+        scores = torch.cat([network((batch - centres) / spreads) for batch in torch.as_tensor(values).split(64)])
+    return float((scores.argmax(1) == torch.as_tensor(labels)).float().mean())
+
+
+def augment(kind: str, values: Any, labels: Any, steps: int, count: int) -> Any:
+    rows, centres, spreads = standardised(values)
+    gan, conditions = Gan(kind, rows.shape[1], 2), torch.as_tensor(labels)[:, None].float()
+    players = [list(gan.discriminator.parameters()), list(gan.generator.parameters())]
+    adams = [torch.optim.Adam(parameters, 5e-4, (0.5, 0.9), fused=True) for parameters in players]
+
+    def update(player: int, loss: Any) -> None:
+        adams[player].zero_grad()
+        loss.backward(inputs=players[player])
+        adams[player].step()
+
+    for _ in range(steps):
+        batch = torch.randint(len(rows), (64,))
+        real, told = rows[batch], conditions[batch]
+        fake = gan.generate(torch.randn_like(real), told)
+        update(0, gan.discriminator_loss(real, fake.detach(), told, torch.rand(64, 1)))
+        update(1, gan.generator_loss(fake, told))
+    with torch.inference_mode():
+        made = gan.generate(torch.randn(count, rows.shape[1]), (torch.arange(count) % 2)[:, None].float())
+    return (made * spreads + centres).numpy()

@@ -1,16 +1,10 @@
-"""Simulation beside Verilator, per stimulus-cycle and on one thread each. Neither side's compile time counts.
-
-    python bench/netlist_simulation.py BUILD_FOLDER [NETLIST.v...]
-
-Verilator's models are kept in the folder, as they take minutes to compile.
-"""
+"""Verilator on a generated design, on one thread."""
 
 import json
 import subprocess
-import sys
 from pathlib import Path
 
-from netlist_designs import MODELS, design
+from netlist_designs import MODELS
 from timing import LAOCOON, RELEASE, time_command
 
 DRIVER = RELEASE / "examples" / "netlist_driver"
@@ -65,23 +59,3 @@ def verilate(path: Path, folder: Path) -> Path:
         ["verilator", *flags.split(), *native, "--Mdir", ".", *sources], cwd=folder, check=True, capture_output=True
     )
     return binary
-
-
-def nanoseconds(outputs: list[str]) -> float:
-    """The best of several lines of stimulus-cycles and seconds."""
-    return min(1e9 * float(output.split()[1]) / float(output.split()[0]) for output in outputs)
-
-
-def main(folder: Path, netlists: list[Path]) -> None:
-    print("design\tgates\tVerilator ns\toutputs ns\tactivity ns\tswitching ns\tspeed-up of each")
-    for path in [design(folder, 10_000), *netlists]:
-        binary, gates = verilate(path, folder / path.stem), int(drive("read", path))
-        theirs = nanoseconds([time_command([binary, 10**9 // gates], 1).stdout for _ in range(3)])
-        jobs = [f"{job}:{3 * 10**7 // gates}" for job in ["outputs", "activity", "switching"]]
-        ours = [nanoseconds([drive(job, path) for _ in range(3)]) for job in jobs]
-        row = [f"{time:.1f}" for time in [theirs, *ours]] + [f"{theirs / time:.0f}x" for time in ours]
-        print(path.name, gates, *row, sep="\t", flush=True)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), [*map(Path, sys.argv[2:])])

@@ -1,0 +1,1 @@
+"""The same jobs, done with the fastest other tools."""
