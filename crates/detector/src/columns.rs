@@ -1,13 +1,18 @@
 //! From a table's columns to a model's.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
+use laocoon_base::vectorised;
 use laocoon_learn::Features;
 use laocoon_measure::stats::median;
 use laocoon_measure::{Table, TextColumn, match_columns};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, in_file, listed, rows};
 use crate::missing::MISSING;
+
+/// A change of unit is a hundredfold, which the median of this many rows shows.
+const UNIT_ROWS: usize = 15;
 
 /// A column that a model reads, and its range in training.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,20 +24,33 @@ pub struct Column {
 
 impl Column {
     pub fn all(names: &[String], features: &Features) -> Vec<Self> {
-        let mut columns =
-            names.iter().map(|name| Self { name: name.clone(), low: f64::MAX, high: f64::MIN }).collect_vec();
-        for row in features.iter() {
-            for (column, &value) in columns.iter_mut().zip(row).filter(|&(_, &value)| value != MISSING) {
-                (column.low, column.high) = (column.low.min(value), column.high.max(value));
-            }
-        }
-        columns
+        let (lows, highs) = (vec![f64::MAX; names.len()], vec![f64::MIN; names.len()]);
+        let widen = |[mut lows, mut highs]: [Vec<f64>; 2], [below, above]: [&[f64]; 2]| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (low, high, &below, &above) in izip!(&mut lows, &mut highs, below, above) {
+                        *low = if (below < *low) & (below != MISSING) { below } else { *low };
+                        *high = if (above > *high) & (above != MISSING) { above } else { *high };
+                    }
+                },
+            );
+            [lows, highs]
+        };
+        let ranges = features.par_iter().fold(|| [lows.clone(), highs.clone()], |ranges, row| widen(ranges, [row; 2]));
+        let [lows, highs] = ranges.reduce_with(|a, b| widen(a, [&b[0], &b[1]])).expect("there are rows");
+        izip!(names, lows, highs).map(|(name, low, high)| Self { name: name.clone(), low, high }).collect()
     }
 
-    /// Whether `value` is further outside the training range than that range is wide.
-    pub fn is_unfamiliar(&self, value: f64) -> bool {
+    /// Its training range, widened on each side by its own width. A column that was constant may hold anything.
+    pub fn familiar(&self) -> [f64; 2] {
         let width = self.high - self.low;
-        value != MISSING && width > 0.0 && (value < self.low - width || value > self.high + width)
+        if width > 0.0 { [self.low - width, self.high + width] } else { [f64::MIN, f64::MAX] }
+    }
+
+    pub fn is_unfamiliar(&self, value: f64) -> bool {
+        let [low, high] = self.familiar();
+        value != MISSING && (value < low || value > high)
     }
 
     /// Whether `typical` is a hundredfold beyond every value seen, as after a change of unit.
@@ -56,11 +74,23 @@ pub fn as_text(table: &Table, name: &str) -> Option<(TextColumn, Option<usize>)>
 
 /// The columns at `places`, with empty cells marked. Adds a warning if there are any.
 pub fn gather(table: &Table, places: &[usize], warnings: &mut Vec<String>) -> Result<Features<'static>> {
-    let mut values = Vec::with_capacity(table.row_count() * places.len());
+    let (cells, mut values) = (table.values(), vec![0.0; table.row_count() * places.len()]);
+    let is_whole = places.iter().copied().eq(0..cells.ncols());
+    let copy = |(row, values): (usize, &mut [f64])| {
+        match cells.row(row).to_slice().filter(|_| is_whole) {
+            Some(cells) => values.copy_from_slice(cells),
+            None => values.iter_mut().zip(places).for_each(|(value, &place)| *value = cells[[row, place]]),
+        }
+        let empty = values.iter().filter(|value| value.is_nan()).count();
+        if empty > 0 {
+            values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = MISSING);
+        }
+        empty
+    };
+    let rows_of_values = values.par_chunks_mut(places.len()).enumerate().with_min_len(65_536 / places.len() + 1);
     let mut gappy = Vec::new();
-    for (row, cells) in table.values().rows().into_iter().enumerate() {
-        values.extend(places.iter().map(|&place| if cells[place].is_nan() { MISSING } else { cells[place] }));
-        match values[row * places.len()..].iter().filter(|&&value| value == MISSING).count() {
+    for (row, empty) in rows_of_values.map(copy).collect::<Vec<_>>().into_iter().enumerate() {
+        match empty {
             0 => {}
             empty if 2 * empty > places.len() => {
                 return Err(table
@@ -136,7 +166,7 @@ pub fn matched(
         warnings.push(format!("The model does not read {}.", listed(extra)));
     }
     let typical = |place: usize| {
-        median(table.values().column(place).iter().step_by(table.row_count().div_ceil(1000).max(1)).copied())
+        median(table.values().column(place).iter().step_by(table.row_count().div_ceil(UNIT_ROWS).max(1)).copied())
     };
     let varying = columns
         .iter()

@@ -3,27 +3,30 @@
 use itertools::Itertools;
 use laocoon_learn::{Classifier, Dataset, Features, Learner, Result, ScoreScale};
 use laocoon_measure::stats::median;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// Stands for an empty cell in a [`Dataset`], which takes no NaN.
 pub const MISSING: f64 = -1e100;
-/// A median is taken over at most about this many rows, evenly spaced.
-const MEDIAN_ROWS: usize = 2000;
+/// A median is taken over evenly spaced rows: as many as hold this many values, within these bounds.
+const MEDIAN_VALUES: usize = 1 << 17;
+const MEDIAN_ROWS: [usize; 2] = [64, 2000];
 
 pub fn medians(features: &Features) -> Vec<f64> {
-    let view = features.view();
+    let (view, [fewest, most]) = (features.view(), MEDIAN_ROWS);
+    let rows = (MEDIAN_VALUES / features.columns()).clamp(fewest, most);
     let middle = |column: ndarray::ArrayView1<f64>| {
         let over = |stride| {
             Some(median(column.iter().step_by(stride).copied().filter(|&value| value != MISSING)))
                 .filter(|middle| !middle.is_nan())
         };
-        over(column.len().div_ceil(MEDIAN_ROWS)).or_else(|| over(1)).unwrap_or(0.0)
+        over(column.len().div_ceil(rows)).or_else(|| over(1)).unwrap_or(0.0)
     };
-    view.columns().into_iter().map(middle).collect()
+    (0..features.columns()).into_par_iter().with_min_len(16).map(|column| middle(view.column(column))).collect()
 }
 
 pub fn filled<'a>(features: &'a Features, medians: &[f64]) -> Result<Features<'a>> {
-    if !features.iter().any(|row| row.contains(&MISSING)) {
+    if !features.any(|value| value == MISSING) {
         return Ok(features.borrowed());
     }
     let values = features

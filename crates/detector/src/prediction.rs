@@ -1,11 +1,12 @@
 use std::borrow::Borrow;
 use std::collections::BTreeSet;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use laocoon_learn::{Classifier, Features, best_classes, margins};
 use laocoon_measure::{ReadError, Table};
 use laocoon_traces::TraceSet;
 use ndarray::{Array2, ArrayView1, ArrayView2};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::classes::Classes;
@@ -161,14 +162,19 @@ impl Detector {
         // Designs differ a thousandfold in size, and one that far off is a stranger anyway.
         let features =
             matched(table, &self.columns, &self.unread_columns, self.known_designs.is_none(), &mut remarks.plain)?;
-        let is_doubtful = |(row, values): (usize, &[f64])| {
-            let stray = self.columns.iter().zip(values).find(|&(column, &value)| column.is_unfamiliar(value));
-            if let Some((column, value)) = stray {
+        let (lows, highs): (Vec<f64>, Vec<f64>) =
+            self.columns.iter().map(|column| <(f64, f64)>::from(column.familiar())).unzip();
+        let is_doubtful = |values: &[f64]| {
+            izip!(values, &lows, &highs)
+                .fold(false, |any, (value, low, high)| any | (value < low) | (value > high) | (*value == MISSING))
+        };
+        let doubtful: Vec<bool> = features.par_iter().map(is_doubtful).collect();
+        for row in doubtful.iter().positions(|&doubtful| doubtful) {
+            let mut cells = self.columns.iter().zip(features.row(row));
+            if let Some((column, value)) = cells.find(|&(column, &value)| column.is_unfamiliar(value)) {
                 remarks.strays.add(|| table.error_at(row, format!("`{}` is {value}", column.name)));
             }
-            stray.is_some() || values.contains(&MISSING)
-        };
-        let doubtful = features.iter().enumerate().map(is_doubtful).collect();
+        }
         Ok((features, doubtful))
     }
 

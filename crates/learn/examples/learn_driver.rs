@@ -14,6 +14,10 @@ use ndarray::Array2;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+/// As in the program itself.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Deserialize)]
 struct Job {
     task: Task,

@@ -103,15 +103,35 @@ impl<'a> Features<'a> {
     }
 
     pub fn select_rows(&self, rows: &[usize]) -> Result<Features<'static>> {
-        let mut values = Vec::with_capacity(rows.len() * self.columns);
-        rows.iter().for_each(|&row| values.extend_from_slice(self.row(row)));
-        Features::from_rows(values, self.columns)
+        if rows.is_empty() {
+            return Err(Error::Empty { rows: 0, columns: self.columns });
+        }
+        let mut values = vec![0.0; rows.len() * self.columns];
+        let copies = values.par_chunks_mut(self.columns).zip(rows).with_min_len(self.rows_in_a_share());
+        copies.for_each(|(copy, &row)| copy.copy_from_slice(self.row(row)));
+        Ok(Features { values: values.into(), columns: self.columns })
     }
 
     pub fn select_columns(&self, columns: &[usize]) -> Result<Features<'static>> {
         let mut values = Vec::with_capacity(self.rows() * columns.len());
         self.iter().for_each(|row| values.extend(columns.iter().map(|&column| row[column])));
         Features::from_rows(values, columns.len())
+    }
+
+    /// Whether any value passes `test`. Without an early exit, the inner loop is vectorised.
+    pub fn any(&self, test: impl Fn(f64) -> bool + Sync) -> bool {
+        self.values
+            .par_chunks(1 << 17)
+            .any(|part| vectorised!(part.iter().fold(false, |any, &value| any | test(value))))
+    }
+
+    /// The rows, shared among threads in runs that are worth a thread.
+    pub fn par_iter(&self) -> impl IndexedParallelIterator<Item = &[f64]> {
+        self.values.par_chunks(self.columns).with_min_len(self.rows_in_a_share())
+    }
+
+    fn rows_in_a_share(&self) -> usize {
+        65_536 / self.columns + 1
     }
 
     pub(crate) fn values(&self) -> &[f64] {

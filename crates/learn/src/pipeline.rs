@@ -210,7 +210,12 @@ impl Classifier for FittedPipeline {
 
     fn unfamiliar(&self, features: &Features) -> Result<Vec<usize>> {
         features.require_columns(self.columns())?;
-        self.model.unfamiliar(&self.prepare(features)?)
+        // No other model knows strangers, and the steps are not free.
+        if matches!(self.model, Model::Families(_)) {
+            self.model.unfamiliar(&self.prepare(features)?)
+        } else {
+            Ok(Vec::new())
+        }
     }
 
     fn check(&self) -> Result<()> {

@@ -127,6 +127,10 @@ pub fn is_clean_label(label: &str) -> bool {
 /// For each wanted column, its position in `offered`: by exact name, else by a name that differs
 /// only in case, punctuation or unit and fits no other column.
 pub fn match_columns(wanted: &[String], offered: &[String]) -> Vec<Option<usize>> {
+    // A trace has thousands of names, and nearly always the same ones.
+    if offered.starts_with(wanted) {
+        return (0..wanted.len()).map(Some).collect();
+    }
     let exact: HashMap<&String, usize> = offered.iter().zip(0..).collect();
     let loose = offered.iter().map(|name| key(name)).zip(0..).into_group_map();
     let claims = wanted.iter().map(|name| key(name)).counts();

@@ -3,6 +3,7 @@
 
 use std::collections::BinaryHeap;
 
+use itertools::izip;
 use rayon::prelude::*;
 
 use super::{Moments, blocks, multiply_transposed, squared_distance, vectorised};
@@ -22,7 +23,7 @@ pub fn nearest(
 ) -> Vec<Vec<(f64, usize)>> {
     let screen = Screen::new(reference);
     let search = |range: std::ops::Range<usize>| {
-        let (lifted, norms) = screen.lift(queries.block(range.clone()));
+        let (lifted, norms) = screen.lift(queries.block(range.clone()), 1.0, 1);
         let mut found: Vec<Found> = norms.into_iter().map(|norm| Found::new(k, norm)).collect();
         let (mut bounds, mut open) = (vec![0.0; range.len() * REFERENCE_BLOCK], Vec::new());
         for (index, panel) in screen.panels.iter().enumerate() {
@@ -70,14 +71,13 @@ impl Screen {
         let mut screen = Self {
             centre: moments.means,
             scale: if spread > 0.0 { spread.recip() } else { 1.0 },
-            shrink: 1.0 - 2.0 * (columns + 8) as f64 * f64::from(f32::EPSILON),
+            // A sum of n terms is off by under n ε / 2 of their sizes, which add up to at most |q|² + 2|r|².
+            shrink: 1.0 - 1.25 * (columns + 8) as f64 * f64::from(f32::EPSILON),
             panels: Vec::new(),
         };
         let panel = |range: std::ops::Range<usize>| {
-            let (mut panel, norms) = screen.lift(reference.block(range));
-            panel.resize(norms.len().next_multiple_of(LANES) * screen.width(), 0.0);
+            let (mut panel, norms) = screen.lift(reference.block(range), -2.0, LANES);
             for (place, row) in panel.chunks_exact_mut(screen.width()).enumerate() {
-                row.iter_mut().for_each(|value| *value *= -2.0);
                 row[columns] = norms.get(place).map_or(f32::MAX, |&norm| norm as f32);
             }
             panel
@@ -90,15 +90,23 @@ impl Screen {
         self.centre.len() + 1
     }
 
-    /// Each row as `(q, 1)`, and its shrunken squared norm.
-    fn lift(&self, rows: &[f64]) -> (Vec<f32>, Vec<f64>) {
-        let mut lifted = Vec::with_capacity((rows.len() / self.centre.len()).next_multiple_of(LANES) * self.width());
-        let norms = rows.chunks_exact(self.centre.len()).map(|row| {
-            lifted.extend(row.iter().zip(&self.centre).map(|(value, centre)| ((value - centre) * self.scale) as f32));
-            lifted.push(1.0);
-            squared_distance(row, &self.centre) * self.scale * self.scale * self.shrink
+    /// Each row as `(factor × q, 1)`, with zeros up to a multiple of `padding` rows; and its shrunken squared norm.
+    fn lift(&self, rows: &[f64], factor: f32, padding: usize) -> (Vec<f32>, Vec<f64>) {
+        let (columns, count) = (self.centre.len(), rows.len() / self.centre.len());
+        let (mut lifted, mut norms) = (vec![0.0; count.next_multiple_of(padding) * self.width()], vec![0.0; count]);
+        let share = (65_536 / columns).max(1);
+        let parts = lifted.par_chunks_mut(share * self.width()).zip(norms.par_chunks_mut(share));
+        parts.zip(rows.par_chunks(share * columns)).for_each(|((lifted, norms), rows)| {
+            vectorised!(for (lifted, norm, row) in
+                izip!(lifted.chunks_exact_mut(columns + 1), norms, rows.chunks_exact(columns))
+            {
+                for (lifted, value, centre) in izip!(&mut *lifted, row, &self.centre) {
+                    *lifted = ((value - centre) * self.scale) as f32 * factor;
+                }
+                lifted[columns] = 1.0;
+                *norm = squared_distance(row, &self.centre) * self.scale * self.scale * self.shrink;
+            })
         });
-        let norms = norms.collect();
         (lifted, norms)
     }
 }

@@ -29,11 +29,17 @@ pub fn held_out_scores(learner: &impl Learner, data: &Dataset, split: &Split, se
     }))
 }
 
+/// Each fit copies its rows, so those of a table over 256 MiB take turns, and share the threads within themselves.
+fn splits_in_turn(data: &Dataset, splits: &[Split]) -> usize {
+    if data.rows() * data.columns() > 1 << 25 { splits.len().max(1) } else { 1 }
+}
+
 /// What `learner` makes of every tested row, pooled over the splits in their order.
 pub fn cross_validate(learner: &impl Learner, data: &Dataset, splits: &[Split], seed: u64) -> Result<Outcomes> {
     let scores: Vec<_> = splits
         .par_iter()
         .enumerate()
+        .with_min_len(splits_in_turn(data, splits))
         .map(|(index, split)| held_out_scores(learner, data, split, derive_seed(seed, index)))
         .collect();
     let mut outcomes = Outcomes::new(data.classes());
@@ -69,7 +75,8 @@ pub fn learning_curve(
             let both = Split { test: [train.as_slice(), &split.test].concat(), train };
             Ok((held_out_scores(learner, data, &both, derive_seed(seed, index))?, both))
         };
-        let runs: Vec<Result<_>> = splits.par_iter().enumerate().map(run).collect();
+        let runs: Vec<Result<_>> =
+            splits.par_iter().enumerate().with_min_len(splits_in_turn(data, splits)).map(run).collect();
         let (mut training, mut held_out) = (Outcomes::new(data.classes()), Outcomes::new(data.classes()));
         let (mut rows, mut groups) = (0, 0);
         for run in runs {

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use laocoon_measure::stats::median;
 use statrs::function::beta::beta_reg;
 
 use super::probes::Probes;
-use super::template::add_scaled;
+use super::template::{add_scaled, vectorised};
 
 /// The fewest traces that show a capture's own noise.
 const MIN_TRACES: usize = 32;
@@ -19,6 +19,9 @@ const MARGIN: f64 = 1.1;
 const RANKS: [(usize, f64); 3] = [(1, 0.6), (4, 0.2), (16, 0.2)];
 /// A trace that is far out in this share of its cells is a missed trigger or another operation.
 const STRAY_SHARE: f64 = 0.4;
+const STRAY_SCORE: f64 = 3.0;
+/// A little under the least score that is kept.
+const CALM_SCORE: f64 = 0.99 * MIN_SCORE / MARGIN;
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Burst {
@@ -40,6 +43,10 @@ pub(super) struct BurstFinder<'a> {
     probes: &'a Probes,
     /// One over each window's standard deviation. Empty if there are too few traces.
     weights: Vec<f64>,
+    /// The ends of each window of several cells, and a sum within which it surely holds no burst.
+    calm: Vec<([u32; 2], f64)>,
+    /// Scratch memory for running sums.
+    sums: Vec<f64>,
     found: Bursts,
 }
 
@@ -57,8 +64,13 @@ impl<'a> BurstFinder<'a> {
             spreads[family.probes.clone()].iter_mut().for_each(|spread| *spread = spread.max(typical));
         }
         let usable = head.len() >= MIN_TRACES && spreads.iter().all(|&spread| spread > 0.0);
+        let calm = |(span, spread): (&Range<usize>, &f64)| {
+            ([span.start as u32, span.end as u32], CALM_SCORE * spread * span.len() as f64)
+        };
         Self {
             probes,
+            calm: probes.spans[..probes.windows - probes.cells].iter().zip(&spreads).map(calm).collect(),
+            sums: vec![0.0; probes.cells + 1],
             weights: spreads.iter().filter(|_| usable).map(|spread| spread.recip()).collect(),
             found: Bursts::default(),
         }
@@ -68,11 +80,16 @@ impl<'a> BurstFinder<'a> {
         if self.weights.is_empty() {
             return;
         }
+        self.found.traces += 1;
+        if self.is_calm(deviation) {
+            return;
+        }
         let values = self.probes.of_windows(deviation);
         let scores = values.iter().zip(&self.weights).map(|(value, weight)| (value * weight).abs()).collect_vec();
         let single_cells = &scores[scores.len() - deviation.len()..];
-        self.found.traces += 1;
-        if single_cells.iter().filter(|&&score| score > 3.0).count() as f64 > STRAY_SHARE * deviation.len() as f64 {
+        if single_cells.iter().filter(|&&score| score > STRAY_SCORE).count() as f64
+            > STRAY_SHARE * deviation.len() as f64
+        {
             self.found.strays += 1;
         } else if scores.iter().fold(false, |any, &score| any | (score * MARGIN > MIN_SCORE)) {
             let window = scores.iter().position_max_by(|a, b| a.total_cmp(b)).expect("there are windows");
@@ -86,6 +103,31 @@ impl<'a> BurstFinder<'a> {
                 self.found.prune();
             }
         }
+    }
+
+    /// A quick test that nearly every trace passes, and no burst or stray.
+    fn is_calm(&mut self, deviation: &[f64]) -> bool {
+        let weights = &self.weights[self.calm.len()..];
+        let (far, wild) = vectorised(
+            #[inline(always)]
+            || {
+                let (mut far, mut wild) = (0_usize, false);
+                for (value, weight) in deviation.iter().zip(weights) {
+                    let score = (value * weight).abs();
+                    (far, wild) = (far + usize::from(score > STRAY_SCORE), wild | (score > CALM_SCORE));
+                }
+                (far, wild)
+            },
+        );
+        let mut total = 0.0;
+        for (sum, value) in izip!(&mut self.sums[1..], deviation) {
+            total += value;
+            *sum = total;
+        }
+        let is_within = |&([start, end], most): &([u32; 2], f64)| {
+            (self.sums[end as usize] - self.sums[start as usize]).abs() <= most
+        };
+        !wild && (far as f64) < STRAY_SHARE / 2.0 * deviation.len() as f64 && self.calm.iter().all(is_within)
     }
 
     pub fn finish(mut self) -> Bursts {

@@ -9,7 +9,7 @@ use laocoon_traces::{Aligner, Capture, Fourier, TraceSource};
 
 use super::bursts::{BurstFinder, Bursts};
 use super::probes::Probes;
-use super::template::{Alignment, Template, add_scaled, dot, for_each_binned, mean_of};
+use super::template::{Alignment, Template, add_scaled, dot, for_each_binned, mean_of, vectorised};
 
 /// The first traces are held in memory, to learn the capture's own mean and noise.
 const HEAD_TRACES: usize = 128;
@@ -64,15 +64,21 @@ impl Pass<'_> {
     }
 
     fn push(&mut self, residual: &mut [f64]) {
-        add_scaled(residual, -1.0, &self.centre);
-        self.finder.push(self.seen, residual);
         let [sum, squares, power] = &mut self.block;
-        add_scaled(sum, 1.0, residual);
-        squares.iter_mut().zip(&*residual).for_each(|(square, value)| *square += value * value);
-        power
-            .iter_mut()
-            .zip(self.fourier.forward(residual.iter().copied()))
-            .for_each(|(power, bin)| *power += bin.norm_sqr());
+        vectorised(
+            #[inline(always)]
+            || {
+                for (value, centre, sum, square) in izip!(&mut *residual, &self.centre, sum, squares) {
+                    *value -= centre;
+                    *sum += *value;
+                    *square += *value * *value;
+                }
+                for (power, bin) in power.iter_mut().zip(self.fourier.forward(residual.iter().copied())) {
+                    *power += bin.norm_sqr();
+                }
+            },
+        );
+        self.finder.push(self.seen, residual);
         let block = self.seen * self.blocks() / self.traces;
         (self.seen, self.in_block) = (self.seen + 1, self.in_block + 1);
         if self.seen * self.blocks() / self.traces > block {

@@ -6,9 +6,10 @@ use itertools::Itertools;
 use laocoon_measure::ReadError;
 use laocoon_measure::stats::median;
 use laocoon_traces::{Aligner, Capture, Fourier, TraceSource, for_each_trace};
-use ndarray::{aview_mut1, aview1};
+use ndarray::aview1;
 
-pub(super) use crate::lanes::dot;
+use crate::lanes::sum;
+pub(super) use crate::lanes::{dot, vectorised};
 
 /// Longer traces are averaged down to this many cells.
 const MAX_CELLS: usize = 1 << 14;
@@ -45,8 +46,11 @@ pub(super) struct Template {
     pub margin: usize,
 }
 
+#[inline(always)]
 pub(super) fn add_scaled(sum: &mut [f64], factor: f64, values: &[f64]) {
-    aview_mut1(sum).scaled_add(factor, &aview1(values));
+    for (sum, value) in sum.iter_mut().zip(values) {
+        *sum += factor * value;
+    }
 }
 
 pub(super) fn centred(values: &[f64]) -> Vec<f64> {
@@ -62,7 +66,14 @@ pub(super) fn mean_of<R: AsRef<[f64]>>(rows: &[R]) -> Vec<f64> {
 
 /// Takes out of `values` all that lies along an orthonormal basis.
 pub(super) fn project_out(basis: &[Vec<f64>], values: &mut [f64]) {
-    basis.iter().for_each(|axis| add_scaled(values, -dot(axis, values), axis));
+    vectorised(
+        #[inline(always)]
+        || {
+            for axis in basis {
+                add_scaled(values, -dot(axis, values), axis);
+            }
+        },
+    );
 }
 
 /// Hands over each trace of a capture, averaged into cells.
@@ -143,10 +154,16 @@ impl Template {
     pub fn shift(&self, trace: &mut [f64], lag: isize) {
         let real = Aligner::shift(trace, lag);
         if lag != 0 {
-            let shape = centred(&self.shape[real.clone()]);
-            let gain = dot(&shape, &trace[real.clone()]) / dot(&shape, &shape).max(f64::MIN_POSITIVE);
-            let offset =
-                real.clone().map(|cell| trace[cell] - gain * self.shape[cell]).sum::<f64>() / real.len() as f64;
+            let (shape, seen) = (&self.shape[real.clone()], &trace[real.clone()]);
+            let (gain, offset) = vectorised(
+                #[inline(always)]
+                || {
+                    let level = sum(shape, shape, |shape, _| shape) / real.len() as f64;
+                    let energy = sum(shape, shape, |shape, _| (shape - level) * (shape - level));
+                    let gain = sum(shape, seen, |shape, seen| (shape - level) * seen) / energy.max(f64::MIN_POSITIVE);
+                    (gain, sum(shape, seen, |shape, seen| seen - gain * shape) / real.len() as f64)
+                },
+            );
             (0..real.start)
                 .chain(real.end..trace.len())
                 .for_each(|cell| trace[cell] = offset + gain * self.shape[cell]);

@@ -15,8 +15,10 @@ use rayon::prelude::*;
 
 use crate::{Block, Buffer, TraceError, TraceInfo, TraceSource, for_each_trace};
 
-/// The samples in each of [`TraceSet::tables`]: 32 MiB of them.
-const PART_VALUES: usize = 1 << 22;
+/// Each of [`TraceSet::tables`] has the first many samples, or up to the second if that gives it more traces to
+/// spread a model's set-up over.
+const PART_VALUES: [usize; 2] = [1 << 20, 1 << 23];
+const PART_TRACES: usize = 256;
 
 /// Traces of equal length, each with a chip and perhaps a label and a batch. Cloning copies no samples.
 #[derive(Clone)]
@@ -234,7 +236,8 @@ impl TraceSet {
     /// [`Self::to_table`] in parts of a fixed size, so that memory does not grow with the number of traces.
     pub fn tables(&self) -> impl Iterator<Item = Result<Table, TraceError>> {
         let (texts, source, total) = (self.texts(), self.source(), self.info.traces);
-        let length = (PART_VALUES / self.info.samples).max(1);
+        let [least, most] = PART_VALUES.map(|values| (values / self.info.samples).max(1));
+        let length = PART_TRACES.clamp(least, most);
         (0..total).step_by(length).map(move |first| {
             let range = first..total.min(first + length);
             let part = |text: &TextColumn| TextColumn::new(text.name(), range.clone().map(|trace| text.get(trace)));
