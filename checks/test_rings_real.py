@@ -117,3 +117,19 @@ def test_swapped_rings_are_no_trojan(laocoon, data, tmp_path):
     dies[20:][[0, 1, 3, 2, 4, 5, 6, 7]].to_csv(tmp_path / "lot.csv", header=False, index=False)
     result = laocoon.json("screen", tmp_path / "lot.csv", "--golden", tmp_path / "golden.csv", status=(3,))
     assert result["lot"]["inconclusive"] == 11 and "ring order" in result["warnings"][0]
+
+
+def test_the_trojan_set_against_its_own_first_readings(laocoon, data):
+    assert "--baseline-rows 1 " in laocoon("screen", data / "rings-trojan", status=(3,)).stdout
+    chips = laocoon.json("screen", data / "rings-trojan", "--baseline-rows", 1, status=(1,))["chips"]
+    clean, infected = ([chip for chip in chips if chip["id"].endswith(":25") == side] for side in [True, False])
+    assert len(clean) == 33 and {chip["verdict"] for chip in infected} == {"suspect"}
+    assert {chip["id"] for chip in clean if chip["verdict"] != "clear"} == {"Chip2:25", "Chip20:25"}
+
+
+def test_one_die_is_paired_with_its_baseline_whatever_the_files_are_called(laocoon, data, tmp_path):
+    die = pd.read_excel(data / "rings-trojan/Chip7.xlsx", header=None)
+    for name, row in [("before", 0), ("infected", 9), ("after", 24)]:
+        die[row : row + 1].to_csv(tmp_path / f"{name}.csv", header=False, index=False)
+    for name, status in [("infected", 1), ("after", 0)]:
+        laocoon("screen", tmp_path / f"{name}.csv", "--baseline", tmp_path / "before.csv", status=(status,))

@@ -3,14 +3,79 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use laocoon_measure::TextColumn;
+use laocoon_measure::{Table, TextColumn, match_columns};
 use ndarray::ArrayView1;
+
+use crate::augmentation::SYNTHETIC;
+use crate::error::{Result, in_file, listed};
 
 /// In a table with fewer rows, a column may look like a count or a label by accident.
 const FEWEST_ROWS: usize = 20;
 
+/// The places of the numeric columns to learn from.
+pub fn measured_columns(
+    table: &Table,
+    labels: &[usize],
+    taken: &[Option<usize>],
+    keep: &[String],
+    give_aways: &mut Vec<String>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<usize>> {
+    let (values, names) = (table.values(), table.columns());
+    let kept = match_columns(keep, names);
+    if let Some(absent) = kept.iter().position(Option::is_none) {
+        return Err(in_file(table.file(), format!("there is no numeric column `{}` to keep", keep[absent])));
+    }
+    let offered = (0..names.len()).filter(|&place| !taken.contains(&Some(place)));
+    let (mut places, empty): (Vec<usize>, Vec<usize>) =
+        offered.partition(|&place| values.column(place).iter().any(|value| !value.is_nan()));
+    if places.is_empty() {
+        return Err(in_file(table.file(), "there is no numeric column to learn from"));
+    }
+    if !empty.is_empty() {
+        warnings.push(format!("Left out as empty: {}.", listed(empty.iter().map(|&place| &names[place]))));
+    }
+    let unasked = places.iter().filter(|&&place| !kept.contains(&Some(place)));
+    let dropped = unasked.filter_map(|&place| Some((place, bookkeeping(values.column(place), labels)?))).collect_vec();
+    if dropped.len() < places.len() {
+        for (place, reason) in dropped {
+            places.retain(|&other| other != place);
+            give_aways.push(names[place].clone());
+            warnings.push(format!("`{}` {reason}. It is left out; --keep learns from it.", names[place]));
+        }
+    }
+    let separating = places
+        .iter()
+        .filter(|&&place| separates(values.column(place), labels, places.len()))
+        .map(|&place| &names[place])
+        .collect_vec();
+    if !separating.is_empty() {
+        warnings.push(format!("The label can be read off {} alone. If that is no real measurement, it gives the label away: leave it out with --ignore.", listed(&separating)));
+        give_aways.extend(separating.into_iter().cloned());
+    }
+    Ok(places)
+}
+
+pub fn warn_of_telling_texts(
+    table: &Table,
+    label_column: &TextColumn,
+    labels: &[usize],
+    give_aways: &mut Vec<String>,
+    warnings: &mut Vec<String>,
+) {
+    // A chip is expected to have one label, and splits allow for that.
+    let others = table.texts().iter().filter(|text| ![label_column.name(), "chip", SYNTHETIC].contains(&text.name()));
+    for name in others.filter(|text| tells(text, labels)).map(TextColumn::name) {
+        give_aways.push(name.to_owned());
+        warnings.push(match name {
+            "batch" => "`batch` gives the label away: no batch holds both classes, so drift between batches can pass for a Trojan.".to_owned(),
+            _ => format!("`{name}` gives the label away. It is text, which no model here reads."),
+        });
+    }
+}
+
 /// Why a numeric column is no measurement, if it is none.
-pub fn bookkeeping(values: ArrayView1<f64>, labels: &[usize]) -> Option<&'static str> {
+fn bookkeeping(values: ArrayView1<f64>, labels: &[usize]) -> Option<&'static str> {
     if values.len() < FEWEST_ROWS {
         return None;
     }
@@ -26,7 +91,7 @@ pub fn bookkeeping(values: ArrayView1<f64>, labels: &[usize]) -> Option<&'static
 }
 
 /// Whether no other class has a value within class 0's range, where chance, over `columns` tries, would not do that.
-pub fn separates(values: ArrayView1<f64>, labels: &[usize], columns: usize) -> bool {
+fn separates(values: ArrayView1<f64>, labels: &[usize], columns: usize) -> bool {
     let (mut low, mut high) = (f64::MAX, f64::MIN);
     // Most columns overlap within a few rows, so that is looked for on the way.
     let overlap = values.iter().zip(labels).any(|(&value, &label)| {
@@ -45,7 +110,7 @@ pub fn separates(values: ArrayView1<f64>, labels: &[usize], columns: usize) -> b
 }
 
 /// Whether each value goes with one label, or some word or punctuation mark all but tells class 0 from the rest.
-pub fn tells(text: &TextColumn, labels: &[usize]) -> bool {
+fn tells(text: &TextColumn, labels: &[usize]) -> bool {
     let mut counts = vec![[0.0; 2]; text.levels().len()];
     text.codes().iter().zip(labels).for_each(|(&code, &label)| counts[code as usize][usize::from(label > 0)] += 1.0);
     let totals = [0, 1].map(|side| counts.iter().map(|counts| counts[side]).sum::<f64>());

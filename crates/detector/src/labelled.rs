@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::{Either, Itertools};
 use laocoon_learn::Dataset;
 use laocoon_learn::neural::Monitor;
-use laocoon_measure::{Table, TextColumn, is_clean_label, match_columns};
+use laocoon_measure::{Table, TextColumn, is_clean_label};
 use laocoon_select::Selector;
 use laocoon_traces::Preprocessing;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use crate::augmentation::SYNTHETIC;
 use crate::classes::Classes;
 use crate::columns::{as_text, gather};
 use crate::error::{Error, Result, in_file, listed, rows};
-use crate::giveaways::{bookkeeping, separates, tells};
+use crate::giveaways::{measured_columns, warn_of_telling_texts};
 use crate::grouping::{SplitBy, group};
 use crate::hosts::hosts_of;
 
@@ -286,68 +286,6 @@ fn with_labels<'a>(table: &'a Table, name: &str, warnings: &mut Vec<String>) -> 
         table.error_at(first, "no label")
     ));
     Ok(Cow::Owned(table.select_rows(&kept)))
-}
-
-/// The places of the numeric columns to learn from.
-fn measured_columns(
-    table: &Table,
-    labels: &[usize],
-    taken: &[Option<usize>],
-    keep: &[String],
-    give_aways: &mut Vec<String>,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<usize>> {
-    let (values, names) = (table.values(), table.columns());
-    let kept = match_columns(keep, names);
-    if let Some(absent) = kept.iter().position(Option::is_none) {
-        return Err(in_file(table.file(), format!("there is no numeric column `{}` to keep", keep[absent])));
-    }
-    let offered = (0..names.len()).filter(|&place| !taken.contains(&Some(place)));
-    let (mut places, empty): (Vec<usize>, Vec<usize>) =
-        offered.partition(|&place| values.column(place).iter().any(|value| !value.is_nan()));
-    if places.is_empty() {
-        return Err(in_file(table.file(), "there is no numeric column to learn from"));
-    }
-    if !empty.is_empty() {
-        warnings.push(format!("Left out as empty: {}.", listed(empty.iter().map(|&place| &names[place]))));
-    }
-    let unasked = places.iter().filter(|&&place| !kept.contains(&Some(place)));
-    let dropped = unasked.filter_map(|&place| Some((place, bookkeeping(values.column(place), labels)?))).collect_vec();
-    if dropped.len() < places.len() {
-        for (place, reason) in dropped {
-            places.retain(|&other| other != place);
-            give_aways.push(names[place].clone());
-            warnings.push(format!("`{}` {reason}. It is left out; --keep learns from it.", names[place]));
-        }
-    }
-    let separating = places
-        .iter()
-        .filter(|&&place| separates(values.column(place), labels, places.len()))
-        .map(|&place| &names[place])
-        .collect_vec();
-    if !separating.is_empty() {
-        warnings.push(format!("The label can be read off {} alone. If that is no real measurement, it gives the label away: leave it out with --ignore.", listed(&separating)));
-        give_aways.extend(separating.into_iter().cloned());
-    }
-    Ok(places)
-}
-
-fn warn_of_telling_texts(
-    table: &Table,
-    label_column: &TextColumn,
-    labels: &[usize],
-    give_aways: &mut Vec<String>,
-    warnings: &mut Vec<String>,
-) {
-    // A chip is expected to have one label, and splits allow for that.
-    let others = table.texts().iter().filter(|text| ![label_column.name(), "chip", SYNTHETIC].contains(&text.name()));
-    for name in others.filter(|text| tells(text, labels)).map(TextColumn::name) {
-        give_aways.push(name.to_owned());
-        warnings.push(match name {
-            "batch" => "`batch` gives the label away: no batch holds both classes, so drift between batches can pass for a Trojan.".to_owned(),
-            _ => format!("`{name}` gives the label away. It is text, which no model here reads."),
-        });
-    }
 }
 
 fn class_factors(classes: &Classes, weights: &[(String, f64)]) -> Result<Vec<f64>, String> {

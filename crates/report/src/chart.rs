@@ -173,9 +173,12 @@ impl Chart {
             let points = series.points.iter().copied();
             let stroke = colour.stroke_width(if series.points.len() > 500 { 1 } else { 2 });
             match series.mark {
-                Mark::Line => chart.draw_series(LineSeries::new(points, stroke))?,
+                // A line through one place would not show.
+                Mark::Line if !series.points.iter().map(|point| point.0).all_equal() => {
+                    chart.draw_series(LineSeries::new(points, stroke))?
+                }
                 Mark::Dashed => chart.draw_series(DashedLineSeries::new(points, 6, 4, stroke))?,
-                Mark::Points => {
+                Mark::Points | Mark::Line => {
                     chart.draw_series(points.map(|point| Circle::new(point, 3, colour.mix(0.8).filled())))?
                 }
                 Mark::Bars => chart.draw_series(points.map(|(x, y)| {

@@ -58,7 +58,7 @@ pub(crate) fn chip_table<'a, L: 'a>(
     }))
 }
 
-/// Adds the chips that are not clear, and on the page their ranking against the threshold.
+/// Adds the warnings, the chips that are not clear, and on the page their ranking against the threshold.
 pub(crate) fn with_ranking<L>(
     document: Document,
     screening: &Screening<L>,
@@ -94,19 +94,25 @@ pub(crate) fn with_ranking<L>(
         .take(tagged)
         .zip(1..)
         .fold(chart, |chart, (chip, rank)| chart.tag(&chip.id, (f64::from(rank), height(chip.p_value))));
-    let document = if screening.calibrated {
+    let document = if screening.calibrated && ranked.len() > 1 && ranked.iter().any(|chip| chip.p_value < 1.0) {
         document.figure("A bar above the threshold flags its chip. Bars stop at 1e-12.", chart)
     } else {
         document
     };
+    // Where no chip could be judged, the warnings are the result.
+    let warnings = &screening.warnings;
+    let (before, after) =
+        warnings.split_at(if screening.lot.inconclusive == ranked.len() { warnings.len() } else { 0 });
+    let document = document.warnings(before);
     let doubted = ranked.into_iter().filter(|chip| chip.verdict != Verdict::Clear).collect_vec();
     let table = |chips: &[&ChipVerdict<L>]| chip_table(chips.iter().copied(), &places);
-    match doubted.split_at(doubted.len().min(MOST_PRINTED)) {
+    let document = match doubted.split_at(doubted.len().min(MOST_PRINTED)) {
         ([], _) => document,
         (all, []) => document.table(table(all)),
         (first, rest) => document
             .table(table(first))
             .paragraph(format!("Another {} are not clear; --format csv and the HTML report list all.", rest.len()))
             .page_only(|page| page.table(table(rest))),
-    }
+    };
+    document.warnings(after)
 }

@@ -32,8 +32,7 @@ pub(super) fn document(result: &RingScreening, title: &str) -> Document {
     });
     facts.extend(Some(("Compared with", references.format(", and ").to_string())).filter(|(_, text)| !text.is_empty()));
     facts.extend(result.smallest_visible.map(|visible| ("Smallest visible", smallest_visible(visible))));
-    let document =
-        with_ranking(opening(screening, title).facts(facts), screening, places).warnings(&screening.warnings);
+    let document = with_ranking(opening(screening, title).facts(facts), screening, places);
     document.page_only(|page| {
         let ranked = screening.ranked();
         let maps = ranked.iter().filter_map(|&(place, chip)| Some((chip, result.maps[place].as_ref()?))).collect_vec();

@@ -15,7 +15,7 @@ impl Report for TraceScreening {
         let (screening, [first, end]) = (&self.screening, self.compared_samples);
         let mut facts = lot_facts(screening);
         let captures = if self.reference_captures > 0 {
-            format!("; captures of them: {}", self.reference_captures)
+            format!(" ({})", laocoon_base::counted(self.reference_captures, "capture"))
         } else {
             String::new()
         };
@@ -26,8 +26,7 @@ impl Report for TraceScreening {
         });
         facts.extend(Some(("Smallest visible", effects.format(", ").to_string())).filter(|(_, text)| !text.is_empty()));
         let places = |chip: &ChipVerdict<Window>| self::places(chip, &self.info);
-        let document = with_ranking(opening(screening, "Trace screening").facts(facts), screening, places)
-            .warnings(&screening.warnings);
+        let document = with_ranking(opening(screening, "Trace screening").facts(facts), screening, places);
         document.page_only(|page| {
             // The closest clear chip is shown only where there is no other.
             let shown = self

@@ -8,10 +8,13 @@
 mod bursts;
 mod compare;
 mod doubts;
+mod evidence;
 mod finding;
+mod floor;
 mod modes;
 mod probes;
 mod reference;
+mod result;
 mod summary;
 mod template;
 mod trained;
@@ -25,7 +28,7 @@ use laocoon_traces::{Capture, Preprocessing, Step, TraceError, TraceInfo, TraceS
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub use finding::{Cue, Evidence, Sensitivity, TraceScreening, Window};
+pub use result::{Cue, Evidence, Sensitivity, TraceScreening, Window};
 pub use trained::screen_with_model;
 
 use crate::{FalseAlarmRate, ScreenError, Screening};

@@ -1,5 +1,7 @@
 //! Repeats that cannot be of one steady chip.
 
+use std::f64::consts::FRAC_PI_2;
+
 use itertools::Itertools;
 use laocoon_base::first_few;
 use laocoon_measure::stats::{mean, median};
@@ -18,7 +20,9 @@ const STEADY_SHARE: f64 = 0.4;
 pub(in crate::rings) fn levels(readings: ArrayView2<f64>) -> (Array1<f64>, f64) {
     let logs = readings.ln();
     let pattern = Pattern::mean(logs.view());
-    let noise = (mean(pattern.residuals(logs.view()).pow2()) / logs.ncols() as f64).sqrt();
+    // From sizes, not squares, so that a few wild rings do not pass for noise.
+    let residuals = pattern.residuals(logs.view());
+    let noise = FRAC_PI_2.sqrt() * mean(residuals.abs()) / (logs.ncols() as f64).sqrt();
     (pattern.levels(logs.view()), 12.0 * noise)
 }
 
