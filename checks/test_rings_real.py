@@ -123,8 +123,9 @@ def test_the_trojan_set_against_its_own_first_readings(laocoon, data):
     assert "--baseline-rows 1 " in laocoon("screen", data / "rings-trojan", status=(3,)).stdout
     chips = laocoon.json("screen", data / "rings-trojan", "--baseline-rows", 1, status=(1,))["chips"]
     clean, infected = ([chip for chip in chips if chip["id"].endswith(":25") == side] for side in [True, False])
-    assert len(clean) == 33 and {chip["verdict"] for chip in infected} == {"suspect"}
-    assert {chip["id"] for chip in clean if chip["verdict"] != "clear"} == {"Chip2:25", "Chip20:25"}
+    assert len(clean) == 31 and {chip["verdict"] for chip in infected} == {"suspect"}
+    assert {chip["verdict"] for chip in clean} == {"clear"}
+    assert [chip["id"] for chip in chips if "duplicate" in chip["reason"]] == ["Chip2", "Chip20"]
 
 
 def test_one_die_is_paired_with_its_baseline_whatever_the_files_are_called(laocoon, data, tmp_path):

@@ -8,6 +8,8 @@ use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};
 
 use itertools::Itertools;
+use laocoon_measure::stats::median;
+use ndarray::ArrayView1;
 use rand::SeedableRng;
 use rand_distr::{Distribution, StandardNormal};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -98,6 +100,12 @@ impl Comparison {
     pub fn visible_rise(&self, p: f64) -> f64 {
         (self.tail.threshold(p) + normal_score(0.1)) * self.spread
     }
+}
+
+/// The median, and the standard deviation that the median distance from it implies.
+pub(crate) fn robust_estimate(values: ArrayView1<f64>) -> (f64, f64) {
+    let centre = median(values.iter().copied());
+    (centre, 1.4826 * median(values.iter().map(|value| (value - centre).abs())))
 }
 
 /// Values in rising order, with running sums that give any prefix's spread at once.
@@ -220,7 +228,6 @@ fn simulate(count: usize, set_aside: bool) -> Tail {
 
 #[cfg(test)]
 mod tests {
-    use laocoon_measure::stats::median;
     use proptest::prelude::*;
     use proptest::test_runner::{Config, RngSeed};
 

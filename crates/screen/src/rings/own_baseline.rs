@@ -17,6 +17,8 @@ impl Inputs {
             return Err(ScreenError("--baseline-rows and --baseline both name the baseline; pass one".to_owned()));
         }
         let (mut baseline, mut later) = (Vec::new(), Vec::new());
+        let bits = |chip: &Chip| chip.readings.iter().map(|value| value.to_bits()).collect_vec();
+        let copies = self.lot.chips.iter().map(bits).counts();
         for chip in &self.lot.chips {
             let refusal = |cause| ScreenError(format!("--baseline-rows: {cause}"));
             let mut clean = parse_rows(rows, chip.readings.nrows(), chip.id.as_ref()).map_err(refusal)?;
@@ -26,7 +28,9 @@ impl Inputs {
                 return Err(refusal(format!("{} has no other reading to judge", chip.id)));
             }
             baseline.push(part(chip, chip.id.clone(), &clean));
-            match &states(chip, &rest, drift)[..] {
+            // Single readings can agree by chance, so copies stay whole for the data checks to know them.
+            let states = if copies[&bits(chip)] > 1 { vec![rest] } else { states(chip, &rest, drift) };
+            match &states[..] {
                 [only] => later.push(part(chip, chip.id.clone(), only)),
                 several => later.extend(several.iter().map(|rows| {
                     part(chip, format!("{}:{}", chip.id, spell_rows(rows.iter().copied()).join(" ")), rows)

@@ -42,12 +42,6 @@ pub(super) fn root_mean_square(values: ArrayView1<f64>) -> f64 {
     mean(values.iter().map(|value| value * value)).sqrt()
 }
 
-/// The median, and the standard deviation that the median distance from it implies.
-pub(super) fn robust_estimate(values: ArrayView1<f64>) -> (f64, f64) {
-    let centre = median(values.iter().copied());
-    (centre, 1.4826 * median(values.iter().map(|value| (value - centre).abs())))
-}
-
 /// Rows as one matrix.
 pub(super) fn stack<'a>(rows: impl IntoIterator<Item = ArrayView1<'a, f64>>, ring_count: usize) -> Array2<f64> {
     let values: Vec<f64> = rows.into_iter().flatten().copied().collect();

@@ -6,10 +6,11 @@ use laocoon_measure::stats::{mean, median};
 use super::finding::Judgement;
 use super::summary::Summary;
 use super::template::{centred, dot};
-use crate::population::{Allowance, Comparison};
+use crate::population::robust_estimate;
 
-/// A clean batch holds a capture that draws so much more than the rest with less than this chance.
-const HUNGRY_CHANCE: f64 = 0.005;
+/// A capture draws far more than its batch at this many spreads above the median, if the batch is at least this large.
+const HUNGRY_SPREADS: f64 = 10.0;
+const LEAST_BATCH: usize = 8;
 /// What a probe's contact may always change: a share of the gain or of the shape, and a share of the level.
 const GAIN_ALLOWANCE: f64 = 0.05;
 const LEVEL_ALLOWANCE: f64 = 0.01;
@@ -47,9 +48,9 @@ fn hungry(mates: &[&Summary]) -> impl Iterator<Item = usize> {
     }));
     let least_level = (2.0 * GAIN_ALLOWANCE * swing).max(LEVEL_ALLOWANCE * median(levels.iter().copied()).abs());
     [(gains, GAIN_ALLOWANCE), (levels, least_level)].into_iter().flat_map(|(values, min_spread)| {
-        let comparison = Comparison::among(&values, Allowance { min_spread, max_degrees_of_freedom: 8.0 });
-        // Half a lot that differs is another day.
-        let p_values = comparison.filter(|comparison| !comparison.split).map_or(Vec::new(), |found| found.p_values);
-        p_values.into_iter().positions(move |p| p * (values.len() as f64) < HUNGRY_CHANCE)
+        let (centre, spread) = robust_estimate(ndarray::aview1(&values));
+        let limit =
+            if values.len() < LEAST_BATCH { f64::INFINITY } else { centre + HUNGRY_SPREADS * spread.max(min_spread) };
+        values.into_iter().positions(move |value| value > limit)
     })
 }

@@ -7,7 +7,8 @@ use laocoon_measure::stats::{mean, median};
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 
 use super::{CheckedChip, Role, log_means};
-use crate::rings::pattern::{Pattern, robust_estimate, root_mean_square};
+use crate::population::robust_estimate;
+use crate::rings::pattern::{Pattern, root_mean_square};
 
 const MISFIT: &str = "its rings do not follow the reference's pattern: a different ring order or design";
 

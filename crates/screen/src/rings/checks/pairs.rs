@@ -6,7 +6,7 @@ use itertools::Itertools;
 use laocoon_measure::stats::median;
 
 use super::{CheckedChip, Role};
-use crate::rings::pattern::robust_estimate;
+use crate::population::robust_estimate;
 
 /// Separate dies depart from each other by about 0.6% ring by ring, and one die from itself by about 0.1%.
 const SAME_DIE: f64 = 0.0035;

@@ -7,10 +7,10 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use super::covariance::Covariance;
 use super::filters::{Bumps, Filters};
 use super::peak_chance::{Field, Seen};
-use crate::population::Allowance;
+use crate::population::{Allowance, robust_estimate};
 use crate::rings::die::Die;
 use crate::rings::finding::LOCATIONS;
-use crate::rings::pattern::{Pattern, robust_estimate};
+use crate::rings::pattern::Pattern;
 use crate::tail::{Tail, normal_score, solve_decreasing};
 
 /// How many rings' worth of trust the reference's roughness gets against a chip's own.
