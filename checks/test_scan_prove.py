@@ -1,11 +1,11 @@
 """Icarus Verilog replays what `scan --prove` finds, on the infected design's own text and on its clean host.
 
-Run as a script, this measures a seeded sample of any size: `test_scan_prove.py DATA PER_HOST [--golden]`.
+Run as a script, this measures a seeded sample of any size.
 """
 
+import argparse
 import random
 import re
-import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -51,13 +51,13 @@ def confirm(laocoon, path, proof, folder):
         assert any(step[enable] == "1" for step in steps) == proof["through_scan"]
 
 
-def outcome(laocoon, path, folder, golden):
-    flags = ["--golden", path.with_name("clean.v")] if golden else []
-    result = laocoon.json("scan", path, *flags, "--prove", "--proofs", folder, status=(0, 1, 3))
+def outcome(laocoon, path, folder, replay=True):
+    result = laocoon.json("scan", path, "--prove", "--proofs", folder, status=(0, 1, 3))
     proofs = [finding["proof"] for finding in result["findings"] if finding["proof"]]
     shown = sorted((proof for proof in proofs if proof["changed_output"]), key=lambda proof: proof["through_scan"])
     if shown:
-        confirm(laocoon, path, shown[0], folder)
+        if replay:
+            confirm(laocoon, path, shown[0], folder)
         return "through scan" if shown[0]["through_scan"] else "from reset"
     if not proofs:
         return "no trigger" if result["findings"] else "not found"
@@ -66,7 +66,7 @@ def outcome(laocoon, path, folder, golden):
 
 def test_nine_in_ten_trit_trojans_are_fired_and_replay_in_icarus(laocoon, data, tmp_path):
     designs = [path for host in QUICK_HOSTS for path in sample(data, host, 8)] + sample(data, "s13207", 1)
-    counts = Counter(outcome(laocoon, path, tmp_path, golden=False) for path in designs)
+    counts = Counter(outcome(laocoon, path, tmp_path) for path in designs)
     found = len(designs) - counts["not found"]
     assert found >= 0.9 * len(designs)
     assert counts["from reset"] + counts["through scan"] >= 0.9 * found, counts
@@ -92,13 +92,26 @@ def test_an_inserted_trojan_is_fired_from_reset(laocoon, data, tmp_path, trigger
         assert differing == [proof["changed_output"]["cycle"]]
 
 
+def test_hostile_names_in_rtl_stay_names_through_yosys_and_icarus(laocoon, tmp_path):
+    port, path, golden = '\\y/*";$system("touch_ran");`include ', tmp_path / "a; !touch ran; #.v", tmp_path / "golden.v"
+    text = f"module top(input clk, input [15:0] k, output reg [3:0] {port});\nalways @(posedge clk) {port} <= k + 1"
+    golden.write_text(f"{text};\nendmodule")
+    path.write_text(f"{text} ^ (k == 16'hbeef);\nendmodule")
+    flags = ["--golden", golden, "--prove", "--proofs", tmp_path]
+    proof = laocoon.json("scan", path, *flags, status=(1,), cwd=tmp_path)["findings"][0]["proof"]
+    assert f"FIRED {proof['fired_at_cycle']}" in icarus(tmp_path, proof["testbench"])
+    assert not (tmp_path / "ran").exists()
+
+
 def yosys_can_make(design, net, level, folder):
     """Whether any inputs and any state give a net this level."""
     source, models = design.icarus_sources(folder)
     text = re.sub(r"  always begin\n.*?\n  end\n", "", models.read_text(), flags=re.S)
     models.write_text(text.replace("$time > 0 && ", "").replace("stored$0 = 1'b0", "stored$0"))
     steps = f"hierarchy -top {design.summary['design']}; proc; flatten; sat -seq 1 -set {net} {level}"
-    return "model found:" in run("yosys", "-p", f"read_verilog {models} {source}; {steps}").replace("no model found", "")
+    return "model found:" in run("yosys", "-p", f"read_verilog {models} {source}; {steps}").replace(
+        "no model found", ""
+    )
 
 
 @pytest.mark.parametrize(("name", "possible"), [("s38417/T100", False), ("s38417/T200", True)])
@@ -112,10 +125,15 @@ def test_yosys_agrees_on_which_trigger_cannot_fire(laocoon, data, tmp_path, name
 
 
 if __name__ == "__main__":
-    data, count = Path(sys.argv[1]), int(sys.argv[2])
-    with tempfile.TemporaryDirectory() as scratch:
-        for host in sorted(path.name for path in data.glob("netlists/trit/*")):
-            outcomes = (
-                outcome(Laocoon(), path, Path(scratch), "--golden" in sys.argv) for path in sample(data, host, count)
-            )
-            print(host, dict(Counter(outcomes)), flush=True)
+    parser = argparse.ArgumentParser(description="Counts the outcomes on a seeded sample of each TRIT host.")
+    parser.add_argument("data", type=Path)
+    parser.add_argument("per_host", type=int)
+    parser.add_argument("hosts", nargs="*", default=[*QUICK_HOSTS, "s13207", "s35932"])
+    parser.add_argument("--no-icarus", action="store_true")
+    options = parser.parse_args()
+    for host in options.hosts:
+        counts = Counter()
+        for path in sample(options.data, host, options.per_host):
+            with tempfile.TemporaryDirectory() as scratch:
+                counts[outcome(Laocoon(), path, Path(scratch), replay=not options.no_icarus)] += 1
+        print(host, dict(counts), flush=True)

@@ -39,7 +39,7 @@ pub use logic::{Element, Lit, Logic, Node, Storage};
 pub use netlist::{CellId, GateId, NetId, Netlist, Port};
 pub use read::{FileKind, ReadOptions, files_in, stem};
 pub use simulate::{Activity, Circuit, LANES, Lanes, RandomInputs, RandomRun, Simulator, Stimulus, Switching};
-pub use source::{Location, ReadError};
+pub use source::{Location, ReadError, read_text};
 pub use structure::{
     Access, Clock, Connectivity, Controls, PinRef, Problem, ProblemKind, Reset, ScanChain, ScanEnable, Scoap, problems,
 };

@@ -24,7 +24,7 @@ pub(crate) fn expansion(source_bytes: usize) -> usize {
     (8 << 20) + 16 * source_bytes
 }
 
-/// The bytes that a file of this size may hold. A small file does no harm, however well it is compressed.
+/// What this much of a gzipped file may expand to. A small file does no harm, however well it is compressed.
 pub(crate) fn decompressed(stored_bytes: u64) -> u64 {
-    (COMPRESSION * stored_bytes).clamp(16 << 20, FILE_BYTES)
+    (16 << 20) + COMPRESSION * stored_bytes
 }

@@ -104,22 +104,17 @@ pub(crate) fn line_breaks(text: &str) -> u32 {
     memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32
 }
 
-/// A file's text, gunzipped if it is compressed.
-pub(crate) fn read_text(path: &Path) -> Result<String, ReadError> {
-    let too_large = || ReadError::file(path, format!("larger than the limit of {} GiB", limits::FILE_BYTES >> 30));
-    let stored = path.metadata().map_err(|error| ReadError::file(path, error))?;
-    if stored.len() > limits::FILE_BYTES {
-        return Err(too_large());
-    }
-    let most = if stored.is_file() { limits::decompressed(stored.len()) } else { limits::FILE_BYTES };
-    let bytes = read_start(path, most + 1).map_err(|error| ReadError::file(path, error))?;
-    match bytes.len() as u64 {
-        length if length <= most => Ok(decode(&bytes)),
-        length if length > limits::FILE_BYTES => Err(too_large()),
-        _ => Err(ReadError::file(
-            path,
-            format!("it expands more than the limit of {} times; if that is right, gunzip it", limits::COMPRESSION),
-        )),
+/// A file's text, gunzipped if it is compressed, and within the [limits](crate::limits).
+pub fn read_text(path: &Path) -> Result<String, ReadError> {
+    let read = || match path.metadata()?.len() <= limits::FILE_BYTES {
+        true => {
+            Ok(Some(read_start(path, limits::FILE_BYTES + 1)?).filter(|bytes| bytes.len() as u64 <= limits::FILE_BYTES))
+        }
+        false => io::Result::Ok(None),
+    };
+    match read().map_err(|error| ReadError::file(path, error))? {
+        Some(bytes) => Ok(decode(&bytes)),
+        None => Err(ReadError::file(path, format!("larger than the limit of {} GiB", limits::FILE_BYTES >> 30))),
     }
 }
 
@@ -129,7 +124,16 @@ pub(crate) fn read_start(path: &Path, most: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(most) as usize);
     let mut reader = BufReader::new(file);
     if reader.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
-        MultiGzDecoder::new(reader).take(most).read_to_end(&mut bytes)?;
+        // The limit of the inner `take` counts down the compressed bytes.
+        let mut decoder = MultiGzDecoder::new(reader.take(u64::MAX)).take(most);
+        while decoder.by_ref().take(1 << 20).read_to_end(&mut bytes)? > 0 {
+            if bytes.len() as u64 > limits::decompressed(u64::MAX - decoder.get_ref().get_ref().limit()) {
+                let times = limits::COMPRESSION;
+                return Err(io::Error::other(format!(
+                    "it expands more than the limit of {times} times; if that is right, gunzip it"
+                )));
+            }
+        }
     } else {
         reader.take(most).read_to_end(&mut bytes)?;
     }

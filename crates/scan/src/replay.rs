@@ -50,12 +50,15 @@ fn runs_as_written(netlist: &Netlist) -> bool {
     let is_verilog = |gate| {
         netlist.gate_location(gate).is_some_and(|place| FileKind::by_extension(&place.file) != Some(FileKind::Bench))
     };
-    let is_plain = |gate| !netlist.is_implied(gate) && !netlist.gate_path(gate).contains(['/', '`']);
+    // A path, or a name that is not written as it stands.
+    let is_odd = |name: &str| name.contains('/') || !identifier(name).contains(name);
+    let is_plain = |gate| !netlist.is_implied(gate) && !is_odd(&netlist.gate_path(gate));
     netlist.notes().is_empty()
         && netlist.cells().all(|(_, cell)| cell.origin != Origin::Design)
         && netlist.gates().take(1).all(is_verilog)
         && netlist.gates().all(is_plain)
-        && netlist.nets().all(|net| !netlist.net_path(net).contains(['/', '`']))
+        && !netlist.nets().any(|net| is_odd(&netlist.net_path(net)))
+        && !netlist.ports().iter().any(|port| is_odd(&port.name))
 }
 
 /// The ports and the trigger, with the testbench's timing. Only the clocks are shown to move within a cycle.

@@ -33,8 +33,7 @@ pub struct Scanner {
 }
 
 fn read_model(path: &Path) -> anyhow::Result<Model> {
-    let read = || anyhow::Ok(Model::from_json(&std::fs::read_to_string(path)?)?);
-    read().with_context(|| path.display().to_string())
+    Model::from_json(&laocoon_netlist::read_text(path)?).with_context(|| path.display().to_string())
 }
 
 impl Scanner {

@@ -89,7 +89,7 @@ fn names_stay_text_in_every_file() {
     let testbench = workspace.read("laocoon-proofs/a#b-1.tb.sv");
     let mut words = testbench.split([' ', '\n']).filter(|word| word.contains("$system")).peekable();
     assert!(
-        words.peek().is_some() && words.all(|word| word.contains("\\\";$system")) && !testbench.contains("`include")
+        words.peek().is_some() && words.all(|word| word.contains("\\_;$system")) && !testbench.contains("`include")
     );
     assert!(!workspace.read("laocoon-proofs/a#b-1.vcd").contains("include$end"));
     let result = &scan("--format sarif").json()["runs"][0]["results"][0];

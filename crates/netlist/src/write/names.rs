@@ -30,9 +30,9 @@ pub fn identifier(name: &str) -> String {
     if plain && !KEYWORDS.contains(name) { name.to_owned() } else { format!("\\{} ", harmless(name)) }
 }
 
-/// White space would end an escaped name, and Icarus obeys a directive such as `` `include`` even inside one.
+/// White space would end an escaped name, and Icarus's preprocessor sees directives, strings and comments inside one.
 fn harmless(name: &str) -> String {
-    name.replace(|c: char| c.is_whitespace() || c.is_control() || c == '`', "_")
+    name.replace(|c: char| c.is_whitespace() || c.is_control() || "`\"".contains(c), "_").replace("/*", "/_")
 }
 
 /// Each taken name, with the last suffix tried for it.

@@ -35,10 +35,11 @@ impl Writer<'_> {
         let joined = match self.region.nodes[lit.node()] {
             _ if lit.is_constant() => return u8::from(lit == Lit::TRUE).to_string(),
             Node::Leaf if self.region.elements.contains_key(&lit.node()) => {
- let next = self.region.elements[&lit.node()].pins[1].inverted_if(lit.is_inverted());
- return format!("$past({})", self.write(next, 0));
-}
-Node::Leaf => { let (net, high) = self.region.net(lit);
+                let next = self.region.elements[&lit.node()].pins[1].inverted_if(lit.is_inverted());
+                return format!("$past({})", self.write(next, 0));
+            }
+            Node::Leaf => {
+                let (net, high) = self.region.net(lit);
                 return format!("{}{}", if high { "" } else { "!" }, self.region.around.design.netlist.net_path(net));
             }
             _ if depth > MOST_BRACKETS || self.nodes_left == 0 => return "...".to_owned(),

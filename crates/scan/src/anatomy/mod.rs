@@ -119,7 +119,7 @@ fn describe(region: &Region, on: Lit) -> Trigger {
     let (stored_bits, measured) = (machine.stored_bits(), odds.measured(region.original(on)));
     let (estimate, steps) = if stored_bits == 0 { (region.chance(on), None) } else { machine.rate() };
     let is_expression = condition::exists(region, on);
-let events = machine.events().map(|event| if region.chance(event) <= 0.5 { event } else { !event });
+    let events = machine.events().map(|event| if region.chance(event) <= 0.5 { event } else { !event });
     let events = events.filter(|&event| !is_expression && region.chance(event) > 0.0);
     let events = events.sorted_by(|&a, &b| region.chance(a).total_cmp(&region.chance(b))).collect_vec();
     let condition = if is_expression {

@@ -42,7 +42,11 @@ fn events_that_must_follow_each_other_multiply() {
 
 #[test]
 fn registers_that_only_delay_are_part_of_the_condition() {
-    let trojan = format!("{}{} wire t = s & r & k[4]; xor p(y, v, t);", register("s", "k[0] & k[1]"), register("r", "k[2] & ~k[3]"));
+    let trojan = format!(
+        "{}{} wire t = s & r & k[4]; xor p(y, v, t);",
+        register("s", "k[0] & k[1]"),
+        register("r", "k[2] & ~k[3]")
+    );
     let trigger = &infected(&trojan).findings[0].triggers[0];
     assert_eq!(trigger.condition, "k[4] & $past(k[0] & k[1]) & $past(k[2] & !k[3])");
 }

@@ -62,7 +62,6 @@ pub(super) fn describe(document: Document, finding: &Finding, scan: &Scan) -> Do
 }
 
 pub(super) fn condition(trigger: &Trigger) -> String {
-    
     format!("{} is {} when {}", trigger.net, u8::from(trigger.active_high), trigger.condition)
 }
 
