@@ -104,3 +104,17 @@ def resynthesise(design, output, script="abc -g AND,NAND,OR,NOR,XOR,XNOR,MUX"):
     steps = f"synth -flatten -top {design.summary['design']} -noabc; {script}; opt_clean -purge; rename -hide w:* c:*"
     run("yosys", "-q", "-p", f"read_verilog {source} {models}; {steps}; write_verilog -noattr -noexpr {output}")
     return output
+
+
+def yosys_finds_equal(first, second, folder):
+    """Whether two combinational designs of library cells compute the same function."""
+    steps = []
+    for name, design in [("gold", first), ("gate", second)]:
+        (folder / f"{name}.v").write_text(design.driver("models"))
+        top = design.summary["design"]
+        steps.append(f"read_verilog -overwrite {folder / name}.v {design.path}; rename {top} {name}")
+    steps.append("miter -equiv -flatten -make_assert gold gate miter; hierarchy -top miter; opt -fast")
+    script = "; ".join([*steps, "sat -verify -prove-asserts"])
+    result = subprocess.run(["yosys", "-q", "-p", script], capture_output=True, text=True, check=False, timeout=100)
+    assert result.returncode == 0 or "proof did fail" in result.stderr, result.stderr
+    return result.returncode == 0

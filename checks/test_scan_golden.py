@@ -4,10 +4,9 @@ import json
 import os
 import random
 import re
-import subprocess
 
 import pytest
-from circuits import Design, resynthesise, run
+from circuits import Design, resynthesise, run, yosys_finds_equal
 
 ANY_VERDICT = (0, 1, 3)
 
@@ -46,18 +45,6 @@ def test_a_trojan_is_found_after_resynthesis(laocoon, data, tmp_path, name):
     assert result["findings"][0]["triggers"][0]["probability"] < 1e-3
 
 
-def yosys_finds_equal(design, edited, folder):
-    source, models = design.icarus_sources(folder)
-    top = design.summary["design"]
-    script = (
-        f"read_verilog {models} {source}; rename {top} gold; read_verilog {edited}; rename {top} gate; proc; "
-        "miter -equiv -flatten -make_assert gold gate miter; hierarchy -top miter; sat -verify -prove-asserts"
-    )
-    result = subprocess.run(["yosys", "-q", "-p", script], capture_output=True, text=True, check=False)
-    assert result.returncode == 0 or "proof did fail" in result.stderr, result.stderr
-    return result.returncode == 0
-
-
 @pytest.mark.parametrize("seed", range(12))
 def test_one_edit_is_named_and_judged_as_yosys_judges_it(laocoon, data, tmp_path, seed):
     rng, design = random.Random(seed), Design(laocoon, data / "netlists/trit/c2670/clean.v")
@@ -70,10 +57,8 @@ def test_one_edit_is_named_and_judged_as_yosys_judges_it(laocoon, data, tmp_path
         start, end, word, change = gate.start(3), gate.end(3), other, "rewired"
     edited = tmp_path / "edited.v"
     edited.write_text(text[:start] + word + text[end:])
-    # The clean design's models may lack the new cell's drive strength.
-    (tmp_path / "both.v").write_text(edited.read_text().replace(f"nor2{gate[1]} {gate[2]}", f"nor2s1 {gate[2]}"))
 
     result = laocoon.json("scan", edited, "--golden", design.path, status=ANY_VERDICT)
     assert (change, gate[2]) in [(row["change"], row["name"]) for row in result["golden"]["gates"]]
     assert len(result["golden"]["gates"]) <= 2
-    assert (result["verdict"] == "suspect") != yosys_finds_equal(design, tmp_path / "both.v", tmp_path)
+    assert (result["verdict"] == "suspect") != yosys_finds_equal(design, Design(laocoon, edited), tmp_path)

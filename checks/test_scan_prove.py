@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from circuits import Design, icarus, run
+from circuits import Design, icarus, run, yosys_finds_equal
 from conftest import Laocoon
 
 QUICK_HOSTS = ["c2670", "c5315", "c6288", "s1423"]
@@ -101,6 +101,14 @@ def test_hostile_names_in_rtl_stay_names_through_yosys_and_icarus(laocoon, tmp_p
     proof = laocoon.json("scan", path, *flags, status=(1,), cwd=tmp_path)["findings"][0]["proof"]
     assert f"FIRED {proof['fired_at_cycle']}" in icarus(tmp_path, proof["testbench"])
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("name", ["c2670/tc-T053", "c5315/tc-T084"])
+def test_a_masked_trojan_is_equal_to_its_host_in_yosys_too(laocoon, data, tmp_path, name):
+    path = data / "netlists/trit" / f"{name}.v"
+    flags = ["--golden", path.with_name("clean.v"), "--prove", "--proofs", tmp_path]
+    assert "proved never" in laocoon.json("scan", path, *flags, status=(1,))["findings"][0]["proof"]["summary"]
+    assert yosys_finds_equal(Design(laocoon, path.with_name("clean.v")), Design(laocoon, path), tmp_path)
 
 
 def yosys_can_make(design, net, level, folder):

@@ -142,6 +142,7 @@ pub struct Netlist {
     pub(crate) sources: SourceMap,
     pub(crate) unflattened: Option<Unflattened>,
     pub(crate) notes: Vec<String>,
+    pub(crate) has_unknowns: bool,
 }
 
 impl Netlist {
@@ -159,6 +160,7 @@ impl Netlist {
             sources: SourceMap::default(),
             unflattened: None,
             notes: Vec::new(),
+            has_unknowns: false,
         };
         for reserved in ["1'b0", "1'b1", "1'bz"] {
             netlist.add_net(reserved);
@@ -177,6 +179,11 @@ impl Netlist {
     /// What the reader did that the user should know of, such as leaving out an unused module.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+
+    /// Whether the source leaves some value open with an `x`, which reads as 0.
+    pub fn has_unknowns(&self) -> bool {
+        self.has_unknowns
     }
 
     /// The bits of the input and inout ports, in port order.

@@ -57,7 +57,7 @@ fn the_detector_finds_an_inserted_trojan_and_its_testbench_is_no_design() {
 #[test]
 fn one_bad_file_costs_no_other_its_result() {
     let workspace = pair();
-    workspace.write("broken.v", "module m(a);\nnonsense u(.A(a));\nendmodule");
+    workspace.write("broken.v", "module m(input a);\nnonsense u(.A(a));\nendmodule");
     let result = workspace.run("scan broken.v infected.v clean.v --golden clean.v --format json").exits(1).json();
     assert_eq!([&result["designs"][0]["verdict"], &result["designs"][1]["verdict"]], ["suspect", "clear"]);
     assert!(result["errors"][0]["message"].as_str().unwrap().starts_with("broken.v:2: unknown cell"));

@@ -74,6 +74,7 @@ fn structural(
     let netlist = Netlist {
         sources: sources.clone(),
         notes: hierarchy.unused(&needed).into_iter().chain(mended).collect(),
+        has_unknowns: needed.iter().any(|&index| hierarchy.modules[index].has_unknowns),
         ..Netlist::new(top_module.name)
     };
     let mut cells = CellTable::new(netlist, &symbols, options, texts.iter().map(|(text, _)| text.len()).sum());

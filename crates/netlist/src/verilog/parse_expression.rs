@@ -221,6 +221,7 @@ impl<'a> Parser<'a, '_> {
                 Compound::Literal(literal).into()
             }
         };
+        self.module.has_unknowns |= matches!(self.token, Token::Based(digits) if digits.contains(['x', 'X']));
         self.advance();
         Ok(literal)
     }

@@ -47,6 +47,8 @@ pub(super) struct Module<'a> {
     pub assignments: Vec<Assignment>,
     /// The lines on which a constant had a name stuck to its front.
     pub mended: Vec<Line>,
+    /// Whether a constant has an `x`.
+    pub has_unknowns: bool,
     /// Why only synthesis can read the module, if so.
     pub behavioural: Option<Fault>,
     /// The names that it instantiates; in a behavioural module, every word that might be one.

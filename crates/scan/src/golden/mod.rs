@@ -235,6 +235,10 @@ impl<'a> Golden<'a> {
                 };
                 (Function::Same, judgement)
             }
+            Likeness::Different if self.wiring.netlist().has_unknowns() && self.edits.lost_gates > 0 => {
+                let reason = "its logic differs, but perhaps only where the golden netlist leaves values open with `x`";
+                (Function::Unknown, unsure(reason, if self.is_edited() { located() } else { Vec::new() }))
+            }
             _ if differs_in_place => (Function::Different, edited(Verdict::Suspect)),
             Likeness::Different => match self.confirm(&comparison, located(), seed) {
                 Some(how) => {

@@ -122,6 +122,13 @@ fn a_gate_that_is_only_removed_is_not_clear_even_if_no_output_changes() {
 }
 
 #[test]
+fn synthesis_may_choose_what_the_golden_netlist_leaves_open() {
+    let chosen = read("xor g(y, a, k[0]);");
+    let verdict = |open| against(&chosen, &read(&format!("assign y = b ? {open} : (a & ~k[0] | ~a & k[0]);"))).verdict;
+    assert_eq!([verdict("1'bx"), verdict("1'b0")], [Verdict::Inconclusive, Verdict::Suspect]);
+}
+
+#[test]
 fn a_retimed_register_is_not_called_a_trojan() {
     let early = read(&format!("{}{} and g(y, p, r);", register("p", "a"), register("r", "b")));
     let late = read(&format!("{} buf g(y, p);", register("p", "a & b")));
