@@ -70,8 +70,9 @@ def against_the_core(repeats: int) -> None:
             command = [str(RELEASE / "examples/time_core"), name, str(file), str(parts)]
             with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as driver:
                 assert driver.stdin and driver.stdout
-                pairs = []
-                for _ in range(repeats + 1):
+                pairs: list[tuple[float, float]] = []
+                # The shortest jobs vary the most, and get the most runs.
+                while len(pairs) <= repeats or sum(core for core, _ in pairs) < 1.5:
                     print(file=driver.stdin, flush=True)
                     pairs.append((float(driver.stdout.readline()), seconds(job)))
         core, python = (median(times) for times in zip(*pairs[1:], strict=True))
@@ -111,4 +112,4 @@ if __name__ == "__main__":
     if only != "small":
         against_the_core(repeats=7)
     if only != "large":
-        against_scikit_learn(repeats=15)
+        against_scikit_learn(repeats=25)

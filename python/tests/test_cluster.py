@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -60,8 +62,6 @@ def test_results_are_equal(client, job):
 class DiesMidway(WorkerPlugin):
     """Kills the first worker to begin another part after finishing one, whose result dies with it."""
 
-    name = "dies-midway"
-
     def __init__(self, mark):
         self.mark, self.finished = mark, False
 
@@ -77,16 +77,21 @@ class DiesMidway(WorkerPlugin):
 
 
 @pytest.mark.parametrize("job", JOBS)
-def test_results_are_equal_when_a_worker_is_killed_midway(client, job, tmp_path):
-    client.wait_for_workers(2)
-    before = set(client.nthreads())
-    client.register_plugin(DiesMidway(tmp_path / "killed"))
-    try:
-        assert same(JOBS[job](cluster=client), JOBS[job]())
-    finally:
-        client.wait_for_workers(2)
-        client.unregister_worker_plugin(DiesMidway.name)
-    assert (tmp_path / "killed").exists() and len(before - set(client.nthreads())) == 1
+def test_results_are_equal_when_a_worker_is_killed_midway(job, tmp_path):
+    # Workers without a nanny, so that the dead one stays dead.
+    options = "--no-nanny --nthreads 1 --host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
+    with local_cluster(0) as client:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", client.scheduler.address, *options.split()]
+        workers = [subprocess.Popen(command, cwd=Path(__file__).parent) for _ in range(2)]
+        try:
+            client.wait_for_workers(2, timeout=120)
+            client.register_plugin(DiesMidway(tmp_path / "killed"))
+            assert same(JOBS[job](cluster=client), JOBS[job]())
+            assert {worker.poll() for worker in workers} == {None, -signal.SIGKILL}
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
 
 
 def test_by_address_and_on_a_local_cluster_by_default(client):

@@ -6,7 +6,7 @@ from sklearn import decomposition, preprocessing
 from sklearn.datasets import make_classification
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
 
 import laocoon
 from laocoon import estimators
@@ -56,6 +56,11 @@ def test_transforms_agree_with_scikit_learn_and_numpy(table):
     )
     spectra = TracePreprocessor(steps=["crop=2:10", "spectrum"]).fit_transform(rows)
     np.testing.assert_allclose(spectra, np.abs(np.fft.rfft(rows[:, 2:10])) / 8, atol=1e-12)
+
+
+@pytest.mark.parametrize("estimator", [Svm(), Pca(), Selector(method="mrmr")], ids=repr)
+def test_the_columns_of_a_frame_are_checked_by_name(estimator):
+    check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
 
 
 def test_a_bad_setting_has_the_command_lines_message(table):

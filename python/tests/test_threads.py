@@ -30,7 +30,7 @@ LONG = {
     "harden_screen": lambda: laocoon.harden_screen(grid=(32, 32)),
     "screen": lambda: laocoon.screen([Traces(ROWS)] * 1000),
     "simulate": lambda: laocoon.simulate_traces(traces=10_000_000, output="sim"),
-    "scan": lambda: laocoon.scan([laocoon.insert(example=True).designs[0].design] * 100_000, prove=True),
+    "scan": lambda: laocoon.scan([laocoon.insert(example=True).designs[0].design] * 10_000, prove=True),
     "insert": lambda: laocoon.insert(example=True, count=100_000, output="designs"),
 }
 

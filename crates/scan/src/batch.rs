@@ -40,6 +40,7 @@ pub fn scan_files(
     settings.check()?;
     let done = AtomicUsize::new(0);
     let one = |index: usize| {
+        laocoon_base::stop::check();
         let (files, file) = (&designs[index], designs[index].first().cloned().unwrap_or_default());
         let result = match Netlist::read(files, options) {
             Ok(netlist) => Ok(Scan { file: Some(file), ..scan_checked(&netlist, settings) }),

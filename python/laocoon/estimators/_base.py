@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
@@ -33,10 +34,24 @@ class Targets(NamedTuple):
     class_weights: list[float] | None = None
 
 
-def _is_plain(X: Any) -> bool:
-    """Whether the core can borrow `X` as it is. It refuses NaN and infinity itself."""
-    is_matrix = type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64
-    return is_matrix and X.flags.c_contiguous and X.flags.aligned and min(X.shape) > 1
+class Plain(NamedTuple):
+    rows: Matrix
+    names: list[str] | None
+
+
+def _plain(X: Any) -> Plain | None:
+    """`X`, if it needs none of scikit-learn's checks, which on a small table take longer than the fit.
+
+    The core refuses NaN and infinity itself.
+    """
+    names = None
+    if type(X) is pd.DataFrame:
+        names = X.columns.tolist()
+        if set(map(type, names)) != {str} or not X.columns.is_unique:
+            return None
+        X = np.ascontiguousarray(X.to_numpy())
+    is_matrix = type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64 and min(X.shape) > 1
+    return Plain(X, names) if is_matrix and X.flags.c_contiguous and X.flags.aligned else None
 
 
 @estimator
@@ -48,22 +63,29 @@ class Estimator(BaseEstimator):
         return self.n_jobs if self.n_jobs is not None and self.n_jobs > 0 else None
 
     def _rows_to_fit(self, X: ArrayLike, least_rows: int = 1) -> Matrix:
-        if _is_plain(X):
-            return self._take_plain(X)
+        if plain := _plain(X):
+            return self._take(plain)
         rows: Matrix = validate_data(self, X, dtype=np.float64, order="C", ensure_min_samples=least_rows)
         return rows
 
-    def _take_plain(self, X: Any) -> Matrix:
-        # On a small table, scikit-learn's checks would take longer than the fit.
-        self.n_features_in_ = X.shape[1]
-        if "feature_names_in_" in vars(self):
-            delattr(self, "feature_names_in_")
-        return np.asarray(X)
+    def _take(self, plain: Plain) -> Matrix:
+        self.n_features_in_ = plain.rows.shape[1]
+        if plain.names is not None:
+            self.feature_names_in_ = np.array(plain.names, dtype=object)
+        elif "feature_names_in_" in vars(self):
+            del self.feature_names_in_
+        return plain.rows
 
     def _labelled(self, X: ArrayLike, y: Any, groups: ArrayLike | None) -> tuple[Matrix, NDArray[Any], Targets]:
         """The rows, the classes in order, and the core's form of the labels."""
-        if _is_plain(X) and type(y) is np.ndarray and y.shape == np.shape(X)[:1] and y.dtype.kind in "biuU":
-            rows = self._take_plain(X)
+        plain, labels = _plain(X), np.asarray(y.tolist()) if type(y) is pd.Series and not y.hasnans else y
+        if (
+            plain
+            and type(labels) is np.ndarray
+            and labels.shape == plain.rows.shape[:1]
+            and labels.dtype.kind in "biuU"
+        ):
+            rows, y = self._take(plain), np.asarray(y)
         else:
             rows, y = validate_data(self, X, y, dtype=np.float64, order="C", ensure_min_samples=2)
             check_classification_targets(y)
@@ -74,8 +96,9 @@ class Estimator(BaseEstimator):
     def _rows(self, X: Any) -> Matrix:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call `fit` first.")
-        if _is_plain(X) and X.shape[1] == self.n_features_in_ and "feature_names_in_" not in vars(self):
-            return np.asarray(X)
+        plain, names = _plain(X), list(self.feature_names_in_) if "feature_names_in_" in vars(self) else None
+        if plain and (plain.rows.shape[1], plain.names) == (self.n_features_in_, names):
+            return plain.rows
         rows: Matrix = validate_data(self, X, dtype=np.float64, order="C", reset=False)
         return rows
 
