@@ -1,7 +1,7 @@
 """The package's public names."""
 
 from ._data import Data, Readings, Traces
-from ._designs import insert, scan
+from ._designs import insert, scan, train_scan
 from ._learning import augment, evaluate, harden, load_model, predict, select, train
 from ._reading import features, inspect, read_table, read_traces, statistics
 from ._results import Model, Record, Result, Scan, Screening, SimulatedTraces
@@ -36,4 +36,5 @@ __all__ = [
     "simulate_traces",
     "statistics",
     "train",
+    "train_scan",
 ]

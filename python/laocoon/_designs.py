@@ -50,3 +50,11 @@ def insert(
 ) -> Result:
     """Add a labelled benchmark Trojan to a clean netlist, and write it with a stimulus that fires it."""
     return Result(run("insert", locals(), "design"))
+
+
+@documented("train scan")
+def train_scan(
+    folders: Path | Sequence[Path], *, output: Path, by_kind: bool = False, **options: Unpack[ReadingDesigns]
+) -> Result:
+    """Fit a model for `scan` to folders of labelled netlists, and write it."""
+    return Result(run("train scan", locals(), "folders"))

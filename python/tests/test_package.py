@@ -30,7 +30,7 @@ COMMANDS = [
 ]
 
 
-@pytest.mark.parametrize("command", [*COMMANDS, "harden screen", "simulate rings", "simulate traces"])
+@pytest.mark.parametrize("command", [*COMMANDS, "harden screen", "train scan", "simulate rings", "simulate traces"])
 def test_every_option_is_a_documented_keyword(command):
     function = getattr(laocoon, command.replace(" ", "_"))
     keywords = {name for name, it in inspect.signature(function).parameters.items() if it.kind is it.KEYWORD_ONLY}

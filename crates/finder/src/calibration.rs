@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Higher than for chips: a false alarm here costs a look at a few gates, and not a teardown.
+const USUAL_FALSE_ALARM: f64 = 0.02;
 /// The highest tenth of clean scores is smoothed by an exponential tail, which also reaches beyond them.
 const TAIL_SHARE: f64 = 0.1;
 /// No tail is taken as steeper than this, in log odds, however alike a few clean scores happen to be.
@@ -13,32 +15,32 @@ const FURTHEST: f64 = 100.0;
 pub struct Calibration {
     /// The best score in each clean design, from a model that never saw its family. Highest first.
     scores: Vec<f64>,
-    /// Nine in ten of those designs were no larger than this, in nodes.
-    usual_size: usize,
+    /// The size of the largest of those designs, in nodes.
+    largest: usize,
 }
 
 impl Calibration {
     /// From each clean design's best score and its size.
     pub fn new(designs: &[(f64, usize)]) -> Self {
-        let (mut scores, mut sizes): (Vec<_>, Vec<_>) = designs.iter().copied().unzip();
+        let (mut scores, sizes): (Vec<_>, Vec<_>) = designs.iter().copied().unzip();
         scores.sort_by(|a, b| b.total_cmp(a));
-        sizes.sort();
-        Self { scores, usual_size: sizes.get(sizes.len() * 9 / 10).copied().unwrap_or(1) }
+        Self { scores, largest: sizes.into_iter().fold(1, usize::max) }
     }
 
     pub fn is_sound(&self) -> bool {
-        !self.scores.is_empty() && self.usual_size > 0 && self.scores.is_sorted_by(|a, b| a >= b)
+        !self.scores.is_empty() && self.largest > 0 && self.scores.is_sorted_by(|a, b| a >= b)
     }
 
-    pub fn designs(&self) -> usize {
-        self.scores.len()
+    /// The usual rate; or, where too few clean designs were seen to measure that, one design of those.
+    pub fn default_false_alarm(&self) -> f64 {
+        USUAL_FALSE_ALARM.max(1.0 / (self.scores.len() + 1) as f64)
     }
 
     pub fn smallest(&self) -> f64 {
         1.0 / (FURTHEST * self.scores.len() as f64)
     }
 
-    /// A design larger than usual has more chances to hold an odd piece, and counts as several.
+    /// A design larger than any of those has more chances to hold an odd piece, and counts as several.
     pub fn p_value(&self, score: f64, size: usize) -> f64 {
         let count = self.scores.len() as f64;
         let (tail, rest) = self.scores.split_at((count * TAIL_SHARE) as usize);
@@ -48,7 +50,7 @@ impl Calibration {
         } else {
             (self.scores.partition_point(|&clean| clean >= score) + 1) as f64 / (count + 1.0)
         };
-        let chances = (size as f64 / self.usual_size as f64).max(1.0);
+        let chances = (size as f64 / self.largest as f64).max(1.0);
         (-(chances * (-single).ln_1p()).exp_m1()).max(self.smallest())
     }
 }

@@ -42,10 +42,10 @@ evidence! {
     is_unobserved,
     is_generator,
     /// Of the core.
+    loops,
+    stored,
     ands,
     xors,
-    stored,
-    loops,
     /// Stored bits that only copy a net from outside.
     copies,
     /// Nets that the core reads.
@@ -145,6 +145,7 @@ evidence! {
     excess_hub_pairs_2,
     excess_hub_pairs_3,
     excess_overlap,
+    excess_alike,
     excess_near_victims,
 }
 
@@ -329,6 +330,7 @@ impl Evidence {
             [0, 1, 2].map(|radius| kinship.pairs[radius] - chance.pairs[radius]);
         [self.excess_hub_pairs_2, self.excess_hub_pairs_3] =
             [1, 2].map(|radius| kinship.pairs_by_hubs[radius] - chance.pairs_by_hubs[radius]);
+        self.excess_alike = kinship.alike - chance.alike;
         self.excess_overlap = self.overlap - chance.overlaps[0];
         self.excess_near_victims = self.near_victims_2 - chance.pairs[1];
     }

@@ -27,6 +27,8 @@ pub struct Kinship {
     /// How far their supports overlap, on average and with the nearest other; and with the victims'.
     pub overlaps: [f64; 2],
     pub victim_overlap: f64,
+    /// The share of pairs that are built alike.
+    pub alike: f64,
 }
 
 impl Kinship {
@@ -80,6 +82,8 @@ impl Kinship {
             this.loners[radius] = share(&|bits| others(bits) == 0);
             this.near_victims[radius] = share(&|bits| bits >> MOST_NETS == 1);
         }
+        let twins = nets.iter().map(|&net| survey.shapes[net]).counts().into_values().map(|twins| twins * (twins - 1));
+        this.alike = twins.sum::<usize>() as f64 / (count * (count - 1)) as f64;
         this.overlaps = survey.supports.overlaps(&nets, &nets);
         this.victim_overlap = survey.supports.overlaps(&nets, victims)[0];
         this

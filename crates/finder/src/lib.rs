@@ -17,27 +17,31 @@
 //! ```
 
 mod calibration;
-pub mod evidence;
+mod evidence;
 mod explain;
-pub mod gates;
-pub mod graph;
+mod gates;
+mod graph;
 mod kinship;
+mod labels;
+mod lesson;
 mod model;
-pub mod outline;
+mod outline;
 mod support;
-pub mod survey;
+mod survey;
 mod training;
 
 use evidence::Evidence;
 use foldhash::HashSet;
 use gates::GateMap;
 use itertools::Itertools;
+pub use labels::{LabelError, labelled_gates};
 use laocoon_netlist::{Circuit, Connectivity, GateId};
+pub use lesson::Lesson;
 pub use model::{Model, ModelError};
 use outline::Seed;
 use rayon::prelude::*;
 use survey::Survey;
-pub use training::{Lesson, Trained, TrainingError, train};
+pub use training::{KindResult, Trained, TrainingError, by_kind, train};
 
 /// Outlines below this rank are not looked at again.
 const SHORTLIST: usize = 1000;
@@ -51,8 +55,11 @@ const CLOSEST_CALLS: usize = 3;
 pub struct Candidate {
     /// The model's log odds.
     pub score: f64,
-    /// The share of clean designs, of this size, whose best candidate scores as high.
+    /// The share of clean designs whose best candidate scores as high. A design larger than any that the model was
+    /// calibrated on counts as several.
     pub p_value: f64,
+    /// The same, with no allowance for size.
+    pub p_value_alone: f64,
     pub gates: Vec<GateId>,
     /// What speaks against it, in short sentences.
     pub evidence: Vec<String>,
@@ -92,7 +99,14 @@ pub fn find(wiring: &Connectivity, circuit: &Circuit, model: &Model, seed: u64) 
         let rivals = (place..if is_free(place) { ranked.len() } else { 0 }).filter(overlaps);
         if let Some(best) = rivals.max_by(|&a, &b| worth(a).total_cmp(&worth(b))) {
             taken.extend(gates[place].iter().chain(&gates[best]).copied());
-            found.push(Candidate { score, p_value, gates: gates[best].clone(), evidence: ranked[best].1.1.explain() });
+            let (p_value_alone, (_, (_, evidence))) = (model.p_value(score, 1), ranked[best]);
+            found.push(Candidate {
+                score,
+                p_value,
+                p_value_alone,
+                gates: gates[best].clone(),
+                evidence: evidence.explain(),
+            });
         }
     }
     found

@@ -11,7 +11,10 @@ use crate::evidence::Evidence;
 
 const FORMAT: &str = "laocoon-scan-model";
 const VERSION: u32 = 1;
-const DEFAULT_FALSE_ALARM: f64 = 0.03;
+
+/// A small loop of gates that drives nothing can only burn power, whatever starts it. It gains these log odds.
+const IDLE_RING_ODDS: f64 = 5.0;
+const RING_ANDS: f64 = 100.0;
 
 /// Boosted trees that read some of the evidence.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -94,7 +97,7 @@ pub struct Model {
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum ModelError {
-    #[error("this is not a model for `scan`; `laocoon train` makes one from a folder of labelled netlists")]
+    #[error("this is not a model for `scan`; `laocoon train scan` makes one from a folder of labelled netlists")]
     OtherFormat,
     #[error("the model has format version {0}, and this laocoon reads up to {VERSION}; upgrade laocoon")]
     Newer(u32),
@@ -145,9 +148,8 @@ impl Model {
         &self.provenance
     }
 
-    /// The usual rate; or, where too few clean designs were seen to measure that, one design of those.
     pub fn default_false_alarm(&self) -> f64 {
-        DEFAULT_FALSE_ALARM.max(1.0 / (self.calibration.designs() + 1) as f64)
+        self.calibration.default_false_alarm()
     }
 
     pub fn smallest_p_value(&self) -> f64 {
@@ -158,8 +160,10 @@ impl Model {
         self.calibration.p_value(score, size)
     }
 
-    pub(crate) fn suspicion<'a>(&self, evidence: impl Iterator<Item = &'a Evidence>) -> Vec<f64> {
-        self.suspicion.judge(evidence)
+    pub(crate) fn suspicion<'a>(&self, evidence: impl Iterator<Item = &'a Evidence> + Clone) -> Vec<f64> {
+        let is_idle_ring = |piece: &Evidence| piece.is_unobserved > 0.0 && piece.loops > 0.0 && piece.ands < RING_ANDS;
+        let scores = self.suspicion.judge(evidence.clone()).into_iter().zip(evidence);
+        scores.map(|(score, piece)| score + if is_idle_ring(piece) { IDLE_RING_ODDS } else { 0.0 }).collect()
     }
 
     pub(crate) fn fit<'a>(&self, evidence: impl Iterator<Item = &'a Evidence>) -> Vec<f64> {

@@ -10,11 +10,11 @@ use laocoon_netlist::{Lit, Node};
 use crate::graph::{Graph, Kind};
 use crate::survey::Survey;
 
-/// A trigger is on in at most this share of random cycles.
+/// A trigger is on in at most this share of random cycles, unless it is the one bit that leaves a counter.
 const COMMONEST_TRIGGER: f64 = 0.35;
 /// Limits on a piece, in nodes, and on pieces within pieces. They keep the work linear in the design's size.
 const MOST_CORE: usize = 2000;
-const MOST_PAYLOAD: usize = 600;
+const MOST_PAYLOAD: usize = 2000;
 const MOST_NESTING: u8 = 48;
 const FEWEST_TERMS: usize = 4;
 const FEWEST_GENERATOR_BITS: usize = 6;
@@ -36,6 +36,7 @@ pub struct Outline {
     pub fire: Option<Lit>,
     pub core: HashSet<usize>,
     /// The nodes that become constants or wires while `fire` is false, each with what it becomes.
+    /// Empty where they are too many to list.
     pub payload: HashMap<usize, Lit>,
 }
 
@@ -51,6 +52,7 @@ fn rare_values(survey: &Survey) -> Vec<Seed> {
     struct Below {
         widest: usize,
         stored: usize,
+        xors: usize,
         nesting: u8,
     }
     let (graph, mut seeds) = (&survey.graph, Vec::new());
@@ -59,13 +61,15 @@ fn rare_values(survey: &Survey) -> Vec<Seed> {
         let (kind, fire, mut below) = (graph.kinds[node], survey.rare_side(node), totals[node]);
         below.widest = below.widest.max(if kind == Kind::And { graph.terms.of(node).len() } else { 0 });
         below.stored += usize::from(kind == Kind::Stored);
+        below.xors += usize::from(kind == Kind::Xor);
         let has_terms = matches!(kind, Kind::And | Kind::Xor | Kind::Stored);
         let size = graph.dominators.serving(node).len();
         let is_sizeable = below.widest >= FEWEST_TERMS || below.stored >= 3 || below.widest >= 3 && size >= 5;
         // However small, a condition may be the carry into an adder that was put in for it.
         let is_read_by = |kind| graph.term_readers.iter(node).any(|reader| graph.kinds[reader] == kind);
         let may_carry = || size >= 4 && is_read_by(Kind::Xor) && is_read_by(Kind::And);
-        if has_terms && (is_sizeable || may_carry()) && survey.share(fire) <= COMMONEST_TRIGGER {
+        let is_counter = kind == Kind::Stored && below.stored >= 4 && below.xors >= 2;
+        if has_terms && (is_sizeable || may_carry()) && (survey.share(fire) <= COMMONEST_TRIGGER || is_counter) {
             if size <= MOST_CORE && below.nesting < MOST_NESTING {
                 seeds.push(Seed::Trigger(fire));
             }
@@ -77,14 +81,15 @@ fn rare_values(survey: &Survey) -> Vec<Seed> {
         *parent = Below {
             widest: parent.widest.max(below.widest),
             stored: parent.stored + below.stored,
+            xors: parent.xors + below.xors,
             nesting: parent.nesting.max(below.nesting),
         };
     }
     seeds
 }
 
-/// Those that `joins` accepts, from `start` on by `next`; `None` once there are more than `most`.
-pub fn flood<I: Iterator<Item = usize>>(
+/// The nodes that `next` leads to from `start`; `None` once there are more than `most`.
+fn flood<I: Iterator<Item = usize>>(
     start: impl IntoIterator<Item = usize>,
     most: usize,
     next: impl Fn(usize) -> I,
@@ -139,7 +144,7 @@ impl Seed {
             Self::Unobserved(nodes) => (None, set(nodes)),
             Self::Generator(nodes) => (None, with_masked_bits(graph, set(nodes))),
         };
-        let payload = fire.map_or(Some(HashMap::default()), |fire| folded(graph, fire, &core))?;
+        let payload = fire.and_then(|fire| folded(graph, fire, &core)).unwrap_or_default();
         Some(Outline { fire, core, payload })
     }
 }

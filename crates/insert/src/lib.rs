@@ -27,7 +27,7 @@ use laocoon_netlist::{Controls, GateId, NetId, Netlist, ReadOptions, Stimulus};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use serde::Serialize;
-pub use settings::{InsertError, Payload, Settings, Trigger};
+pub use settings::{InsertError, Payload, Settings, Trigger, kinds_in};
 use trigger::Armed;
 
 type Rng = rand_xoshiro::Xoshiro256PlusPlus;

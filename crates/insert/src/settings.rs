@@ -51,6 +51,8 @@ pub enum Payload {
     MaskedBus,
     /// The host's reset or scan enable is asserted.
     Seize,
+    /// A bus is replaced with sums of products of its own parts.
+    Arithmetic,
 }
 
 impl Trigger {
@@ -96,7 +98,7 @@ impl Trigger {
 }
 
 impl Payload {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Flip,
         Self::Force,
         Self::Swap,
@@ -106,19 +108,37 @@ impl Payload {
         Self::Offset,
         Self::MaskedBus,
         Self::Seize,
+        Self::Arithmetic,
     ];
     /// Those drawn when the settings name none.
     pub const COMMON: [Self; 6] =
         [Self::Flip, Self::Force, Self::Swap, Self::Leak, Self::MaskedLoad, Self::RingOscillator];
 
     pub fn name(self) -> &'static str {
-        ["flip", "force", "swap", "leak", "masked-load", "ring-oscillator", "offset", "masked-bus", "seize"]
-            [self as usize]
+        [
+            "flip",
+            "force",
+            "swap",
+            "leak",
+            "masked-load",
+            "ring-oscillator",
+            "offset",
+            "masked-bus",
+            "seize",
+            "arithmetic",
+        ][self as usize]
     }
 
     pub(crate) fn needs_clock(self) -> bool {
         matches!(self, Self::MaskedLoad | Self::MaskedBus | Self::Seize)
     }
+}
+
+/// The trigger and the payload in a name such as `uart-rare-nets-flip-7`; none if it has no such pair.
+pub fn kinds_in(name: &str) -> Vec<String> {
+    let mut pairs = itertools::iproduct!(Trigger::ALL.map(Trigger::name), Payload::ALL.map(Payload::name));
+    let found = pairs.find(|(trigger, payload)| name.contains(&format!("-{trigger}-{payload}-")));
+    found.map_or(Vec::new(), |(trigger, payload)| vec![trigger.into(), payload.into()])
 }
 
 impl fmt::Display for Trigger {

@@ -150,6 +150,19 @@ impl Workshop {
         (0..bits.len()).map(add).collect()
     }
 
+    /// Adds `other` to `total`, from the lowest bit, and drops what overflows.
+    pub fn add(&mut self, total: &mut [Signal], other: &[Signal], rng: &mut Rng) {
+        let (mut carry, places) = (None, total.len());
+        for (place, bit) in total.iter_mut().enumerate() {
+            let mut overflows = Vec::new();
+            for term in other.get(place).copied().into_iter().chain(carry) {
+                overflows.extend((place + 1 < places).then(|| !self.and(&[*bit, term], rng)));
+                *bit = self.xor(*bit, term, rng);
+            }
+            carry = (!overflows.is_empty()).then(|| !self.and(&overflows, rng));
+        }
+    }
+
     /// Nets for flip-flops that are yet to be placed.
     pub fn new_bits(&mut self, count: usize) -> Vec<Signal> {
         (0..count).map(|_| self.new_net().into()).collect()

@@ -34,10 +34,14 @@ pub(crate) fn judge(design: &Design, settings: &Settings) -> Judgement {
             Verdict::Inconclusive,
             format!("opaque cells have {share:.0}% of its pins; give their library or their source"),
         )
+    } else if others.iter().any(|found| found.p_value_alone <= false_alarm) {
+        let reason = "its closest call would be suspect in a smaller design, but one this large may hold such logic by \
+            chance; look at that call, or scan the design's modules one by one";
+        (Verdict::Inconclusive, reason.to_owned())
     } else {
         (Verdict::Clear, "nothing in it looks more like a Trojan than the logic of clean designs does".to_owned())
     };
-    let suspect = |Candidate { score, p_value, gates, evidence }| Suspect {
+    let suspect = |Candidate { score, p_value, gates, evidence, .. }| Suspect {
         gates: gates.into_iter().map(|gate| (gate, None)).collect(),
         score: Some(score),
         p_value: Some(p_value),

@@ -5,6 +5,7 @@ mod insert;
 mod reading;
 mod scan;
 pub mod scanner;
+mod train;
 
 use std::path::PathBuf;
 
@@ -14,6 +15,7 @@ use laocoon_netlist::{FileKind, Library};
 use laocoon_report::designs::{DesignSummary, LibrarySummary};
 pub use reading::{DesignFlags, DesignFlags as InspectFlags, recognises};
 pub use scan::Args as Scan;
+pub use train::Args as TrainArgs;
 
 use crate::output::Output;
 use crate::shared::Shared;

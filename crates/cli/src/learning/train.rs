@@ -18,10 +18,17 @@ const STREAMED_VALUES: usize = 1 << 25;
 
 /// Fit a model to a labelled table, and save it
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    after_help = "Examples:
   laocoon train chips.csv --output chips.model
-  laocoon train chips.csv --model svm --grid c=0.1,1,10 --output chips.model")]
+  laocoon train chips.csv --model svm --grid c=0.1,1,10 --output chips.model
+  laocoon train scan designs/ --output ours.model"
+)]
 pub struct Args {
+    #[command(subcommand)]
+    scan: Option<Scan>,
     /// The model file to write
     #[arg(long, short, value_name = "FILE", required = true)]
     output: Option<PathBuf>,
@@ -45,8 +52,17 @@ pub struct Args {
     read: ReadFlags,
 }
 
+#[derive(clap::Subcommand)]
+enum Scan {
+    /// Fit a model for `scan --model` to labelled netlists
+    Scan(crate::designs::TrainArgs),
+}
+
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
+        if let Some(Scan::Scan(args)) = self.scan {
+            return args.run(shared);
+        }
         self.output
             .iter()
             .chain(&self.weights)

@@ -6,6 +6,7 @@ mod golden_free;
 mod learning;
 mod neural;
 mod scan;
+mod scan_training;
 mod screen;
 mod traces;
 mod workspace;

@@ -7,7 +7,7 @@ use rand::Rng as _;
 use super::{Site, lfsr};
 use crate::Rng;
 use crate::settings::{InsertError, first};
-use crate::workshop::Workshop;
+use crate::workshop::{Signal, Workshop};
 
 const NARROWEST_BUS: usize = 4;
 
@@ -34,7 +34,14 @@ impl Site<'_> {
         let mut bus = self.bus(size, rng)?;
         bus.drain(..rng.random_range(0..bus.len().div_ceil(4)));
         let sum = workshop.increment(&bus.iter().map(|&net| net.into()).collect_vec(), self.fire.into(), rng);
-        bus.iter().zip(sum).for_each(|(&net, changed)| self.splice(workshop, net, changed, rng));
+        let spares_some = rng.random::<bool>();
+        for (&net, changed) in bus.iter().zip(sum) {
+            self.splice(workshop, net, changed, rng);
+            // Part of the host may still see the true value.
+            let readers = self.host.wiring.readers(net);
+            let spared = &readers[..if spares_some { readers.len() / 2 } else { 0 }];
+            spared.iter().for_each(|reader| workshop.netlist.connect(reader.gate, reader.pin(), net));
+        }
         Ok(bus)
     }
 
@@ -51,9 +58,31 @@ impl Site<'_> {
             let masked =
                 if constant_key { mask.inverted_if(rng.random()) } else { workshop.xor(net.into(), mask, rng) };
             let held = workshop.delayed(masked, rng);
-            let shown = if self.always_on { held } else { workshop.mux(self.fire.into(), net.into(), held, rng) };
-            self.splice(workshop, net, shown, rng);
+            self.replace(workshop, net, held, rng);
         }
         Ok(bus)
+    }
+
+    /// The bus becomes `low * high + bus`, of its own halves.
+    pub(super) fn arithmetic(
+        &self,
+        workshop: &mut Workshop,
+        size: usize,
+        rng: &mut Rng,
+    ) -> Result<Vec<NetId>, InsertError> {
+        let bus = self.bus(size, rng)?;
+        let mut total = bus.iter().map(|&net| Signal::from(net)).collect_vec();
+        let (low, high) = bus.split_at(bus.len().div_ceil(2));
+        for (shift, &factor) in low.iter().enumerate() {
+            let row = high.iter().map(|&bit| workshop.and(&[factor.into(), bit.into()], rng)).collect_vec();
+            workshop.add(&mut total[shift..], &row, rng);
+        }
+        bus.iter().zip(total).for_each(|(&net, sum)| self.replace(workshop, net, sum, rng));
+        Ok(bus)
+    }
+
+    fn replace(&self, workshop: &mut Workshop, net: NetId, other: Signal, rng: &mut Rng) {
+        let shown = if self.always_on { other } else { workshop.mux(self.fire.into(), net.into(), other, rng) };
+        self.splice(workshop, net, shown, rng);
     }
 }

@@ -99,6 +99,7 @@ impl Site<'_> {
             Payload::Offset => self.offset(workshop, size.unwrap_or(8), rng)?,
             Payload::MaskedBus => self.masked_bus(workshop, size.unwrap_or(8), rng)?,
             Payload::Seize => self.seize(workshop, rng)?,
+            Payload::Arithmetic => self.arithmetic(workshop, size.unwrap_or(8), rng)?,
         };
         Ok(Some(Planted { targets, oscillator }))
     }

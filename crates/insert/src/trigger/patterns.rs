@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use laocoon_netlist::NetId;
 use rand::Rng as _;
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
 use super::{Builder, Built, MATCHED_BITS, Recording};
 use crate::search;
@@ -70,13 +70,26 @@ impl Builder<'_> {
         Ok(self.matching(first(&nets, size, "stored bits that change")?, &[]))
     }
 
-    /// Some of the nets stand alone. With a clock, half of these triggers stay on once they fire.
+    /// Any nets will do, unless a rarity is set. Some stand alone, and with a clock half of these triggers stay on.
     pub(super) fn clauses(&mut self) -> Result<Option<Built>, InsertError> {
-        let size = self.settings.size.unwrap_or((20 + 2 * self.attempt).min(self.host.taps.len()).max(2));
-        let Some((signals, stimulus)) = self.coincidence(size, |count, _| count == size)? else { return Ok(None) };
+        let size = self.settings.size.unwrap_or((32 + 4 * self.attempt).min(self.host.taps.len()).max(2));
+        first(&self.host.taps, size, "nets that change")?;
+        let chosen = if self.settings.rarity.is_some() {
+            self.coincidence(size, |count, _| count == size)?
+        } else {
+            let mut nets = self.host.taps.choose_multiple(self.rng, size).map(|tap| tap.rare).collect_vec();
+            let inputs = self.rng.random_range(0..=size / 2) * usize::from(self.rng.random::<bool>());
+            let inputs = self.host.data_input_nets().choose_multiple(self.rng, inputs);
+            nets.iter_mut().zip(inputs).for_each(|(net, input)| *net = input.into());
+            let recording = Recording::new(self.host, &nets, self.rng);
+            let (cycle, lane) = recording.any_sample(self.rng);
+            let seen =
+                nets.iter().zip(&recording.values).map(|(net, values)| net.inverted_if(!values[cycle].get(lane)));
+            Some((seen.collect(), recording.stimulus((cycle, lane))))
+        };
+        let Some((signals, stimulus)) = chosen else { return Ok(None) };
         self.taps = signals.iter().map(|signal| signal.net).collect();
-        let (alone, paired) =
-            signals.split_at(self.rng.random_range(0..=size / 2) * usize::from(self.rng.random::<bool>()));
+        let (alone, paired) = signals.split_at([0, size / 2, size][self.rng.random_range(0..3)]);
         let mut terms = alone.to_vec();
         for pair in paired.chunks(2) {
             terms.push(!self.workshop.and(&pair.iter().map(|&signal| !signal).collect_vec(), self.rng));

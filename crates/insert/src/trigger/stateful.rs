@@ -5,7 +5,7 @@ use laocoon_netlist::LANES;
 use rand::Rng as _;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
-use super::{Builder, Built};
+use super::{Builder, Built, MOST_COUNTER_BITS};
 use crate::search;
 use crate::settings::{InsertError, first};
 use crate::workshop::Signal;
@@ -16,7 +16,7 @@ const EVENT_NETS: std::ops::RangeInclusive<usize> = 4..=12;
 
 /// The terms that are all true when `bits` spell `value`.
 fn spelling(bits: &[Signal], value: usize) -> Vec<Signal> {
-    bits.iter().enumerate().map(|(place, bit)| bit.inverted_if(value >> place & 1 == 0)).collect()
+    bits.iter().enumerate().map(|(place, bit)| bit.inverted_if(value.unbounded_shr(place as u32) & 1 == 0)).collect()
 }
 
 impl Builder<'_> {
@@ -82,9 +82,10 @@ impl Builder<'_> {
         Ok(Some(self.perhaps_registered((done, recording.stimulus((cycles[steps - 1], lane))))))
     }
 
+    /// However wide it is, it fires at a count that a stimulus can reach.
     pub(super) fn timer(&mut self) -> Result<Built, InsertError> {
-        let size = self.counter_bits(11)?;
-        let (bits, full) = (self.workshop.new_bits(size), (1 << size) - 1);
+        let size = self.settings.size.unwrap_or(11);
+        let (bits, full) = (self.workshop.new_bits(size), (1 << size.min(MOST_COUNTER_BITS)) - 1);
         let count = if self.rng.random() { full } else { self.rng.random_range(full * 3 / 4..=full).max(1) };
         let upper = self.workshop.increment(&bits[1..], bits[0], self.rng);
         for (next, bit) in [!bits[0]].into_iter().chain(upper).zip(&bits) {
@@ -99,22 +100,26 @@ impl Builder<'_> {
     }
 
     /// It counts the cycles in which one net holds, and starts again when another does not. Its top bit fires.
+    /// With a set size it need not be silent, and with an odd seed it then never starts again.
     pub(super) fn streak(&mut self) -> Result<Option<Built>, InsertError> {
         let size = self.counter_bits(6)?;
-        let busy = self.host.taps.iter().filter(|tap| tap.probability > 0.2).map(|tap| tap.rare);
+        // An inner net may keep its value for long, which no random input does.
+        let inner = if self.attempt < 8 { &self.host.taps[..] } else { &[] };
+        let busy = inner.iter().filter(|tap| tap.probability > 0.2).map(|tap| tap.rare);
         let nets = self.host.data_input_nets().map(Signal::from).chain(busy).choose_multiple(self.rng, 2);
         let &[holds, counts] = first(&nets, 2, "busy nets")? else { return Ok(None) };
+        let holds = Some(holds).filter(|_| self.settings.size.is_none() || self.settings.seed.is_multiple_of(2));
         let mut trial = self.workshop.clone();
-        let both = trial.and(&[holds, counts], self.rng);
+        let both = trial.and(&holds.into_iter().chain([counts]).collect_vec(), self.rng);
         let both = trial.net(both, self.rng);
         let circuit = self.host.circuit_of(&trial.netlist);
         let Some(stimulus) = search::repeat_event(&circuit, both, 1 << (size - 1), 1, self.rng) else {
             return Ok(None);
         };
-        self.taps = vec![holds.net, counts.net];
+        self.taps = holds.into_iter().chain([counts]).map(|signal| signal.net).collect();
         let bits = self.workshop.new_bits(size);
         for (sum, bit) in self.workshop.increment(&bits, counts, self.rng).into_iter().zip(&bits) {
-            let next = self.workshop.and(&[sum, holds], self.rng);
+            let next = self.workshop.and(&holds.into_iter().chain([sum]).collect_vec(), self.rng);
             self.workshop.flip_flop(next, bit.net, self.rng);
         }
         Ok(Some((bits[size - 1], search::run_on(&self.host.circuit, &stimulus, self.rng))))

@@ -1,0 +1,1 @@
+"""Builds the corpus behind the built-in `scan` model, and measures that model."""

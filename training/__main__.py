@@ -1,0 +1,53 @@
+"""Rebuilds the built-in `scan` model: python -m training
+
+It needs Yosys, pip and a release build of laocoon. What is already in the work folder is kept, so it can be resumed.
+"""
+
+import argparse
+import os
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from .cells import write_library
+from .cores import training_cores, unseen_cores
+from .hosts import build_hosts, generated_cores, remapped
+from .infect import infect
+from .synthesis import gate_count
+
+ROOT = Path(__file__).parent.parent
+GENERATED_HOSTS = 660
+# Hosts of these many gates are infected, this many times each.
+INFECTED_SIZES = range(100, 7000)
+COPIES = 8
+# Hosts of these many gates are also mapped a second way, as clean designs.
+REMAPPED_SIZES = range(100, 3000)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--work", type=Path, default=ROOT / "target/training")
+    parser.add_argument("--laocoon", type=Path, default=ROOT / "target/release/laocoon")
+    parser.add_argument("--output", type=Path, default=ROOT / "crates/finder/src/built-in.model")
+    parser.add_argument("--by-kind", action="store_true", help="also measure each kind when it is left out")
+    options = parser.parse_args()
+    work = options.work.resolve()
+    library, packages = work / "library", work / "packages"
+    library.mkdir(parents=True, exist_ok=True)
+    write_library(library)
+
+    real = build_hosts(training_cores(packages), library, work / "hosts")
+    hosts = real + build_hosts(generated_cores(GENERATED_HOSTS, work / "rtl"), library, work / "hosts")
+    unseen = build_hosts(unseen_cores(packages), library, work / "unseen")
+    print(f"{len(hosts)} hosts, {len(real)} of them real; {len(unseen)} more cores in {work / 'unseen'}, to test on")
+    sizes = {host: gate_count(host.read_text()) for host in hosts}
+    jobs = [(host, number) for number in range(COPIES) for host in hosts if sizes[host] in INFECTED_SIZES]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda host: remapped(host, library), [host for host in hosts if sizes[host] in REMAPPED_SIZES]))
+        list(pool.map(lambda job: infect(options.laocoon, library, job[0], job[1], work / "infected"), jobs))
+    train = ["train", "scan", work / "hosts", work / "infected", "--lib", library / "training.cells"]
+    subprocess.run([options.laocoon, *train, "--output", options.output, *["--by-kind"] * options.by_kind], check=True)
+
+
+if __name__ == "__main__":
+    main()
