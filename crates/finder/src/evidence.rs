@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use itertools::Itertools;
 use laocoon_netlist::Lit;
 
-use crate::graph::Kind;
+use crate::graph::{Kind, Lists};
 use crate::kinship::Kinship;
 use crate::outline::{Outline, Seed};
 use crate::survey::Survey;
@@ -270,7 +270,7 @@ impl Evidence {
         let masters = std::iter::successors(graph.dominators.parent(root), |&node| graph.dominators.parent(node));
         if let Some(master) = masters.take(64).find(|&node| node < graph.len() && !is(node, Kind::Inner)) {
             self.master_rarity = survey.seen_rarity(survey.rare_side(master));
-            self.master_extra = (graph.dominators.serving(master).len() - graph.dominators.serving(root).len()) as f64;
+            self.master_extra = f64::from(survey.served_by[master] - survey.served_by[root]);
         }
         if victims.is_empty() { beside } else { victims }
     }
@@ -301,9 +301,10 @@ impl Evidence {
         let of_kind = |kind| share(taps, |&tap| graph.kinds[tap] == kind);
         let depths = taps.iter().map(|&tap| f64::from(survey.depths[tap]));
         let shapes = taps.iter().map(|&tap| survey.shapes[tap]).counts();
-        let others = |&tap: &usize| {
-            count(graph.wire_readers.iter(tap).take(MOST_COUNTED).filter(|reader| !core.contains(reader)))
-        };
+        let outside =
+            |readers: &Lists<u32>, tap| count(readers.iter(tap).take(MOST_COUNTED).filter(|node| !core.contains(node)));
+        // A net inside an XOR is no one's term, yet the XOR reads it.
+        let others = |&tap: &usize| outside(&graph.term_readers, tap).max(outside(&graph.wire_readers, tap).min(1.0));
         self.taps_uses =
             count(core.iter().flat_map(|&node| graph.term_nodes(node)).filter(|term| !core.contains(term))) / total;
         (self.taps_stored_share, self.taps_input_share) = (of_kind(Kind::Stored), of_kind(Kind::Input));

@@ -32,6 +32,8 @@ pub struct Survey<'a> {
     pub identities: Vec<u64>,
     /// The nodes that have terms, or are inputs.
     pub size: usize,
+    /// How many of those serve each node alone.
+    pub served_by: Vec<u32>,
     pub supports: Supports,
     /// Of nodes drawn blindly: what a Trojan's taps are like, if nothing but rarity chose them.
     pub chance_kinship: Kinship,
@@ -81,10 +83,16 @@ impl<'a> Survey<'a> {
         };
         let shapes = refine(refine(refine(vec![1; count])));
         let real = (0..count).filter(|&node| !matches!(graph.kinds[node], Kind::Inner | Kind::Control)).collect_vec();
+        let mut served_by = vec![0; count + 1];
+        real.iter().for_each(|&node| served_by[node] = 1);
+        for node in graph.dominators.serving(count).iter().rev().map(|&node| node as usize) {
+            graph.dominators.parent(node).into_iter().for_each(|parent| served_by[parent] += served_by[node]);
+        }
         let identities = identities(&graph, &ones);
         let supports = Supports::new(&graph, |node| identities[node]);
         let (floor, size, chance_kinship) = (0.5 / samples, real.len(), Kinship::default());
-        let mut this = Self { graph, ones, floor, chances, depths, shapes, identities, size, supports, chance_kinship };
+        let mut this =
+            Self { graph, ones, floor, chances, depths, shapes, identities, size, served_by, supports, chance_kinship };
         let drawn = real.into_iter().k_smallest_by_key(MOST_NETS, |&node| this.identities[node]);
         this.chance_kinship = Kinship::of(&this, drawn, &[], &HashSet::default());
         this

@@ -145,8 +145,10 @@ pub fn train(lessons: &[Lesson], seed: u64) -> Result<Trained, TrainingError> {
         counted(clean, "clean design"),
         counted(hosts, "host")
     );
-    let fit = committee(lessons.iter().flat_map(Lesson::fits), 4, seed)?;
-    let model = Model::new(provenance, suspicion(lessons.iter(), seed)?, fit, trial.calibration);
+    let (suspicion, fits) = (suspicion(lessons.iter(), seed)?, || lessons.iter().flat_map(Lesson::fits));
+    // Where no Trojan had a second outline, there is no choosing to learn.
+    let fit = if fits().all(|(_, is_best, _)| is_best) { suspicion.clone() } else { committee(fits(), 4, seed)? };
+    let model = Model::new(provenance, suspicion, fit, trial.calibration);
     Ok(Trained { hosts, clean, infected, false_alarm: model.default_false_alarm(), false_alarms, detected, model })
 }
 
@@ -166,7 +168,10 @@ pub fn by_kind(lessons: &[Lesson], seed: u64) -> Result<Vec<KindResult>, Trainin
     let result = |kind: &String| {
         let is_of_kind = |lesson: &Lesson| lesson.kinds.contains(kind);
         let (designs, detected) = usual.count(is_of_kind);
-        let (_, detected_untaught) = Trial::new(lessons, 1, |lesson| !is_of_kind(lesson), seed)?.count(is_of_kind);
+        let is_only_kind = lessons.iter().all(|lesson| lesson.is_clean || is_of_kind(lesson));
+        let untaught =
+            (!is_only_kind).then(|| Trial::new(lessons, 1, |lesson| !is_of_kind(lesson), seed)).transpose()?;
+        let detected_untaught = untaught.map_or(0, |trial| trial.count(is_of_kind).1);
         Ok(KindResult { kind: kind.clone(), designs, detected, detected_untaught })
     };
     lessons.iter().flat_map(|lesson| &lesson.kinds).unique().sorted().map(result).collect()
