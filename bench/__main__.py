@@ -20,6 +20,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+from netlist_designs import design
 from row import SIZES, Command, Job, Row, Setting
 from rows import designs, learning, models, networks, rings, traces
 from timing import Timing
@@ -59,6 +60,7 @@ def main() -> int:
     parser.add_argument("rows", nargs="*", metavar="ROW", help="rows to run, by the start of their names")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES, help="large is ten times usual")
     parser.add_argument("--seed", type=int, default=random.randrange(10**4, 10**6), help="default: a fresh one")
+    parser.add_argument("--design", help="for the netlist rows: a Verilog file, or a number of gates to generate")
     parser.add_argument("--no-peers", action="store_true")
     parser.add_argument("--no-python", action="store_true")
     parser.add_argument("--list", action="store_true", help="name the rows")
@@ -80,12 +82,16 @@ def main() -> int:
     print(f"Seed {options.seed}, {threads} threads.\n")
     print("| " + " | ".join(HEADER) + " |\n" + "| --- " * len(HEADER) + "|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
+        netlist = options.design and Path(options.design).resolve()
+        if netlist and options.design.isdigit():
+            netlist = design(Path(scratch), int(options.design), options.seed)
         os.chdir(scratch)
         for row in (row for row in ROWS if is_chosen(row, options.rows)):
-            for size in (size for size in row.sizes if size in options.sizes):
+            sizes = [size for size in row.sizes if size in options.sizes]
+            for size in sizes[-1:] if netlist and row in designs.ROWS else sizes:
                 folder = Path(scratch, size)
                 folder.mkdir(exist_ok=True)
-                job = row.job(Setting(size, options.seed, threads, folder))
+                job = row.job(Setting(size, options.seed, threads, folder, netlist))
                 cells, holds = measure(Job(job.shape, job.ours) if options.no_peers else job, package)
                 all_hold &= holds
                 print("| " + " | ".join([row.name, *cells]) + " |", flush=True)

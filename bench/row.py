@@ -25,6 +25,8 @@ class Setting:
     threads: int
     # Shared by the rows of one size.
     folder: Path
+    # In place of generated netlists.
+    design: Path | None = None
 
     def pick(self, small: int, usual: int) -> int:
         return {"small": small, "usual": usual, "large": 10 * usual}[self.size]

@@ -1,4 +1,4 @@
-"""Generated netlists, beside Yosys, which only reads them."""
+"""Netlists, beside Yosys, which only reads them, and Verilator."""
 
 import json
 from functools import cache, partial
@@ -15,9 +15,14 @@ def yosys(path: Path) -> Timing:
     return patiently(lambda: time_command(["yosys", "-q", "-p", f"read_verilog {path}"], 1))
 
 
+def netlist(setting: Setting, gates: int) -> tuple[Path, int]:
+    if setting.design:
+        return setting.design, Command("inspect", [setting.design]).run()["cells"]
+    return design(setting.folder, gates, setting.seed), gates
+
+
 def job(setting: Setting, name: str, gates: int | None = None) -> Job:
-    gates = gates or setting.pick(1000, 10_000)
-    path = design(setting.folder, gates, setting.seed)
+    path, gates = netlist(setting, gates or setting.pick(1000, 10_000))
     options = {"output": setting.folder / "infected", "seed": setting.seed} if name == "insert" else {}
 
     def check(ours: Timing, _: Timing) -> tuple[bool, str]:
@@ -29,8 +34,7 @@ def job(setting: Setting, name: str, gates: int | None = None) -> Job:
 
 def simulation(setting: Setting, measure: str) -> Job:
     """The time of a million cycles of one stimulus, on one thread. Neither side's compiling counts."""
-    gates = setting.pick(200, 1000)
-    path = design(setting.folder, gates, setting.seed)
+    path, gates = netlist(setting, setting.pick(200, 1000))
 
     def per_million(*command: object) -> Timing:
         run = time_command(command)
@@ -38,7 +42,7 @@ def simulation(setting: Setting, measure: str) -> Job:
         return Timing(1e6 * seconds / cycles, run.peak_mib)
 
     ours = partial(per_million, "env", "RAYON_NUM_THREADS=1", DRIVER, f"{measure}:{3 * 10**7 // gates}", path)
-    peers = {"Verilator": lambda: per_million(verilate(path, path.with_suffix("")), 10**9 // gates)}
+    peers = {"Verilator": lambda: per_million(verilate(path, setting.folder / path.stem), 10**9 // gates)}
     return Job(f"{gates:,} gates, 1e6 cycles", ours, peers)
 
 
@@ -49,4 +53,5 @@ ROWS = [
     Row("scan-million", partial(job, name="scan", gates=1_000_000), ["large"], optional=True),
     Row("simulate-gates", partial(simulation, measure="outputs"), optional=True),
     Row("simulate-activity", partial(simulation, measure="activity"), optional=True),
+    Row("simulate-switching", partial(simulation, measure="switching"), optional=True),
 ]
