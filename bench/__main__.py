@@ -6,7 +6,8 @@
     python bench --list
 
 A command's time is its whole process. A peer's, and that of the same job through Python, leaves out starting Python
-and its imports; their memory is what they add to that. Exits with 1 if a result disagrees with a peer's. Linux only.
+and its imports; their memory is what they add to that.
+Exits with 1 if a run fails or disagrees with a peer. Linux only.
 """
 
 import argparse
@@ -30,7 +31,7 @@ HEADER = ["Row", "Input", "ms", "MiB", "Python ms", "MiB", "Fastest peer", "ms",
 
 
 def figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
+    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}" if value >= 0.1 else f"{value:.2f}"
 
 
 def cost(timing: Timing | None) -> list[str]:
@@ -92,7 +93,11 @@ def main() -> int:
                 folder = Path(scratch, size)
                 folder.mkdir(exist_ok=True)
                 job = row.job(Setting(size, options.seed, threads, folder, netlist))
-                cells, holds = measure(Job(job.shape, job.ours) if options.no_peers else job, package)
+                try:
+                    cells, holds = measure(Job(job.shape, job.ours) if options.no_peers else job, package)
+                except RuntimeError as error:
+                    print(error, file=sys.stderr)
+                    cells, holds = [job.shape, *[""] * (len(HEADER) - 3), "**FAILED** to run"], False
                 all_hold &= holds
                 print("| " + " | ".join([row.name, *cells]) + " |", flush=True)
     return 0 if all_hold else 1

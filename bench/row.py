@@ -68,7 +68,8 @@ class Command:
         options = dict(self.options)
         order = [options.pop("statistics")] if "statistics" in options else []
         function = getattr(package, "statistics" if order else self.name.replace(" ", "_"))
-        return time_call(lambda: function(*self.inputs, *order, **options))
+        # A result works some figures out only when it is shown.
+        return time_call(lambda: str(function(*self.inputs, *order, **options)))
 
 
 @dataclass(frozen=True)

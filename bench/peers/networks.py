@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+import torch._dynamo  # The first optimiser would load it, on the clock.
 from torch import Tensor, nn
 from torch.nn import functional
 

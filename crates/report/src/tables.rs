@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use laocoon_base::first_few;
-use laocoon_measure::stats::median;
 use laocoon_measure::{Progress, Table};
 use serde::Serialize;
 
 use crate::data_table::CsvWriter;
+use crate::spread::Spread;
 use crate::{Cell, DataTable, Document, Report, significant};
 
 /// Rows, columns and names shown before the rest is cut.
@@ -46,8 +46,8 @@ impl TableSummary {
     pub fn new(table: &Table) -> Self {
         let values = table.values();
         let readings = table.chip().map_or(vec![1], |chips| chips.codes().iter().counts().into_values().collect());
-        let (minimum, maximum) =
-            values.iter().fold((f64::NAN, f64::NAN), |(low, high), &value| (low.min(value), high.max(value)));
+        let Spread { missing, minimum, median, maximum } =
+            Spread::of(values.as_standard_layout().as_slice().expect("standard layout"));
         let summarise = |text: &laocoon_measure::TextColumn| TextSummary {
             name: text.name().to_owned(),
             distinct: text.levels().len(),
@@ -61,9 +61,9 @@ impl TableSummary {
             header: table.has_header(),
             columns: table.columns().to_vec(),
             text_columns: table.texts().iter().map(summarise).collect(),
-            missing_values: values.iter().filter(|value| value.is_nan()).count(),
+            missing_values: missing,
             minimum,
-            median: median(values.iter().copied()),
+            median,
             maximum,
             first_values: values.rows().into_iter().take(PREVIEW).map(|row| row.to_vec()).collect(),
             notes: table.notes().to_vec(),
