@@ -24,6 +24,15 @@ CASES = [
         for (row, trigger), (column, payload) in itertools.product(enumerate(TRIGGERS), enumerate(PAYLOADS))
     ),
     *zip(UNCLOCKED * 2, TRIGGERS[:2] * 3, ["flip", "force", "swap", "leak", "ring-oscillator", "flip"], strict=True),
+    # The kinds that are only made by name.
+    ("trit/s1423/clean", "state-pattern", "force"),
+    ("trit/s1423/clean", "register-value", "seize"),
+    ("gscl45/mac_byte", "history", "offset"),
+    ("trusthub/s15850/clean", "latch", "leak"),
+    ("trit/s1423/clean", "state-machine", "flip"),
+    ("sky130/gcd", "timer", "masked-bus"),
+    ("sky130/gcd", "streak", "arithmetic"),
+    ("trit/c2670/clean", "clauses", "flip"),
 ]
 
 
@@ -50,7 +59,7 @@ def test_a_trojan_fires_on_its_stimulus_and_is_silent_otherwise(laocoon, data, t
         pairs = zip(usual, (line for line in fired if line.startswith("CYCLE")), strict=True)
         differs = [cycle for cycle, (before, after) in enumerate(pairs) if before != after]
         assert next(iter(differs), None) == facts["output_differs_at_cycle"]
-        assert bool(differs) == (payload in PAYLOADS[:4])
+        assert bool(differs) == (payload not in PAYLOADS[4:])
         assert not any("x" in line.split()[-1] for line in fired)
 
     if trigger != "always-on":

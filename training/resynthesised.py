@@ -42,10 +42,8 @@ def copy(design: Path, folder: Path) -> Path:
     models = path.with_suffix(".models")
     written, cells = (subprocess.check_output([DRIVER, job, design], text=True) for job in ["write", "models"])
     path.write_text(written)
-    boxed = (
-        "(* blackbox *) " * ("always" in module) + module
-        for module in re.findall(r"^module .*?^endmodule", cells, re.S | re.M)
-    )
+    modules = re.findall(r"^module .*?^endmodule", cells, re.S | re.M)
+    boxed = (f"(* blackbox *) {text.split(';')[0]}; endmodule" if "always" in text else text for text in modules)
     models.write_text("\n".join(boxed))
     flat = Flat(remap(path, random_flow(folder / "library", rng), set(), models))
     pad(flat, rng)
