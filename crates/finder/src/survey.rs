@@ -66,11 +66,13 @@ impl<'a> Survey<'a> {
                 let ([low, high], inverted) = (chances[term.node()], term.is_inverted());
                 if inverted { [high, low] } else { [low, high] }
             });
-            chances[node] = if graph.kinds[node] == Kind::And {
-                terms.fold([0.0, 1.0], |a, b| [a[0] + a[1] * b[0], a[1] * b[1]])
+            let [low, high] = if graph.kinds[node] == Kind::And {
+                terms.fold([0.0, 1.0_f64], |a, b| [a[0] + a[1] * b[0], a[1] * b[1]])
             } else {
                 terms.fold([1.0, 0.0], |a, b| [a[0] * b[0] + a[1] * b[1], a[0] * b[1] + a[1] * b[0]])
             };
+            // Rounding errors would double at each reconvergence, and overflow in deep logic.
+            chances[node] = [low / (low + high), high / (low + high)];
             depths[node] = graph.term_nodes(node).map(|term| depths[term]).max().unwrap_or(0).saturating_add(1);
         }
 

@@ -107,7 +107,13 @@ fn the_cells_that_a_trojan_is_built_from_do_not_change_its_score() {
 fn odd_designs_are_no_trouble() {
     let chain =
         (0..20_000).map(|stage| format!("and g{stage}(n{}, n{stage}, a[{}]);", stage + 1, stage % 8)).join("\n");
-    for body in ["", "assign y = 1'b0;", "not g(y, y);", &format!("assign n0 = a[0], y = n20000; {chain}")] {
+    let stage = |at: usize| {
+        let (next, last) = (at + 1, at.saturating_sub(1));
+        format!("and g{at}(m{at}, n{at}, n{last}, a[1], a[{}]); xor x{at}(n{next}, m{at}, n{at}, n{last});", at % 8)
+    };
+    let reconvergent = (0..20_000).map(stage).join("\n");
+    let deep = [chain, reconvergent].map(|gates| format!("assign n0 = a[0], y = n20000; {gates}"));
+    for body in ["", "assign y = 1'b0;", "not g(y, y);", &deep[0], &deep[1]] {
         let netlist = read(&format!("module m(input [7:0] a, output y); {body} endmodule"));
         assert!(candidates(&netlist, Model::built_in()).iter().all(|found| (0.0..=1.0).contains(&found.p_value)));
     }
