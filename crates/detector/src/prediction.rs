@@ -131,7 +131,8 @@ impl Detector {
             let (table, earlier) = (table.borrow(), rows.len());
             remarks.plain.extend_from_slice(table.notes());
             let (features, doubtful) = self.read(table, &mut remarks)?;
-            let strangers = self.strangers(&features).map_err(|error| in_file(table.file(), error))?;
+            let strangers =
+                BTreeSet::from_iter(self.strangers(&features).map_err(|error| in_file(table.file(), error))?);
             strangers
                 .iter()
                 .for_each(|&row| remarks.strangers.add(|| table.error_at(row, "it could be of another host")));
