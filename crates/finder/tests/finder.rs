@@ -104,6 +104,19 @@ fn the_cells_that_a_trojan_is_built_from_do_not_change_its_score() {
 }
 
 #[test]
+fn a_trojan_in_the_scan_chain_is_still_outlined_whole() {
+    let netlist = read(
+        "module m(input c, se, si, input [23:0] a, b, output [23:0] z, output y, so); wire [23:0] n, d;
+        nand h[23:0] (n, a, b); xor s[23:0] (d, n, z); or v (x, a[0], b[1]);
+        sdffs1 r[23:0] (.CLK(c), .DIN(d), .SSEL(se), .SDIN({z[22:0], on}), .Q(z)); assign so = z[23];
+        nor t1(seen, n[2], n[4], n[6], n[8], n[10], n[12], n[14], n[16]); or t2(next, seen, on);
+        sdffs1 t3 (.CLK(c), .DIN(next), .SSEL(se), .SDIN(si), .Q(on)); xor t4(y, x, on); endmodule",
+    );
+    let found = names(&netlist, &candidates(&netlist, Model::built_in())[0].gates);
+    assert_eq!(found.iter().join(" "), "t1 t2 t3 t4");
+}
+
+#[test]
 fn odd_designs_are_no_trouble() {
     let chain =
         (0..20_000).map(|stage| format!("and g{stage}(n{}, n{stage}, a[{}]);", stage + 1, stage % 8)).join("\n");

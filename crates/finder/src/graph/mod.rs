@@ -63,20 +63,27 @@ impl<'a> Graph<'a> {
 
         let mut is_output = vec![false; count];
         wiring.netlist().outputs().for_each(|net| is_output[logic.net(net).node()] = true);
-        // Inputs of opaque cells may matter, and a scan chain shows every bit in it.
+        // Inputs of opaque cells may matter.
         let netlist = wiring.netlist();
         let opaque = netlist.gates().filter(|&gate| netlist.cell_of(gate).opaque.is_some());
         opaque.flat_map(|gate| netlist.pins(gate)).for_each(|&net| is_output[logic.net(net).node()] = true);
         let chained: foldhash::HashSet<_> =
             controls.scan_enables.iter().flat_map(|scan| &scan.chains).flat_map(|chain| &chain.gates).collect();
+        let wires_to = |shown: &[bool]| {
+            Lists::build(count + 1, |node, list| {
+                if node < count {
+                    list.extend(reads(logic.nodes(), node).map(|lit| lit.node() as u32));
+                } else {
+                    list.extend(shown.iter().positions(|&shown| shown).map(|node| node as u32));
+                }
+            })
+        };
+        // A bit that only a scan chain shows is an output too. Others are not: a Trojan's may be in the chain.
+        let (mut shown, mut observed) = (is_output.clone(), vec![false; count + 1]);
+        wires_to(&shown).walk(count, &mut observed, |_| {});
         let scanned = logic.storage().iter().filter(|bit| chained.contains(&bit.gate)).map(|bit| bit.value.node());
-        let wires = Lists::build(count + 1, |node, list| {
-            if node < count {
-                list.extend(reads(logic.nodes(), node).map(|lit| lit.node() as u32));
-            } else {
-                list.extend(is_output.iter().positions(|&shown| shown).chain(scanned.clone()).map(|node| node as u32));
-            }
-        });
+        scanned.for_each(|node| shown[node] |= !observed[node]);
+        let wires = wires_to(&shown);
         let wire_readers = wires.reversed(|node| node as usize);
         let dominators = Dominators::new(&wires, &wire_readers, count);
 
