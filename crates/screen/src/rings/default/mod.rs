@@ -172,7 +172,16 @@ impl Trial<'_> {
         let slowings = modest_slowings(&compared.tests, self.settings.false_alarm.get());
         let total: f64 = compared.visible.iter().map(|&(_, weight, _)| weight).sum();
         let share = Cue::DieWide(Signal::Slowing).weight(&self.checked.die) / total;
-        if let Some(core_end) = crowd::slow_trail(&values(&slowings), share).filter(|_| golden.len() < MIN_REFERENCE) {
+        // Where a chip of ordinary speed is plainly suspect, this lot's Trojan shows in other ways than by speed.
+        let is_plainly_suspect = |chip: usize| {
+            let joint = joint_p_value(&compared.tests[chip]);
+            joint.is_some_and(|(p_value, _)| p_value * originals.len() as f64 <= self.settings.false_alarm.get())
+        };
+        let trail = crowd::slow_trail(&values(&slowings), share).filter(|&core_end| {
+            golden.len() < MIN_REFERENCE
+                && !slowings.iter().any(|&(chip, slowing)| slowing <= core_end && is_plainly_suspect(chip))
+        });
+        if let Some(core_end) = trail {
             for &(chip, _) in slowings.iter().filter(|&&(_, slowing)| slowing > core_end) {
                 self.cases[originals[chip]].crowd = Some(SLOW_TRAIL.to_owned());
             }
