@@ -1,5 +1,7 @@
 """What the netlist checks share: our simulator and Icarus Verilog behind one interface."""
 
+import json
+import os
 import random
 import subprocess
 from pathlib import Path
@@ -9,6 +11,12 @@ def run(*command, **options):
     result = subprocess.run([*map(str, command)], capture_output=True, text=True, check=False, timeout=300, **options)
     assert result.returncode == 0, result.stderr + result.stdout[-2000:]
     return result.stdout
+
+
+def score(laocoon, *arguments, flags=""):
+    """The scorer's summary of `scan` with these flags."""
+    command = f"{laocoon.path} scan {{}} --format iccad {flags}"
+    return json.loads(run(os.environ["LAOCOON_SCORER"], *arguments, "--run", command).splitlines()[-1])
 
 
 def icarus(folder, *arguments):

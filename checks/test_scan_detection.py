@@ -1,17 +1,10 @@
 """The built-in model on scrambled benchmarks. The floors are a little under the figures in docs/results.md."""
 
-import json
-import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from circuits import run
-
-
-def score(laocoon, *arguments, flags=""):
-    command = f"{laocoon.path} scan {{}} --format iccad {flags}"
-    return json.loads(run(os.environ["LAOCOON_SCORER"], *arguments, "--run", command).splitlines()[-1])
+from circuits import run, score
 
 
 def test_trit_trojans_are_detected_and_their_gates_named(laocoon, data):

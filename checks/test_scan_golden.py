@@ -1,29 +1,23 @@
 """`scan --golden` on scrambled benchmark pairs, on copies that Yosys has optimised, and on single edits."""
 
-import json
-import os
 import random
 import re
 
 import pytest
-from circuits import Design, resynthesise, run, yosys_finds_equal
+from circuits import Design, resynthesise, score, yosys_finds_equal
 
 ANY_VERDICT = (0, 1, 3)
-
-
-def score(laocoon, *arguments):
-    command = f"{laocoon.path} scan {{}} --golden {{golden}} --format iccad"
-    return json.loads(run(os.environ["LAOCOON_SCORER"], *arguments, "--run", command).splitlines()[-1])
+GOLDEN = "--golden {golden}"
 
 
 def test_added_gates_are_named_in_scrambled_trit_pairs(laocoon, data):
-    summary = score(laocoon, data / "netlists/trit", "--per-folder", 6, "--seed", 7)
+    summary = score(laocoon, data / "netlists/trit", "--per-folder", 6, "--seed", 7, flags=GOLDEN)
     assert (summary["infected"], summary["detected"], summary["clean"], summary["cleared"]) == (36, 36, 6, 6)
     assert summary["gate_f1"] >= 0.99
 
 
 def test_added_gates_are_named_in_scrambled_trusthub_pairs(laocoon, data):
-    summary = score(laocoon, *sorted(path.parent for path in data.glob("netlists/trusthub/*/clean.v")))
+    summary = score(laocoon, *sorted(path.parent for path in data.glob("netlists/trusthub/*/clean.v")), flags=GOLDEN)
     assert (summary["infected"], summary["detected"], summary["clean"], summary["cleared"]) == (9, 9, 4, 4)
     assert summary["gate_f1"] >= 0.99
 
