@@ -110,7 +110,7 @@ def copy_registers(flat: Flat, trojan: set[str]) -> None:
             pins[pin] = copy(net, 0) if source and "Q" in source.pins else net
 
 
-def merge(design: Path, trigger_gates: int, flow: Flow, private_taps: bool) -> bool:
+def merge(design: Path, trigger_gates: int, flow: Flow, private_taps: bool) -> None:
     """Re-synthesises the design in place, unless that hides which gates are the Trojan's.
 
     One boundary is kept, to label by: the nets that leave the trigger or, if that is 0 gates, the whole Trojan.
@@ -125,14 +125,14 @@ def merge(design: Path, trigger_gates: int, flow: Flow, private_taps: bool) -> b
     read = {net for gate, pairs in pins.items() if gate not in inside for _, net in pairs}
     boundary = made & (read | set(re.findall(r"assign .* = (\S+);", text)))
     if not boundary or not all(re.fullmatch(r"\w+", net) for net in boundary):
-        return False
+        return
     flat = Flat(remap(design, flow, boundary))
     stops = frozenset(flat.source(flat.named[net][0]) for net in boundary)
     stored = {name for name, gate in flat.gates.items() if "Q" in gate.pins}
     host = flat.cone([*flat.outputs, *(flat.gates[name].output for name in stored - set(trojan))], stops)
     live = flat.cone(flat.outputs)
     if host & set(trojan) & stored or any(flat.drivers.get(net) not in live for net in stops):
-        return False
+        return
     found = live - host
     if trigger_gates:
         found |= {name for name in live if any(flat.source(net) in stops for net in flat.gates[name].inputs)}
@@ -142,7 +142,6 @@ def merge(design: Path, trigger_gates: int, flow: Flow, private_taps: bool) -> b
     merged, names = flat.verilog()
     design.write_text(merged)
     design.with_suffix(".labels").write_text(labels_text(sorted(names[name] for name in found)))
-    return True
 
 
 def infect(laocoon: Path, library: Path, host: Path, number: int, folder: Path) -> Path | None:

@@ -93,10 +93,13 @@ pub fn find(wiring: &Connectivity, circuit: &Circuit, model: &Model, seed: u64) 
             break;
         }
         let is_free = |other: usize| !gates[other].iter().any(|gate| taken.contains(gate));
+        if !is_free(place) {
+            continue;
+        }
         let own: HashSet<_> = gates[place].iter().collect();
         let overlaps = |&other: &usize| gates[other].iter().any(|gate| own.contains(gate)) && is_free(other);
         let worth = |other: usize| fits[other] + SUSPICION_IN_FIT * ranked[other].0;
-        let rivals = (place..if is_free(place) { ranked.len() } else { 0 }).filter(overlaps);
+        let rivals = (place..ranked.len()).filter(overlaps);
         if let Some(best) = rivals.max_by(|&a, &b| worth(a).total_cmp(&worth(b))) {
             taken.extend(gates[place].iter().chain(&gates[best]).copied());
             let (p_value_alone, (_, (_, evidence))) = (model.p_value(score, 1), ranked[best]);
