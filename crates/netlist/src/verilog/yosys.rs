@@ -30,10 +30,11 @@ pub(super) fn synthesise(paths: &[PathBuf], top: Option<&str>, options: &ReadOpt
         command.args(["-q", "-f", frontend, "-p", &format!("{hierarchy}; {PASSES}")]);
         command.args(paths.iter().map(|path| as_argument(path))).stdin(Stdio::null()).output()
     };
+    // Without `-nodpi`, Yosys calls any C function that the design imports.
     // Plain Verilog may use SystemVerilog's keywords as names, and `.v` files may hold SystemVerilog.
-    let mut output = run(if system_verilog { "verilog -sv" } else { "verilog" });
+    let mut output = run(if system_verilog { "verilog -nodpi -sv" } else { "verilog -nodpi" });
     if !system_verilog && output.as_ref().is_ok_and(|output| !output.status.success()) {
-        output = run("verilog -sv");
+        output = run("verilog -nodpi -sv");
     }
     match output {
         Ok(output) if output.status.success() => Ok(source::decode(&output.stdout)),
