@@ -1,6 +1,6 @@
-"""Writes PyTorch's outputs and gradients, in double precision, for crates/neural/src/reference.rs to compare with.
+"""Writes PyTorch's outputs and gradients, in double precision, for crates/learning/neural/src/reference.rs to compare with.
 
-    python bench/neural_reference.py > crates/neural/src/reference.json
+    python bench/neural_reference.py > crates/learning/neural/src/reference.json
 
 Both sides make their weights and inputs with `values`, so only the results need storing.
 """

@@ -1,6 +1,6 @@
 """The attention paper's methods on simulated and real traces, and stored weights against NumPy.
 
-Agreement with PyTorch is a unit test of crates/neural, against results that bench/neural_reference.py stores.
+Agreement with PyTorch is a unit test of crates/learning/neural, against results that bench/neural_reference.py stores.
 """
 
 import json

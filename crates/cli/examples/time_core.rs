@@ -9,8 +9,8 @@ use std::time::Instant;
 use anyhow::Context;
 use itertools::Itertools;
 use laocoon_learn::{Classifier, Components, Dataset, Learner, Pca, Recipe};
-use laocoon_measure::{Chip, Lot};
 use laocoon_screen::{rings, traces};
+use laocoon_tables::{Chip, Lot};
 use laocoon_traces::{Capture, InMemory, Order, Statistics, TraceOptions, TraceSet};
 
 #[global_allocator]

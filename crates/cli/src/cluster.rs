@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use itertools::Itertools;
-use laocoon_detector::{Delegate, TrialScores, Trials};
 use laocoon_scan::Batch;
 use laocoon_screen::traces::{Prepared, Summarised};
 use laocoon_traces::{Order, Shard, Statistics, TraceSet, TraceSource};
+use laocoon_train::{Delegate, TrialScores, Trials};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use laocoon_detector::{TrainOptions, harden};
-use laocoon_lab::rings::{Plan, attack_screen, simulate};
 use laocoon_learn::DEFAULT_MODEL;
-use laocoon_measure::{Floorplan, Grid, Lot, Placement};
 use laocoon_screen::FalseAlarmRate;
 use laocoon_screen::rings::Settings;
+use laocoon_simulate::rings::{Plan, attack_screen, simulate};
+use laocoon_tables::{Floorplan, Grid, Lot, Placement};
+use laocoon_train::{TrainOptions, harden};
 
 use crate::learning::{LearningFlags, model_names};
 use crate::output::Output;

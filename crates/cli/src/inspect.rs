@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use laocoon_measure::Table;
 use laocoon_report::TableSummary;
+use laocoon_tables::Table;
 
 use crate::output::Output;
 use crate::reading::{Kind, ReadFlags};

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use laocoon_detector::Detector;
-use laocoon_measure::Table;
 use laocoon_report::{DataTable, Document, Report};
 use laocoon_screen::Verdict;
+use laocoon_tables::Table;
 use laocoon_traces::TraceSet;
+use laocoon_train::Detector;
 
 use crate::shared::{Format, ONLY_FOR_SCAN};
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use laocoon_measure::{ChipPer, DecimalMark, Frames, ReadOptions};
+use laocoon_tables::{ChipPer, DecimalMark, Frames, ReadOptions};
 use laocoon_traces::looks_like_traces;
 use serde::{Deserialize, Serialize};
 

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex};
 
 use clap::{CommandFactory, FromArgMatches};
 use itertools::Itertools;
-use laocoon_detector::Detector;
-use laocoon_measure::Frames;
+use laocoon_tables::Frames;
 use laocoon_traces::TraceSource;
+use laocoon_train::Detector;
 
 use crate::cluster::Workers;
 use crate::command::Cli;

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::ValueEnum;
-use laocoon_measure::Lot;
 use laocoon_report::{TableSummary, write_table};
 use laocoon_screen::rings::features::{FeaturePlan, FeatureSet, Normalisation};
+use laocoon_tables::Lot;
 
 use crate::output::Output;
 use crate::reading::ReadFlags;

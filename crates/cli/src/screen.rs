@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use laocoon_measure::{Floorplan, Grid, Lot, Placement};
 use laocoon_screen::FalseAlarmRate;
 use laocoon_screen::rings::paper::{PaperMethod, Sample, Stage};
 use laocoon_screen::rings::{self, Drift, Inputs, Method, Settings};
+use laocoon_tables::{Floorplan, Grid, Lot, Placement};
 
 use crate::output::Output;
 use crate::reading::{Kind, ReadFlags};

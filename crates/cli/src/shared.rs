@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::ValueEnum;
-use laocoon_base::stop;
-use laocoon_detector::Detector;
+use laocoon_core::stop;
 use laocoon_report::{Document, write_atomically};
+use laocoon_train::Detector;
 
 use crate::cluster::Cluster;
 use crate::request::Caller;

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use laocoon_lab::rings::{Counter, Plan, TrojanPlan, simulate};
-use laocoon_measure::Grid;
 use laocoon_report::rings::SimulationSummary;
 use laocoon_report::{write_atomically, write_table};
+use laocoon_simulate::rings::{Counter, Plan, TrojanPlan, simulate};
+use laocoon_tables::Grid;
 
 use crate::output::Output;
 use crate::shared::Shared;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use laocoon_measure::ReadError;
+use laocoon_tables::ReadError;
 use laocoon_traces::{Block, Buffer, Sample, TraceInfo, TraceSource, usual_block};
 use ndarray::{Array2, ArrayView2};
 use numpy::prelude::*;

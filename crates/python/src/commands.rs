@@ -8,7 +8,7 @@ use std::sync::Arc;
 use clap::ArgAction;
 use itertools::Itertools;
 use laocoon::{Caller, Request};
-use laocoon_measure::{Frame, TextColumn, syntax};
+use laocoon_tables::{Frame, TextColumn, syntax};
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;

@@ -2,11 +2,11 @@
 
 use anyhow::Context;
 use itertools::Itertools;
-use laocoon_detector::Classes;
 use laocoon_learn::cluster::{Cluster, Clusterer};
 use laocoon_learn::{Classifier, Dataset, Entry, Error, Features, FittedPipeline, Learner, MODELS, Pipeline, neural};
-use laocoon_measure::TextColumn;
 use laocoon_select::Selector;
+use laocoon_tables::TextColumn;
+use laocoon_train::Classes;
 use ndarray::{Array2, ArrayView2, Axis, CowArray, Ix2};
 use numpy::{PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -189,7 +189,7 @@ pub fn select(
             iterations: settings.iterations.unwrap_or(usual.iterations),
             count: settings.count,
         };
-        let selection = selector.select(&targets.dataset(rows)?, seed, &|_, _| laocoon_base::stop::check())?;
+        let selection = selector.select(&targets.dataset(rows)?, seed, &|_, _| laocoon_core::stop::check())?;
         Ok((selection.columns, selection.found_by, selection.convergence))
     })
 }

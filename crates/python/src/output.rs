@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use laocoon::Outcome;
-use laocoon_detector::Detector;
-use laocoon_measure::{Table, TextColumn};
 use laocoon_report::{Cell, write_atomically};
+use laocoon_tables::{Table, TextColumn};
 use laocoon_traces::TraceSource;
+use laocoon_train::Detector;
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 

@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use std::sync::mpsc::{Sender, channel};
 use std::time::Duration;
 
-use laocoon_base::stop::Switch;
+use laocoon_core::stop::Switch;
 use pyo3::prelude::*;
 
 use crate::raised;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use itertools::Itertools;
 use laocoon_learn::{Components, Features, Pca, Scaler};
-use laocoon_measure::ReadError;
+use laocoon_tables::ReadError;
 use laocoon_traces::{Block, Buffer, Capture, Preprocessing, Step, TraceInfo, TraceSet, TraceSource};
 use numpy::{PyArray2, PyReadonlyArray2};
 use pyo3::prelude::*;

@@ -1,8 +1,8 @@
 //! Attacks on a trained model, and on the default screen.
 
-use laocoon_detector::{Exposure, Hardening};
-use laocoon_lab::rings::ScreenAttack;
 use laocoon_learn::attack::SuccessCurve;
+use laocoon_simulate::rings::ScreenAttack;
+use laocoon_train::{Exposure, Hardening};
 
 use crate::{Cell, Chart, DataTable, Document, Report, Series, Tone, percent, significant};
 

@@ -40,7 +40,7 @@ impl HeatMap {
     pub(crate) fn draw(&self) -> Markup {
         let along = |axis: usize| self.tiles.iter().map(move |tile| tile.position[axis]);
         let [(left, right), (top, bottom)] = [0, 1].map(|axis| along(axis).minmax().into_option().unwrap_or_default());
-        let pitch = laocoon_measure::spacing(&self.tiles.iter().map(|tile| tile.position).collect_vec());
+        let pitch = laocoon_tables::spacing(&self.tiles.iter().map(|tile| tile.position).collect_vec());
         let zoom = (LONGEST_SIDE / ((right - left).max(bottom - top) + pitch)).min(LARGEST_TILE / pitch);
         let side = (pitch * zoom).max(4.0);
         let (width, height) = ((right - left) * zoom + side, (bottom - top) * zoom + side);

@@ -1,7 +1,7 @@
 //! The extremes and the exact median of many values, in one pass and without a copy of them all.
 
 use itertools::Itertools;
-use laocoon_measure::stats::median;
+use laocoon_tables::stats::median;
 use rayon::prelude::*;
 
 /// The median is looked for among the values that lie within the middle tenth of a sample of this size.

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use laocoon_base::first_few;
-use laocoon_measure::{Progress, Table};
+use laocoon_core::first_few;
+use laocoon_tables::{Progress, Table};
 use serde::Serialize;
 
 use crate::data_table::CsvWriter;
@@ -48,7 +48,7 @@ impl TableSummary {
         let readings = table.chip().map_or(vec![1], |chips| chips.codes().iter().counts().into_values().collect());
         let Spread { missing, minimum, median, maximum } =
             Spread::of(values.as_standard_layout().as_slice().expect("standard layout"));
-        let summarise = |text: &laocoon_measure::TextColumn| TextSummary {
+        let summarise = |text: &laocoon_tables::TextColumn| TextSummary {
             name: text.name().to_owned(),
             distinct: text.levels().len(),
             first_values: text.levels().take(PREVIEW).map(str::to_owned).collect(),

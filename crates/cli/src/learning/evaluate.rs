@@ -1,8 +1,8 @@
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use itertools::Itertools;
-use laocoon_detector::{EvaluationOptions, evaluate};
 use laocoon_learn::validate::Scheme;
 use laocoon_learn::{DEFAULT_MODEL, MODELS, Recipe};
+use laocoon_train::{EvaluationOptions, evaluate};
 
 use super::flags::{LearningFlags, model_names};
 use crate::output::Output;

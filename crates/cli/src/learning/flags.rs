@@ -6,11 +6,11 @@ use std::sync::Arc;
 use anyhow::Context;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
-use laocoon_detector::{LabelOptions, Labelled, SplitBy, Streamed};
 use laocoon_learn::augment::Augmenter;
 use laocoon_learn::validate::{Metric, Scheme};
 use laocoon_learn::{Entry, MODELS, Recipe};
 use laocoon_traces::TraceSource;
+use laocoon_train::{LabelOptions, Labelled, SplitBy, Streamed};
 
 use crate::reading::{Kind, ReadFlags};
 use crate::shared::Shared;

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use laocoon_measure::Table;
+use laocoon_tables::Table;
 
 use crate::output::Output;
 use crate::reading::ReadFlags;

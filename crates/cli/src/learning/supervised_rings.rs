@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use laocoon_lab::reproduce::supervised_rings::{Options, run};
-use laocoon_measure::Table;
+use laocoon_simulate::reproduce::supervised_rings::{Options, run};
+use laocoon_tables::Table;
 
 use crate::output::Output;
 use crate::reading::ReadFlags;

@@ -2,10 +2,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::builder::PossibleValuesParser;
-use laocoon_detector::{Detector, TrainOptions};
 use laocoon_learn::{DEFAULT_MODEL, Method};
 use laocoon_report::learning::Training;
 use laocoon_report::write_atomically;
+use laocoon_train::{Detector, TrainOptions};
 
 use super::flags::{LearningFlags, model_names};
 use crate::neural::WatchFlags;

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
-use laocoon_detector::{AugmentOptions, LabelOptions, Labelled, augment};
 use laocoon_learn::augment::{Augmenter, DEFAULT_STEPS};
 use laocoon_learn::neural::{Gan, GanKind};
-use laocoon_measure::Table;
 use laocoon_report::{write_atomically, write_table};
+use laocoon_tables::Table;
+use laocoon_train::{AugmentOptions, LabelOptions, Labelled, augment};
 
 use super::WatchFlags;
 use crate::learning::augmenter;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use laocoon_lab::reproduce::{attention_networks, gainesis};
-use laocoon_measure::Table;
+use laocoon_simulate::reproduce::{attention_networks, gainesis};
+use laocoon_tables::Table;
 use laocoon_traces::{TraceOptions, TraceSet};
 
 use crate::output::Output;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use laocoon_measure::Table;
+use laocoon_tables::Table;
 use laocoon_traces::{Preprocessing, Step, TraceOptions, TraceSet, needs_trace_reader};
 
 use crate::reading::{Kind, ReadFlags};

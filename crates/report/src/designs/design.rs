@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use laocoon_base::first_few;
+use laocoon_core::first_few;
 use laocoon_netlist::{
     Area, CellKind, Connectivity, Controls, Direction, Location, Logic, Netlist, Origin, Problem, ProblemKind, problems,
 };

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use laocoon_base::first_few;
-use laocoon_lab::insert::Facts;
+use laocoon_core::first_few;
+use laocoon_simulate::insert::Facts;
 use serde::Serialize;
 
 use crate::{Cell, DataTable, Document, Report};

@@ -1,6 +1,6 @@
 use itertools::Itertools;
-use laocoon_detector::{Evaluation, ModelResult};
 use laocoon_learn::validate::{CurvePoint, Metric, Scheme};
+use laocoon_train::{Evaluation, ModelResult};
 
 use super::scorecard::{
     baseline_cell, baseline_name, confusion_map, confusion_table, data_facts, estimate_cell, headline, known_metrics,

@@ -1,5 +1,5 @@
 use itertools::Itertools;
-use laocoon_detector::{INCONCLUSIVE, Prediction, Predictions};
+use laocoon_train::{INCONCLUSIVE, Prediction, Predictions};
 
 use super::scorecard::confusion_table;
 use crate::{Cell, Chart, DataTable, Document, Report, Series, Tone};

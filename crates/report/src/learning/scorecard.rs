@@ -1,8 +1,8 @@
 //! What the training and evaluation reports share.
 
 use itertools::Itertools;
-use laocoon_detector::{DataSummary, Scorecard};
 use laocoon_learn::validate::{Estimate, Metric};
+use laocoon_train::{DataSummary, Scorecard};
 
 use crate::{Cell, DataTable, HeatMap, Palette, Tile, Tone, percent};
 

@@ -1,5 +1,5 @@
 use itertools::Itertools;
-use laocoon_lab::reproduce::supervised_rings::{Mean, Rates, Row, SupervisedRings};
+use laocoon_simulate::reproduce::supervised_rings::{Mean, Rates, Row, SupervisedRings};
 
 use crate::{Cell, Chart, DataTable, Document, Report, Series, Tone, percent};
 

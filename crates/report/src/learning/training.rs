@@ -1,9 +1,9 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use laocoon_detector::{DataSummary, Detector, Provenance};
 use laocoon_learn::neural::{Round, TrainedNetwork};
 use laocoon_learn::{Rule, Trial};
+use laocoon_train::{DataSummary, Detector, Provenance};
 use serde::Serialize;
 
 use super::scorecard::{confusion_table, data_facts, headline, metrics_csv, metrics_table};

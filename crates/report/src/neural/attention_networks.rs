@@ -1,7 +1,7 @@
 //! The report of `reproduce attention-networks`.
 
 use itertools::Itertools;
-use laocoon_lab::reproduce::attention_networks::{
+use laocoon_simulate::reproduce::attention_networks::{
     AttentionNetworks, Extras, LIKELIHOOD_RATIO, Measured, Mix, OURS, Row,
 };
 

@@ -1,10 +1,10 @@
 //! The report of `augment`.
 
 use itertools::Itertools;
-use laocoon_detector::Augmentation;
 use laocoon_learn::Features;
 use laocoon_learn::augment::Fidelity;
 use laocoon_learn::neural::History;
+use laocoon_train::Augmentation;
 
 use super::curve;
 use crate::{Cell, Chart, DataTable, Document, Report, Series, TableSummary, Tone, significant};

@@ -1,8 +1,8 @@
 //! The report of `reproduce gainesis`.
 
 use itertools::Itertools;
-use laocoon_lab::reproduce::gainesis::{Comparison, CrossTest, Gainesis, GeneratorRow, Group, Row};
 use laocoon_learn::validate::{Estimate, Scheme};
+use laocoon_simulate::reproduce::gainesis::{Comparison, CrossTest, Gainesis, GeneratorRow, Group, Row};
 
 use super::augmentation::gan_curves;
 use crate::{Cell, Chart, DataTable, Document, Report, Series, Tone, percent};

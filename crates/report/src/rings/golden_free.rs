@@ -1,4 +1,4 @@
-use laocoon_lab::reproduce::golden_free_rings::{Experiment, MethodRow, Reproduction};
+use laocoon_simulate::reproduce::golden_free_rings::{Experiment, MethodRow, Reproduction};
 
 use crate::hardening::success_line;
 use crate::{Cell, Chart, DataTable, Document, Report, percent, significant};

@@ -1,7 +1,7 @@
 use itertools::Itertools;
-use laocoon_measure::{Floorplan, Grid};
 use laocoon_screen::rings::{DieMap, Location, RingScreening, Sensitivity, Setting};
 use laocoon_screen::{ChipVerdict, Verdict};
+use laocoon_tables::{Floorplan, Grid};
 
 use crate::screening::{chip_table, lot_facts, opening, with_ranking};
 use crate::{DataTable, Document, HeatMap, Palette, Report, Tile, significant};

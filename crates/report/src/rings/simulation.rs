@@ -1,5 +1,5 @@
-use laocoon_lab::rings::{Simulated, Trojan};
 use laocoon_screen::rings::RingScreening;
+use laocoon_simulate::rings::{Simulated, Trojan};
 use serde::Serialize;
 
 use crate::{DataTable, Document, Report};

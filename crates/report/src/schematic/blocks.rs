@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
-use laocoon_base::counted;
+use laocoon_core::counted;
 use laocoon_scan::{Gate, Role};
 
 use super::Schematic;

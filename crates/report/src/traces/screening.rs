@@ -15,7 +15,7 @@ impl Report for TraceScreening {
         let (screening, [first, end]) = (&self.screening, self.compared_samples);
         let mut facts = lot_facts(screening);
         let captures = if self.reference_captures > 0 {
-            format!(" ({})", laocoon_base::counted(self.reference_captures, "capture"))
+            format!(" ({})", laocoon_core::counted(self.reference_captures, "capture"))
         } else {
             String::new()
         };

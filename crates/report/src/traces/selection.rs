@@ -1,6 +1,6 @@
 use itertools::Itertools;
-use laocoon_detector::{Scorecard, SelectionResult};
 use laocoon_learn::validate::Metric;
+use laocoon_train::{Scorecard, SelectionResult};
 
 use crate::learning::scorecard::{baseline_cell, baseline_name, data_facts, estimate_cell, known_metrics};
 use crate::{Chart, DataTable, Document, Report, Series, Tone};

@@ -4,8 +4,8 @@ use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use laocoon_lab::traces::{Bench, SimulatedLot};
-use laocoon_measure::Progress;
+use laocoon_simulate::traces::{Bench, SimulatedLot};
+use laocoon_tables::Progress;
 use laocoon_traces::{Capture, SampleType, TraceSource, for_each_trace, write_npy_header};
 use rayon::prelude::*;
 use serde::Serialize;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use laocoon_measure::is_clean_label;
+use laocoon_tables::is_clean_label;
 use laocoon_traces::{Order, SampleType, Statistics, TraceError, TraceInfo};
 use serde::Serialize;
 

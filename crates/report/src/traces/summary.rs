@@ -1,7 +1,7 @@
 //! What `inspect` understood of some traces.
 
 use itertools::Itertools;
-use laocoon_measure::ReadError;
+use laocoon_tables::ReadError;
 use laocoon_traces::{TraceInfo, TraceSet, TraceSource, for_each_trace};
 use serde::Serialize;
 

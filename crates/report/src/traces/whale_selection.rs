@@ -1,4 +1,4 @@
-use laocoon_lab::reproduce::whale_selection::{Row, SetResult, WhaleSelection};
+use laocoon_simulate::reproduce::whale_selection::{Row, SetResult, WhaleSelection};
 
 use super::selection::convergence_chart;
 use crate::{Cell, Chart, DataTable, Document, Report, Series, significant};

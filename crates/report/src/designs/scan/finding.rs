@@ -1,7 +1,7 @@
 //! One finding, in words and as a schematic.
 
 use itertools::Itertools;
-use laocoon_base::first_few;
+use laocoon_core::first_few;
 use laocoon_netlist::Location;
 use laocoon_scan::{Effect, Finding, Gate, Payload, Proof, Scan, Trigger};
 

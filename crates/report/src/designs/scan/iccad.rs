@@ -1,6 +1,6 @@
 //! The result format of the ICCAD 2025 CAD Contest, problem A.
 
-use laocoon_base::Verdict;
+use laocoon_core::Verdict;
 use laocoon_scan::{Batch, Scan};
 
 use crate::text::printable;

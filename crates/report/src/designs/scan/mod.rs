@@ -5,7 +5,7 @@ mod iccad;
 mod sarif;
 
 use itertools::Itertools;
-use laocoon_base::{Verdict, counted, first_few};
+use laocoon_core::{Verdict, counted, first_few};
 use laocoon_scan::{Batch, Differences, Finding, Function, Scan};
 use serde::Serialize;
 

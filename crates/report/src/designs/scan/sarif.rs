@@ -3,7 +3,7 @@
 use std::path::{Component, Path};
 
 use itertools::Itertools;
-use laocoon_base::{Verdict, counted};
+use laocoon_core::{Verdict, counted};
 use laocoon_scan::{Failure, Finding, Gate, Scan};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};

@@ -1,0 +1,42 @@
+//! Verdicts on chips: which of a lot are suspect, how sure that is, and where to look.
+//!
+//! [`rings::screen`] judges ring-oscillator readings. Every method ends in a [`Screening`], and
+//! compares chips through [`population`]. Reading files and showing results happen elsewhere.
+//!
+//! ```
+//! use laocoon_tables::{Chip, Lot};
+//! use laocoon_screen::{Verdict, rings};
+//!
+//! let chip = |id: usize, speed: f64| {
+//!     let ring = |(_, ring): (usize, usize)| speed + 0.3 * ((id * 8 + ring).pow(2) as f64).sin();
+//!     Chip::new(id.to_string(), ndarray::Array2::from_shape_fn((1, 8), ring))
+//! };
+//! let mut chips: Vec<Chip> = (0..20).map(|id| chip(id, 200.0 + 0.2 * id as f64)).collect();
+//! chips.push(chip(20, 170.0));
+//! let result = rings::screen(rings::Inputs::new(Lot::new(chips)), &rings::Settings::default())?;
+//! assert_eq!(result.screening.lot.verdict, Verdict::Suspect);
+//! assert_eq!(result.screening.chips[20].verdict, Verdict::Suspect);
+//! # Ok::<(), laocoon_screen::ScreenError>(())
+//! ```
+
+mod lanes;
+pub mod population;
+mod ranks;
+pub mod rings;
+pub mod tail;
+pub mod traces;
+mod verdict;
+
+pub use laocoon_core::{FalseAlarmRate, Verdict};
+pub use verdict::{ChipVerdict, LotVerdict, Screening};
+
+/// Inputs that cannot be screened at all. Weak or doubtful ones give [`Verdict::Inconclusive`] instead.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct ScreenError(pub String);
+
+impl From<laocoon_learn::Error> for ScreenError {
+    fn from(error: laocoon_learn::Error) -> Self {
+        Self(error.to_string())
+    }
+}

@@ -1,0 +1,152 @@
+//! What every screening method ends in.
+
+use itertools::Itertools;
+use laocoon_core::{FalseAlarmRate, Verdict, counted};
+use serde::Serialize;
+use statrs::distribution::{Binomial, DiscreteCDF};
+
+/// `L` is a place: a ring, or a window of time.
+#[derive(Clone, Debug, Serialize)]
+pub struct ChipVerdict<L> {
+    pub id: String,
+    pub verdict: Verdict,
+    /// The chance that a clean chip looks this suspect; 1 where nothing could be tested.
+    pub p_value: f64,
+    /// What was seen, or why there is no verdict. Empty for a clear chip with nothing to add.
+    pub reason: String,
+    /// Most suspect first.
+    pub locations: Vec<L>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct LotVerdict {
+    pub verdict: Verdict,
+    /// The chance that a clean lot of this size looks this suspect.
+    pub p_value: f64,
+    pub reason: String,
+    pub suspect: usize,
+    pub inconclusive: usize,
+    pub clear: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Screening<L> {
+    pub lot: LotVerdict,
+    pub false_alarm: FalseAlarmRate,
+    /// False for a method that does not hold that rate.
+    pub calibrated: bool,
+    /// In the order of the input.
+    pub chips: Vec<ChipVerdict<L>>,
+    pub warnings: Vec<String>,
+}
+
+impl<L> Screening<L> {
+    /// Gives the lot its verdict, by Simes's test on the chips that have one.
+    pub fn new(chips: Vec<ChipVerdict<L>>, false_alarm: FalseAlarmRate, warnings: Vec<String>) -> Self {
+        let count = |verdict| chips.iter().filter(|chip| chip.verdict == verdict).count();
+        let [suspect, inconclusive, clear] = [Verdict::Suspect, Verdict::Inconclusive, Verdict::Clear].map(count);
+        let judged = chips.iter().filter(|chip| chip.verdict != Verdict::Inconclusive).map(|chip| chip.p_value);
+        let scaled =
+            judged.sorted_by(f64::total_cmp).zip(1..).map(|(p, rank)| p * (suspect + clear) as f64 / f64::from(rank));
+        let p_value = scaled.fold(1.0, f64::min);
+        let total = chips.len();
+        let all = counted(total, "chip");
+        let by_chance = format!("{suspect} of {all} flagged, too weakly to count against a lot of this size");
+        let by_count = Binomial::new(false_alarm.get(), total as u64).expect("the rate is a probability");
+        // Chips share their reference, so their false alarms come in runs: hence the stricter bounds.
+        let too_many = suspect as f64 > 4.0 * false_alarm.get() * total as f64
+            && by_count.sf(suspect as u64 - 1) < false_alarm.get() / 3.0;
+        let (verdict, reason) = match (suspect, inconclusive) {
+            (1.., _) if p_value <= false_alarm.get() => (Verdict::Suspect, format!("{suspect} of {all} flagged")),
+            (0, 1..) => (Verdict::Inconclusive, format!("{inconclusive} of {all} could not be judged")),
+            (_, 1..) => (Verdict::Inconclusive, format!("{inconclusive} could not be judged, and {by_chance}")),
+            (1.., 0) if too_many => (
+                Verdict::Inconclusive,
+                format!("{suspect} of {all} flagged: more than chance explains, but none strongly"),
+            ),
+            (0, 0) => (
+                Verdict::Clear,
+                if total == 1 { "its one chip is not flagged".to_owned() } else { format!("none of {all} flagged") },
+            ),
+            (_, 0) => (Verdict::Clear, by_chance),
+        };
+        Self {
+            lot: LotVerdict { verdict, p_value, reason, suspect, inconclusive, clear },
+            false_alarm,
+            calibrated: true,
+            chips,
+            warnings,
+        }
+    }
+
+    /// For a method that holds no false-alarm rate: any suspect chip makes the lot suspect.
+    pub fn uncalibrated(mut self) -> Self {
+        self.calibrated = false;
+        if self.lot.suspect > 0 {
+            self.lot.verdict = Verdict::Suspect;
+            self.lot.reason = format!(
+                "{} of {} chips flagged, by a method that flags chips in a clean lot too",
+                self.lot.suspect,
+                self.chips.len()
+            );
+        }
+        self
+    }
+
+    /// For a method whose p-values stop at `floor`: a chip down there may be far worse than it can show.
+    pub fn limited_to(mut self, floor: f64) -> Self {
+        if self.lot.verdict == Verdict::Clear
+            && self.chips.iter().any(|chip| chip.verdict == Verdict::Suspect && chip.p_value <= floor)
+        {
+            self.lot.verdict = Verdict::Inconclusive;
+            self.lot.reason = format!(
+                "{} of {} chips flagged, on too few clean chips to judge a lot of this size",
+                self.lot.suspect,
+                self.chips.len()
+            );
+        }
+        self
+    }
+
+    /// Chips with their places in the input, most suspect first.
+    pub fn ranked(&self) -> Vec<(usize, &ChipVerdict<L>)> {
+        self.chips
+            .iter()
+            .enumerate()
+            .sorted_by(|(_, a), (_, b)| a.verdict.cmp(&b.verdict).then(a.p_value.total_cmp(&b.p_value)))
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lot_verdict(first: &[(Verdict, f64)], clear: usize) -> Verdict {
+        let chip = |(verdict, p_value)| ChipVerdict::<()> {
+            id: String::new(),
+            verdict,
+            p_value,
+            reason: String::new(),
+            locations: vec![],
+        };
+        let chips = first.iter().copied().chain(std::iter::repeat_n((Verdict::Clear, 0.5), clear)).map(chip).collect();
+        Screening::new(chips, FalseAlarmRate::default(), vec![]).lot.verdict
+    }
+
+    #[test]
+    fn the_lot_allows_for_its_size() {
+        assert_eq!(lot_verdict(&[(Verdict::Suspect, 0.002)], 3), Verdict::Suspect);
+        assert_eq!(lot_verdict(&[(Verdict::Suspect, 0.002)], 99), Verdict::Clear);
+    }
+
+    #[test]
+    fn many_weak_suspects_do_not_clear_a_lot() {
+        assert_eq!(lot_verdict(&[(Verdict::Suspect, 0.009); 4], 12), Verdict::Inconclusive);
+    }
+
+    #[test]
+    fn an_unjudged_chip_neither_clears_nor_condemns_the_lot() {
+        assert_eq!(lot_verdict(&[(Verdict::Inconclusive, 1e-9)], 9), Verdict::Inconclusive);
+    }
+}

@@ -1,0 +1,241 @@
+//! From switching to the samples of an oscilloscope.
+
+use std::ops::Range;
+
+use laocoon_tables::ReadError;
+use laocoon_traces::{Block, Buffer, SampleType, TraceInfo, TraceSource};
+use ndarray::{Array1, Array2, Axis};
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
+
+use super::{Bench, Circuit, Design, Inputs, PlanError, SLOTS, Stimulus};
+use crate::random::normal;
+
+/// The height of the pulse from one flip-flop.
+const MV_PER_LOAD: f64 = 0.1;
+/// The steady current, as a level in mV.
+const LEAKAGE_MV: f64 = 10.0;
+/// In cycles: the clock edge after the cycle's start, and one slot after another.
+const FIRST_SLOT: f64 = 0.15;
+const SLOT_STEP: f64 = 0.08;
+/// A two-pole response falls by 3 dB at this frequency times its time constant.
+const BANDWIDTH_TIME: f64 = 0.1024;
+/// The traces that a circuit switches at once.
+const BATCH: usize = 64;
+
+/// A generator for one thing, such as a chip or a trace, that no other draws from.
+pub(super) fn generator(seed: u64, path: &[u64]) -> Xoshiro256PlusPlus {
+    let descend =
+        |mut parent: Xoshiro256PlusPlus, step: &u64| Xoshiro256PlusPlus::seed_from_u64(parent.random::<u64>() ^ step);
+    path.iter().fold(Xoshiro256PlusPlus::seed_from_u64(seed), descend)
+}
+
+/// A bench and a seed. The same chip number is the same die, and the same batch number the same day.
+#[derive(Clone, Copy, Debug)]
+pub struct Simulation {
+    bench: Bench,
+    seed: u64,
+}
+
+/// Traces of one chip in one batch, in mV. They are made as they are read, and are the same each time.
+pub struct Recording {
+    info: TraceInfo,
+    bench: Bench,
+    circuit: Box<dyn Circuit>,
+    cycles: usize,
+    /// The seeds of this capture and of the fixed inputs.
+    seeds: [u64; 2],
+    gain: f64,
+    offset_mv: f64,
+    clock_gain: f64,
+    /// The change in gain and in offset from the first trace to the last.
+    drift: [f64; 2],
+    /// These three are in cycles.
+    delay: f64,
+    slot_step: f64,
+    time_constant: f64,
+}
+
+/// A recording without its jitter and drift, as a normal distribution: the mean, plus each factor times a
+/// standard normal number, plus white noise. The slots' loads are taken to be independent.
+pub struct Expectation {
+    pub mean: Array1<f64>,
+    /// A row for each slot whose load varies.
+    pub factors: Array2<f64>,
+    pub noise_mv: f64,
+}
+
+impl Simulation {
+    pub fn new(bench: Bench, seed: u64) -> Result<Self, PlanError> {
+        bench.check().map(|()| Self { bench, seed })
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub fn bench(&self) -> &Bench {
+        &self.bench
+    }
+
+    pub fn record(&self, design: &dyn Design, chip: u64, batch: u64, traces: usize) -> Recording {
+        let Bench { process, batch_drift, samples, .. } = self.bench;
+        let (mut die, mut day) = (generator(self.seed, &[1, chip]), generator(self.seed, &[2, batch]));
+        let mut capture = generator(self.seed, &[3, chip, batch]);
+        let factor = |rng: &mut Xoshiro256PlusPlus, spread: f64| (spread * normal(rng)).exp();
+        let cycles = design.cycles();
+        let info = TraceInfo {
+            unit: Some("mV".into()),
+            sample_period_s: Some(cycles as f64 / self.bench.clock_hz / samples as f64),
+            ..TraceInfo::new("simulated", traces, samples, SampleType::Float32)
+        };
+        Recording {
+            gain: factor(&mut die, process) * factor(&mut day, batch_drift),
+            offset_mv: LEAKAGE_MV * (factor(&mut die, 4.0 * process) + 4.0 * batch_drift * normal(&mut day)),
+            clock_gain: factor(&mut die, 0.6 * process),
+            drift: [1.0, LEAKAGE_MV].map(|size| size * batch_drift * normal(&mut capture)),
+            delay: batch_drift * normal(&mut day),
+            slot_step: SLOT_STEP * factor(&mut die, 0.6 * process) * factor(&mut day, 0.3 * batch_drift),
+            time_constant: BANDWIDTH_TIME / self.bench.bandwidth * factor(&mut day, batch_drift),
+            circuit: design.make(&mut || factor(&mut die, 0.2 * process)),
+            seeds: [capture.random(), generator(self.seed, &[4]).random()],
+            bench: self.bench,
+            cycles,
+            info,
+        }
+    }
+}
+
+impl Recording {
+    fn loads(&self, traces: Range<usize>) -> Vec<[f64; SLOTS]> {
+        let stimulus = |trace: usize| {
+            let mut rng = generator(self.seeds[0], &[0, trace as u64]);
+            let inputs = Some(rng.random()).filter(|_| self.bench.inputs == Inputs::Random).unwrap_or(self.seeds[1]);
+            Stimulus { inputs, history: rng.random(), active: rng.random_bool(self.bench.activity) }
+        };
+        let mut loads = vec![[0.0; SLOTS]; traces.len() * self.cycles];
+        self.circuit.switch(&traces.map(stimulus).collect::<Vec<_>>(), &mut loads);
+        loads
+    }
+
+    /// The probe's response to the loads, sample by sample. Pulses fall between samples, where they are.
+    fn response(&self, loads: &[[f64; SLOTS]], jitter: f64) -> impl Iterator<Item = f64> {
+        let mut pulses: Vec<(f64, f64)> = Vec::with_capacity(loads.len() * SLOTS);
+        for (cycle, loads) in loads.iter().enumerate() {
+            let edge = cycle as f64 + FIRST_SLOT + self.delay + jitter;
+            let height = |slot: usize| {
+                loads[slot] * MV_PER_LOAD * std::f64::consts::E * if slot == 0 { self.clock_gain } else { 1.0 }
+            };
+            pulses.extend((0..SLOTS).map(|slot| (edge + slot as f64 * self.slot_step, height(slot))));
+        }
+        pulses.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let period = self.cycles as f64 / self.info.samples as f64;
+        let (step, time_constant) = (period / self.time_constant, self.time_constant);
+        let (decay, mut first_pole, mut second_pole) = ((-step).exp(), 0.0, 0.0);
+        (0..self.info.samples).map(move |sample| {
+            (first_pole, second_pole) = (first_pole * decay, (second_pole + first_pole * step) * decay);
+            while let Some((time, height)) = pulses.pop_if(|(time, _)| *time <= sample as f64 * period) {
+                let age = (sample as f64 * period - time) / time_constant;
+                let left = height * (-age).exp();
+                (first_pole, second_pole) = (first_pole + left, second_pole + left * age);
+            }
+            second_pole
+        })
+    }
+
+    fn fill(&self, first: usize, samples: &mut [f32], noise_mv: f64) {
+        let loads = self.loads(first..first + samples.len() / self.info.samples);
+        for ((samples, loads), trace) in
+            samples.chunks_mut(self.info.samples).zip(loads.chunks(self.cycles)).zip(first..)
+        {
+            let mut rng = generator(self.seeds[0], &[1, trace as u64]);
+            let elapsed = trace as f64 / self.info.traces as f64 - 0.5;
+            let (gain, offset) =
+                (self.gain * (1.0 + self.drift[0] * elapsed), self.offset_mv + self.drift[1] * elapsed);
+            for (sample, value) in
+                samples.iter_mut().zip(self.response(loads, self.bench.jitter_cycles * normal(&mut rng)))
+            {
+                *sample = (gain * value + offset + noise_mv * normal(&mut rng)) as f32;
+            }
+        }
+    }
+
+    fn matrix(&self, noise_mv: f64) -> Array2<f32> {
+        let mut samples = vec![0.0; self.info.traces * self.info.samples];
+        samples
+            .par_chunks_mut(BATCH * self.info.samples)
+            .enumerate()
+            .for_each(|(part, samples)| self.fill(part * BATCH, samples, noise_mv));
+        Array2::from_shape_vec((self.info.traces, self.info.samples), samples).expect("rows are complete")
+    }
+
+    /// A row for each trace.
+    pub fn to_matrix(&self) -> Array2<f32> {
+        self.matrix(self.bench.noise_mv)
+    }
+
+    /// The same traces without their white noise.
+    pub fn noise_free(&self) -> Array2<f32> {
+        self.matrix(0.0)
+    }
+
+    /// What a likelihood-ratio test needs, from the loads of 4096 traces.
+    pub fn expectation(&self) -> Expectation {
+        const DRAWS: usize = 4096;
+        let loads: Vec<f64> =
+            (0..DRAWS).step_by(BATCH).flat_map(|first| self.loads(first..first + BATCH).into_flattened()).collect();
+        let loads = Array2::from_shape_vec((DRAWS, self.cycles * SLOTS), loads).expect("rows are complete");
+        let trace = |loads: Vec<f64>| {
+            self.response(loads.as_chunks().0, 0.0).map(|value| self.gain * value).collect::<Array1<f64>>()
+        };
+        let mut factors = Array2::zeros((0, self.info.samples));
+        for (slot, &spread) in loads.std_axis(Axis(0), 1.0).iter().enumerate().filter(|(_, spread)| **spread > 1e-9) {
+            let alone = (0..loads.ncols()).map(|other| if other == slot { spread } else { 0.0 }).collect();
+            factors.push_row(trace(alone).view()).expect("rows are of one length");
+        }
+        let mean = trace(loads.mean_axis(Axis(0)).expect("there are draws").to_vec()) + self.offset_mv;
+        Expectation { mean, factors, noise_mv: self.bench.noise_mv }
+    }
+}
+
+impl TraceSource for Recording {
+    fn info(&self) -> &TraceInfo {
+        &self.info
+    }
+
+    fn read<'a>(&'a self, traces: Range<usize>, buffer: &'a mut Buffer) -> Result<Block<'a>, ReadError> {
+        let count = traces.len().min(BATCH).min((1_usize << 22).div_ceil(self.info.samples));
+        let samples = buffer.samples(count * self.info.samples);
+        self.fill(traces.start, samples, self.bench.noise_mv);
+        Ok(Block::new(samples, &self.info))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::traces::{Aes, AesTrojan, TrojanState};
+
+    #[test]
+    fn the_expectation_describes_the_traces() {
+        let bench = Bench { samples: 200, jitter_cycles: 0.0, batch_drift: 0.0, noise_mv: 0.5, ..Bench::default() };
+        let design = Aes::with(&[(AesTrojan::T100, TrojanState::Triggered)], 1.0);
+        let recording = Simulation::new(bench, 1).unwrap().record(&design, 0, 0, 3000);
+        let (traces, expected) = (recording.to_matrix().mapv(f64::from), recording.expectation());
+        let variance = expected.factors.pow2().sum_axis(Axis(0)) + expected.noise_mv.powi(2);
+        let scores = (traces.mean_axis(Axis(0)).unwrap() - expected.mean) / (&variance / 3000.0).sqrt();
+        assert!(scores.iter().all(|score| score.abs() < 4.5), "{scores}");
+        // Loads of one cycle are somewhat correlated, which the factors leave out.
+        assert!((traces.var_axis(Axis(0), 1.0) / variance).iter().all(|ratio| (0.75..1.35).contains(ratio)));
+    }
+
+    #[test]
+    fn a_trace_does_not_depend_on_how_it_is_read() {
+        let recording =
+            Simulation::new(Bench { samples: 64, ..Bench::default() }, 2).unwrap().record(&Aes::clean(), 1, 1, 100);
+        let mut buffer = Buffer::default();
+        let block = recording.read(70..71, &mut buffer).unwrap();
+        assert_eq!(block.stored::<f32>(0).unwrap(), recording.to_matrix().row(70).to_vec());
+    }
+}

@@ -1,0 +1,48 @@
+//! Tables and ring-oscillator readings, as people save them.
+//!
+//! [`Table`] holds any CSV, TSV or XLSX table, folder or manifest. [`Lot`] is the same input grouped
+//! into chips, and [`Floorplan`] places their rings on the die. Nothing here judges or learns.
+//!
+//! ```
+//! use laocoon_tables::{ReadOptions, Table};
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("lot.csv");
+//! std::fs::write(&path, "Lot 7\n\nChip;ro1;ro2\nA;189,2;201,2\nB;190,0;202,4\n")?;
+//! let table = Table::read(&[path], &ReadOptions::default())?;
+//! assert_eq!(table.columns(), ["ro1", "ro2"]);
+//! assert_eq!(table.values()[[1, 1]], 202.4);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+mod floorplan;
+pub mod folder;
+mod frame;
+pub mod limits;
+mod lot;
+pub mod manifest;
+mod names;
+mod options;
+mod reshape;
+mod sheet;
+mod sources;
+pub mod stats;
+mod table;
+mod text_column;
+
+pub use error::ReadError;
+pub use floorplan::{Floorplan, Grid, Placement, spacing};
+pub use frame::{Frame, Frames};
+pub use lot::{Chip, Lot, MAX_RINGS, ring_names};
+pub use names::{is_clean_label, match_columns};
+pub use options::{ChipPer, DecimalMark, Progress, ReadOptions};
+pub use table::Table;
+pub use text_column::TextColumn;
+
+/// How cells, names and row lists are spelled, for readers of other layouts.
+pub mod syntax {
+    pub use crate::manifest::{parse_rows, spell_rows};
+    pub use crate::names::{is_condition, key, role};
+    pub use crate::sheet::delimited::find_separator;
+    pub use crate::sheet::number::{decimal_mark, is_missing, is_number, parse};
+}

@@ -1,0 +1,63 @@
+//! ChipWhisperer projects: a `.cwp` lists segments, each a `.cfg` beside its NumPy arrays.
+//! Only the traces are read: the arrays of texts and keys may be pickles.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use laocoon_tables::ReadError;
+
+use super::{Cause, Contents, Input, numpy, period};
+use crate::storage::{Layout, Stored};
+
+fn settings(path: &Path) -> Result<BTreeMap<String, String>, Cause> {
+    let bytes = std::fs::read(path)?;
+    let pair = |line: &str| {
+        let (name, value) = line.split_once('=')?;
+        Some((name.trim().to_lowercase(), value.trim().trim_matches(['"', '\'']).to_owned()))
+    };
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.lines().filter_map(pair).collect())
+}
+
+pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
+    let project = settings(input.path)?;
+    let numbered = |(name, file): (&String, _)| Some((name.strip_prefix("tracefile")?.parse().ok()?, file));
+    let segments: BTreeMap<u64, &String> = project.iter().filter_map(numbered).collect();
+    if segments.is_empty() {
+        return Err("not a ChipWhisperer project with traces: it has no `tracefile0`".into());
+    }
+    let (mut contents, mut seen) = (Contents::default(), HashSet::new());
+    for (number, file) in segments {
+        if project.get(&format!("enabled{number}")).is_some_and(|enabled| enabled.eq_ignore_ascii_case("false")) {
+            contents.notes.push(format!("segment {number} is disabled, and was left out"));
+            continue;
+        }
+        let config = input.path.with_file_name("").join(file.replace('\\', "/"));
+        let segment = read_segment(&config).map_err(|cause| ReadError::new(&config, cause))?;
+        if !seen.insert(segment.path.canonicalize()?) {
+            return Err(format!("the segment {file} is listed twice, which would count its traces twice").into());
+        }
+        contents.sources.push(Arc::new(segment));
+    }
+    contents.notes.push("only the traces were read; the texts and keys are unavailable".into());
+    Ok(contents)
+}
+
+fn read_segment(config: &Path) -> Result<Stored, Cause> {
+    let settings = settings(config)?;
+    let prefix = settings.get("prefix").map_or("", String::as_str);
+    let array = config.with_file_name(format!("{prefix}traces.npy"));
+    let mut segment = numpy::open_npy(&array, false).map_err(|cause| format!("{}: {cause}", array.display()))?;
+    let declared = settings.get("numtraces").and_then(|count| count.parse().ok()).ok_or("there is no `numTraces`")?;
+    // The array grows in steps, so its last rows may be spare.
+    if declared > segment.info.traces || declared < segment.info.traces && segment.layout == Layout::Columns {
+        return Err(
+            format!("{declared} traces are declared, but {} holds {}", array.display(), segment.info.traces).into()
+        );
+    }
+    segment.info.format = "ChipWhisperer";
+    segment.info.traces = declared;
+    segment.info.sample_period_s =
+        settings.get("scopesamplerate").and_then(|rate| period(rate.parse::<f64>().ok()?.recip()));
+    Ok(segment)
+}

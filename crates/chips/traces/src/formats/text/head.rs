@@ -1,0 +1,260 @@
+//! The first lines of a text file: where its numbers start, and which way its traces run.
+
+use std::io::{BufRead, Read};
+use std::path::Path;
+
+use itertools::Itertools;
+use laocoon_tables::limits::check_width;
+use laocoon_tables::syntax::{find_separator, is_number, key, parse, role};
+use laocoon_tables::{DecimalMark, ReadError};
+
+use super::{Cause, Text, open};
+
+const LINES: usize = 200;
+const BYTES: usize = 256 << 10;
+const MAX_LINE_BYTES: u64 = 256 << 20;
+/// A time axis and eight channels.
+const SCOPE_COLUMNS: usize = 9;
+
+const TIME_NAMES: [&str; 12] =
+    ["t", "time", "times", "timens", "timeus", "timems", "second", "seconds", "x", "xaxis", "sequence", "ins"];
+const COUNT_NAMES: [&str; 5] = ["sample", "index", "n", "point", "unnamed0"];
+const CHANNEL_STEMS: [&str; 16] = [
+    "ch",
+    "channel",
+    "channela",
+    "channelb",
+    "c",
+    "ampl",
+    "amplitude",
+    "v",
+    "volt",
+    "volts",
+    "power",
+    "current",
+    "em",
+    "ref",
+    "math",
+    "trace",
+];
+const SAMPLE_STEMS: [&str; 4] = ["s", "sample", "t", "point"];
+
+pub(super) struct Head {
+    pub separator: u8,
+    /// The lines that are not blank, cut into cells, with their numbers.
+    pub lines: Vec<(usize, Vec<String>)>,
+    /// The columns that hold numbers.
+    pub numeric: Vec<usize>,
+    /// The place in `lines` of the first row of numbers.
+    pub start: usize,
+    pub names: Vec<String>,
+    pub units: Vec<String>,
+}
+
+/// Reads up to a line's end, whichever system wrote it.
+pub(super) fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> std::io::Result<bool> {
+    line.clear();
+    while (line.len() as u64) < MAX_LINE_BYTES {
+        let available = input.fill_buf()?;
+        let Some(end) = memchr::memchr2(b'\n', b'\r', available) else {
+            let count = available.len();
+            line.extend_from_slice(available);
+            input.consume(count);
+            if count == 0 {
+                return Ok(!line.is_empty());
+            }
+            continue;
+        };
+        line.extend_from_slice(&available[..end]);
+        let carriage_return = available[end] == b'\r';
+        input.consume(end + 1);
+        if carriage_return && input.fill_buf()?.starts_with(b"\n") {
+            input.consume(1);
+        }
+        return Ok(true);
+    }
+    Err(std::io::Error::other(format!("a line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)))
+}
+
+/// Cuts a line at the separators that are outside quotes.
+pub(super) fn cells(line: &str, separator: u8) -> impl Iterator<Item = &str> {
+    let mut quoted = false;
+    let cut = line.split(move |c| {
+        quoted ^= c == '"';
+        c == char::from(separator) && !quoted
+    });
+    cut.filter(move |cell| separator != b' ' || !cell.is_empty()).map(|cell| cell.trim().trim_matches('"').trim())
+}
+
+/// A name without its digits: `s` for `S_12`.
+pub(super) fn stem(name: &str) -> String {
+    key(name).trim_end_matches(|c: char| c.is_ascii_digit()).to_owned()
+}
+
+/// Whether a header counts samples, as `s0, s1, …` does.
+pub(super) fn names_samples(names: &[String]) -> bool {
+    let counts_a_sample = |name: &&String| SAMPLE_STEMS.contains(&stem(name).as_str()) && stem(name) != key(name);
+    2 * names.iter().filter(counts_a_sample).count() > names.iter().filter(|name| role(name).is_none()).count()
+}
+
+/// The step of values that rise evenly, allowing for their rounding in print.
+pub(super) fn even_step(values: &[f64]) -> Option<f64> {
+    let step = (values.last()? - values.first()?) / (values.len() - 1) as f64;
+    (step > 0.0 && values.iter().tuple_windows().all(|(a, b)| (b - a - step).abs() < 0.3 * step)).then_some(step)
+}
+
+fn cell(cells: &[String], column: usize) -> &str {
+    cells.get(column).map_or("", String::as_str)
+}
+
+impl Head {
+    pub fn read(path: &Path) -> Result<Self, Cause> {
+        let (mut input, mut line) = (open(path)?.take(4 * MAX_LINE_BYTES), Vec::new());
+        let (mut texts, mut size, mut number) = (Vec::new(), 0, 0);
+        while texts.len() < LINES && (size < BYTES || texts.len() < 3) && read_line(&mut input, &mut line)? {
+            number += 1;
+            check_width(&line).map_err(|cause| ReadError::at(path, number, cause))?;
+            if line.starts_with(b"\x1f\x8b") {
+                return Err("the file is compressed; unpack it first".into());
+            }
+            if line.contains(&0) {
+                return Err("this is neither text nor a known kind of trace file".into());
+            }
+            if line.iter().any(|byte| !b" \t,;".contains(byte)) {
+                size += line.len();
+                texts.push((number, String::from_utf8_lossy(&line).into_owned()));
+            }
+        }
+        if texts.is_empty() {
+            return Err("the file is empty".into());
+        }
+        let mut separator = find_separator(&texts.iter().map(|(_, text)| text).join("\n"));
+        // One column of numbers with decimal commas is not two columns of whole numbers.
+        let fraction = |text: &str| {
+            text.split_once(',').is_some_and(|(_, rest)| rest.len() > 1 && rest.starts_with('0') && is_number(text))
+        };
+        if separator == b','
+            && texts.iter().any(|(_, text)| fraction(text))
+            && !texts.iter().any(|(_, text)| text.contains('.'))
+        {
+            separator = b';';
+        }
+        let lines = texts
+            .iter()
+            .map(|(number, text)| (*number, cells(text, separator).map(str::to_owned).collect_vec()))
+            .collect_vec();
+        let has_numbers = |(_, cells): &&(usize, Vec<String>)| cells.iter().any(|cell| is_number(cell));
+        let tail = lines[lines.len() / 2..].iter().filter(has_numbers).rev().take(9).collect_vec();
+        let holds_numbers =
+            |&column: &usize| 2 * tail.iter().filter(|(_, cells)| is_number(cell(cells, column))).count() > tail.len();
+        let numeric =
+            (0..tail.iter().map(|(_, cells)| cells.len()).max().unwrap_or(0)).filter(holds_numbers).collect_vec();
+        // A row whose first number is there counts, so that a damaged first row is reported and not skipped.
+        let is_data =
+            |(_, cells): &(usize, Vec<String>)| numeric.first().is_some_and(|&column| is_number(cell(cells, column)));
+        let heads_time = |cells: &[String]| {
+            numeric.first().is_some_and(|&column| TIME_NAMES.contains(&key(cell(cells, column)).as_str()))
+        };
+        let has_sample = |cells: &[String]| numeric.last().is_some_and(|&column| is_number(cell(cells, column)));
+        let mut start = lines.iter().position(is_data).unwrap_or(1);
+        // So does one whose time is damaged, right below the header.
+        start -= usize::from(start >= 2 && heads_time(&lines[start - 2].1) && has_sample(&lines[start - 1].1));
+        let spans = |cells: &&Vec<String>| numeric.last().is_none_or(|&column| !cell(cells, column).is_empty());
+        let above = lines[..start].iter().rev().take(2).map(|(_, cells)| cells).take_while(spans).collect_vec();
+        let has_units =
+            |units: &[String], names: &[String]| heads_time(names) || heads_time(units) && key(&names[0]) == "source";
+        let (names, units) = match above[..] {
+            [units, names] if has_units(units, names) => (names.clone(), units.clone()),
+            [names, ..] => (names.clone(), Vec::new()),
+            [] => Default::default(),
+        };
+        Ok(Self { separator, lines, numeric, start, names, units })
+    }
+
+    pub fn name(&self, column: usize) -> &str {
+        cell(&self.names, column).trim_start_matches(['#', ' '])
+    }
+
+    /// From a row of units, or from brackets after the name.
+    pub fn unit(&self, column: usize) -> Option<&str> {
+        let bracketed = self.name(column).rsplit_once(['(', '[', '（']).map(|(_, unit)| unit);
+        let unit = Some(cell(&self.units, column)).filter(|unit| !unit.is_empty()).or(bracketed)?;
+        Some(unit.trim_matches(['(', ')', '[', ']', '）', ' ']))
+    }
+
+    pub fn column(&self, column: usize) -> impl Iterator<Item = &str> {
+        self.lines[self.start..].iter().map(move |(_, cells)| cell(cells, column))
+    }
+
+    /// The value beside a name in the preamble, or below it, as Rigol writes.
+    pub fn setting(&self, names: &[&str]) -> Option<&str> {
+        let named = |text: &String| names.contains(&key(text).as_str());
+        let below = self.names.iter().position(named).map(|column| cell(&self.units, column));
+        let beside =
+            || self.lines.iter().find_map(|(_, cells)| cells.iter().take(8).skip_while(|text| !named(text)).nth(1));
+        below.or_else(|| beside().map(String::as_str)).filter(|value| !value.is_empty())
+    }
+
+    pub fn is_named_time(&self, column: usize) -> bool {
+        [self.name(column), cell(&self.units, column)].iter().any(|name| TIME_NAMES.contains(&key(name).as_str()))
+    }
+
+    pub fn step(&self, column: usize) -> Option<f64> {
+        let number = |text| parse(text, DecimalMark::Point).or_else(|| parse(text, DecimalMark::Comma));
+        even_step(&self.column(column).take(16).map_while(number).collect_vec())
+    }
+
+    /// The column of times or of sample numbers.
+    pub fn axis(&self) -> Option<usize> {
+        let (last, others) = self.numeric.split_last()?;
+        let counts = |&column: &usize| COUNT_NAMES.contains(&key(self.name(column)).as_str());
+        let rises = |&column: &usize| self.lines.len() - self.start > 3 && self.step(column).is_some();
+        let first = || others.first().copied().filter(|column| counts(column) || rises(column));
+        let at_the_end =
+            Some(*last).filter(|column| !others.is_empty() && self.is_named_time(*column) && rises(column));
+        others.iter().copied().take(3).find(|&column| self.is_named_time(column)).or(at_the_end).or_else(first)
+    }
+
+    /// An axis that is surely time, and no count of rows.
+    fn has_times(&self) -> bool {
+        self.axis().is_some_and(|axis| self.is_named_time(axis) || self.step(axis).is_some_and(|step| step < 0.5))
+    }
+
+    fn has_owners(&self) -> bool {
+        self.names.iter().any(|name| role(name).is_some_and(|(role, _)| ["chip", "label", "batch"].contains(&role)))
+    }
+
+    pub fn runs_down_columns(&self) -> bool {
+        let (width, height) = (self.numeric.len(), self.lines.len() - self.start);
+        let tall = width == 1 || width <= SCOPE_COLUMNS && height >= 32;
+        width > 0 && !self.has_owners() && !names_samples(&self.names) && (tall || self.has_times())
+    }
+
+    pub fn classify(&self) -> Text {
+        let lists_files =
+            |cells: &[String]| cells.iter().any(|name| role(name).is_some_and(|(role, _)| role == "file"));
+        if self.numeric.len() <= 4 && self.lines.iter().take(8).any(|(_, cells)| lists_files(cells)) {
+            return Text::Manifest;
+        }
+        let is_channel = |&column: &usize| {
+            let stem = stem(self.name(column));
+            let in_hertz = self.unit(column).is_some_and(|unit| unit.to_lowercase().ends_with("hz"));
+            Some(column) != self.axis() && !in_hertz && (stem.is_empty() || CHANNEL_STEMS.contains(&stem.as_str()))
+        };
+        let from_a_scope = self.runs_down_columns() && self.has_times() && self.numeric.iter().any(is_channel);
+        // No frequency is negative.
+        let bare_trace = self.names.is_empty()
+            && self.numeric.len() == 1
+            && self.column(self.numeric[0]).any(|cell| cell.starts_with('-'));
+        if from_a_scope || bare_trace {
+            Text::Export
+        } else if self.numeric.len() > SCOPE_COLUMNS
+            // A gap in the first row of numbers moves `start` down.
+            && self.lines.iter().take(self.start).any(|(_, cells)| cells.len() > SCOPE_COLUMNS && names_samples(cells))
+        {
+            Text::TraceRows
+        } else {
+            Text::Numbers
+        }
+    }
+}

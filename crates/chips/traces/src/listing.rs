@@ -1,0 +1,140 @@
+//! From the paths that a user gave to a list of files, and what their places say of them.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use laocoon_tables::{ReadError, ReadOptions, Table, folder, manifest};
+
+use crate::formats::{Text, classify_text, extension, is_binary};
+
+/// In order of preference: beside traces in one of these, files in a later one are notes.
+const TEXT_EXTENSIONS: [&[&str]; 2] = [&["csv", "tsv", "xlsx"], &["txt", "dat"]];
+const MAX_DEPTH: usize = 4;
+
+/// A file, or some of its traces.
+#[derive(Clone, Default)]
+pub(crate) struct Entry {
+    pub file: PathBuf,
+    /// A manifest's `rows`, and an error that points at that line.
+    pub rows: Option<(String, ReadError)>,
+    /// A manifest's `chip`, `label` and `batch`.
+    pub owners: [Option<String>; 3],
+    /// The folder that stands for the chip, and the one for the batch, if the file holds a single trace.
+    pub folders: (PathBuf, Option<String>),
+}
+
+/// What the first input holds. A binary file counts as an export.
+fn first_kind(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Option<Text> {
+    let file = list(paths.get(..1)?, options, &mut Vec::new()).ok()?.into_iter().next()?.file;
+    Some(if is_binary(&file) || crate::Statistics::is_saved(&file) {
+        Text::Export
+    } else {
+        classify_text(&file, options)
+    })
+}
+
+/// Whether these inputs say for themselves that they hold traces, and not ring frequencies.
+pub fn looks_like_traces(paths: &[impl AsRef<Path>], options: &ReadOptions) -> bool {
+    matches!(first_kind(paths, options), Some(Text::Export | Text::TraceRows))
+}
+
+/// Whether they hold traces in another form than a table with a row for each.
+pub fn needs_trace_reader(paths: &[impl AsRef<Path>], options: &ReadOptions) -> bool {
+    first_kind(paths, options) == Some(Text::Export)
+}
+
+pub(crate) fn list(
+    paths: &[impl AsRef<Path>],
+    options: &ReadOptions,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Entry>, ReadError> {
+    let mut entries = Vec::new();
+    for path in paths.iter().map(AsRef::as_ref) {
+        if is_manifest(path, options) {
+            list_manifest(path, options, notes, &mut entries)?;
+        } else {
+            entries.extend(list_path(path, options, notes)?);
+        }
+    }
+    Ok(entries)
+}
+
+fn is_manifest(path: &Path, options: &ReadOptions) -> bool {
+    path.is_file() && !is_binary(path) && classify_text(path, options) == Text::Manifest
+}
+
+fn list_path(path: &Path, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Vec<Entry>, ReadError> {
+    if !path.is_dir() {
+        return Ok(vec![Entry { file: path.to_owned(), folders: (path.with_file_name(""), None), ..Entry::default() }]);
+    }
+    let (mut files, mut others) = (Vec::new(), Vec::new());
+    walk(path, 0, options, &mut files, &mut others)?;
+    notes.extend(folder::left_out(path, &others));
+    if files.is_empty() {
+        return Err(ReadError::new(path, "there is no file of traces here"));
+    }
+    let entry = |file: PathBuf| {
+        let mut below = file.parent().and_then(|folder| folder.strip_prefix(path).ok()).into_iter().flatten();
+        let chip = path.join(below.next().unwrap_or_default());
+        let batch = Some(below.map(|name| name.to_string_lossy()).join("/")).filter(|batch| !batch.is_empty());
+        Entry { file, folders: (chip, batch), ..Entry::default() }
+    };
+    Ok(files.into_iter().map(entry).collect())
+}
+
+pub(crate) fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A folder's trace files in natural order. Only a folder that has none is searched deeper.
+fn walk(
+    folder: &Path,
+    depth: usize,
+    options: &ReadOptions,
+    files: &mut Vec<PathBuf>,
+    others: &mut Vec<PathBuf>,
+) -> Result<(), ReadError> {
+    let paths = folder::contents(folder)?;
+    let has_folders = paths.iter().any(|path| path.is_dir());
+    let rank = |path: &PathBuf| match extension(path).as_str() {
+        _ if path.is_dir() => Some(3).filter(|_| depth < MAX_DEPTH),
+        "cwp" => Some(0),
+        _ if is_binary(path) => Some(1),
+        // In a folder of many files, only one named like a manifest is opened to see if it is one.
+        _ if name(path).to_lowercase().starts_with("readme")
+            || (paths.len() < 64 || name(path).to_lowercase().contains("manifest")) && is_manifest(path, options) =>
+        {
+            None
+        }
+        extension => TEXT_EXTENSIONS
+            .iter()
+            .position(|known| known.contains(&extension))
+            .map(|place| 2 + place * (1 + usize::from(has_folders))),
+    };
+    let ranks = paths.iter().map(rank).collect_vec();
+    let best = ranks.iter().flatten().min().copied();
+    for (path, rank) in paths.into_iter().zip(ranks) {
+        match (rank.is_some() && rank == best, path.is_dir()) {
+            (true, true) => walk(&path, depth + 1, options, files, others)?,
+            (true, false) => files.push(path),
+            (false, _) => others.push(path),
+        }
+    }
+    Ok(())
+}
+
+fn list_manifest(
+    path: &Path,
+    options: &ReadOptions,
+    notes: &mut Vec<String>,
+    entries: &mut Vec<Entry>,
+) -> Result<(), ReadError> {
+    let manifest = Table::read_sheet(path, &ReadOptions::default())?;
+    for listed in manifest::list(&manifest)? {
+        let cell = |name| listed.cell(name).map(str::to_owned);
+        let (rows, owners) = (cell("rows").map(|rows| (rows, listed.error(""))), ["chip", "label", "batch"].map(cell));
+        let files = list_path(&listed.path, options, notes)?.into_iter();
+        entries.extend(files.map(|entry| Entry { rows: rows.clone(), owners: owners.clone(), ..entry }));
+    }
+    Ok(())
+}

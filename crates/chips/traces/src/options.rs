@@ -1,0 +1,20 @@
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use laocoon_tables::ReadOptions;
+
+use crate::TraceSource;
+
+/// What a file of traces cannot always say for itself.
+#[derive(Clone, Default)]
+pub struct TraceOptions {
+    /// The channel, array or dataset to read in a file that has several: its name, or its place from 1.
+    pub channel: Option<String>,
+    /// Take the first of several channels where none is named. For previews only: it may be the trigger line.
+    pub any_channel: bool,
+    /// For tables. Its `transpose` also says that an array's columns are its traces.
+    pub table: ReadOptions,
+    /// The samples of those of `table.frames` that are bare arrays.
+    pub arrays: HashMap<PathBuf, Arc<dyn TraceSource>>,
+}

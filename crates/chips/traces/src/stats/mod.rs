@@ -1,0 +1,146 @@
+//! One-pass statistics for each sample, which merge across threads, files and machines.
+
+mod moments;
+mod shards;
+mod sums;
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+
+use itertools::Itertools;
+use laocoon_tables::{Progress, ReadError};
+use serde::{Deserialize, Serialize};
+
+pub use moments::{Moments, Order};
+pub use shards::Shard;
+
+use crate::{TraceError, TraceSet, TraceSource};
+
+const FORMAT: &str = "laocoon-trace-statistics";
+const VERSION: u32 = 1;
+const MAX_FILE_BYTES: u64 = 4 << 30;
+
+/// The moments of named groups of traces.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Statistics {
+    format: String,
+    version: u32,
+    groups: BTreeMap<String, Moments>,
+}
+
+/// A group for each label. Traces without one are grouped by chip.
+struct Labels<'a> {
+    traces: &'a TraceSet,
+    names: Vec<String>,
+    of_runs: Vec<usize>,
+}
+
+impl<'a> Labels<'a> {
+    fn of(traces: &'a TraceSet) -> Self {
+        let mut names = indexmap::IndexSet::new();
+        let owners = traces.runs().iter().map(|run| &run.owners);
+        let of_runs = owners.map(|owners| names.insert_full(owners.label.as_ref().unwrap_or(&owners.chip)).0).collect();
+        Self { traces, names: names.into_iter().cloned().collect_vec(), of_runs }
+    }
+
+    fn group_of(&self, trace: usize) -> usize {
+        self.of_runs[self.traces.runs().partition_point(|run| run.first <= trace) - 1]
+    }
+}
+
+impl Statistics {
+    /// Reads every trace once. `group_of` gives each trace's place in `names`.
+    pub fn new(
+        source: &dyn TraceSource,
+        names: &[String],
+        group_of: &(dyn Fn(usize) -> usize + Sync),
+        order: Order,
+        progress: Progress,
+    ) -> Result<Self, ReadError> {
+        let all = 0..source.info().traces;
+        Ok(Self::named(names, sums::by_group(source, all, names.len(), group_of, order, progress)?))
+    }
+
+    fn named(names: &[String], Shard(moments): Shard) -> Self {
+        let groups = names.iter().cloned().zip(moments).filter_map(|(name, moments)| Some((name, moments?))).collect();
+        Self { format: FORMAT.to_owned(), version: VERSION, groups }
+    }
+
+    /// A group for each label. Traces without one are grouped by chip.
+    pub fn by_label(traces: &TraceSet, order: Order, progress: Progress) -> Result<Self, ReadError> {
+        let labels = Labels::of(traces);
+        Self::new(traces, &labels.names, &|trace| labels.group_of(trace), order, progress)
+    }
+
+    pub fn groups(&self) -> &BTreeMap<String, Moments> {
+        &self.groups
+    }
+
+    /// Adds other traces' statistics, as if all had been read together. The lower order is kept.
+    pub fn merge(&mut self, other: Self) -> Result<(), TraceError> {
+        let lengths = self.groups.values().chain(other.groups.values()).map(|group| group.mean().len());
+        if let Err(Some((a, b))) = lengths.into_iter().all_equal_value() {
+            return Err(TraceError::Unfit(format!("statistics of {a} samples cannot be merged with those of {b}")));
+        }
+        for (name, moments) in other.groups {
+            match self.groups.get_mut(&name) {
+                Some(own) => own.merge(&moments),
+                None => drop(self.groups.insert(name, moments)),
+            }
+        }
+        Ok(())
+    }
+
+    /// For each sample, the variance of the groups' means over the mean variance within groups, both weighted
+    /// by the groups' sizes. Zero where nothing varies.
+    pub fn signal_to_noise(&self) -> Vec<f64> {
+        let Some(all) = self.groups.values().cloned().reduce(Moments::merged) else { return Vec::new() };
+        let ratio = |(sample, mean): (usize, &f64)| {
+            let signal: f64 =
+                self.groups.values().map(|group| group.count() as f64 * (group.mean()[sample] - mean).powi(2)).sum();
+            let noise: f64 = self.groups.values().map(|group| group.count() as f64 * group.central(2, sample)).sum();
+            if signal == 0.0 { 0.0 } else { signal / noise }
+        };
+        all.mean().iter().enumerate().map(ratio).collect()
+    }
+
+    /// Whether a file is named as saved statistics are.
+    pub fn is_saved(path: &Path) -> bool {
+        crate::formats::extension(path) == "json"
+    }
+
+    pub fn save(&self, output: &mut dyn Write) -> std::io::Result<()> {
+        Ok(serde_json::to_writer(output, self)?)
+    }
+
+    pub fn load(path: &Path) -> Result<Self, ReadError> {
+        #[derive(Deserialize)]
+        struct Stamp {
+            format: String,
+            version: u32,
+        }
+        if std::fs::metadata(path).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
+            return Err(ReadError::new(path, "the file is larger than the limit of 4 GiB for statistics"));
+        }
+        let bytes = std::fs::read(path).map_err(|error| ReadError::new(path, error))?;
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let stamp = serde_json::from_slice::<Stamp>(bytes).ok().filter(|stamp| stamp.format == FORMAT);
+        let version = stamp.ok_or_else(|| ReadError::new(path, "not a whole file of trace statistics"))?.version;
+        if version != VERSION {
+            return Err(ReadError::new(
+                path,
+                format!("the file is of version {version}, and this program reads {VERSION}"),
+            ));
+        }
+        let loaded: Self = serde_json::from_slice(bytes).map_err(|error| ReadError::at(path, error.line(), error))?;
+        let groups = || loaded.groups.values();
+        if loaded.groups.is_empty()
+            || !groups().all(Moments::is_sound)
+            || !groups().map(|group| group.mean().len()).all_equal()
+        {
+            return Err(ReadError::new(path, "the statistics are damaged"));
+        }
+        Ok(loaded)
+    }
+}

@@ -1,0 +1,162 @@
+//! Training a network on traces that stay on disk. Memory grows by a few numbers a trace.
+
+use std::sync::Arc;
+
+use itertools::{Itertools, izip};
+use laocoon_learn::neural::{self, Monitor, Network, Rows};
+use laocoon_learn::validate::{Outcomes, Scheme, Split};
+use laocoon_learn::{Choice, ClassWeight, Features, Method, Pipeline, Recipe, derive_seed, train_network};
+use laocoon_tables::Table;
+use laocoon_traces::{Preprocessing, TraceSet, TraceSource, for_each_trace};
+use ndarray::Array2;
+
+use super::{Detector, Provenance, TrainOptions, calibration};
+use crate::columns::Column;
+use crate::error::{Result, in_file};
+use crate::evaluation::Scorecard;
+use crate::labelled::{LabelOptions, Labelled};
+use crate::missing::Filled;
+
+/// One split tests and calibrates the network, as five more passes over so many traces would cost too much.
+const SET_ASIDE: Scheme = Scheme::HoldOut { test_share: 0.15, repeats: 1 };
+/// Two sums that stand in for a trace where rows are grouped: traces that agree in both are duplicates.
+const SKETCH: [&str; 2] = ["sum of the trace", "weighted sum of the trace"];
+
+/// Labelled traces that have been read through once.
+pub struct Streamed {
+    traces: TraceSet,
+    sketch: Labelled,
+    /// Each sample's lowest value, and its highest.
+    range: Features<'static>,
+    checksum: u32,
+}
+
+/// Some of the traces, by their numbers.
+struct Chosen<'a>(&'a TraceSet, &'a [usize]);
+
+impl Rows for Chosen<'_> {
+    fn count(&self) -> usize {
+        self.1.len()
+    }
+
+    fn columns(&self) -> usize {
+        self.0.info().samples
+    }
+
+    fn row<'a>(&'a self, index: usize, buffer: &'a mut [f64]) -> neural::Result<&'a [f64]> {
+        let read = for_each_trace(self.0, self.1[index]..self.1[index] + 1, |_, trace| buffer.copy_from_slice(trace));
+        read.map_err(|error| neural::Error::Storage(error.to_string()))?;
+        Ok(buffer)
+    }
+}
+
+impl Streamed {
+    /// The network of a recipe that is one network and nothing else. Other recipes need all rows in memory.
+    pub fn network_of(recipe: &Recipe) -> Option<&Network> {
+        let pipeline = &recipe.candidates.iter().exactly_one().ok()?.pipeline;
+        let Method::Network(network) = &pipeline.method else { return None };
+        (*pipeline == Pipeline { class_weight: pipeline.class_weight, ..Pipeline::bare(network.clone()) })
+            .then_some(network)
+    }
+
+    /// `traces` have been through `preprocessing`.
+    pub fn new(traces: TraceSet, preprocessing: Preprocessing, options: LabelOptions) -> Result<Self> {
+        let (count, samples) = (traces.info().traces, traces.info().samples);
+        let (mut lows, mut highs) = (vec![f64::MAX; samples], vec![f64::MIN; samples]);
+        let weights = (0..samples).map(|sample| (sample as f64).sin()).collect_vec();
+        let mut sums = Array2::zeros((count, SKETCH.len()));
+        for_each_trace(&traces, 0..count, |number, trace| {
+            izip!(&mut lows, &mut highs, &*trace)
+                .for_each(|(low, high, &value)| (*low, *high) = (low.min(value), high.max(value)));
+            sums[[number, 0]] = trace.iter().sum::<f64>();
+            sums[[number, 1]] = izip!(&*trace, &weights).map(|(value, weight)| value * weight).sum::<f64>();
+        })?;
+        let names = SKETCH.map(str::to_owned).to_vec();
+        let table = Table::new(names.clone(), sums, traces.texts()).read_from(traces.file(), traces.notes.clone());
+        let mut sketch =
+            Labelled::new(&table, &LabelOptions { keep: names, ..options })?.with_preprocessing(Some(preprocessing));
+        if sketch.data.rows() < count {
+            return Err(in_file(
+                traces.file(),
+                format!(
+                    "{} traces have no label; label them, or leave them out of the manifest",
+                    count - sketch.data.rows()
+                ),
+            ));
+        }
+        sketch.summary.columns = samples;
+        let range = Features::from_rows([lows, highs].concat(), samples)?;
+        Ok(Self { checksum: super::checksum(&sketch.data), traces, sketch, range })
+    }
+
+    pub fn with_monitor(self, monitor: Arc<dyn Monitor>) -> Self {
+        Self { sketch: self.sketch.with_monitor(monitor), ..self }
+    }
+
+    /// Trains the network of [`Self::network_of`].
+    pub fn train(&self, recipe: &Recipe, options: TrainOptions) -> Result<Detector> {
+        self.fit(recipe, options).map_err(|error| self.sketch.failure(&recipe.name, error))
+    }
+
+    fn fit(
+        &self,
+        recipe: &Recipe,
+        TrainOptions { seed, validate, .. }: TrainOptions,
+    ) -> laocoon_learn::Result<Detector> {
+        let Self { traces, sketch, .. } = self;
+        let unfit = laocoon_learn::Error::Setting {
+            name: "model",
+            expected: "one network with no other step, to stream its rows",
+        };
+        let (settings, winner, data) = (Self::network_of(recipe).ok_or(unfit)?, &recipe.candidates[0], &sketch.data);
+        let whole = || Split { train: (0..data.rows()).collect(), test: Vec::new() };
+        let split = (validate && sketch.untestable().is_none())
+            .then(|| SET_ASIDE.splits(data, derive_seed(seed, 1)))
+            .transpose()?;
+        let has_every_class =
+            |split: &Split| split.train.iter().map(|&row| data.labels()[row]).unique().count() == data.classes();
+        let Split { train, test } = split.into_iter().flatten().find(has_every_class).unwrap_or_else(whole);
+        let mut warnings = sketch.warnings.clone();
+        if validate && test.is_empty() {
+            let cause = sketch.untestable().unwrap_or_else(|| "too few groups hold each class".to_owned());
+            warnings.push(format!("The model is neither tested nor calibrated: {cause}."));
+        }
+
+        let targets = data.select_rows(&train)?.0.watched_like(data);
+        let targets = if winner.pipeline.class_weight == ClassWeight::Balanced { targets.balanced()? } else { targets };
+        let network = train_network(settings, &Chosen(traces, &train), &targets, seed)?;
+        let logits = network.logits(&Chosen(traces, &test))?;
+        if !logits.iter().all(|logit| logit.is_finite()) {
+            return Err(laocoon_learn::Error::Numeric("scoring"));
+        }
+        let scores = Array2::from_shape_fn((test.len(), data.classes()), |(row, class)| {
+            logits[row * data.classes() + class].into()
+        });
+        let mut outcomes = Outcomes::new(data.classes());
+        outcomes.add(data, &test, scores.view());
+
+        let provenance = Provenance {
+            laocoon_version: env!("CARGO_PKG_VERSION").to_owned(),
+            seed,
+            data: sketch.summary.clone(),
+            data_checksum: self.checksum,
+            class_weights: sketch.class_weights.clone(),
+            recipe: recipe.clone(),
+            choice: Choice { winner: winner.clone(), trials: Vec::new() },
+            rows_set_aside: test.len(),
+            held_out: (!test.is_empty()).then(|| Scorecard::new(&outcomes, &sketch.summary, seed)),
+            hosts: None,
+            selector: None,
+            preprocessing: sketch.preprocessing.clone(),
+            warnings,
+        };
+        Ok(Detector {
+            provenance,
+            columns: Column::all(&traces.sample_names(), &self.range),
+            unread_columns: Vec::new(),
+            calibration: calibration(sketch, &outcomes),
+            model: Filled::new(network.mean_row().to_vec(), network.into()),
+            known_designs: None,
+        })
+    }
+}

@@ -1,0 +1,31 @@
+use std::fmt::Display;
+use std::path::Path;
+
+use laocoon_core::{counted, first_few};
+use laocoon_tables::ReadError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A table or a model file is at fault.
+    #[error(transparent)]
+    Input(#[from] ReadError),
+    #[error(transparent)]
+    Traces(#[from] laocoon_traces::TraceError),
+    #[error(transparent)]
+    Learn(#[from] laocoon_learn::Error),
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+pub(crate) fn in_file(file: &Path, cause: impl Display) -> Error {
+    ReadError { file: file.to_owned(), place: None, cause: cause.to_string() }.into()
+}
+
+/// The first few names in backticks, and how many more there are.
+pub(crate) fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
+    first_few(names.into_iter().map(|name| format!("`{name}`")), 4)
+}
+
+pub(crate) fn rows(count: usize) -> String {
+    counted(count, "row")
+}

@@ -1,0 +1,300 @@
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use itertools::{Either, Itertools};
+use laocoon_learn::Dataset;
+use laocoon_learn::neural::Monitor;
+use laocoon_select::Selector;
+use laocoon_tables::{Table, TextColumn, is_clean_label};
+use laocoon_traces::Preprocessing;
+use serde::{Deserialize, Serialize};
+
+use crate::augmentation::SYNTHETIC;
+use crate::classes::Classes;
+use crate::columns::{as_text, gather};
+use crate::error::{Error, Result, in_file, listed, rows};
+use crate::giveaways::{measured_columns, warn_of_telling_texts};
+use crate::grouping::{SplitBy, group};
+use crate::hosts::hosts_of;
+
+/// How to read the classes and groups of a table.
+#[derive(Clone, Debug, Default)]
+pub struct LabelOptions {
+    /// The column of labels, if it is not `label`.
+    pub label: Option<String>,
+    /// The labels that mean no Trojan, if they are not the usual ones.
+    pub clean: Vec<String>,
+    pub split_by: SplitBy,
+    /// Columns to learn from even if they look like a row count or a copy of the label.
+    pub keep: Vec<String>,
+    /// A weight for the rows of each label named; other rows have 1.
+    pub class_weights: Vec<(String, f64)>,
+}
+
+/// What a table held.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DataSummary {
+    pub source: String,
+    pub rows: usize,
+    pub columns: usize,
+    pub classes: Classes,
+    pub rows_per_class: Vec<usize>,
+    /// What is kept on one side of a split: `chip`, `batch`, `row` or another column.
+    pub split_by: String,
+    pub groups: usize,
+    pub duplicate_rows: usize,
+    /// Columns from which the label can be read off.
+    pub give_away_columns: Vec<String>,
+}
+
+/// A table ready to learn from.
+#[derive(Clone, Debug)]
+pub struct Labelled {
+    pub(crate) file: PathBuf,
+    pub(crate) columns: Vec<String>,
+    /// Numeric columns that are not learned from.
+    pub(crate) unread_columns: Vec<String>,
+    /// Empty cells hold [`MISSING`](crate::missing::MISSING).
+    pub(crate) data: Dataset<'static>,
+    pub(crate) chips: Option<TextColumn>,
+    pub(crate) class_weights: Vec<(String, f64)>,
+    pub(crate) summary: DataSummary,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) label_column: String,
+    pub(crate) splits_by_default: bool,
+    /// Each row's host, if the rows are designs.
+    pub(crate) hosts: Option<Vec<usize>>,
+    pub(crate) synthetic_rows: usize,
+    /// The table without its synthetic rows, if it has some and the rest can be learned from.
+    pub(crate) real: Option<Box<Self>>,
+    pub(crate) selector: Option<Selector>,
+    /// What was done to the traces, if the rows are traces.
+    pub(crate) preprocessing: Option<Preprocessing>,
+    pub(crate) delegate: Option<Arc<dyn crate::Delegate>>,
+}
+
+impl Labelled {
+    pub fn new(table: &Table, options: &LabelOptions) -> Result<Self> {
+        let mut warnings = table.notes().to_vec();
+        let label_name = options.label.as_deref().unwrap_or_else(|| usual_label_column(table, &mut warnings));
+        let table = &*with_labels(table, label_name, &mut warnings)?;
+        let (label_column, label_place) = named_column(table, label_name)?;
+        let (classes, labels) =
+            Classes::of(&label_column, &options.clean).map_err(|cause| in_file(table.file(), cause))?;
+        if !classes.has_clean {
+            warnings.push(format!("None of the labels {} is known to mean no Trojan, so there are no false-alarm figures or Trojan scores. Name it with --clean.", listed(&classes.names)));
+        }
+        let named_groups = match &options.split_by {
+            SplitBy::Column(name) => Some(named_column(table, name)?),
+            _ => None,
+        };
+        let taken = [label_place, named_groups.as_ref().and_then(|(_, place)| *place)];
+        let mut give_away_columns = Vec::new();
+        let places = measured_columns(table, &labels, &taken, &options.keep, &mut give_away_columns, &mut warnings)?;
+        warn_of_telling_texts(table, &label_column, &labels, &mut give_away_columns, &mut warnings);
+        let features = gather(table, &places, &mut warnings)?;
+        if features.iter().all_equal() {
+            return Err(in_file(table.file(), laocoon_learn::Error::NoVariation));
+        }
+        let group_columns = match options.split_by {
+            SplitBy::ChipAndBatch => {
+                table.chip().into_iter().chain(table.batch().filter(|batch| batch.levels().len() > 1)).collect()
+            }
+            _ => named_groups.iter().map(|(column, _)| column).collect_vec(),
+        };
+        if options.split_by == SplitBy::Row && table.chip().is_some_and(|chips| chips.levels().len() < labels.len()) {
+            warnings.push("Rows of one chip are both trained on and tested, so a model can score by recognising the chip or the day. The figures say little about new chips.".to_owned());
+        }
+        let grouping = group(&group_columns, &features, &labels, &mut warnings);
+        let factors = class_factors(&classes, &options.class_weights).map_err(|cause| in_file(table.file(), cause))?;
+        let summary = DataSummary {
+            source: table.source().file_name().unwrap_or_default().display().to_string(),
+            rows: labels.len(),
+            columns: places.len(),
+            rows_per_class: (0..classes.names.len())
+                .map(|class| labels.iter().filter(|&&label| label == class).count())
+                .collect(),
+            classes,
+            split_by: grouping.unit,
+            groups: grouping.groups.iter().max().map_or(0, |last| last + 1),
+            duplicate_rows: grouping.duplicates,
+            give_away_columns,
+        };
+        let (columns, unread_columns) = table.columns().iter().cloned().enumerate().partition_map(|(place, name)| {
+            if places.binary_search(&place).is_ok() { Either::Left(name) } else { Either::Right(name) }
+        });
+        let data =
+            Dataset::from_features(features, labels)?.with_groups(grouping.groups)?.with_class_weights(&factors)?;
+        let (synthetic_rows, real) = without_synthetic_rows(table, options);
+        Ok(Self {
+            label_column: label_column.name().to_owned(),
+            splits_by_default: options.split_by == SplitBy::ChipAndBatch && table.batch().is_none(),
+            hosts: hosts_of(table, &data)?,
+            synthetic_rows,
+            real,
+            file: table.source().to_owned(),
+            columns,
+            unread_columns,
+            data,
+            chips: table.chip().cloned(),
+            class_weights: options.class_weights.clone(),
+            selector: None,
+            preprocessing: None,
+            delegate: None,
+            summary,
+            warnings,
+        })
+    }
+
+    /// Lets `monitor` watch a network's final training.
+    pub fn with_monitor(self, monitor: Arc<dyn Monitor>) -> Self {
+        let real = self.real.map(|real| Box::new(real.with_monitor(monitor.clone())));
+        Self { data: self.data.with_monitor(monitor), real, ..self }
+    }
+
+    /// Has every fit select its columns first, from its own training rows.
+    pub fn with_selector(self, selector: Option<Selector>) -> Self {
+        let real = self.real.map(|real| Box::new(real.with_selector(selector.clone())));
+        Self { selector, real, ..self }
+    }
+
+    /// Records how the rows were made from traces, for a model to repeat.
+    pub fn with_preprocessing(self, preprocessing: Option<Preprocessing>) -> Self {
+        Self { preprocessing, ..self }
+    }
+
+    /// Without its synthetic rows, unless that leaves too little.
+    pub(crate) fn real_rows(&self) -> &Self {
+        self.real.as_deref().unwrap_or(self)
+    }
+
+    pub fn summary(&self) -> &DataSummary {
+        &self.summary
+    }
+
+    /// The columns learned from.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    pub fn labels(&self) -> &[usize] {
+        self.data.labels()
+    }
+
+    pub fn groups(&self) -> &[usize] {
+        self.data.groups()
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Why no split can both train on and test enough of the classes, if none can.
+    pub(crate) fn untestable(&self) -> Option<String> {
+        if self.synthetic_rows > 0 {
+            return Some(format!(
+                "with {} synthetic, a test would not be of unseen real rows; --augment makes such rows inside each training fold",
+                rows(self.synthetic_rows)
+            ));
+        }
+        let (lone, classes) = (self.lone_classes(), &self.summary.classes);
+        let unit = &self.summary.split_by;
+        let advice = if unit == "row" {
+            ""
+        } else {
+            "; name the capture runs in a `batch` column or a manifest, or pass --split-by row to test within them, which says less about new ones"
+        };
+        (lone.len() + 2 > classes.names.len() || classes.has_clean && lone.contains(&&classes.names[0])).then(|| {
+            format!("only one {unit} holds {}, so it cannot be both trained on and tested{advice}", listed(lone))
+        })
+    }
+
+    pub(crate) fn lone_class_warning(&self) -> Option<String> {
+        let (lone, unit) = (self.lone_classes(), &self.summary.split_by);
+        (!lone.is_empty()).then(|| {
+            format!(
+                "Only one {unit} holds {}, so it is never trained on when it is tested. Is it misspelt?",
+                listed(lone)
+            )
+        })
+    }
+
+    /// The classes that lie in a single group.
+    fn lone_classes(&self) -> Vec<&String> {
+        self.data
+            .groups_per_class()
+            .into_iter()
+            .positions(|groups| groups < 2)
+            .map(|class| &self.summary.classes.names[class])
+            .collect()
+    }
+
+    pub(crate) fn failure(&self, model: &str, error: laocoon_learn::Error) -> Error {
+        in_file(&self.file, format!("{model}: {error}"))
+    }
+}
+
+/// How many rows `augment` made, and the rest if there are both.
+fn without_synthetic_rows(table: &Table, options: &LabelOptions) -> (usize, Option<Box<Labelled>>) {
+    let Some(marks) = table.text(SYNTHETIC) else { return (0, None) };
+    let kept = marks.iter().positions(|mark| !mark.eq_ignore_ascii_case("yes")).collect_vec();
+    let count = table.row_count() - kept.len();
+    let mut real =
+        (count > 0 && !kept.is_empty()).then(|| Labelled::new(&table.select_rows(&kept), options).ok()).flatten();
+    if let Some(real) = &mut real {
+        real.warnings.push(format!("Left out {} marked synthetic, which came from the very rows that are tested. --augment makes such rows inside each training fold.", rows(count)));
+    }
+    (count, real.map(Box::new))
+}
+
+/// `label`; or `chip` where the inputs are named for their classes, as folders `golden` and `trojan` are.
+fn usual_label_column(table: &Table, warnings: &mut Vec<String>) -> &'static str {
+    // A chip may well be numbered 0.
+    let names_clean = |name: &str| is_clean_label(name) && name.contains(char::is_alphabetic);
+    match table.chip().filter(|chips| as_text(table, "label").is_none() && chips.levels().any(names_clean)) {
+        Some(chips) => {
+            warnings.push(format!(
+                "There is no `label` column, so these names are the labels: {}.",
+                listed(chips.levels())
+            ));
+            "chip"
+        }
+        None => "label",
+    }
+}
+
+fn named_column(table: &Table, name: &str) -> Result<(TextColumn, Option<usize>)> {
+    as_text(table, name).ok_or_else(|| {
+        let advice =
+            if name == "label" { "; name the column of labels with --label, or give them in a manifest" } else { "" };
+        in_file(table.file(), format!("there is no column `{name}`{advice}"))
+    })
+}
+
+/// The rows that have a label.
+fn with_labels<'a>(table: &'a Table, name: &str, warnings: &mut Vec<String>) -> Result<Cow<'a, Table>> {
+    let labels = named_column(table, name)?.0;
+    let (kept, blank): (Vec<usize>, Vec<usize>) = (0..table.row_count()).partition(|&row| !labels.get(row).is_empty());
+    if kept.is_empty() {
+        return Err(in_file(table.file(), format!("no row has a value in `{name}`")));
+    }
+    let Some(&first) = blank.first() else { return Ok(Cow::Borrowed(table)) };
+    warnings.push(format!(
+        "Left out {} without a label. The first: {}",
+        rows(blank.len()),
+        table.error_at(first, "no label")
+    ));
+    Ok(Cow::Owned(table.select_rows(&kept)))
+}
+
+fn class_factors(classes: &Classes, weights: &[(String, f64)]) -> Result<Vec<f64>, String> {
+    let mut factors = vec![1.0; classes.names.len()];
+    for (label, weight) in weights {
+        let class = classes.find(label).ok_or_else(|| {
+            format!("there is no class `{label}` to weight; the classes are {}", listed(&classes.names))
+        })?;
+        factors[class] = *weight;
+    }
+    Ok(factors)
+}

@@ -1,0 +1,106 @@
+//! Which columns to keep, and how a model does when that choice is made inside each training fold.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use laocoon_learn::validate::{Scheme, cross_validate};
+use laocoon_select::{Method, Selecting, Selector};
+use laocoon_tables::Progress;
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::evaluation::Scorecard;
+use crate::labelled::{DataSummary, Labelled};
+use crate::missing::{Filling, filled, medians};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SelectionResult {
+    pub selected: Vec<String>,
+    pub method: Method,
+    pub found_by: String,
+    /// A swarm's best fitness at each iteration.
+    pub convergence: Vec<f64>,
+    pub validation: Option<Validation>,
+    pub data: DataSummary,
+    pub seed: u64,
+    pub warnings: Vec<String>,
+    /// The selected columns' places among those learned from.
+    #[serde(skip)]
+    pub places: Vec<usize>,
+}
+
+/// The evaluator on rows that neither it nor the selection saw.
+#[derive(Clone, Debug, Serialize)]
+pub struct Validation {
+    pub selected: Scorecard,
+    pub all_columns: Scorecard,
+}
+
+impl Labelled {
+    /// With only the columns that its selector picks from `rows`, or from every row. `None` without a selector.
+    pub(crate) fn narrowed(&self, rows: Option<&[usize]>, seed: u64) -> laocoon_learn::Result<Option<Self>> {
+        let Some(selector) = &self.selector else { return Ok(None) };
+        let part = rows.map(|rows| self.data.select_rows(rows)).transpose()?;
+        let data = part.as_ref().map_or(&self.data, |(part, _)| part);
+        let complete = data.with_features(filled(data.features(), &medians(data.features()))?)?;
+        let kept = selector.select(&complete, seed, &|_, _| {})?.columns;
+        let names = |wanted: bool| {
+            let kept = &kept;
+            self.columns
+                .iter()
+                .zip(0..)
+                .filter(move |(_, place)| kept.binary_search(place).is_ok() == wanted)
+                .map(|(name, _)| name.clone())
+        };
+        Ok(Some(Self {
+            columns: names(true).collect(),
+            unread_columns: self.unread_columns.iter().cloned().chain(names(false)).collect(),
+            data: self.data.with_features(self.data.features().select_columns(&kept)?)?,
+            real: None,
+            ..self.clone()
+        }))
+    }
+}
+
+/// Selects on every row; with a `scheme`, also validates the whole procedure.
+pub fn select(
+    labelled: &Labelled,
+    selector: &Selector,
+    scheme: Option<Scheme>,
+    seed: u64,
+    progress: Progress,
+) -> Result<SelectionResult> {
+    let (data, mut warnings) = (&labelled.data, labelled.warnings.clone());
+    let untestable = scheme.and_then(|_| labelled.untestable());
+    warnings.extend(untestable.iter().map(|cause| format!("The selection is not validated: {cause}.")));
+    let run = || {
+        let splits = scheme.filter(|_| untestable.is_none()).map(|scheme| scheme.splits(data, seed)).transpose()?;
+        let (done, fits) = (AtomicUsize::new(1), 1 + splits.as_ref().map_or(0, Vec::len));
+        let complete = data.with_features(filled(data.features(), &medians(data.features()))?)?;
+        let selection = selector.select(&complete, seed, &|step, steps| progress(step, steps * fits))?;
+        let on_fit = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, fits);
+        let validate = |splits: Vec<_>| {
+            let score = |with, on_fit| {
+                let learner = Filling { learner: &Selecting { selector: with, learner: &selector.evaluator }, on_fit };
+                cross_validate(&learner, data, &splits, seed)
+                    .map(|outcomes| Scorecard::new(&outcomes, &labelled.summary, seed))
+            };
+            Ok(Validation { selected: score(Some(selector), &on_fit)?, all_columns: score(None, &|| {})? })
+        };
+        Ok((selection, splits.map(validate).transpose()))
+    };
+    let (selection, validation) = run().map_err(|error| labelled.failure(&selector.method.to_string(), error))?;
+    let unvalidated = |error: laocoon_learn::Error| {
+        warnings.push(format!("The selection is not validated: on part of the rows, {error}."))
+    };
+    Ok(SelectionResult {
+        validation: validation.map_err(unvalidated).ok().flatten(),
+        selected: selection.columns.iter().map(|&column| labelled.columns[column].clone()).collect(),
+        method: selector.method,
+        found_by: selection.found_by,
+        convergence: selection.convergence,
+        data: labelled.summary.clone(),
+        places: selection.columns,
+        seed,
+        warnings,
+    })
+}
