@@ -9,10 +9,13 @@
 //! assert_eq!([counted(1, "ring"), counted(4, "ring")], ["1 ring", "4 rings"]);
 //! ```
 
+mod diagnostic;
+pub mod inputs;
 pub mod stop;
 mod verdict;
 mod wording;
 
+pub use diagnostic::{Coded, Reason, Setting, Spelling, Warnings, spelled};
 pub use verdict::{FalseAlarmRate, Verdict};
 pub use wording::{counted, first_few};
 

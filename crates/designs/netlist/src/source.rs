@@ -106,6 +106,7 @@ pub(crate) fn line_breaks(text: &str) -> u32 {
 
 /// A file's text, gunzipped if it is compressed, and within the [limits](crate::limits).
 pub fn read_text(path: &Path) -> Result<String, ReadError> {
+    laocoon_core::inputs::note(path);
     let read = || match path.metadata()?.len() <= limits::FILE_BYTES {
         true => {
             Ok(Some(read_start(path, limits::FILE_BYTES + 1)?).filter(|bytes| bytes.len() as u64 <= limits::FILE_BYTES))

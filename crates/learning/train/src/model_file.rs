@@ -59,6 +59,7 @@ impl Detector {
                 return Err(in_file(path, NO_MODEL));
             }
         }
+        laocoon_core::inputs::note(path);
         let bytes = std::fs::read(path).map_err(|error| in_file(path, error))?;
         Self::from_bytes(&bytes).map_err(|cause| in_file(path, cause))
     }

@@ -55,8 +55,10 @@ pub(crate) fn has_extension(path: &Path, choices: &[&str]) -> bool {
 
 pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadError> {
     if let Some(frame) = options.frames.get(path) {
-        frame.table(path, options)
-    } else if has_extension(path, &["xlsx", "xlsm"]) {
+        return frame.table(path, options);
+    }
+    laocoon_core::inputs::note(path);
+    if has_extension(path, &["xlsx", "xlsm"]) {
         workbook::read(path, options)
     } else if has_extension(path, &["xls", "xlsb", "ods"]) {
         Err(ReadError::new(path, "this kind of workbook is not supported; save it as XLSX or CSV"))

@@ -11,6 +11,7 @@ use super::{Cause, Contents, Input, numpy, period};
 use crate::storage::{Layout, Stored};
 
 fn settings(path: &Path) -> Result<BTreeMap<String, String>, Cause> {
+    laocoon_core::inputs::note(path);
     let bytes = std::fs::read(path)?;
     let pair = |line: &str| {
         let (name, value) = line.split_once('=')?;
@@ -47,6 +48,7 @@ fn read_segment(config: &Path) -> Result<Stored, Cause> {
     let settings = settings(config)?;
     let prefix = settings.get("prefix").map_or("", String::as_str);
     let array = config.with_file_name(format!("{prefix}traces.npy"));
+    laocoon_core::inputs::note(&array);
     let mut segment = numpy::open_npy(&array, false).map_err(|cause| format!("{}: {cause}", array.display()))?;
     let declared = settings.get("numtraces").and_then(|count| count.parse().ok()).ok_or("there is no `numTraces`")?;
     // The array grows in steps, so its last rows may be spare.

@@ -109,6 +109,7 @@ pub(crate) fn is_binary(path: &Path) -> bool {
 }
 
 pub(crate) fn read(input: &Input) -> Result<Contents, ReadError> {
+    laocoon_core::inputs::note(input.path);
     let in_memory = input.options.table.frames.contains_key(input.path);
     let reader = if in_memory { memory::read } else { binary_reader(input.path).unwrap_or(text::read) };
     let contents = reader(input).and_then(|contents| contents.check().map(|()| contents));

@@ -123,6 +123,7 @@ impl Statistics {
         if std::fs::metadata(path).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
             return Err(ReadError::new(path, "the file is larger than the limit of 4 GiB for statistics"));
         }
+        laocoon_core::inputs::note(path);
         let bytes = std::fs::read(path).map_err(|error| ReadError::new(path, error))?;
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         let stamp = serde_json::from_slice::<Stamp>(bytes).ok().filter(|stamp| stamp.format == FORMAT);
