@@ -30,6 +30,7 @@ mod source;
 mod structure;
 mod units;
 mod verilog;
+pub mod words;
 mod write;
 
 pub use cell::{Algebra, Cell, CellKind, Direction, Drive, Expr, Origin, Pin, Primitive, State, StateKind, Var};
