@@ -12,6 +12,8 @@ pub const GATES: u64 = 50_000_000;
 pub const NETS: u64 = 150_000_000;
 /// Pins after flattening.
 pub const PINS: u64 = 300_000_000;
+/// Word-level cells, wires and instances after flattening.
+pub const WORD_CELLS: u64 = 20_000_000;
 /// Terminals of one primitive gate.
 pub const TERMINALS: usize = 4096;
 /// Nesting of expressions, Liberty groups, macros and includes.
