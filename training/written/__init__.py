@@ -1,0 +1,8 @@
+"""Trojans written one by one into real RTL, as labelled designs on which to measure `scan`.
+
+A set is a folder here, with a folder for each host: `host.toml` says where the host's code is, and every other
+file is one Trojan, as edits. None of the hosts' code is kept here. A language model wrote and labelled the Trojans,
+without sight of `scan` or `insert`. They elaborate; they have not been simulated.
+
+`sealed` is only ever scored, so train and calibrate on none of its projects. `development` shares no project with it.
+"""
