@@ -1,10 +1,10 @@
+use laocoon_insert::{self as insert, Host, Payload, Trigger, example_host};
 use laocoon_netlist::stem;
 use laocoon_report::Report;
 use laocoon_report::designs::Demos;
 use laocoon_report::rings::{Demo, SimulationSummary};
 use laocoon_scan::{Bound, Scan, scan};
 use laocoon_screen::rings::{Inputs, Settings, screen};
-use laocoon_simulate::insert::{self, Host, Payload, Trigger, example_host};
 use laocoon_simulate::rings::demo_lot;
 
 use crate::output::Output;

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use laocoon_simulate::reproduce::golden_free_rings::{on_real_chips, reproduce};
+use laocoon_papers::golden_free_rings::{on_real_chips, reproduce};
 
 use crate::output::Output;
 use crate::shared::Shared;

@@ -1,5 +1,6 @@
 //! The few things that every other crate shares: the [`Verdict`] and its [`FalseAlarmRate`], the wording of lists
-//! and counts, and the choice of vector instructions. It knows nothing of chips, gates or learning.
+//! and counts, [`Moments`], the envelope of [`stored`] files, and the choice of vector instructions. It knows nothing of
+//! chips, gates or learning.
 //!
 //! ```
 //! use laocoon_core::{counted, first_few};
@@ -11,11 +12,14 @@
 
 mod diagnostic;
 pub mod inputs;
+mod moments;
 pub mod stop;
+pub mod stored;
 mod verdict;
 mod wording;
 
 pub use diagnostic::{Coded, Reason, Setting, Spelling, Warnings, spelled};
+pub use moments::Moments;
 pub use verdict::{FalseAlarmRate, Verdict};
 pub use wording::{counted, first_few};
 

@@ -3,8 +3,8 @@
 use anyhow::Context;
 use itertools::Itertools;
 use laocoon_learn::cluster::{Cluster, Clusterer};
+use laocoon_learn::select::Selector;
 use laocoon_learn::{Classifier, Dataset, Entry, Error, Features, FittedPipeline, Learner, MODELS, Pipeline, neural};
-use laocoon_select::Selector;
 use laocoon_tables::TextColumn;
 use laocoon_train::Classes;
 use ndarray::{Array2, ArrayView2, Axis, CowArray, Ix2};

@@ -8,7 +8,7 @@ use crate::{Cell, Chart, DataTable, Document, Report, Series, Tone, percent, sig
 
 const CURVE_POINTS: usize = 200;
 
-pub(crate) fn success_line(name: &str, curve: &SuccessCurve) -> Series {
+pub fn success_line(name: &str, curve: &SuccessCurve) -> Series {
     let budgets = curve.distances.iter().rev().step_by(curve.distances.len() / CURVE_POINTS + 1).rev();
     Series::line(name, std::iter::once(&0.0).chain(budgets).map(|&budget| (budget, curve.success(budget))))
 }

@@ -16,7 +16,7 @@ mod data_table;
 pub mod designs;
 mod document;
 mod file;
-mod hardening;
+pub mod hardening;
 mod heat_map;
 mod html;
 pub mod learning;

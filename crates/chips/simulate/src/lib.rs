@@ -1,7 +1,7 @@
-//! Simulators, Trojan insertion, attacks and reproductions.
+//! Labelled measurements from physical models: [`rings`] and power [`traces`].
+//!
+//! It knows nothing of netlists. Anything that can say how much load switches, and when, is a [`traces::Design`].
 
-pub use laocoon_insert as insert;
 mod random;
-pub mod reproduce;
 pub mod rings;
 pub mod traces;

@@ -1,44 +1,7 @@
-//! Moments that survive large offsets and tiny units, and Welch's test on them.
+//! Welch's test, and means and medians.
 
+pub use laocoon_core::Moments;
 use statrs::distribution::{ContinuousCDF, StudentsT};
-
-/// A running mean and variance, kept as centred sums.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Moments {
-    count: u64,
-    mean: f64,
-    squares: f64,
-}
-
-impl Moments {
-    pub fn push(&mut self, value: f64) {
-        self.count += 1;
-        let step = value - self.mean;
-        self.mean += step / self.count as f64;
-        self.squares += step * (value - self.mean);
-    }
-
-    pub fn count(&self) -> u64 {
-        self.count
-    }
-
-    pub fn mean(&self) -> f64 {
-        if self.count == 0 { f64::NAN } else { self.mean }
-    }
-
-    /// The sample variance; NaN for fewer than two values.
-    pub fn variance(&self) -> f64 {
-        if self.count < 2 { f64::NAN } else { self.squares / (self.count - 1) as f64 }
-    }
-}
-
-impl<T: Into<f64>> FromIterator<T> for Moments {
-    fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
-        let mut moments = Self::default();
-        values.into_iter().for_each(|value| moments.push(value.into()));
-        moments
-    }
-}
 
 /// The outcome of Welch's test. Groups without variance have no t, so no NaN can pass for "no difference".
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,18 +13,18 @@ pub enum Welch {
 impl Welch {
     /// `None` if a group has fewer than two values.
     pub fn new(a: &Moments, b: &Moments) -> Option<Self> {
-        if a.count < 2 || b.count < 2 {
+        if a.count() < 2 || b.count() < 2 {
             return None;
         }
-        let [error_a, error_b] = [a, b].map(|group| group.variance() / group.count as f64);
+        let [error_a, error_b] = [a, b].map(|group| group.variance() / group.count() as f64);
         let total = error_a + error_b;
         if total == 0.0 {
-            return Some(Self::Degenerate { differs: a.mean != b.mean });
+            return Some(Self::Degenerate { differs: a.mean() != b.mean() });
         }
         // Shares, not squared variances, which underflow in small units.
-        let term = |error: f64, group: &Moments| (error / total).powi(2) / (group.count - 1) as f64;
+        let term = |error: f64, group: &Moments| (error / total).powi(2) / (group.count() - 1) as f64;
         let degrees_of_freedom = 1.0 / (term(error_a, a) + term(error_b, b));
-        Some(Self::Test { t: (a.mean - b.mean) / total.sqrt(), degrees_of_freedom, standard_error: total.sqrt() })
+        Some(Self::Test { t: (a.mean() - b.mean()) / total.sqrt(), degrees_of_freedom, standard_error: total.sqrt() })
     }
 
     /// Two-sided.

@@ -35,4 +35,4 @@ pub use preprocess::{Aligner, Fourier, Preprocessing, Step};
 pub use sample::{Sample, SampleType, Scale};
 pub use set::{Capture, TraceSet};
 pub use source::{Block, Buffer, InMemory, MAX_SAMPLES, TraceInfo, TraceSource, for_each_trace, usual_block};
-pub use stats::{Moments, Order, Shard, Statistics};
+pub use stats::{Order, Shard, Statistics, TraceMoments};

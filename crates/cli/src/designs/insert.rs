@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
+use laocoon_insert::{Host, Payload, Settings, Trigger, TrojanFile, example_host};
 use laocoon_netlist::VerilogWriter;
 use laocoon_report::designs::{Inserted, Insertion};
 use laocoon_report::write_atomically;
-use laocoon_simulate::insert::{Host, Payload, Settings, Trigger, TrojanFile, example_host};
 use rayon::prelude::*;
 
 use super::reading::{DesignFlags, stem};

@@ -4,10 +4,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Context;
 use itertools::Itertools;
 use laocoon_finder::{Lesson, by_kind, labelled_gates, train};
+use laocoon_insert::kinds_in;
 use laocoon_netlist::{FileKind, Netlist, files_in};
 use laocoon_report::designs::ScanTraining;
 use laocoon_report::write_atomically;
-use laocoon_simulate::insert::kinds_in;
 use rayon::prelude::*;
 
 use super::reading::{DesignFlags, stem};

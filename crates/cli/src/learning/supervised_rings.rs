@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use laocoon_simulate::reproduce::supervised_rings::{Options, run};
+use laocoon_papers::supervised_rings::{Options, run};
 use laocoon_tables::Table;
 
 use crate::output::Output;

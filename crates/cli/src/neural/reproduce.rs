@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use laocoon_simulate::reproduce::{attention_networks, gainesis};
+use laocoon_papers::{attention_networks, gainesis};
 use laocoon_tables::Table;
 use laocoon_traces::{TraceOptions, TraceSet};
 

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use laocoon_learn::select::{Method, Selector};
 use laocoon_learn::validate::Scheme;
 use laocoon_learn::{DEFAULT_MODEL, Pipeline};
 use laocoon_report::write_atomically;
-use laocoon_select::{Method, Selector};
 use laocoon_train::{Detector, TrainOptions, select};
 
 use crate::learning::{LearningFlags, model_names};

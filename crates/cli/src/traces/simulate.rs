@@ -2,12 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use itertools::Itertools;
+use laocoon_insert::{Host, Payload, Settings, Trigger};
+use laocoon_papers::netlist_power::HostAndTrojan;
 use laocoon_report::traces::{SimulatedTraces, write_lot};
 use laocoon_report::{write_atomically, write_table};
-use laocoon_simulate::insert::{Host, Payload, Settings, Trigger};
-use laocoon_simulate::traces::{
-    Aes, AesTrojan, Bench, Design, HostAndTrojan, Inputs, LotPlan, Simulation, TrojanState,
-};
+use laocoon_simulate::traces::{Aes, AesTrojan, Bench, Design, Inputs, LotPlan, Simulation, TrojanState};
 use laocoon_traces::TraceSet;
 
 use crate::designs::{DesignFlags, named};

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use itertools::Itertools;
-use laocoon_simulate::reproduce::whale_selection::{Options, SET_NAMES, run};
+use laocoon_papers::whale_selection::{Options, SET_NAMES, run};
 
 use super::TraceFlags;
 use crate::designs::{self, DesignFlags};

@@ -1,4 +1,4 @@
-use laocoon_simulate::insert::EXAMPLE_HOST;
+use laocoon_insert::EXAMPLE_HOST;
 
 use crate::workspace::Workspace;
 

@@ -55,7 +55,7 @@ fn many_traces_of_one_golden_chip_are_still_one_chip() {
 #[test]
 fn a_netlist_is_simulated_with_and_without_its_trojan() {
     let workspace = Workspace::new();
-    workspace.write("host.v", laocoon_simulate::insert::EXAMPLE_HOST);
+    workspace.write("host.v", laocoon_insert::EXAMPLE_HOST);
     let infected =
         simulate(&workspace, &format!("host.v {SMALL} --trigger comparator --payload masked-load --chips 4"));
     let result = workspace.run("screen sim/lot.csv --golden sim/golden.csv --format json").exits(1).json();

@@ -3,7 +3,8 @@
 //!
 //! Settings implement [`Learner`]; fitting them on a [`Dataset`] gives a [`Classifier`]. A [`Pipeline`]
 //! adds preprocessing, a [`Recipe`] chooses among pipelines, and [`MODELS`] lists the recipes by name.
-//! [`validate`] splits and measures, [`cluster`] needs no labels, and [`conformance`] checks the contract.
+//! [`validate`] splits and measures, [`select`] picks columns, [`cluster`] needs no labels, and [`conformance`] checks
+//! the contract.
 //!
 //! ```
 //! use laocoon_learn::{Classifier, Dataset, Learner, Recipe};
@@ -34,6 +35,7 @@ mod random;
 mod recipe;
 mod registry;
 mod scaling;
+pub mod select;
 mod trees;
 pub mod validate;
 

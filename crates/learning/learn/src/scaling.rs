@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, consistent};
 use crate::features::Features;
-use crate::numeric::Moments;
+use crate::numeric::ColumnMoments;
 
 /// How columns are brought to one scale.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ impl Scaler {
         let (centres, mut spreads): (Vec<f64>, Vec<f64>) = match scaling {
             Scaling::None => (vec![0.0; features.columns()], vec![1.0; features.columns()]),
             Scaling::Standard => {
-                let moments = Moments::of(features);
+                let moments = ColumnMoments::of(features);
                 (moments.means, moments.variances.into_iter().map(f64::sqrt).collect())
             }
             Scaling::MinMax => {

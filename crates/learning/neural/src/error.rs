@@ -24,8 +24,6 @@ pub enum Error {
     /// A [`crate::Rows`] failed, in its own words.
     #[error("{0}")]
     Storage(String),
-    #[error("the GPU failed: {0}")]
-    Device(String),
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

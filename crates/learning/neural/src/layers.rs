@@ -2,84 +2,77 @@
 
 use itertools::izip;
 
-use crate::backend::{Activation, AdamStep, Backend, Combine};
+use crate::kernels::{self, Activation, AdamStep, Combine, Matrix};
 
 /// Weights, and one row of biases. A layer's gradient has the same form.
-pub type Layer<B> = [<B as Backend>::Matrix; 2];
+pub type Layer = [Matrix; 2];
 
-fn inputs<B: Backend>(backend: &B, layer: &Layer<B>) -> usize {
-    backend.shape(&layer[0]).1
+fn inputs(layer: &Layer) -> usize {
+    layer[0].columns
 }
 
-pub fn dense<B: Backend>(backend: &B, layer: &Layer<B>, input: &B::Matrix) -> B::Matrix {
-    backend.convolve(&layer[0], Some(&layer[1]), input, inputs(backend, layer))
+pub fn dense(layer: &Layer, input: &Matrix) -> Matrix {
+    kernels::convolve(&layer[0], Some(&layer[1]), input, inputs(layer))
 }
 
 /// The gradient at a dense layer's input, from `delta` at its output.
-pub fn dense_delta<B: Backend>(backend: &B, layer: &Layer<B>, delta: &B::Matrix) -> B::Matrix {
-    let width = inputs(backend, layer);
-    backend.input_gradient(&layer[0], delta, width, width)
+pub fn dense_delta(layer: &Layer, delta: &Matrix) -> Matrix {
+    let width = inputs(layer);
+    kernels::input_gradient(&layer[0], delta, width, width)
 }
 
 /// The gradient of a layer whose windows are `step` rows apart.
-pub fn gradient<B: Backend>(
-    backend: &B,
-    layer: &Layer<B>,
-    delta: &B::Matrix,
-    input: &B::Matrix,
-    step: usize,
-) -> Layer<B> {
-    [backend.weight_gradient(&layer[0], delta, input, step), backend.channel_sums(delta, backend.shape(&layer[0]).0)]
+pub fn gradient(layer: &Layer, delta: &Matrix, input: &Matrix, step: usize) -> Layer {
+    [kernels::weight_gradient(&layer[0], delta, input, step), kernels::channel_sums(delta, layer[0].rows)]
 }
 
-pub fn dense_gradient<B: Backend>(backend: &B, layer: &Layer<B>, delta: &B::Matrix, input: &B::Matrix) -> Layer<B> {
-    gradient(backend, layer, delta, input, inputs(backend, layer))
+pub fn dense_gradient(layer: &Layer, delta: &Matrix, input: &Matrix) -> Layer {
+    gradient(layer, delta, input, inputs(layer))
 }
 
-pub fn sum<B: Backend>(backend: &B, a: Vec<Layer<B>>, b: &[Layer<B>]) -> Vec<Layer<B>> {
-    let add = |a, b| backend.combine(Combine::Add, a, b);
+pub fn sum(a: Vec<Layer>, b: &[Layer]) -> Vec<Layer> {
+    let add = |a, b| kernels::combine(Combine::Add, a, b);
     izip!(a, b).map(|([weights, bias], b)| [add(weights, &b[0]), add(bias, &b[1])]).collect()
 }
 
 /// One batch's pass through dense layers with ReLUs between them.
-pub struct Stack<'a, B: Backend> {
-    backend: &'a B,
-    layers: &'a [Layer<B>],
+pub struct Stack<'a> {
+    layers: &'a [Layer],
     /// Each layer's input, then the last one's output.
-    values: Vec<B::Matrix>,
+    values: Vec<Matrix>,
 }
 
-impl<'a, B: Backend> Stack<'a, B> {
-    pub fn forward(backend: &'a B, layers: &'a [Layer<B>], input: B::Matrix) -> Self {
+impl<'a> Stack<'a> {
+    pub fn forward(layers: &'a [Layer], input: Matrix) -> Self {
         let mut values = vec![input];
         for (index, layer) in layers.iter().enumerate() {
-            let output = dense(backend, layer, &values[index]);
-            values.push(if index + 1 < layers.len() { backend.activate(Activation::Relu, output) } else { output });
+            let output = dense(layer, &values[index]);
+            values.push(if index + 1 < layers.len() { kernels::activate(Activation::Relu, output) } else { output });
         }
-        Self { backend, layers, values }
+        Self { layers, values }
     }
 
-    pub fn output(&self) -> &B::Matrix {
+    pub fn output(&self) -> &Matrix {
         &self.values[self.layers.len()]
     }
 
     /// The gradient at each layer's output, from that at the last.
-    pub fn deltas(&self, last: B::Matrix) -> Vec<B::Matrix> {
+    pub fn deltas(&self, last: Matrix) -> Vec<Matrix> {
         let mut deltas = vec![last];
         for index in (1..self.layers.len()).rev() {
-            let delta = dense_delta(self.backend, &self.layers[index], &deltas[0]);
-            deltas.insert(0, self.backend.combine(Combine::ThroughRelu, delta, &self.values[index]));
+            let delta = dense_delta(&self.layers[index], &deltas[0]);
+            deltas.insert(0, kernels::combine(Combine::ThroughRelu, delta, &self.values[index]));
         }
         deltas
     }
 
-    pub fn input_delta(&self, deltas: &[B::Matrix]) -> B::Matrix {
-        dense_delta(self.backend, &self.layers[0], &deltas[0])
+    pub fn input_delta(&self, deltas: &[Matrix]) -> Matrix {
+        dense_delta(&self.layers[0], &deltas[0])
     }
 
-    pub fn gradients(&self, deltas: &[B::Matrix]) -> Vec<Layer<B>> {
+    pub fn gradients(&self, deltas: &[Matrix]) -> Vec<Layer> {
         izip!(self.layers, deltas, &self.values)
-            .map(|(layer, delta, input)| dense_gradient(self.backend, layer, delta, input))
+            .map(|(layer, delta, input)| dense_gradient(layer, delta, input))
             .collect()
     }
 
@@ -87,14 +80,14 @@ impl<'a, B: Backend> Stack<'a, B> {
     ///
     /// That delta is linear in each layer's weights while no ReLU switches, so `pull` is carried
     /// forward through the units that are on, and the biases have no part in it.
-    pub fn slope_gradients(&self, deltas: &[B::Matrix], mut pull: B::Matrix) -> Vec<B::Matrix> {
+    pub fn slope_gradients(&self, deltas: &[Matrix], mut pull: Matrix) -> Vec<Matrix> {
         let mut gradients = Vec::new();
         for (index, layer) in self.layers.iter().enumerate() {
-            let width = inputs(self.backend, layer);
-            gradients.push(self.backend.weight_gradient(&layer[0], &deltas[index], &pull, width));
+            let width = inputs(layer);
+            gradients.push(kernels::weight_gradient(&layer[0], &deltas[index], &pull, width));
             if index + 1 < self.layers.len() {
-                let carried = self.backend.convolve(&layer[0], None, &pull, width);
-                pull = self.backend.combine(Combine::ThroughRelu, carried, &self.values[index + 1]);
+                let carried = kernels::convolve(&layer[0], None, &pull, width);
+                pull = kernels::combine(Combine::ThroughRelu, carried, &self.values[index + 1]);
             }
         }
         gradients
@@ -108,18 +101,11 @@ pub struct Adam {
 }
 
 /// The running mean and mean square of the gradients of a layer's weights and of its biases.
-pub type Moments<B> = [[<B as Backend>::Matrix; 2]; 2];
+pub type AdamMoments = [[Matrix; 2]; 2];
 
 impl Adam {
     /// Makes update number `count`, from 1.
-    pub fn update<B: Backend>(
-        self,
-        backend: &B,
-        count: usize,
-        gradients: &[Layer<B>],
-        layers: &mut [Layer<B>],
-        moments: &mut [Moments<B>],
-    ) {
+    pub fn update(self, count: usize, gradients: &[Layer], layers: &mut [Layer], moments: &mut [AdamMoments]) {
         let [mean_bias, square_bias] = self.decays.map(|decay| 1.0 - decay.powf(count as f64));
         let step = AdamStep {
             decays: self.decays.map(|decay| decay as f32),
@@ -129,7 +115,7 @@ impl Adam {
         for (gradient, values, moments) in
             izip!(gradients.as_flattened(), layers.as_flattened_mut(), moments.as_flattened_mut())
         {
-            backend.adam(step, gradient, values, moments);
+            kernels::adam(step, gradient, values, moments);
         }
     }
 }

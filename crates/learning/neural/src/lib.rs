@@ -14,10 +14,10 @@
 //! # Ok::<(), laocoon_neural::Error>(())
 //! ```
 
-mod backend;
 mod classify;
 mod error;
 mod generate;
+mod kernels;
 mod layers;
 #[cfg(test)]
 mod reference;

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use itertools::{Itertools, izip};
 use serde::Deserialize;
 
-use crate::backend::{Backend, Cpu};
 use crate::classify::architecture::{Pass, flattened};
 use crate::classify::fit::CrossEntropy;
 use crate::generate::adversaries::{DEPTH, Game};
+use crate::kernels;
 use crate::layers::{Adam, Layer};
 use crate::weights::{Shape, Weights};
 use crate::{Architecture, GanKind};
@@ -33,9 +33,9 @@ impl Case {
         serde_json::from_str::<HashMap<String, Self>>(include_str!("reference.json")).unwrap().remove(name).unwrap()
     }
 
-    fn check_gradients<B: Backend>(&self, name: &str, backend: &B, gradients: &[Layer<B>]) {
+    fn check_gradients(&self, name: &str, gradients: &[Layer]) {
         for (index, (gradient, expected)) in gradients.as_flattened().iter().zip_eq(&self.gradients).enumerate() {
-            let gradient = backend.download(gradient).unwrap();
+            let gradient = kernels::to_values(gradient);
             let dot = |other: &[f32]| izip!(&gradient, other).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum::<f64>();
             let directions = values(50, (expected.len() - 1) * gradient.len());
             let found = [dot(&gradient).sqrt()].into_iter().chain(directions.chunks(gradient.len()).map(dot));
@@ -60,92 +60,66 @@ fn values(tag: usize, count: usize) -> Vec<f32> {
     (0..count).map(value).collect()
 }
 
-fn filled<B: Backend>(backend: &B, shapes: &[Shape]) -> Vec<Layer<B>> {
+fn filled(shapes: &[Shape]) -> Vec<Layer> {
     let scaled = |tag, count, factor: f32| values(tag, count).iter().map(|value| value * factor).collect();
     let layer = |(index, &Shape { inputs, outputs, .. }): (usize, &Shape)| {
         [scaled(2 * index, inputs * outputs, 2.25 / (inputs as f32).sqrt()), scaled(2 * index + 1, outputs, 0.25)]
     };
-    Weights(shapes.iter().enumerate().map(layer).collect()).upload(backend)
+    Weights(shapes.iter().enumerate().map(layer).collect()).to_layers()
 }
 
 fn labels() -> Vec<usize> {
     (0..EXAMPLES).map(|example| example % CLASSES).collect()
 }
 
-fn check_classifiers<B: Backend>(backend: &B) {
+#[test]
+fn the_classifiers_agree_with_pytorch() {
     let weights = values(61, EXAMPLES).iter().map(|&weight| f64::from(weight) + 2.0).collect_vec();
     let mask =
         values(62, flattened(SAMPLES) * EXAMPLES).iter().map(|&draw| if draw > -0.4 { 1.5 } else { 0.0 }).collect_vec();
     for architecture in Architecture::ALL {
         let (name, shapes) = (architecture.name(), architecture.shapes(SAMPLES, CLASSES).unwrap());
-        let (case, mut layers, mut losses) = (Case::named(name), filled(backend, &shapes), Vec::new());
-        let zeros = Weights::zeros(&shapes).upload(backend).into_iter();
+        let (case, mut layers, mut losses) = (Case::named(name), filled(&shapes), Vec::new());
+        let zeros = Weights::zeros(&shapes).to_layers().into_iter();
         let mut moments = zeros.map(|layer| layer.map(|zeros| [zeros.clone(), zeros])).collect_vec();
         for count in 1..=case.losses.len() {
-            let dropout = architecture.is_convolutional().then(|| backend.upload(&mask, EXAMPLES));
+            let dropout = architecture.is_convolutional().then(|| kernels::from_values(&mask, EXAMPLES));
             let pass = Pass::forward(
-                backend,
                 architecture,
                 &layers,
-                backend.upload(&values(60, SAMPLES * EXAMPLES), EXAMPLES),
+                kernels::from_values(&values(60, SAMPLES * EXAMPLES), EXAMPLES),
                 dropout,
             );
-            let logits = backend.download(pass.logits()).unwrap();
+            let logits = kernels::to_values(pass.logits());
             let (loss, delta) =
                 CrossEntropy::new(&labels(), &weights).of(logits.clone(), &(0..EXAMPLES).collect_vec(), EXAMPLES);
-            let gradients = pass.gradients(backend.upload(&delta, EXAMPLES));
+            let gradients = pass.gradients(kernels::from_values(&delta, EXAMPLES));
             if count == 1 {
                 assert_close(name, logits, &case.outputs);
-                case.check_gradients(name, backend, &gradients);
+                case.check_gradients(name, &gradients);
             }
-            Adam { learning_rate: 1e-3, decays: [0.9, 0.999] }.update(
-                backend,
-                count,
-                &gradients,
-                &mut layers,
-                &mut moments,
-            );
+            Adam { learning_rate: 1e-3, decays: [0.9, 0.999] }.update(count, &gradients, &mut layers, &mut moments);
             losses.push(loss);
         }
         assert_close(&format!("{name}, losses"), losses, &case.losses);
     }
 }
 
-fn check_gans<B: Backend>(backend: &B) {
+#[test]
+fn the_gans_agree_with_pytorch() {
     let [real, noise] = [60, 61].map(|tag| values(tag, FEATURES * EXAMPLES));
     let shares = values(62, EXAMPLES).iter().map(|share| share.abs()).collect_vec();
     for kind in GanKind::ALL {
-        let (case, layers) = (Case::named(kind.name()), filled(backend, &kind.shapes("", FEATURES, CLASSES)));
+        let (case, layers) = (Case::named(kind.name()), filled(&kind.shapes("", FEATURES, CLASSES)));
         let (game, (generator, discriminator)) =
-            (Game { backend, kind, labels: &labels(), classes: CLASSES }, layers.split_at(DEPTH));
+            (Game { kind, labels: &labels(), classes: CLASSES }, layers.split_at(DEPTH));
         let generated = game.generate(generator, &noise);
-        let fake = backend.download(generated.output()).unwrap();
-        let (loss, mut gradients) = game.generator_gradients(&generated, &fake, discriminator).unwrap();
-        let (discriminator_loss, rest) = game.discriminator_gradients(discriminator, &real, &fake, &shares).unwrap();
+        let fake = kernels::to_values(generated.output());
+        let (loss, mut gradients) = game.generator_gradients(&generated, &fake, discriminator);
+        let (discriminator_loss, rest) = game.discriminator_gradients(discriminator, &real, &fake, &shares);
         gradients.extend(rest);
         assert_close(kind.name(), fake, &case.outputs);
         assert_close(kind.name(), [loss, discriminator_loss], &case.losses);
-        case.check_gradients(kind.name(), backend, &gradients);
-    }
-}
-
-#[test]
-fn the_classifiers_agree_with_pytorch() {
-    check_classifiers(&Cpu);
-}
-
-#[test]
-fn the_gans_agree_with_pytorch() {
-    check_gans(&Cpu);
-}
-
-#[cfg(feature = "candle")]
-#[test]
-fn the_candle_back_end_agrees_with_pytorch() {
-    use crate::backend::Candle;
-
-    for backend in [Some(&Candle::cpu()), Candle::gpu()].into_iter().flatten() {
-        check_classifiers(backend);
-        check_gans(backend);
+        case.check_gradients(kind.name(), &gradients);
     }
 }

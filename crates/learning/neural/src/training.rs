@@ -7,9 +7,8 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
-use crate::backend::Backend;
 use crate::error::{Error, Result};
-use crate::layers::{Layer, Moments};
+use crate::layers::{AdamMoments, Layer};
 use crate::weights::{self, Shape, Weights};
 
 /// Watches training, and keeps its checkpoints.
@@ -123,10 +122,10 @@ pub(crate) fn random(seed: u64, draw: Draw, place: [usize; 2]) -> impl Rng {
     Xoshiro256PlusPlus::seed_from_u64(mixed.finish())
 }
 
-/// Weights on a device, with what Adam remembers of them.
-pub(crate) struct State<B: Backend> {
-    pub layers: Vec<Layer<B>>,
-    pub moments: Vec<Moments<B>>,
+/// Weights in training, with what Adam remembers of them.
+pub(crate) struct State {
+    pub layers: Vec<Layer>,
+    pub moments: Vec<AdamMoments>,
 }
 
 /// Why a round ended before its time.
@@ -157,6 +156,8 @@ pub(crate) fn watch(monitor: &dyn Monitor, progress: Progress) -> Result<(), Hal
 struct Description {
     fingerprint: u64,
     history: History,
+    /// Of the history and the weights. The first release wrote none.
+    crc32: Option<u32>,
 }
 
 /// Everything that training needs in order to go on.
@@ -175,11 +176,25 @@ impl Checkpoint {
             return Err(Error::OtherCheckpoint);
         }
         let [current, mean, square, best] = SET_PREFIXES.map(|prefix| Weights::read(bytes, prefix, shapes));
-        Ok(Self { description, sets: [current?, mean?, square?, best?] })
+        let checkpoint = Self { description, sets: [current?, mean?, square?, best?] };
+        if checkpoint.description.crc32.is_some_and(|stored| stored != checkpoint.checksum()) {
+            return Err(weights::damaged("their checksum does not match"));
+        }
+        Ok(checkpoint)
     }
 
-    fn offer(&self, monitor: &dyn Monitor, shapes: &[Shape], stopping: bool) {
+    fn checksum(&self) -> u32 {
+        let mut hasher = crc32fast::Hasher::new();
+        hasher.update(&serde_json::to_vec(&self.description.history).expect("a history of plain values"));
+        for values in self.sets.iter().flat_map(|set| set.0.as_flattened()) {
+            hasher.update(&weights::to_bytes(values));
+        }
+        hasher.finalize()
+    }
+
+    fn offer(&mut self, monitor: &dyn Monitor, shapes: &[Shape], stopping: bool) {
         if monitor.wants_checkpoint(stopping) {
+            self.description.crc32 = Some(self.checksum());
             monitor.save(&weights::write(
                 &self.description,
                 shapes,
@@ -188,8 +203,8 @@ impl Checkpoint {
         }
     }
 
-    fn upload<B: Backend>(&self, backend: &B) -> State<B> {
-        let [layers, means, squares] = [0, 1, 2].map(|set| self.sets[set].upload(backend));
+    fn state(&self) -> State {
+        let [layers, means, squares] = [0, 1, 2].map(|set| self.sets[set].to_layers());
         let moments = means
             .into_iter()
             .zip(squares)
@@ -197,11 +212,11 @@ impl Checkpoint {
         State { layers, moments: moments.collect() }
     }
 
-    fn record<B: Backend>(&mut self, backend: &B, state: &State<B>, round: Round) -> Result<(), Halt> {
+    fn record(&mut self, state: &State, round: Round) -> Result<(), Halt> {
         let moment = |which: usize| {
-            Weights::download(backend, state.moments.iter().map(|layer| layer.each_ref().map(|part| &part[which])))
+            Weights::of_layers(state.moments.iter().map(|layer| layer.each_ref().map(|part| &part[which])))
         };
-        let sets = [Weights::download(backend, state.layers.iter().map(<[_; 2]>::each_ref))?, moment(0)?, moment(1)?];
+        let sets = [Weights::of_layers(state.layers.iter().map(<[_; 2]>::each_ref)), moment(0), moment(1)];
         if !(sets.iter().all(Weights::is_finite) && round.score.is_none_or(f64::is_finite)) {
             return Err(Halt::Diverged("the weights overflowed".into()));
         }
@@ -231,11 +246,7 @@ pub(crate) struct Course<'a> {
 impl Course<'_> {
     /// Calls `round` with the epochs or steps done so far until the course is over, and returns the best weights.
     /// A round must draw its random numbers from that count, so that resuming changes nothing.
-    pub fn run<B: Backend>(
-        &self,
-        backend: &B,
-        mut round: impl FnMut(&mut State<B>, usize) -> Result<Round, Halt>,
-    ) -> Result<(Weights, History)> {
+    pub fn run(&self, mut round: impl FnMut(&mut State, usize) -> Result<Round, Halt>) -> Result<(Weights, History)> {
         let Self { shapes, fingerprint, unit, monitor, .. } = *self;
         weights::require_size(shapes)?;
         let mut good = match monitor.resume_from() {
@@ -243,13 +254,13 @@ impl Course<'_> {
             None => {
                 let start = Weights::random(shapes, &mut random(self.seed, Draw::Weights, [0, 0]));
                 let sets = [start.clone(), Weights::zeros(shapes), Weights::zeros(shapes), start];
-                Checkpoint { description: Description { fingerprint, history: History::default() }, sets }
+                Checkpoint { description: Description { fingerprint, history: History::default(), crc32: None }, sets }
             }
         };
-        let mut state = good.upload(backend);
+        let mut state = good.state();
         while !self.is_over(&good.description.history) {
             let completed = good.description.history.reached();
-            let outcome = round(&mut state, completed).and_then(|round| good.record(backend, &state, round));
+            let outcome = round(&mut state, completed).and_then(|round| good.record(&state, round));
             good.offer(monitor, shapes, outcome.is_err() || self.is_over(&good.description.history));
             outcome.map_err(|halt| match halt {
                 Halt::Interrupted => Error::Interrupted { completed, unit },

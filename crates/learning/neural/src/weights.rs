@@ -1,4 +1,4 @@
-//! A network's weights in main memory, and as safetensors.
+//! A network's weights as plain values, and as safetensors.
 
 use std::collections::HashMap;
 
@@ -8,8 +8,8 @@ use safetensors::{Dtype, SafeTensors};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::backend::Backend;
 use crate::error::{Error, Result};
+use crate::kernels::{self, Matrix};
 use crate::layers::Layer;
 
 /// Training holds about eight copies of each parameter, so this many take 4 GiB.
@@ -76,19 +76,15 @@ impl Weights {
         weights
     }
 
-    pub fn upload<B: Backend>(&self, backend: &B) -> Vec<Layer<B>> {
+    pub fn to_layers(&self) -> Vec<Layer> {
         let layer = |[weights, bias]: &[Vec<f32>; 2]| {
-            [backend.upload(weights, weights.len() / bias.len()), backend.upload(bias, bias.len())]
+            [kernels::from_values(weights, weights.len() / bias.len()), kernels::from_values(bias, bias.len())]
         };
         self.0.iter().map(layer).collect()
     }
 
-    pub fn download<'a, B: Backend<Matrix: 'a>>(
-        backend: &B,
-        layers: impl IntoIterator<Item = [&'a B::Matrix; 2]>,
-    ) -> Result<Self> {
-        let layer = |[weights, bias]: [&B::Matrix; 2]| Ok([backend.download(weights)?, backend.download(bias)?]);
-        layers.into_iter().map(layer).collect::<Result<_>>().map(Self)
+    pub fn of_layers<'a>(layers: impl IntoIterator<Item = [&'a Matrix; 2]>) -> Self {
+        Self(layers.into_iter().map(|layer| layer.map(kernels::to_values)).collect())
     }
 
     pub fn is_finite(&self) -> bool {
@@ -114,14 +110,16 @@ impl Weights {
     }
 }
 
+pub fn to_bytes(values: &[f32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
 /// A safetensors file of sets of weights, each under its prefix.
 pub fn write(description: &impl Serialize, shapes: &[Shape], sets: &[(&str, &Weights)]) -> Vec<u8> {
     let named = sets.iter().flat_map(|&(prefix, weights)| {
         shapes.iter().flat_map(|shape| shape.tensors(prefix)).zip(weights.0.as_flattened())
     });
-    let encoded: Vec<_> = named
-        .map(|(tensor, values)| (tensor, values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>()))
-        .collect();
+    let encoded: Vec<_> = named.map(|(tensor, values)| (tensor, to_bytes(values))).collect();
     let views = encoded.iter().map(|((name, size), bytes)| {
         (name, TensorView::new(Dtype::F32, size.clone(), bytes).expect("weights of their shape"))
     });

@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use laocoon_learn::neural::TrainedNetwork;
+use laocoon_learn::select::{Selecting, Selector};
 use laocoon_learn::validate::{Outcomes, Scheme, cross_validate};
 use laocoon_learn::{Candidate, Choice, Classifier, Dataset, Families, FittedPipeline, Learner, Recipe, derive_seed};
-use laocoon_select::{Selecting, Selector};
 use laocoon_tables::{Table, TextColumn};
 use laocoon_traces::Preprocessing;
 use ndarray::ArrayView2;

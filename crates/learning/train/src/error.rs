@@ -1,12 +1,13 @@
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use laocoon_core::{counted, first_few};
+use laocoon_core::{counted, first_few, stored};
 use laocoon_tables::ReadError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// A table or a model file is at fault.
+    #[error("{}: {cause}", .file.display())]
+    ModelFile { file: PathBuf, cause: stored::Error },
     #[error(transparent)]
     Input(#[from] ReadError),
     #[error(transparent)]

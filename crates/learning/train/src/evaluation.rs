@@ -3,10 +3,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use laocoon_learn::Recipe;
+use laocoon_learn::select::Selecting;
 use laocoon_learn::validate::{
     CurvePoint, Estimate, Metric, Outcomes, Scheme, Threshold, cross_validate, learning_curve,
 };
-use laocoon_select::Selecting;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, in_file};

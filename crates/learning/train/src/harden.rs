@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 use laocoon_learn::attack::{Attack, BoundarySearch, Evasions, SignSteps, SuccessCurve};
+use laocoon_learn::select::Selecting;
 use laocoon_learn::validate::Scheme;
 use laocoon_learn::{Classifier, Dataset, Learner, Pipeline, Recipe, derive_seed};
-use laocoon_select::Selecting;
 use laocoon_tables::TextColumn;
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
 use serde::Serialize;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::{Either, Itertools};
 use laocoon_learn::Dataset;
 use laocoon_learn::neural::Monitor;
-use laocoon_select::Selector;
+use laocoon_learn::select::Selector;
 use laocoon_tables::{Table, TextColumn, is_clean_label};
 use laocoon_traces::Preprocessing;
 use serde::{Deserialize, Serialize};

@@ -45,7 +45,6 @@ pub use grouping::SplitBy;
 pub use harden::{Exposure, Hardening, harden};
 pub use hosts::{Hosts, design_figures};
 pub use labelled::{DataSummary, LabelOptions, Labelled};
-pub use model_file::FORMAT_VERSION;
 pub use prediction::{INCONCLUSIVE, Judged, Prediction, Predictions};
 pub use selection::{SelectionResult, Validation, select};
 pub use trials::{Delegate, TrialScores, Trials};

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use laocoon_learn::select::{Method, Selecting, Selector};
 use laocoon_learn::validate::{Scheme, cross_validate};
-use laocoon_select::{Method, Selecting, Selector};
 use laocoon_tables::Progress;
 use serde::Serialize;
 

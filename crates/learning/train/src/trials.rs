@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use laocoon_learn::select::{Selecting, Selector};
 use laocoon_learn::validate::{Outcomes, Split, held_out_scores};
 use laocoon_learn::{Dataset, Error, Features, Recipe, derive_seed};
-use laocoon_select::{Selecting, Selector};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 

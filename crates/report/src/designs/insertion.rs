@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use laocoon_core::first_few;
-use laocoon_simulate::insert::Facts;
+use laocoon_insert::Facts;
 use serde::Serialize;
 
 use crate::{Cell, DataTable, Document, Report};

@@ -3,7 +3,6 @@
 mod evaluation;
 mod predictions;
 pub(crate) mod scorecard;
-mod supervised_rings;
 mod training;
 
 pub use training::Training;

@@ -58,8 +58,9 @@ impl<'a> Training<'a> {
         ));
         let steps = self.provenance.preprocessing.iter().flat_map(|preprocessing| preprocessing.steps()).join(", ");
         facts.extend((!steps.is_empty()).then_some(("Preprocessing", steps)));
-        let kept =
-            |selector: &laocoon_select::Selector| format!("{} columns, by {}", self.columns.len(), selector.method);
+        let kept = |selector: &laocoon_learn::select::Selector| {
+            format!("{} columns, by {}", self.columns.len(), selector.method)
+        };
         facts.extend(self.provenance.selector.as_ref().map(|selector| ("Selected", kept(selector))));
         if self.calibration_chips > 0 {
             facts.push(("Calibration", format!("held-out scores of {} clean chips", self.calibration_chips)));

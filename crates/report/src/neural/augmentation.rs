@@ -27,7 +27,7 @@ fn distribution(name: &str, values: impl Iterator<Item = f64>) -> Series {
     )
 }
 
-pub(super) fn gan_curves(page: Document, name: &str, history: &History) -> Document {
+pub fn gan_curves(page: Document, name: &str, history: &History) -> Document {
     let losses = Chart::new("step", "loss").with(curve("generator", history, |round| Some(round.loss))).with(curve(
         "discriminator",
         history,

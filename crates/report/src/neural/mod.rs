@@ -1,10 +1,10 @@
-//! What networks and generators report, and the two papers that rest on them.
+//! What networks and generators report.
 
-mod attention_networks;
 mod augmentation;
-mod gainesis;
 mod network;
 
+pub use augmentation::gan_curves;
+pub use network::attention_chart;
 pub(crate) use network::network_section;
 
 use laocoon_learn::neural::{History, Round};

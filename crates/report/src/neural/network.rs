@@ -25,7 +25,7 @@ pub fn network_section(page: Document, network: &TrainedNetwork, columns: &[Stri
     )
 }
 
-pub(super) fn attention_chart(trace: &[f64], attention: &[f64]) -> Chart {
+pub fn attention_chart(trace: &[f64], attention: &[f64]) -> Chart {
     let range = |values: &[f64]| values.iter().copied().minmax().into_option().unwrap_or_default();
     let ((low, high), (least, most)) = (range(trace), range(attention));
     let scaled = trace.iter().map(|value| least + (most - least) * (value - low) / (high - low));

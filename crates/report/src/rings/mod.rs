@@ -1,6 +1,5 @@
 //! Reports on ring oscillators.
 
-mod golden_free;
 mod screening;
 mod simulation;
 

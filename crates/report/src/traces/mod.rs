@@ -6,8 +6,8 @@ mod selection;
 mod simulation;
 mod statistics;
 mod summary;
-mod whale_selection;
 
+pub use selection::convergence_chart;
 pub use simulation::{SimulatedTraces, write_lot};
 pub use statistics::SampleStatistics;
 pub use summary::TraceSummary;

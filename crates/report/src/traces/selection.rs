@@ -7,7 +7,7 @@ use crate::{Chart, DataTable, Document, Report, Series, Tone};
 
 const SHOWN_COLUMNS: usize = 40;
 
-pub(super) fn convergence_chart<'a>(curves: impl IntoIterator<Item = (&'a str, &'a Vec<f64>)>) -> Chart {
+pub fn convergence_chart<'a>(curves: impl IntoIterator<Item = (&'a str, &'a Vec<f64>)>) -> Chart {
     let line = |(name, curve): (&str, &Vec<f64>)| Series::line(name, (0..).map(f64::from).zip(curve.iter().copied()));
     curves.into_iter().map(line).fold(Chart::new("Iteration", "Best fitness"), Chart::with)
 }

@@ -46,7 +46,7 @@ impl SampleStatistics {
         let mut snr = if groups.len() > 1 { statistics.signal_to_noise() } else { Vec::new() };
         // JSON has no infinity, and its null would read as no difference.
         t.iter_mut().flatten().chain(&mut snr).for_each(|value| *value = value.clamp(f64::MIN, f64::MAX));
-        let group = |moments: &laocoon_traces::Moments| Group {
+        let group = |moments: &laocoon_traces::TraceMoments| Group {
             traces: moments.count(),
             mean: moments.mean().to_vec(),
             variance: moments.variance(),

@@ -14,13 +14,11 @@
 mod aes;
 mod bench;
 mod design;
-mod gates;
 mod lot;
 mod recording;
 
 pub use aes::{Aes, AesTrojan, TrojanState};
 pub use bench::{Bench, Inputs, PlanError};
 pub use design::{Circuit, Design, SLOTS, Stimulus};
-pub use gates::{GateLevel, HostAndTrojan};
 pub use lot::{LotPlan, SimulatedLot};
 pub use recording::{Expectation, Recording, Simulation};

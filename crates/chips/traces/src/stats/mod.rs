@@ -9,24 +9,27 @@ use std::io::Write;
 use std::path::Path;
 
 use itertools::Itertools;
+use laocoon_core::stored::{self, Format};
 use laocoon_tables::{Progress, ReadError};
 use serde::{Deserialize, Serialize};
 
-pub use moments::{Moments, Order};
+pub use moments::{Order, TraceMoments};
 pub use shards::Shard;
 
 use crate::{TraceError, TraceSet, TraceSource};
 
-const FORMAT: &str = "laocoon-trace-statistics";
-const VERSION: u32 = 1;
-const MAX_FILE_BYTES: u64 = 4 << 30;
+static FORMAT: Format = Format {
+    name: "laocoon-trace-statistics",
+    version: 1,
+    checksum_required_from: 2,
+    noun: "file of trace statistics",
+    written_by: "laocoon features",
+};
 
 /// The moments of named groups of traces.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Statistics {
-    format: String,
-    version: u32,
-    groups: BTreeMap<String, Moments>,
+    groups: BTreeMap<String, TraceMoments>,
 }
 
 /// A group for each label. Traces without one are grouped by chip.
@@ -64,7 +67,7 @@ impl Statistics {
 
     fn named(names: &[String], Shard(moments): Shard) -> Self {
         let groups = names.iter().cloned().zip(moments).filter_map(|(name, moments)| Some((name, moments?))).collect();
-        Self { format: FORMAT.to_owned(), version: VERSION, groups }
+        Self { groups }
     }
 
     /// A group for each label. Traces without one are grouped by chip.
@@ -73,7 +76,7 @@ impl Statistics {
         Self::new(traces, &labels.names, &|trace| labels.group_of(trace), order, progress)
     }
 
-    pub fn groups(&self) -> &BTreeMap<String, Moments> {
+    pub fn groups(&self) -> &BTreeMap<String, TraceMoments> {
         &self.groups
     }
 
@@ -95,7 +98,7 @@ impl Statistics {
     /// For each sample, the variance of the groups' means over the mean variance within groups, both weighted
     /// by the groups' sizes. Zero where nothing varies.
     pub fn signal_to_noise(&self) -> Vec<f64> {
-        let Some(all) = self.groups.values().cloned().reduce(Moments::merged) else { return Vec::new() };
+        let Some(all) = self.groups.values().cloned().reduce(TraceMoments::merged) else { return Vec::new() };
         let ratio = |(sample, mean): (usize, &f64)| {
             let signal: f64 =
                 self.groups.values().map(|group| group.count() as f64 * (group.mean()[sample] - mean).powi(2)).sum();
@@ -111,37 +114,17 @@ impl Statistics {
     }
 
     pub fn save(&self, output: &mut dyn Write) -> std::io::Result<()> {
-        Ok(serde_json::to_writer(output, self)?)
+        FORMAT.write(self, output)
     }
 
     pub fn load(path: &Path) -> Result<Self, ReadError> {
-        #[derive(Deserialize)]
-        struct Stamp {
-            format: String,
-            version: u32,
-        }
-        if std::fs::metadata(path).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
-            return Err(ReadError::new(path, "the file is larger than the limit of 4 GiB for statistics"));
-        }
-        laocoon_core::inputs::note(path);
-        let bytes = std::fs::read(path).map_err(|error| ReadError::new(path, error))?;
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let stamp = serde_json::from_slice::<Stamp>(bytes).ok().filter(|stamp| stamp.format == FORMAT);
-        let version = stamp.ok_or_else(|| ReadError::new(path, "not a whole file of trace statistics"))?.version;
-        if version != VERSION {
-            return Err(ReadError::new(
-                path,
-                format!("the file is of version {version}, and this program reads {VERSION}"),
-            ));
-        }
-        let loaded: Self = serde_json::from_slice(bytes).map_err(|error| ReadError::at(path, error.line(), error))?;
-        let groups = || loaded.groups.values();
-        if loaded.groups.is_empty()
-            || !groups().all(Moments::is_sound)
-            || !groups().map(|group| group.mean().len()).all_equal()
-        {
-            return Err(ReadError::new(path, "the statistics are damaged"));
-        }
-        Ok(loaded)
+        FORMAT.load(path).and_then(Self::checked).map_err(|error| ReadError::new(path, error))
+    }
+
+    fn checked(self) -> Result<Self, stored::Error> {
+        let is_sound = !self.groups.is_empty()
+            && self.groups.values().all(TraceMoments::is_sound)
+            && self.groups.values().map(|group| group.mean().len()).all_equal();
+        if is_sound { Ok(self) } else { Err(FORMAT.damaged("its sums do not fit together")) }
     }
 }

@@ -1,3 +1,4 @@
+use laocoon_core::Moments;
 use serde::{Deserialize, Serialize};
 
 use crate::TraceError;
@@ -16,39 +17,42 @@ impl Order {
 
 /// For each sample, the mean of some traces and the sums of their deviations' powers, from the square up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Moments {
+pub struct TraceMoments {
     count: u64,
     mean: Vec<f64>,
     central_sums: Vec<Vec<f64>>,
 }
 
-/// The sums of powers 0 to 6 about a point that lies `gap` below the one that `sums` are about.
+/// The sums of powers 2 to 6, which a third-order test needs.
+type SampleMoments = Moments<5>;
+
+/// One sample's entry in each of `sums`, and zero for the powers that they lack.
 #[inline]
-fn moved<const POWERS: usize>(mut sums: [f64; POWERS], gap: f64) -> [f64; POWERS] {
-    // Each pass multiplies in one factor of (x + gap).
-    for from in 1..POWERS {
-        for power in (from..POWERS).rev() {
-            sums[power] += gap * sums[power - 1];
-        }
-    }
-    sums
+fn sums_at(sums: &[Vec<f64>], sample: usize) -> [f64; 5] {
+    std::array::from_fn(|place| sums.get(place).map_or(0.0, |sums| sums[sample]))
 }
 
-impl Moments {
+impl TraceMoments {
     /// From the sums of powers 1, 2 and so on about `pivot`.
     pub(super) fn from_sums(count: u64, pivot: &[f64], mut sums: Vec<Vec<f64>>) -> Self {
-        let mut mean = pivot.to_vec();
-        for (sample, mean) in mean.iter_mut().enumerate() {
-            let gap = sums[0][sample] / count as f64;
-            let raw = std::array::from_fn(|power| {
-                if power == 0 { count as f64 } else { sums.get(power - 1).map_or(0.0, |sum| sum[sample]) }
-            });
-            let central = moved::<7>(raw, -gap);
-            sums.iter_mut().zip(&central[1..]).for_each(|(sum, value)| sum[sample] = *value);
-            sums[1][sample] = sums[1][sample].max(0.0);
-            *mean += gap;
+        let mut all = Self { count, mean: pivot.to_vec(), central_sums: sums.split_off(1) };
+        for (sample, (&pivot, &sum)) in pivot.iter().zip(&sums[0]).enumerate() {
+            all.set(sample, Moments::about_pivot(count, pivot, sum, sums_at(&all.central_sums, sample)));
         }
-        Self { count, mean, central_sums: sums.split_off(1) }
+        all
+    }
+
+    #[inline]
+    fn at(&self, sample: usize) -> SampleMoments {
+        Moments::new(self.count, self.mean[sample], sums_at(&self.central_sums, sample))
+    }
+
+    #[inline]
+    fn set(&mut self, sample: usize, moments: SampleMoments) {
+        self.mean[sample] = moments.mean();
+        for (sums, sum) in self.central_sums.iter_mut().zip(moments.central_sums()) {
+            sums[sample] = sum;
+        }
     }
 
     pub fn count(&self) -> u64 {
@@ -85,18 +89,10 @@ impl Moments {
     pub fn merge(&mut self, other: &Self) {
         assert_eq!(self.mean.len(), other.mean.len(), "traces must be of one length");
         self.central_sums.truncate(other.central_sums.len());
-        let share = other.count as f64 / (self.count + other.count) as f64;
         for sample in 0..self.mean.len() {
-            let gap = other.mean[sample] - self.mean[sample];
-            let about_new_mean = |part: &Self, gap| {
-                let sum = |power: usize| {
-                    power.checked_sub(2).and_then(|place| part.central_sums.get(place)).map_or(0.0, |sums| sums[sample])
-                };
-                moved::<7>(std::array::from_fn(|power| if power == 0 { part.count as f64 } else { sum(power) }), gap)
-            };
-            let (own, others) = (about_new_mean(self, -gap * share), about_new_mean(other, gap * (1.0 - share)));
-            self.central_sums.iter_mut().zip(2..).for_each(|(sums, power)| sums[sample] = own[power] + others[power]);
-            self.mean[sample] += gap * share;
+            let mut moments = self.at(sample);
+            moments.merge(&other.at(sample));
+            self.set(sample, moments);
         }
         self.count += other.count;
     }

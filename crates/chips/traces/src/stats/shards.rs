@@ -8,12 +8,12 @@ use laocoon_tables::ReadError;
 use serde::{Deserialize, Serialize};
 
 use super::sums::{CHUNK_TRACES, by_group};
-use super::{Labels, Moments, Order, Statistics};
+use super::{Labels, Order, Statistics, TraceMoments};
 use crate::TraceSet;
 
 /// Each group's moments in some of the traces; `None` for a group that has none there.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Shard(pub(super) Vec<Option<Moments>>);
+pub struct Shard(pub(super) Vec<Option<TraceMoments>>);
 
 impl Shard {
     /// At most `most` ranges that cover this many traces.
@@ -29,7 +29,9 @@ impl Shard {
     }
 
     fn merged(self, later: Self) -> Self {
-        Self(self.0.into_iter().zip(later.0).map(|(a, b)| a.into_iter().chain(b).reduce(Moments::merged)).collect())
+        Self(
+            self.0.into_iter().zip(later.0).map(|(a, b)| a.into_iter().chain(b).reduce(TraceMoments::merged)).collect(),
+        )
     }
 }
 

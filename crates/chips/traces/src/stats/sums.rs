@@ -7,7 +7,7 @@ use laocoon_tables::{Progress, ReadError};
 use rayon::prelude::*;
 
 use super::shards::{Pairwise, Shard};
-use super::{Moments, Order};
+use super::{Order, TraceMoments};
 use crate::sample::with_type;
 use crate::source::for_each_block;
 use crate::{Block, Buffer, Sample, Scale, TraceSource};
@@ -118,7 +118,7 @@ fn of_chunk(
     groups: usize,
     group_of: &(dyn Fn(usize) -> usize + Sync),
     order: Order,
-) -> Result<Vec<Option<Moments>>, ReadError> {
+) -> Result<Vec<Option<TraceMoments>>, ReadError> {
     let width = source.info().samples;
     let mut sums: Vec<Option<Sums>> = (0..groups).map(|_| None).collect();
     for_each_block(source, traces, &mut Buffer::default(), |first, block| {
@@ -137,5 +137,8 @@ fn of_chunk(
             traces.chunks(16).for_each(|traces| sums.add(&block, traces));
         }
     })?;
-    Ok(sums.into_iter().map(|sums| sums.map(|sums| Moments::from_sums(sums.count, &sums.pivot, sums.powers))).collect())
+    Ok(sums
+        .into_iter()
+        .map(|sums| sums.map(|sums| TraceMoments::from_sums(sums.count, &sums.pivot, sums.powers)))
+        .collect())
 }

@@ -98,9 +98,12 @@ fn the_stored_sample_of_version_1_loads_and_damage_is_refused() {
     expected.save(&mut saved).unwrap();
     let saved = String::from_utf8(saved).unwrap();
     assert_eq!(Statistics::load(&folder.write("a.json", &saved)).unwrap(), expected);
-    for (from, to, cause) in
-        [("\"version\":1", "\"version\":2", "version 2"), ("[2.0]", "[]", "damaged"), ("}}}", "", "not a whole")]
-    {
+    for (from, to, cause) in [
+        ("\"version\":1", "\"version\":2", "format 2, which is newer"),
+        ("[2.0]", "[3.0]", "checksum"),
+        ("[2.0]", "[]", "damaged"),
+        ("}}}", "", "damaged"),
+    ] {
         assert!(Statistics::load(&folder.write("a.json", saved.replace(from, to))).unwrap_err().cause.contains(cause));
     }
 }

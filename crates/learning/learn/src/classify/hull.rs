@@ -10,7 +10,7 @@ use crate::contract::{Classifier, Learner, ScoreScale};
 use crate::dataset::Dataset;
 use crate::error::{Result, consistent, require};
 use crate::features::Features;
-use crate::numeric::{Moments, add_scaled, arg_max, dot, vectorised};
+use crate::numeric::{ColumnMoments, add_scaled, arg_max, dot, vectorised};
 use crate::pca::{Components, Pca};
 use crate::validate::members;
 
@@ -56,7 +56,7 @@ impl Learner for PcaHull {
         require((1..=4).contains(&self.components), "components", "from 1 to 4")?;
         let pca = Pca::of(data.features(), Components::Count(self.components))?;
         let points = pca.apply(data.features())?;
-        let overall = Moments::of(&points).variances;
+        let overall = ColumnMoments::of(&points).variances;
         let mut classes = members(data.labels());
         classes.truncate(if data.classes() == 2 { 1 } else { data.classes() });
         let hulls = classes.par_iter().map(|rows| Ok(Hull::around(&points.select_rows(rows)?, &overall)));
@@ -73,7 +73,7 @@ struct Facet {
 impl Hull {
     /// Grows a tiny cross-polytope at the mean by one point at a time, the farthest first.
     fn around(rows: &Features, overall_variances: &[f64]) -> Self {
-        let (Moments { means, variances, .. }, axes) = (Moments::of(rows), rows.columns());
+        let (ColumnMoments { means, variances, .. }, axes) = (ColumnMoments::of(rows), rows.columns());
         let units =
             variances.iter().zip(overall_variances).map(|(own, overall)| own.max(1e-6 * overall).sqrt()).collect_vec();
         let mut values = vec![0.0; 2 * axes * axes];

@@ -7,7 +7,7 @@ use crate::contract::{Classifier, ScoreScale};
 use crate::dataset::Dataset;
 use crate::error::{Result, consistent, require, require_positive};
 use crate::features::Features;
-use crate::numeric::{Moments, add_scaled, dot, minimise, multiply, multiply_transposed, sum_rows, vectorised};
+use crate::numeric::{ColumnMoments, add_scaled, dot, minimise, multiply, multiply_transposed, sum_rows, vectorised};
 
 /// A table of up to this many values costs so little that it is fitted a hundred times more closely.
 const SMALL_TABLE: usize = 1_000_000;
@@ -50,8 +50,8 @@ impl Linear {
         require((0.0..=1.0).contains(&l1_ratio), "l1_ratio", "from 0 to 1")?;
         let (columns, outputs) = (data.columns(), if data.classes() == 2 { 1 } else { data.classes() });
         let size = columns * outputs;
-        let Moments { weight, means, variances } =
-            Moments::of_sets(data.features(), 1, |row| (0, data.weights()[row])).remove(0);
+        let ColumnMoments { weight, means, variances } =
+            ColumnMoments::of_sets(data.features(), 1, |row| (0, data.weights()[row])).remove(0);
         let (l1, l2) = (l1_ratio / (c * weight), (1.0 - l1_ratio) / (c * weight));
         // The search runs on centred, rescaled columns. The objective is the same in any units.
         let unit = |&variance: &f64| if variance > 0.0 { (curvature * variance + l2).sqrt().recip() } else { 0.0 };

@@ -4,7 +4,7 @@ use crate::contract::{Classifier, Learner, ScoreScale};
 use crate::dataset::Dataset;
 use crate::error::{Result, consistent, require_positive};
 use crate::features::Features;
-use crate::numeric::{Moments, weighted_squared_distance};
+use crate::numeric::{ColumnMoments, weighted_squared_distance};
 
 /// Gaussian naive Bayes: within a class, each column is an independent normal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,21 +40,21 @@ impl Learner for NaiveBayes {
     fn fit(&self, data: &Dataset, _seed: u64) -> Result<Gaussians> {
         require_positive(self.smoothing, "smoothing")?;
         let classes =
-            Moments::of_sets(data.features(), data.classes(), |row| (data.labels()[row], data.weights()[row]));
+            ColumnMoments::of_sets(data.features(), data.classes(), |row| (data.labels()[row], data.weights()[row]));
         let total: f64 = classes.iter().map(|class| class.weight).sum();
         let overall_variance = |column: usize| {
             let mean: f64 = classes
                 .iter()
                 .map(|class| class.weight / total * (class.means[column] - classes[0].means[column]))
                 .sum();
-            let about_mean = |class: &Moments| {
+            let about_mean = |class: &ColumnMoments| {
                 class.variances[column] + (class.means[column] - classes[0].means[column] - mean).powi(2)
             };
             classes.iter().map(|class| class.weight / total * about_mean(class)).sum::<f64>()
         };
         let floor = self.smoothing * (0..data.columns()).map(overall_variance).fold(0.0, f64::max);
         let floor = if floor.is_normal() { floor } else { 1.0 };
-        let gaussian = |class: Moments| {
+        let gaussian = |class: ColumnMoments| {
             let precisions: Vec<f64> = class.variances.iter().map(|variance| (variance + floor).recip()).collect();
             let log_height: f64 =
                 precisions.iter().map(|precision| 0.5 * (precision / std::f64::consts::TAU).ln()).sum();

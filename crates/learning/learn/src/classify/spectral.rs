@@ -17,7 +17,7 @@ use crate::dataset::Dataset;
 use crate::error::{Error, Result, consistent, require};
 use crate::features::Features;
 use crate::numeric::{
-    Moments, add_scaled, centred, column_means, dot, median, multiply, multiply_transposed, scatter, softmax,
+    ColumnMoments, add_scaled, centred, column_means, dot, median, multiply, multiply_transposed, scatter, softmax,
     symmetric_eigen,
 };
 use crate::random::generator;
@@ -68,8 +68,8 @@ fn busy_frequencies(data: &Dataset, centre: &[f64]) -> Result<(Vec<usize>, f64)>
         (0..data.rows()).into_par_iter().flat_map_iter(spectrum).collect(),
         2 * fourier.complex_len(),
     )?;
-    let classes = Moments::of_sets(&spectra, data.classes(), |row| (data.labels()[row], 1.0));
-    let power = |frequency: usize, part: &dyn Fn(&Moments, usize) -> f64| {
+    let classes = ColumnMoments::of_sets(&spectra, data.classes(), |row| (data.labels()[row], 1.0));
+    let power = |frequency: usize, part: &dyn Fn(&ColumnMoments, usize) -> f64| {
         classes
             .iter()
             .map(|class| class.weight * (part(class, 2 * frequency) + part(class, 2 * frequency + 1)))
@@ -130,8 +130,8 @@ fn busy_directions(rows: &Features, data: &Dataset, noise: f64) -> Result<Vec<f6
     // The edge of Marchenko and Pastur's law.
     let edge = (count * noise * (1.0 + (width as f64 / count).sqrt()).powi(2)).max(1e-12 * sums[0]);
     directions.truncate(sums.iter().take_while(|&&sum| sum > edge).count().clamp(1, MOST_DIRECTIONS) * width);
-    for Moments { weight, means: mut rest, .. } in
-        Moments::of_sets(rows, data.classes(), |row| (data.labels()[row], 1.0))
+    for ColumnMoments { weight, means: mut rest, .. } in
+        ColumnMoments::of_sets(rows, data.classes(), |row| (data.labels()[row], 1.0))
     {
         for direction in directions.chunks_exact(width) {
             let along = dot(&rest, direction);

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{Cluster, checked};
 use crate::error::{Result, require_count};
 use crate::features::Features;
-use crate::numeric::{Moments, add_scaled, squared_distance, vectorised};
+use crate::numeric::{ColumnMoments, add_scaled, squared_distance, vectorised};
 use crate::random::{Generator, generator};
 
 const BLOCK: usize = 4096;
@@ -66,7 +66,7 @@ impl KMeans {
 
     fn best_run(&self, features: &Features, clusters: usize, seed: u64) -> Result<Centres> {
         require_count(self.restarts, "restarts")?;
-        let moments = Moments::of(features);
+        let moments = ColumnMoments::of(features);
         let run = |restart| {
             let random = &mut generator(seed, restart);
             let rows = match self.start {
@@ -137,7 +137,7 @@ pub(super) fn nearest_centres(features: &Features, centres: &[f64]) -> Vec<usize
     rows.map(|row| vectorised!(nearest_centre(row, centres).centre)).collect()
 }
 
-fn lloyd(features: &Features, mut centres: Vec<f64>, moments: &Moments) -> Centres {
+fn lloyd(features: &Features, mut centres: Vec<f64>, moments: &ColumnMoments) -> Centres {
     let (columns, variance) = (features.columns(), moments.variances.iter().sum::<f64>());
     let tolerance = TOLERANCE * variance / columns as f64;
     let clusters = centres.len() / columns;

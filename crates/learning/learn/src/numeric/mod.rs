@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::features::Features;
 
 pub(crate) use eigen::{leading_eigen, symmetric_eigen};
-pub(crate) use moments::{Moments, centred, column_means, scatter};
+pub(crate) use moments::{ColumnMoments, centred, column_means, scatter};
 pub(crate) use neighbours::nearest;
 pub(crate) use product::{Points, gram, mixed_rows, multiply, multiply_transposed};
 pub(crate) use quasi_newton::minimise;

@@ -1,19 +1,20 @@
 //! Means, variances and scatter, summed about a centre so that an offset costs no digits.
 
 use faer::Accum;
+use laocoon_core::Moments;
 
 use super::product::{matrix, product};
 use super::{sum_blocks, sum_rows, vectorised};
 use crate::features::Features;
 
 /// The weighted mean and variance of each column in one set of rows.
-pub struct Moments {
+pub struct ColumnMoments {
     pub weight: f64,
     pub means: Vec<f64>,
     pub variances: Vec<f64>,
 }
 
-impl Moments {
+impl ColumnMoments {
     pub fn of(features: &Features) -> Self {
         Self::of_sets(features, 1, |_| (0, 1.0)).remove(0)
     }
@@ -36,12 +37,12 @@ impl Moments {
         });
         let moments = |(totals, origin): (&[f64], &[f64])| {
             let weight = totals[2 * columns];
-            let offset = |column: usize| totals[column] / weight;
-            Self {
-                weight,
-                means: (0..columns).map(|c| origin[c] + offset(c)).collect(),
-                variances: (0..columns).map(|c| (totals[columns + c] / weight - offset(c).powi(2)).max(0.0)).collect(),
-            }
+            // The sums are divided by the weight, so they stand for a count of one.
+            let column =
+                |c: usize| Moments::about_pivot(1, origin[c], totals[c] / weight, [totals[columns + c] / weight]);
+            let (means, variances) =
+                (0..columns).map(column).map(|moments| (moments.mean(), moments.central_moment(2))).unzip();
+            Self { weight, means, variances }
         };
         totals.chunks_exact(width).zip(origins).map(moments).collect()
     }
@@ -57,7 +58,7 @@ fn add_offsets(sums: &mut [f64], squares: &mut [f64], row: &[f64], origin: &[f64
 }
 
 pub fn column_means(features: &Features) -> Vec<f64> {
-    Moments::of(features).means
+    ColumnMoments::of(features).means
 }
 
 /// Rows laid end to end, each less `centre`.

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use itertools::izip;
 use rayon::prelude::*;
 
-use super::{Moments, blocks, multiply_transposed, squared_distance, vectorised};
+use super::{ColumnMoments, blocks, multiply_transposed, squared_distance, vectorised};
 use crate::features::Features;
 
 const QUERY_BLOCK: usize = 240;
@@ -66,7 +66,7 @@ struct Screen {
 
 impl Screen {
     fn new(reference: &Features) -> Self {
-        let (moments, columns) = (Moments::of(reference), reference.columns());
+        let (moments, columns) = (ColumnMoments::of(reference), reference.columns());
         let spread = moments.variances.iter().sum::<f64>().sqrt();
         let mut screen = Self {
             centre: moments.means,

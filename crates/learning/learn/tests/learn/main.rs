@@ -1,5 +1,6 @@
 mod clustering;
 mod contract;
 mod models;
+mod selection;
 mod synthetic;
 mod validation;

@@ -1,9 +1,9 @@
-//! The four networks, forward and backward, on any back end.
+//! The four networks, forward and backward.
 
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Activation, Backend, Combine};
 use crate::error::{Error, Result};
+use crate::kernels::{self, Activation, Combine, Matrix};
 use crate::layers::{Layer, Stack, dense, dense_delta, dense_gradient, gradient};
 use crate::weights::Shape;
 
@@ -90,33 +90,26 @@ pub fn flattened(columns: usize) -> usize {
 }
 
 /// One batch's way through a network, with what its gradients need.
-pub struct Pass<'a, B: Backend> {
-    backend: &'a B,
+pub struct Pass<'a> {
     architecture: Architecture,
-    front: &'a [Layer<B>],
+    front: &'a [Layer],
     /// In an MLP: the input and the attention's units. In a CNN: the input, then each convolution before and after pooling.
-    values: Vec<B::Matrix>,
-    pub attention: Option<B::Matrix>,
-    dropout: Option<B::Matrix>,
-    stack: Stack<'a, B>,
+    values: Vec<Matrix>,
+    pub attention: Option<Matrix>,
+    dropout: Option<Matrix>,
+    stack: Stack<'a>,
 }
 
-impl<'a, B: Backend> Pass<'a, B> {
+impl<'a> Pass<'a> {
     /// `dropout` multiplies what the dense layers receive.
-    pub fn forward(
-        backend: &'a B,
-        architecture: Architecture,
-        layers: &'a [Layer<B>],
-        input: B::Matrix,
-        dropout: Option<B::Matrix>,
-    ) -> Self {
+    pub fn forward(architecture: Architecture, layers: &'a [Layer], input: Matrix, dropout: Option<Matrix>) -> Self {
         let (front, rest) = layers.split_at(architecture.front_layers());
         let mut values = vec![input];
         if architecture.is_convolutional() {
             for (stage, [weights, bias]) in front.iter().enumerate() {
-                let output = backend.convolve(weights, Some(bias), &values[2 * stage], STRIDE * CHANNELS[stage]);
+                let output = kernels::convolve(weights, Some(bias), &values[2 * stage], STRIDE * CHANNELS[stage]);
                 // ReLU after pooling gives the same values as before it, for half the work.
-                let pooled = backend.activate(Activation::Relu, backend.pool(&output, CHANNELS[stage + 1]));
+                let pooled = kernels::activate(Activation::Relu, kernels::pool(&output, CHANNELS[stage + 1]));
                 values.extend([output, pooled]);
             }
         }
@@ -124,66 +117,56 @@ impl<'a, B: Backend> Pass<'a, B> {
         let attention = match architecture {
             Architecture::Mlp | Architecture::Cnn => None,
             Architecture::MlpAttention => {
-                values.push(backend.activate(Activation::Tanh, dense(backend, &front[0], &values[0])));
-                Some(backend.attention(dense(backend, &front[1], &values[1]), 1))
+                values.push(kernels::activate(Activation::Tanh, dense(&front[0], &values[0])));
+                Some(kernels::attention(dense(&front[1], &values[1]), 1))
             }
-            Architecture::CnnAttention => Some(backend.attention(values[last].clone(), CHANNELS[3])),
+            Architecture::CnnAttention => Some(kernels::attention(values[last].clone(), CHANNELS[3])),
         };
         let weighted = attention
             .iter()
             .chain(&dropout)
-            .fold(values[last].clone(), |values, factor| backend.combine(Combine::Multiply, values, factor));
-        Self {
-            backend,
-            architecture,
-            front,
-            values,
-            attention,
-            dropout,
-            stack: Stack::forward(backend, rest, weighted),
-        }
+            .fold(values[last].clone(), |values, factor| kernels::combine(Combine::Multiply, values, factor));
+        Self { architecture, front, values, attention, dropout, stack: Stack::forward(rest, weighted) }
     }
 
     /// Classes by examples.
-    pub fn logits(&self) -> &B::Matrix {
+    pub fn logits(&self) -> &Matrix {
         self.stack.output()
     }
 
     /// Every layer's gradient, from that of the logits.
-    pub fn gradients(self, delta: B::Matrix) -> Vec<Layer<B>> {
-        let Self { backend, architecture, front, mut values, attention, dropout, stack } = self;
+    pub fn gradients(self, delta: Matrix) -> Vec<Layer> {
+        let Self { architecture, front, mut values, attention, dropout, stack } = self;
         let deltas = stack.deltas(delta);
         let mut gradients = stack.gradients(&deltas);
         if architecture == Architecture::Mlp {
             return gradients;
         }
-        let times = |a, b: &B::Matrix| backend.combine(Combine::Multiply, a, b);
+        let times = |a, b: &Matrix| kernels::combine(Combine::Multiply, a, b);
         let mut delta = dropout.iter().fold(stack.input_delta(&deltas), times);
         if let (Architecture::MlpAttention, Some(attention)) = (architecture, &attention) {
-            let scores = backend.attention_gradient(times(delta, &values[0]), attention, 1);
-            let units = backend.combine(Combine::ThroughTanh, dense_delta(backend, &front[1], &scores), &values[1]);
-            let attending = [
-                dense_gradient(backend, &front[0], &units, &values[0]),
-                dense_gradient(backend, &front[1], &scores, &values[1]),
-            ];
+            let scores = kernels::attention_gradient(times(delta, &values[0]), attention, 1);
+            let units = kernels::combine(Combine::ThroughTanh, dense_delta(&front[1], &scores), &values[1]);
+            let attending =
+                [dense_gradient(&front[0], &units, &values[0]), dense_gradient(&front[1], &scores, &values[1])];
             return attending.into_iter().chain(gradients).collect();
         }
         if let Some(attention) = &attention {
             let scores =
-                backend.attention_gradient(times(delta.clone(), &values[values.len() - 1]), attention, CHANNELS[3]);
-            delta = backend.combine(Combine::Add, times(delta, attention), &scores);
+                kernels::attention_gradient(times(delta.clone(), &values[values.len() - 1]), attention, CHANNELS[3]);
+            delta = kernels::combine(Combine::Add, times(delta, attention), &scores);
         }
         for (stage, layer) in front.iter().enumerate().rev() {
             let (pooled, output) = (values.remove(2 * stage + 2), values.remove(2 * stage + 1));
-            delta = backend.pool_gradient(
-                &backend.combine(Combine::ThroughRelu, delta, &pooled),
+            delta = kernels::pool_gradient(
+                &kernels::combine(Combine::ThroughRelu, delta, &pooled),
                 output,
                 CHANNELS[stage + 1],
             );
             let (input, step) = (&values[2 * stage], STRIDE * CHANNELS[stage]);
-            gradients.insert(0, gradient(backend, layer, &delta, input, step));
+            gradients.insert(0, gradient(layer, &delta, input, step));
             if stage > 0 {
-                delta = backend.input_gradient(&layer[0], &delta, step, backend.shape(input).0);
+                delta = kernels::input_gradient(&layer[0], &delta, step, input.rows);
             }
         }
         gradients

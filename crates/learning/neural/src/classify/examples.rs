@@ -3,8 +3,8 @@
 use itertools::izip;
 use serde::{Deserialize, Serialize};
 
-use crate::backend::Backend;
 use crate::error::{Error, Result};
+use crate::kernels::{self, Matrix};
 use crate::rows::Rows;
 
 /// Rows that are read a minibatch at a time, each with its class and its weight in the loss.
@@ -49,9 +49,9 @@ impl Standardiser {
     }
 
     /// The chosen rows, standardised, as the columns of a matrix.
-    pub fn batch<B: Backend>(&self, backend: &B, rows: &dyn Rows, chosen: &[usize]) -> Result<B::Matrix> {
+    pub fn batch(&self, rows: &dyn Rows, chosen: &[usize]) -> Result<Matrix> {
         let (mut buffer, mut failure) = (vec![0.0; rows.columns()], Ok(()));
-        let by_row = backend.build(
+        let by_row = kernels::build(
             chosen.len(),
             rows.columns(),
             #[inline(always)]
@@ -64,6 +64,6 @@ impl Standardiser {
                 Err(error) => failure = Err(error),
             },
         );
-        failure.map(|()| backend.transpose(&by_row))
+        failure.map(|()| kernels::transpose(&by_row))
     }
 }

@@ -11,14 +11,17 @@ use serde::{Deserialize, Serialize};
 use super::architecture::{Architecture, DROPOUT, Pass, flattened};
 use super::examples::{Examples, Standardiser};
 use super::model::{TrainedNetwork, logits};
-use crate::backend::{Backend, on_best_backend};
 use crate::error::{Result, require, require_schedule};
+use crate::kernels::{self, Matrix};
 use crate::layers::{Adam, sum};
 use crate::rows::class_members;
 use crate::training::{Course, Draw, Fingerprint, Monitor, Progress, Round, State, random, watch};
 
 /// A shard of fewer examples would not fill a vector.
 const LEAST_SHARD: usize = 16;
+/// The most parts of a minibatch to pass side by side. Values then stay in one core's cache, which beats sharing out
+/// each operation.
+const SHARDS: usize = 4;
 
 /// A classifier's settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,16 +44,11 @@ impl Network {
     }
 
     pub fn train(&self, examples: Examples, seed: u64, monitor: &dyn Monitor) -> Result<TrainedNetwork> {
-        on_best_backend!(|backend| self.train_on(backend, examples, seed, monitor))
+        // Work is shared out fastest from inside the pool.
+        rayon::scope(|_| self.train_in_pool(examples, seed, monitor))
     }
 
-    pub(crate) fn train_on<B: Backend>(
-        &self,
-        backend: &B,
-        examples: Examples,
-        seed: u64,
-        monitor: &dyn Monitor,
-    ) -> Result<TrainedNetwork> {
+    fn train_in_pool(&self, examples: Examples, seed: u64, monitor: &dyn Monitor) -> Result<TrainedNetwork> {
         let Self { architecture, epochs, batch_size, learning_rate, patience } = *self;
         require((1..=100_000).contains(&epochs), "epochs", "a whole number from 1 to 100000")?;
         require_schedule(batch_size, learning_rate)?;
@@ -81,8 +79,8 @@ impl Network {
 
         let loss = CrossEntropy::new(labels, weights);
         let (adam, batches) = (Adam { learning_rate, decays: [0.9, 0.999] }, training.len().div_ceil(batch_size));
-        let shard_size = batch_size.div_ceil(B::SHARDS).next_multiple_of(LEAST_SHARD);
-        let epoch = |state: &mut State<B>, epoch: usize| {
+        let shard_size = batch_size.div_ceil(SHARDS).next_multiple_of(LEAST_SHARD);
+        let epoch = |state: &mut State, epoch: usize| {
             let (mut order, mut total) = (training.clone(), 0.0);
             order.shuffle(&mut random(seed, Draw::Order, [epoch, 0]));
             for (batch, done) in order.chunks(batch_size).zip(epoch * batches + 1..) {
@@ -90,27 +88,19 @@ impl Network {
                     let mut random = random(seed, Draw::Minibatch, [done, index]);
                     let dropout = architecture
                         .is_convolutional()
-                        .then(|| dropout(backend, flattened(rows.columns()), shard.len(), &mut random));
-                    let pass = Pass::forward(
-                        backend,
-                        architecture,
-                        &state.layers,
-                        scaling.batch(backend, rows, shard)?,
-                        dropout,
-                    );
-                    let (part, delta) = loss.of(backend.download(pass.logits())?, shard, batch.len());
-                    Ok((part, pass.gradients(backend.upload(&delta, shard.len()))))
+                        .then(|| dropout(flattened(rows.columns()), shard.len(), &mut random));
+                    let pass = Pass::forward(architecture, &state.layers, scaling.batch(rows, shard)?, dropout);
+                    let (part, delta) = loss.of(kernels::to_values(pass.logits()), shard, batch.len());
+                    Ok((part, pass.gradients(kernels::from_values(&delta, shard.len()))))
                 };
                 let shards: Vec<_> = batch.par_chunks(shard_size).enumerate().map(descend).collect::<Result<_>>()?;
-                let (mean, gradients) = shards
-                    .into_iter()
-                    .reduce(|a, b| (a.0 + b.0, sum(backend, a.1, &b.1)))
-                    .expect("a row in each batch");
+                let (mean, gradients) =
+                    shards.into_iter().reduce(|a, b| (a.0 + b.0, sum(a.1, &b.1))).expect("a row in each batch");
                 watch(monitor, Progress { done, total: epochs * batches, loss: mean })?;
-                adam.update(backend, done, &gradients, &mut state.layers, &mut state.moments);
+                adam.update(done, &gradients, &mut state.layers, &mut state.moments);
                 total += mean * batch.len() as f64;
             }
-            let held_out = logits(backend, architecture, &state.layers, &scaling, rows, validation)?;
+            let held_out = logits(architecture, &state.layers, &scaling, rows, validation)?;
             let losses = held_out
                 .chunks_exact(classes)
                 .zip(validation)
@@ -127,17 +117,16 @@ impl Network {
             patience,
             monitor,
         };
-        let (weights, history) = course.run(backend, epoch)?;
-        TrainedNetwork::new(architecture, classes, scaling, weights, history)
-            .with_attention_on(backend, rows, &training)
+        let (weights, history) = course.run(epoch)?;
+        TrainedNetwork::new(architecture, classes, scaling, weights, history).with_attention_on(rows, &training)
     }
 }
 
 /// Zeros with chance [`DROPOUT`], and elsewhere the factor that keeps the mean.
-fn dropout<B: Backend>(backend: &B, rows: usize, columns: usize, random: &mut impl Rng) -> B::Matrix {
+fn dropout(rows: usize, columns: usize, random: &mut impl Rng) -> Matrix {
     let mut draws = vec![0u16; rows * columns];
     random.fill(&mut draws[..]);
-    backend.build(
+    kernels::build(
         rows,
         columns,
         #[inline(always)]

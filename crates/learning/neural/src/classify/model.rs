@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::architecture::{Architecture, Pass};
 use super::examples::Standardiser;
-use crate::backend::{Backend, on_best_backend};
 use crate::error::{Error, Result};
+use crate::kernels;
 use crate::layers::Layer;
 use crate::rows::Rows;
 use crate::training::History;
@@ -16,6 +16,8 @@ use crate::weights::{self, Weights, damaged};
 
 /// Enough rows for a steady mean of the attention.
 const ATTENTION_ROWS: usize = 256;
+/// How many examples to score at once.
+const SCORING_BATCH: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Description {
@@ -35,19 +37,18 @@ pub struct TrainedNetwork {
 }
 
 /// The logits of the chosen rows, row after row.
-pub(super) fn logits<B: Backend>(
-    backend: &B,
+pub(super) fn logits(
     architecture: Architecture,
-    layers: &[Layer<B>],
+    layers: &[Layer],
     scaling: &Standardiser,
     rows: &dyn Rows,
     chosen: &[usize],
 ) -> Result<Vec<f32>> {
     let score = |batch: &[usize]| {
-        let pass = Pass::forward(backend, architecture, layers, scaling.batch(backend, rows, batch)?, None);
-        backend.download(&backend.transpose(pass.logits()))
+        let pass = Pass::forward(architecture, layers, scaling.batch(rows, batch)?, None);
+        Ok(kernels::to_values(&kernels::transpose(pass.logits())))
     };
-    Ok(chosen.par_chunks(B::SCORING_BATCH).map(score).collect::<Result<Vec<_>>>()?.concat())
+    Ok(chosen.par_chunks(SCORING_BATCH).map(score).collect::<Result<Vec<_>>>()?.concat())
 }
 
 impl TrainedNetwork {
@@ -62,19 +63,14 @@ impl TrainedNetwork {
     }
 
     /// Records the mean attention on an even spread of the chosen rows.
-    pub(super) fn with_attention_on<B: Backend>(
-        mut self,
-        backend: &B,
-        rows: &dyn Rows,
-        chosen: &[usize],
-    ) -> Result<Self> {
+    pub(super) fn with_attention_on(mut self, rows: &dyn Rows, chosen: &[usize]) -> Result<Self> {
         let Description { architecture, ref scaling, .. } = self.description;
         let spread = chosen.iter().copied().step_by(chosen.len().div_ceil(ATTENTION_ROWS)).collect_vec();
-        let (layers, mut means) = (self.weights.upload(backend), Vec::new());
-        for batch in spread.chunks(B::SCORING_BATCH) {
-            let pass = Pass::forward(backend, architecture, &layers, scaling.batch(backend, rows, batch)?, None);
+        let (layers, mut means) = (self.weights.to_layers(), Vec::new());
+        for batch in spread.chunks(SCORING_BATCH) {
+            let pass = Pass::forward(architecture, &layers, scaling.batch(rows, batch)?, None);
             let Some(attention) = &pass.attention else { return Ok(self) };
-            let weights = backend.download(attention)?;
+            let weights = kernels::to_values(attention);
             means.resize(weights.len() / batch.len(), 0.0);
             for (mean, weights) in means.iter_mut().zip(weights.chunks_exact(batch.len())) {
                 *mean += f64::from(weights.iter().sum::<f32>()) / spread.len() as f64;
@@ -102,14 +98,7 @@ impl TrainedNetwork {
             return Err(Error::Width { expected: self.columns(), found: rows.columns() });
         }
         let (scaling, all) = (&self.description.scaling, (0..rows.count()).collect_vec());
-        on_best_backend!(|backend| logits(
-            backend,
-            self.architecture(),
-            &self.weights.upload(backend),
-            scaling,
-            rows,
-            &all
-        ))
+        rayon::scope(|_| logits(self.architecture(), &self.weights.to_layers(), scaling, rows, &all))
     }
 
     pub fn history(&self) -> &History {

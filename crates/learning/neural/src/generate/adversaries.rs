@@ -1,10 +1,9 @@
-//! A generator and its discriminator: their layers, losses and gradients, on any back end.
+//! A generator and its discriminator: their layers, losses and gradients.
 
 use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Backend, Combine};
-use crate::error::Result;
+use crate::kernels::{self, Combine, Matrix};
 use crate::layers::{Layer, Stack};
 use crate::weights::Shape;
 
@@ -59,20 +58,19 @@ impl GanKind {
 }
 
 /// One minibatch's game. Its tables lie column after column, as the networks take them.
-pub struct Game<'a, B: Backend> {
-    pub backend: &'a B,
+pub struct Game<'a> {
     pub kind: GanKind,
     /// The class of each example.
     pub labels: &'a [usize],
     pub classes: usize,
 }
 
-impl<B: Backend> Game<'_, B> {
+impl Game<'_> {
     /// The tables side by side, above the rows that tell each example's class.
-    fn input(&self, tables: &[&[f32]]) -> B::Matrix {
+    fn input(&self, tables: &[&[f32]]) -> Matrix {
         let size = self.labels.len();
         let columns = tables[0].len() / size;
-        self.backend.build(columns + self.kind.conditions(self.classes), tables.len() * size, |row, output| {
+        kernels::build(columns + self.kind.conditions(self.classes), tables.len() * size, |row, output| {
             for (output, table) in output.chunks_exact_mut(size).zip(tables) {
                 match row.checked_sub(columns) {
                     None => output.copy_from_slice(&table[row * size..][..size]),
@@ -83,8 +81,8 @@ impl<B: Backend> Game<'_, B> {
         })
     }
 
-    pub fn generate<'a>(&'a self, generator: &'a [Layer<B>], noise: &[f32]) -> Stack<'a, B> {
-        Stack::forward(self.backend, generator, self.input(&[noise]))
+    pub fn generate<'a>(&'a self, generator: &'a [Layer], noise: &[f32]) -> Stack<'a> {
+        Stack::forward(generator, self.input(&[noise]))
     }
 
     /// The mean loss of outputs that should be high (`side` 1) or low (-1), and its gradient in their place.
@@ -104,35 +102,34 @@ impl<B: Backend> Game<'_, B> {
     /// The discriminator's loss and gradients. `shares` place the penalty's points between `fake` and `real`.
     pub fn discriminator_gradients(
         &self,
-        discriminator: &[Layer<B>],
+        discriminator: &[Layer],
         real: &[f32],
         fake: &[f32],
         shares: &[f32],
-    ) -> Result<(f64, Vec<Layer<B>>)> {
-        let (backend, size) = (self.backend, self.labels.len());
-        let stack = Stack::forward(backend, discriminator, self.input(&[real, fake]));
-        let mut outputs = backend.download(stack.output())?;
+    ) -> (f64, Vec<Layer>) {
+        let size = self.labels.len();
+        let stack = Stack::forward(discriminator, self.input(&[real, fake]));
+        let mut outputs = kernels::to_values(stack.output());
         let loss = self.loss(&mut outputs[..size], 1.0) + self.loss(&mut outputs[size..], -1.0);
-        let gradients = stack.gradients(&stack.deltas(backend.upload(&outputs, 2 * size)));
+        let gradients = stack.gradients(&stack.deltas(kernels::from_values(&outputs, 2 * size)));
         if !self.kind.is_wasserstein() {
-            return Ok((loss, gradients));
+            return (loss, gradients);
         }
         let between = izip!(real, fake, shares.iter().cycle())
             .map(|(real, fake, share)| fake + share * (real - fake))
             .collect_vec();
-        let (penalty, extras) = self.penalty(discriminator, &between)?;
-        let add =
-            |([weights, bias], extra): (Layer<B>, B::Matrix)| [backend.combine(Combine::Add, weights, &extra), bias];
-        Ok((loss + penalty, gradients.into_iter().zip(extras).map(add).collect()))
+        let (penalty, extras) = self.penalty(discriminator, &between);
+        let add = |([weights, bias], extra): (Layer, Matrix)| [kernels::combine(Combine::Add, weights, &extra), bias];
+        (loss + penalty, gradients.into_iter().zip(extras).map(add).collect())
     }
 
     /// How far the critic's slope at `points` exceeds 1, and the gradients of that. Gentler slopes go free
     /// (Petzka et al., 2018): otherwise a slope cannot pass through 0, and on few columns stays pointing the wrong way.
-    fn penalty(&self, critic: &[Layer<B>], points: &[f32]) -> Result<(f64, Vec<B::Matrix>)> {
-        let (backend, size) = (self.backend, self.labels.len());
-        let stack = Stack::forward(backend, critic, self.input(&[points]));
-        let deltas = stack.deltas(backend.upload(&vec![1.0; size], size));
-        let mut slopes = backend.download(&stack.input_delta(&deltas))?;
+    fn penalty(&self, critic: &[Layer], points: &[f32]) -> (f64, Vec<Matrix>) {
+        let size = self.labels.len();
+        let stack = Stack::forward(critic, self.input(&[points]));
+        let deltas = stack.deltas(kernels::from_values(&vec![1.0; size], size));
+        let mut slopes = kernels::to_values(&stack.input_delta(&deltas));
         // The class is given, not generated, so the slope along it does not count.
         slopes[points.len()..].fill(0.0);
         let mut penalty = 0.0;
@@ -144,21 +141,16 @@ impl<B: Backend> Game<'_, B> {
                 .step_by(size)
                 .for_each(|slope| *slope *= 2.0 * PENALTY * (norm - 1.0) / (norm * size as f32));
         }
-        Ok((penalty, stack.slope_gradients(&deltas, backend.upload(&slopes, size))))
+        (penalty, stack.slope_gradients(&deltas, kernels::from_values(&slopes, size)))
     }
 
     /// The loss and gradients of the generator that made the pass `generated`, whose output is `fake`.
-    pub fn generator_gradients(
-        &self,
-        generated: &Stack<B>,
-        fake: &[f32],
-        discriminator: &[Layer<B>],
-    ) -> Result<(f64, Vec<Layer<B>>)> {
-        let (backend, size) = (self.backend, self.labels.len());
-        let stack = Stack::forward(backend, discriminator, self.input(&[fake]));
-        let mut outputs = backend.download(stack.output())?;
+    pub fn generator_gradients(&self, generated: &Stack, fake: &[f32], discriminator: &[Layer]) -> (f64, Vec<Layer>) {
+        let size = self.labels.len();
+        let stack = Stack::forward(discriminator, self.input(&[fake]));
+        let mut outputs = kernels::to_values(stack.output());
         let loss = self.loss(&mut outputs, 1.0);
-        let slopes = backend.download(&stack.input_delta(&stack.deltas(backend.upload(&outputs, size))))?;
-        Ok((loss, generated.gradients(&generated.deltas(backend.upload(&slopes[..fake.len()], size)))))
+        let slopes = kernels::to_values(&stack.input_delta(&stack.deltas(kernels::from_values(&outputs, size))));
+        (loss, generated.gradients(&generated.deltas(kernels::from_values(&slopes[..fake.len()], size))))
     }
 }

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::adversaries::{DEPTH, Game, GanKind};
-use crate::backend::{Backend, on_best_backend};
 use crate::error::{Result, require, require_schedule};
-use crate::layers::{Adam, Layer, Moments};
+use crate::kernels;
+use crate::layers::{Adam, AdamMoments, Layer};
 use crate::rows::{InMemory, class_members};
 use crate::training::{Course, Draw, Fingerprint, Halt, History, Monitor, Progress, Round, State, random, watch};
 use crate::weights::Weights;
@@ -51,21 +51,15 @@ impl Gan {
 
     /// `real` should have columns of mean 0 and deviation 1.
     pub fn train(&self, real: InMemory, labels: &[usize], seed: u64, monitor: &dyn Monitor) -> Result<Generator> {
-        on_best_backend!(|backend| self.train_on(backend, real, labels, seed, monitor))
+        // Work is shared out fastest from inside the pool.
+        rayon::scope(|_| self.train_in_pool(real, labels, seed, monitor))
     }
 
-    pub(crate) fn train_on<B: Backend>(
-        &self,
-        backend: &B,
-        real: InMemory,
-        labels: &[usize],
-        seed: u64,
-        monitor: &dyn Monitor,
-    ) -> Result<Generator> {
+    fn train_in_pool(&self, real: InMemory, labels: &[usize], seed: u64, monitor: &dyn Monitor) -> Result<Generator> {
         let Self { kind, steps, batch_size, learning_rate } = *self;
         require((1..=10_000_000).contains(&steps), "steps", "a whole number from 1 to 10000000")?;
         require_schedule(batch_size, learning_rate)?;
-        let trainer = Trainer { backend, gan: self, real, members: class_members(&real, labels)? };
+        let trainer = Trainer { gan: self, real, members: class_members(&real, labels)? };
         let (classes, columns) = (trainer.members.len(), real.columns);
         let pairs = if kind.is_conditional() { 1 } else { classes };
         let shapes = (0..pairs).flat_map(|pair| kind.shapes(&format!("pair{pair}."), columns, classes)).collect_vec();
@@ -74,7 +68,7 @@ impl Gan {
         (kind, batch_size, seed, labels).hash(&mut fingerprint);
         real.values.iter().for_each(|value| fingerprint.write_u64(value.to_bits()));
 
-        let round = |state: &mut State<B>, start: usize| -> Result<Round, Halt> {
+        let round = |state: &mut State, start: usize| -> Result<Round, Halt> {
             let (reached, mut totals) = (steps.min(start + ROUND_STEPS), [0.0; 2]);
             for done in start + 1..=reached {
                 let networks =
@@ -82,7 +76,7 @@ impl Gan {
                 let step = |(pair, (layers, moments))| {
                     trainer.step(pair, done, layers, moments, &mut random(seed, Draw::Minibatch, [done, pair]))
                 };
-                let losses = networks.enumerate().map(step).collect::<Result<Vec<_>>>()?;
+                let losses = networks.enumerate().map(step).collect::<Vec<_>>();
                 let [loss, discriminator_loss] =
                     [0, 1].map(|side| losses.iter().map(|pair| pair[side]).sum::<f64>() / pairs as f64);
                 watch(monitor, Progress { done, total: steps, loss: discriminator_loss })?;
@@ -93,7 +87,7 @@ impl Gan {
                 reached,
                 loss,
                 discriminator_loss: Some(discriminator_loss),
-                score: Some(trainer.score(&state.layers, seed)?),
+                score: Some(trainer.score(&state.layers, seed)),
             })
         };
         let course = Course {
@@ -105,30 +99,29 @@ impl Gan {
             patience: 0,
             monitor,
         };
-        let (weights, history) = course.run(backend, round)?;
+        let (weights, history) = course.run(round)?;
         Ok(Generator { kind, classes, columns, weights, history })
     }
 }
 
-struct Trainer<'a, B: Backend> {
-    backend: &'a B,
+struct Trainer<'a> {
     gan: &'a Gan,
     real: InMemory<'a>,
     members: Vec<Vec<usize>>,
 }
 
-impl<B: Backend> Trainer<'_, B> {
+impl Trainer<'_> {
     /// Makes update number `count` of one pair of networks. Returns the generator's loss and the discriminator's.
     fn step(
         &self,
         pair: usize,
         count: usize,
-        layers: &mut [Layer<B>],
-        moments: &mut [Moments<B>],
+        layers: &mut [Layer],
+        moments: &mut [AdamMoments],
         random: &mut impl Rng,
-    ) -> Result<[f64; 2]> {
-        let (backend, classes, Gan { kind, batch_size, learning_rate, .. }) =
-            (self.backend, self.members.len(), self.gan.clone());
+    ) -> [f64; 2] {
+        let Gan { kind, batch_size, learning_rate, .. } = *self.gan;
+        let classes = self.members.len();
         // Classes are drawn evenly, or a rare one, the reason for augmenting, would hardly be learnt.
         let labels = (0..batch_size)
             .map(|_| if kind.is_conditional() { random.random_range(0..classes) } else { pair })
@@ -141,35 +134,34 @@ impl<B: Backend> Trainer<'_, B> {
             (0..self.real.columns).flat_map(|column| rows.iter().map(move |row| row[column] as f32)).collect_vec();
         let shares = (0..batch_size).map(|_| random.random()).collect_vec();
 
-        let (game, adam) =
-            (Game { backend, kind, labels: &labels, classes }, Adam { learning_rate, decays: [0.5, 0.9] });
+        let (game, adam) = (Game { kind, labels: &labels, classes }, Adam { learning_rate, decays: [0.5, 0.9] });
         let ((generator, discriminator), moments) = (layers.split_at_mut(DEPTH), moments.split_at_mut(DEPTH));
         let generated = game.generate(generator, &noise(real.len(), random));
-        let fake = backend.download(generated.output())?;
-        let (discriminator_loss, gradients) = game.discriminator_gradients(discriminator, &real, &fake, &shares)?;
-        adam.update(backend, count, &gradients, discriminator, moments.1);
+        let fake = kernels::to_values(generated.output());
+        let (discriminator_loss, gradients) = game.discriminator_gradients(discriminator, &real, &fake, &shares);
+        adam.update(count, &gradients, discriminator, moments.1);
         drop(gradients);
-        let (loss, gradients) = game.generator_gradients(&generated, &fake, discriminator)?;
-        adam.update(backend, count, &gradients, generator, moments.0);
-        Ok([loss, discriminator_loss])
+        let (loss, gradients) = game.generator_gradients(&generated, &fake, discriminator);
+        adam.update(count, &gradients, generator, moments.0);
+        [loss, discriminator_loss]
     }
 
     /// The mean over classes of the distance between real and generated rows. Neither loss measures that:
     /// each only says which network is ahead.
-    fn score(&self, layers: &[Layer<B>], seed: u64) -> Result<f64> {
+    fn score(&self, layers: &[Layer], seed: u64) -> f64 {
         let (classes, columns) = (self.members.len(), self.real.columns);
         let distance = |(class, members): (usize, &Vec<usize>)| {
-            let sampler = Sampler { backend: self.backend, kind: self.gan.kind, layers, classes, columns };
-            let fake = sampler.rows(class, SCORED_ROWS, seed, Draw::Scoring)?;
+            let sampler = Sampler { kind: self.gan.kind, layers, classes, columns };
+            let fake = sampler.rows(class, SCORED_ROWS, seed, Draw::Scoring);
             let real = members
                 .iter()
                 .step_by(members.len().div_ceil(SCORED_ROWS))
                 .flat_map(|&row| self.real.get(row))
                 .copied();
-            Ok(energy_distance(&real.collect_vec(), &fake.into_iter().map(f64::from).collect_vec(), columns))
+            energy_distance(&real.collect_vec(), &fake.into_iter().map(f64::from).collect_vec(), columns)
         };
-        Ok(self.members.par_iter().enumerate().map(distance).collect::<Result<Vec<_>>>()?.iter().sum::<f64>()
-            / classes as f64)
+        let distances: Vec<f64> = self.members.par_iter().enumerate().map(distance).collect();
+        distances.iter().sum::<f64>() / classes as f64
     }
 }
 
@@ -177,27 +169,26 @@ fn noise(count: usize, random: &mut impl Rng) -> Vec<f32> {
     random.sample_iter(StandardNormal).take(count).collect()
 }
 
-struct Sampler<'a, B: Backend> {
-    backend: &'a B,
+struct Sampler<'a> {
     kind: GanKind,
-    layers: &'a [Layer<B>],
+    layers: &'a [Layer],
     classes: usize,
     columns: usize,
 }
 
-impl<B: Backend> Sampler<'_, B> {
-    fn rows(&self, class: usize, count: usize, seed: u64, draw: Draw) -> Result<Vec<f32>> {
-        // Fixed, so that a seed gives the same noise on every back end.
+impl Sampler<'_> {
+    fn rows(&self, class: usize, count: usize, seed: u64, draw: Draw) -> Vec<f32> {
+        // Fixed, so that a seed gives the same noise at any thread count.
         const BATCH: usize = 64;
-        let Self { backend, kind, layers, classes, columns } = *self;
+        let Self { kind, layers, classes, columns } = *self;
         let first = if kind.is_conditional() { 0 } else { class * 2 * DEPTH };
         let batch = |index: usize| {
             let labels = vec![class; BATCH.min(count - index * BATCH)];
             let noise = noise(labels.len() * columns, &mut random(seed, draw, [class, index]));
-            let game = Game { backend, kind, labels: &labels, classes };
-            backend.download(&backend.transpose(game.generate(&layers[first..first + DEPTH], &noise).output()))
+            let game = Game { kind, labels: &labels, classes };
+            kernels::to_values(&kernels::transpose(game.generate(&layers[first..first + DEPTH], &noise).output()))
         };
-        Ok((0..count.div_ceil(BATCH)).into_par_iter().map(batch).collect::<Result<Vec<_>>>()?.concat())
+        (0..count.div_ceil(BATCH)).into_par_iter().map(batch).collect::<Vec<_>>().concat()
     }
 }
 
@@ -210,14 +201,8 @@ impl Generator {
     pub fn sample(&self, class: usize, count: usize, seed: u64) -> Result<Vec<f32>> {
         let Self { kind, classes, columns, .. } = *self;
         require(class < classes, "class", "one that the generator has learnt")?;
-        on_best_backend!(|backend| {
-            Sampler { backend, kind, layers: &self.weights.upload(backend), classes, columns }.rows(
-                class,
-                count,
-                seed,
-                Draw::Sampling,
-            )
-        })
+        let sampler = Sampler { kind, layers: &self.weights.to_layers(), classes, columns };
+        Ok(rayon::scope(|_| sampler.rows(class, count, seed, Draw::Sampling)))
     }
 }
 

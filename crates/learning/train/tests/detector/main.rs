@@ -1,3 +1,4 @@
+mod checkpoint;
 mod guards;
 mod model_file;
 mod tables;

@@ -117,7 +117,8 @@ impl Search<'_> {
         let outputs = |pattern: Pattern| {
             let residuals = self.filled(pattern.residuals(maps));
             let outputs = filters.iter().map(|filters| filters.apply(residuals.view(), self.die)).collect_vec();
-            ndarray::concatenate(Axis(1), &outputs.iter().map(Array2::view).collect_vec()).expect("a row for each chip")
+            ndarray::concatenate(Axis(1), &outputs.iter().map(|part| part.view()).collect_vec())
+                .expect("a row for each chip")
         };
         let lowest = |figures: ArrayView1<f64>| {
             let order = (0..figures.len()).sorted_by(|&a, &b| figures[a].total_cmp(&figures[b]));

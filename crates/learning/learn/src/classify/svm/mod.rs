@@ -13,7 +13,7 @@ use crate::contract::{Classifier, Learner, ScoreScale};
 use crate::dataset::Dataset;
 use crate::error::{Result, consistent, require, require_positive};
 use crate::features::Features;
-use crate::numeric::{Moments, centred};
+use crate::numeric::{ColumnMoments, centred};
 use crate::validate::members;
 
 /// A support vector machine with the hinge loss; for several classes, one for each pair.
@@ -63,7 +63,7 @@ impl Learner for Svm {
     type Model = SupportVectors;
 
     fn fit(&self, data: &Dataset, _seed: u64) -> Result<SupportVectors> {
-        let moments = Moments::of(data.features());
+        let moments = ColumnMoments::of(data.features());
         let kernel = Kernel {
             kind: self.kernel,
             gamma: self.gamma.unwrap_or_else(|| usual_gamma(&moments)),
@@ -118,7 +118,7 @@ impl Learner for Svm {
     }
 }
 
-fn usual_gamma(moments: &Moments) -> f64 {
+fn usual_gamma(moments: &ColumnMoments) -> f64 {
     let grand_mean = moments.means.iter().sum::<f64>() / moments.means.len() as f64;
     let spread: f64 = moments
         .means
