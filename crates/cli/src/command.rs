@@ -54,6 +54,8 @@ impl Command {
         shared.check_report()?;
         let is_scan_format = matches!(shared.format, Format::Iccad | Format::Sarif);
         anyhow::ensure!(!is_scan_format || matches!(self, Self::Scan(_)), ONLY_FOR_SCAN);
+        let usual_page = matches!(self, Self::Demo(_)).then_some(demo::USUAL_PAGE.as_ref());
+        let page = shared.outputs.claim_if_named(shared.report.as_deref().or(usual_page))?;
         let output = match self {
             Self::Demo(args) => args.run(shared),
             Self::Screen(args) => args.run(shared),
@@ -69,9 +71,10 @@ impl Command {
             Self::Reproduce(paper) => paper.run(shared),
             Self::Completions(args) => args.run(shared),
         }?;
-        if let Some(path) = shared.report.as_ref().or(output.usual_page.as_ref()) {
-            shared.write_page(path, &output.document())?;
+        if let Some(page) = &page {
+            shared.write_page(page, &output.document())?;
         }
+        shared.land()?;
         Ok(output)
     }
 }

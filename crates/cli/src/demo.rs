@@ -10,6 +10,8 @@ use laocoon_simulate::rings::demo_lot;
 use crate::output::Output;
 use crate::shared::{Format, Shared};
 
+pub const USUAL_PAGE: &str = "laocoon-demo-screen.html";
+
 /// Screen a simulated lot and scan an example design, with no input needed, and write both reports
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  laocoon demo\n
@@ -27,11 +29,11 @@ impl Args {
         let (scan, planted) = scan_example(shared.seed)?;
         let page = scan.document().heading("What was put in").paragraph(planted);
         let beside = shared.report.as_ref().map(|report| report.with_file_name(format!("{}-scan.html", stem(report))));
-        shared.write_page(&beside.unwrap_or("laocoon-demo-scan.html".into()), &page)?;
+        shared.write_page(&shared.outputs.claim(&beside.unwrap_or("laocoon-demo-scan.html".into()))?, &page)?;
 
         let both = Demos { lot: Demo { result, truth }, scan };
         let text = format!("{}\n{}", both.document().to_text(), page.to_text());
-        let output = Output::new(both).with_usual_page("laocoon-demo-screen.html");
+        let output = Output::new(both);
         Ok(output.printed_as(Format::Text, move |out| out.write_all(text.as_bytes())))
     }
 }

@@ -31,7 +31,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
-        let output = self.output.as_deref();
+        let output = shared.outputs.claim_if_named(self.output.as_deref())?;
+        let output = output.as_ref();
         if designs::recognises(&self.paths) {
             return designs::features(&self.paths, &self.design, output, shared);
         }

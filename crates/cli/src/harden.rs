@@ -79,6 +79,7 @@ impl Args {
     }
 
     fn run_on_table(&self, shared: &Shared) -> anyhow::Result<Output> {
+        let output = shared.outputs.claim_if_named(self.output.as_deref())?;
         let learning = &self.learning;
         let recipe = match &self.like {
             Some(path) => shared.model(path)?.provenance().recipe.clone(),
@@ -88,8 +89,8 @@ impl Args {
         let options =
             TrainOptions { seed: shared.seed, progress: &shared.progress("Attacking"), ..TrainOptions::default() };
         let (hardening, detector) = harden(&labelled, &recipe, self.budget, self.output.is_some(), options)?;
-        if let Some((path, detector)) = self.output.as_ref().zip(detector.as_ref()) {
-            crate::shared::write_output(path, learning.paths(), |file| detector.write(file))?;
+        if let Some((path, detector)) = output.as_ref().zip(detector.as_ref()) {
+            shared.outputs.write(path, |file| detector.write(file))?;
         }
         Ok(Output::new(hardening).with_model(detector.map(Into::into)))
     }
@@ -106,6 +107,7 @@ impl ScreenArgs {
         } else {
             (Lot::read_trusted(&self.lot, &self.read.options(shared), &shared.progress("Reading"))?, self.grid)
         };
+        shared.outputs.check()?;
         let floorplan = grid.map(|grid| Floorplan::place(&Placement::Grid(grid), &lot.rings)).transpose()?;
         let settings = Settings { false_alarm: self.false_alarm, seed: shared.seed, ..Settings::default() };
         let attack = attack_screen(&lot, floorplan, self.lot.is_empty(), &settings, &shared.progress("Attacking"))?;

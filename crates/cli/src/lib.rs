@@ -24,6 +24,7 @@ mod inspect;
 mod learning;
 mod neural;
 mod output;
+mod outputs;
 mod reading;
 mod reproduce;
 mod request;

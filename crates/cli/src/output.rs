@@ -1,7 +1,6 @@
 //! What a command returns.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use laocoon_report::{DataTable, Document, Report};
@@ -71,8 +70,6 @@ pub struct Output {
     pub made: Made,
     /// What CSV has no place for.
     pub(crate) warnings: Vec<String>,
-    /// Where the page goes without `--report`.
-    pub(crate) usual_page: Option<PathBuf>,
     pub(crate) printed: Printed,
     printers: Vec<(Format, Printer)>,
     report: Lender,
@@ -89,7 +86,6 @@ impl Output {
             outcome: Outcome::Done,
             made: Made::default(),
             warnings: Vec::new(),
-            usual_page: None,
             printed: Printed::Report,
             printers: Vec::new(),
             report: Box::new(lend),
@@ -108,10 +104,6 @@ impl Output {
     /// These go to stderr beside CSV.
     pub(crate) fn with_warnings(self, warnings: Vec<String>) -> Self {
         Self { warnings, ..self }
-    }
-
-    pub(crate) fn with_usual_page(self, path: impl Into<PathBuf>) -> Self {
-        Self { usual_page: Some(path.into()), ..self }
     }
 
     pub(crate) fn with_table(mut self, table: impl Into<Arc<Table>>) -> Self {

@@ -44,6 +44,7 @@ pub struct GoldenFreeRingsArgs {
 impl GoldenFreeRingsArgs {
     fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let real = self.data.map(|folder| on_real_chips(&folder, self.lots.into(), shared.seed)).transpose()?;
+        shared.outputs.check()?;
         let mut result = reproduce(self.lots.into(), shared.seed, &shared.progress("Screening"))?;
         result.experiments.extend(real.into_iter().flatten());
         Ok(Output::new(result))

@@ -1,6 +1,6 @@
 //! The ring side of `features`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::ValueEnum;
@@ -9,8 +9,9 @@ use laocoon_screen::rings::features::{FeaturePlan, FeatureSet, Normalisation};
 use laocoon_tables::Lot;
 
 use crate::output::Output;
+use crate::outputs::Claim;
 use crate::reading::ReadFlags;
-use crate::shared::{self, Format, Shared};
+use crate::shared::{Format, Shared};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Set {
@@ -49,7 +50,7 @@ impl RingFeatureFlags {
         &self,
         paths: &[PathBuf],
         read: &ReadFlags,
-        output: Option<&Path>,
+        output: Option<&Claim>,
         shared: &Shared,
     ) -> anyhow::Result<Output> {
         let set = match self.ring_features {
@@ -62,14 +63,15 @@ impl RingFeatureFlags {
             By::Chip => Normalisation::Chip,
         });
         let lot = Lot::read_by_label(paths, &read.options(shared), &shared.progress("Reading"))?;
+        shared.outputs.check()?;
         lot.notes.iter().for_each(|note| shared.note(note));
         let table = Arc::new(FeaturePlan { set, normalisation, smoothing: self.smooth }.table(&lot)?);
         let summarised = table.clone();
         let result = Output::deferred(move |show| show(&TableSummary::whole(&summarised))).with_table(table.clone());
         let Some(path) = output else { return Ok(result.printing_rows(shared.format != Format::Json)) };
-        shared::write_output(path, paths, |file| write_table(&table, file, &shared.progress("Writing")))?;
+        shared.outputs.write(path, |file| write_table(&table, file, &shared.progress("Writing")))?;
         let (rows, features) = (table.row_count(), table.columns().len());
-        shared.note(format!("Wrote {rows} rows of {features} features to {}", path.display()));
+        shared.announce(format!("Wrote {rows} rows of {features} features to {}", path.path().display()));
         Ok(result.printing_nothing())
     }
 }

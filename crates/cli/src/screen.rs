@@ -122,6 +122,7 @@ impl Args {
             floorplan: self.rings.floorplan(&lot)?,
             lot,
         };
+        shared.outputs.check()?;
         let inputs = match &self.rings.baseline_rows {
             Some(rows) => inputs.with_baseline_rows(rows, self.rings.drift)?,
             None => inputs,

@@ -1,16 +1,16 @@
 //! The flags that every command takes, and what commands ask of whoever runs them.
 
-use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use clap::ValueEnum;
 use laocoon_core::stop;
-use laocoon_report::{Document, write_atomically};
+use laocoon_report::Document;
 use laocoon_train::Detector;
 
 use crate::cluster::Cluster;
+use crate::outputs::{Claim, Outputs};
 use crate::request::Caller;
 use crate::terminal::{Bar, tell};
 
@@ -48,12 +48,26 @@ pub struct Shared {
     /// The program that runs the command, if that is not a terminal.
     #[arg(skip)]
     pub caller: Option<Arc<Caller>>,
+    #[arg(skip = Arc::new(Outputs::open()))]
+    pub outputs: Arc<Outputs>,
+    /// Notes that are true only once the outputs have landed.
+    #[arg(skip)]
+    announcements: Arc<Mutex<Vec<String>>>,
 }
 
 impl Shared {
     /// With no flag given.
     pub fn of(caller: Caller) -> Self {
-        Self { format: Format::Text, report: None, seed: 0, threads: None, quiet: false, caller: Some(caller.into()) }
+        Self {
+            format: Format::Text,
+            report: None,
+            seed: 0,
+            threads: None,
+            quiet: false,
+            caller: Some(caller.into()),
+            outputs: Outputs::open().into(),
+            announcements: Arc::default(),
+        }
     }
 
     pub fn cluster(&self) -> Option<Cluster> {
@@ -77,11 +91,19 @@ impl Shared {
         Ok(())
     }
 
-    pub fn write_page(&self, path: &Path, document: &Document) -> anyhow::Result<()> {
-        // Again, as the command may have written its own output there.
-        self.check_report()?;
-        write_atomically(path, |file| file.write_all(document.to_html().as_bytes()))?;
-        self.note(format!("Wrote {}", path.display()));
+    pub fn write_page(&self, page: &Claim, document: &Document) -> anyhow::Result<()> {
+        self.outputs.write(page, |file| file.write_all(document.to_html().as_bytes()))?;
+        self.announce(format!("Wrote {}", page.path().display()));
+        Ok(())
+    }
+
+    pub fn announce(&self, text: String) {
+        self.announcements.lock().expect("nothing panics with it").push(text);
+    }
+
+    pub fn land(&self) -> anyhow::Result<()> {
+        self.outputs.land()?;
+        self.announcements.lock().expect("nothing panics with it").drain(..).for_each(|text| self.note(text));
         Ok(())
     }
 
@@ -121,22 +143,4 @@ impl Shared {
             None => stop::check(),
         }
     }
-}
-
-/// Writes an output file whole, unless it is one of the inputs.
-pub fn write_output(
-    path: &Path,
-    inputs: &[PathBuf],
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> anyhow::Result<()> {
-    refuse_overwriting(path, inputs)?;
-    Ok(write_atomically(path, fill)?)
-}
-
-pub fn refuse_overwriting(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
-    let is_input = output
-        .canonicalize()
-        .is_ok_and(|output| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output)));
-    anyhow::ensure!(!is_input, "{} is an input; name another output", output.display());
-    Ok(())
 }

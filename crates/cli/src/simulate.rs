@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use laocoon_report::rings::SimulationSummary;
-use laocoon_report::{write_atomically, write_table};
+use laocoon_report::write_table;
 use laocoon_simulate::rings::{Counter, Plan, TrojanPlan, simulate};
 use laocoon_tables::Grid;
 
@@ -84,6 +84,8 @@ fn parse_place(text: &str) -> Result<[f64; 2], &'static str> {
 
 impl RingArgs {
     fn run(self, shared: &Shared) -> anyhow::Result<Output> {
+        let output = shared.outputs.claim_if_named(self.output.as_deref())?;
+        shared.outputs.check()?;
         let plan = Plan {
             chips: self.chips,
             infected: self.infected.unwrap_or(self.chips / 8),
@@ -103,8 +105,8 @@ impl RingArgs {
         };
         let simulated = simulate(&plan, &shared.progress("Simulating"))?;
         let table = simulated.lot.to_table();
-        if let Some(path) = &self.output {
-            write_atomically(path, |file| write_table(&table, file, &shared.progress("Writing")))?;
+        if let Some(path) = &output {
+            shared.outputs.write(path, |file| write_table(&table, file, &shared.progress("Writing")))?;
         }
         Ok(Output::new(SimulationSummary::new(&simulated)).with_table(table).printing_rows(self.output.is_none()))
     }

@@ -32,7 +32,7 @@ pub mod traces;
 pub use chart::{Chart, Series};
 pub use data_table::{Cell, DataTable, percent, significant};
 pub use document::{Document, Figure, Tone};
-pub use file::{discard_drafts_and, write_atomically};
+pub use file::{Draft, NewFolders, discard_drafts_and, land, write_atomically};
 pub use heat_map::{HeatMap, Palette, Tile};
 pub use schematic::Schematic;
 pub use tables::{TableSummary, write_table};

@@ -1,17 +1,18 @@
 //! `features`, for netlists and synthesis reports.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, bail};
 use itertools::Itertools;
 use laocoon_netlist::{Conditions, Figures, FileKind, Netlist, files_in};
+use laocoon_report::Report;
 use laocoon_report::designs::DesignFeatures;
-use laocoon_report::{Report, write_atomically};
 use rayon::prelude::*;
 
 use super::reading::{DesignFlags, stem};
 use crate::output::Output;
+use crate::outputs::Claim;
 use crate::shared::Shared;
 
 #[derive(clap::Args)]
@@ -40,11 +41,12 @@ pub struct FeatureFlags {
 pub fn features(
     paths: &[PathBuf],
     flags: &FeatureFlags,
-    output: Option<&Path>,
+    output: Option<&Claim>,
     shared: &Shared,
 ) -> anyhow::Result<Output> {
     let files = expand(paths, !flags.design.libraries.is_empty())?;
-    output.map(|output| crate::shared::refuse_overwriting(output, &files)).transpose()?;
+    files.iter().for_each(|file| laocoon_core::inputs::note(file));
+    shared.outputs.check()?;
     let table = match files.iter().map(|file| FileKind::of(file) == Some(FileKind::SynthesisReport)).all_equal_value() {
         Ok(true) => of_reports(&files)?,
         Ok(false) => of_netlists(&files, flags, shared)?,
@@ -52,8 +54,8 @@ pub fn features(
     };
     let table = table.labelled(flags.label.clone());
     if let Some(path) = output {
-        write_atomically(path, |file| table.csv().write_csv(file))?;
-        shared.note(format!("Wrote {}", path.display()));
+        shared.outputs.write(path, |file| table.csv().write_csv(file))?;
+        shared.announce(format!("Wrote {}", path.path().display()));
     }
     Ok(Output::new(table))
 }

@@ -2,18 +2,19 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use itertools::Itertools;
 use laocoon_insert::{Host, Payload, Settings, Trigger, TrojanFile, example_host};
 use laocoon_netlist::VerilogWriter;
 use laocoon_report::designs::{Inserted, Insertion};
-use laocoon_report::write_atomically;
 use rayon::prelude::*;
 
 use super::reading::{DesignFlags, stem};
 use crate::output::Output;
 use crate::shared::Shared;
+
+/// Each design is five files.
+const MOST_DESIGNS: usize = 100_000;
 
 /// Add a labelled benchmark Trojan to a clean netlist, with a stimulus that fires it
 #[derive(clap::Args)]
@@ -64,12 +65,19 @@ impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let (count, to_file) = (self.count.get(), self.output.extension().is_some_and(|extension| extension == "v"));
         ensure!(count == 1 || !to_file, "with --count, --output must be a folder");
+        ensure!(count <= MOST_DESIGNS, "--count must be at most {MOST_DESIGNS}");
+        shared.outputs.allow_folder(if to_file {
+            self.output.parent().unwrap_or(&self.output)
+        } else {
+            &self.output
+        })?;
         let overwrites_host = self
             .output
             .canonicalize()
             .is_ok_and(|output| self.paths.iter().any(|path| path.canonicalize().is_ok_and(|path| path == output)));
         ensure!(!overwrites_host, "{}: the output would replace the clean design", self.output.display());
         let clean = if self.example { example_host() } else { self.design.read(&self.paths)? };
+        shared.outputs.check()?;
         let name = self.paths.first().map_or("example".into(), |path| stem(path));
         let (host, progress, done) = (Host::new(&clean), shared.progress("Designs"), AtomicUsize::new(0));
         let make = |index: usize| -> anyhow::Result<Inserted> {
@@ -84,17 +92,16 @@ impl Args {
             })?;
             let file_name = format!("{name}-{}-{}-{seed}.v", trojan.facts.trigger, trojan.facts.payload);
             let design = if to_file { self.output.clone() } else { self.output.join(file_name) };
-            let folder = design.parent().unwrap_or(&self.output);
-            std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
             let writer = VerilogWriter::new(&trojan.netlist);
             for file in TrojanFile::ALL {
-                write_atomically(&design.with_extension(file.extension()), |out| trojan.write(file, &writer, out))?;
+                let claim = shared.outputs.claim(&design.with_extension(file.extension()))?;
+                shared.outputs.write(&claim, |out| trojan.write(file, &writer, out))?;
             }
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, count);
             Ok(Inserted { design, facts: trojan.facts })
         };
         let made: Vec<_> = (0..count).into_par_iter().map(make).collect();
-        let designs = made.into_iter().try_collect()?;
+        let designs = made.into_iter().collect::<anyhow::Result<_>>()?;
         drop(progress);
         Ok(Output::new(Insertion {
             host: clean.name().to_owned(),

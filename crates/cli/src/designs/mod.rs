@@ -2,6 +2,7 @@
 
 mod features;
 mod insert;
+mod proofs;
 mod reading;
 mod scan;
 pub mod scanner;

@@ -1,6 +1,5 @@
-use std::collections::HashSet;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
@@ -8,12 +7,13 @@ use itertools::Itertools;
 use laocoon_netlist::{FileKind, files_in};
 use laocoon_report::Report;
 use laocoon_report::designs::{iccad, iccad_of_batch, sarif};
-use laocoon_scan::{Batch, Bound, FalseAlarmRate, Scan, Verdict};
+use laocoon_scan::{Batch, Bound, FalseAlarmRate, Verdict};
 
-use super::reading::{DesignFlags, stem};
+use super::proofs::write_proofs;
+use super::reading::DesignFlags;
 use super::scanner::{ScanInputs, Scanner};
 use crate::output::{Outcome, Output};
-use crate::shared::{Format, Shared, refuse_overwriting, write_output};
+use crate::shared::{Format, Shared};
 
 /// Find the gates of a Trojan in a netlist, and what sets it off
 #[derive(clap::Args)]
@@ -61,9 +61,11 @@ pub struct Args {
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let files = self.files()?;
-        let inputs =
-            files.iter().chain(&self.golden).chain(&self.model).chain(&self.design.libraries).cloned().collect_vec();
-        self.output.iter().try_for_each(|output| refuse_overwriting(output, &inputs))?;
+        files.iter().for_each(|file| laocoon_core::inputs::note(file));
+        let result_file = shared.outputs.claim_if_named(self.output.as_deref())?;
+        if self.prove {
+            shared.outputs.allow_folder(&self.proofs)?;
+        }
         let scanner = Scanner::open(ScanInputs {
             designs: if self.one_design { vec![files] } else { files.into_iter().map(|file| vec![file]).collect() },
             golden: self.golden,
@@ -73,17 +75,20 @@ impl Args {
             prove: self.prove.then_some(Bound { depth: self.depth, effort: self.effort }),
             seed: shared.seed,
         })?;
+        shared.outputs.check()?;
         let mut batch = match shared.cluster() {
             Some(cluster) => cluster.scans(scanner)?,
             None => scanner.scan(0..scanner.designs(), shared.progress("Designs"))?,
         };
-        write_replays(&mut batch.designs, &self.proofs, &inputs)?;
+        if self.prove {
+            write_proofs(&mut batch.designs, &self.proofs, &shared.outputs)?;
+        }
 
         // A folder gives the same form of result however many designs it holds.
         let is_single = self.one_design || matches!(&self.paths[..], [path] if !path.is_dir());
         let output = if is_single { of_design(batch)? } else { of_batch(batch, shared) };
-        let Some(path) = &self.output else { return Ok(output) };
-        write_output(path, &inputs, |file| output.write(shared.format, file))?;
+        let Some(path) = &result_file else { return Ok(output) };
+        shared.outputs.write(path, |file| output.write(shared.format, file))?;
         Ok(output.printing_nothing())
     }
 
@@ -99,27 +104,6 @@ impl Args {
         };
         self.paths.iter().map(files_of).flatten_ok().collect()
     }
-}
-
-fn write_replays(scans: &mut [Scan], folder: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
-    let mut taken = HashSet::new();
-    for scan in scans {
-        // Designs in different folders may share a name.
-        let stem = scan.file.as_deref().map(stem).unwrap_or_default();
-        let mut names = [stem.clone()].into_iter().chain((2..).map(|copy| format!("{stem}.{copy}")));
-        let name = names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
-        for (finding, number) in scan.findings.iter_mut().zip(1..) {
-            let Some(proof) = &mut finding.proof else { continue };
-            let Some(replay) = &proof.replay else { continue };
-            std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
-            let [testbench, waveform] =
-                ["tb.sv", "vcd"].map(|extension| folder.join(format!("{name}-{number}.{extension}")));
-            write_output(&testbench, inputs, |file| file.write_all(replay.testbench.as_bytes()))?;
-            write_output(&waveform, inputs, |file| file.write_all(replay.vcd.as_bytes()))?;
-            (proof.testbench, proof.waveform) = (Some(testbench), Some(waveform));
-        }
-    }
-    Ok(())
 }
 
 fn of_design(batch: Batch) -> anyhow::Result<Output> {

@@ -7,12 +7,11 @@ use laocoon_finder::{Lesson, by_kind, labelled_gates, train};
 use laocoon_insert::kinds_in;
 use laocoon_netlist::{FileKind, Netlist, files_in};
 use laocoon_report::designs::ScanTraining;
-use laocoon_report::write_atomically;
 use rayon::prelude::*;
 
 use super::reading::{DesignFlags, stem};
 use crate::output::Output;
-use crate::shared::{Shared, refuse_overwriting};
+use crate::shared::Shared;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  laocoon train scan designs/ --output ours.model")]
@@ -45,11 +44,12 @@ fn designs_under(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let designs: Vec<_> = self.folders.iter().map(|folder| designs_under(folder)).flatten_ok().try_collect()?;
-        refuse_overwriting(&self.output, &designs)?;
+        let output = shared.outputs.claim(&self.output)?;
         let (options, progress, done) = (self.design.options()?, shared.progress("Designs"), AtomicUsize::new(0));
         let lesson = |path: &PathBuf| -> anyhow::Result<Lesson> {
             let (name, netlist) = (stem(path), Netlist::read(&[path], &options)?);
             let labels = path.with_file_name(format!("{name}.labels"));
+            laocoon_core::inputs::note(&labels);
             let text = std::fs::read_to_string(&labels)
                 .with_context(|| format!("cannot read {}; that of a clean design says NO_TROJAN", labels.display()))?;
             let trojan = labelled_gates(&netlist, &text).with_context(|| labels.display().to_string())?;
@@ -61,8 +61,9 @@ impl Args {
         };
         let lessons: Vec<_> = designs.par_iter().map(lesson).collect::<Vec<_>>().into_iter().try_collect()?;
         drop(progress);
+        shared.outputs.check()?;
         let trained = train(&lessons, shared.seed)?;
-        write_atomically(&self.output, |file| file.write_all(trained.model.to_json().as_bytes()))?;
+        shared.outputs.write(&output, |file| file.write_all(trained.model.to_json().as_bytes()))?;
         let kinds = if self.by_kind { by_kind(&lessons, shared.seed)? } else { Vec::new() };
         Ok(Output::new(ScanTraining { file: self.output, trained, kinds }))
     }

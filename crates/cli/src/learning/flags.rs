@@ -87,10 +87,6 @@ pub struct LearningFlags {
 }
 
 impl LearningFlags {
-    pub fn paths(&self) -> &[PathBuf] {
-        &self.paths
-    }
-
     fn label_options(&self) -> LabelOptions {
         LabelOptions {
             label: self.label.clone(),
@@ -127,6 +123,7 @@ impl LearningFlags {
     pub fn labelled(&self, read: &ReadFlags, shared: &Shared) -> anyhow::Result<Labelled> {
         let options = self.label_options();
         let (table, preprocessing) = self.traces.table(&self.paths, self.kind, read, shared)?;
+        shared.outputs.check()?;
         let labelled = Labelled::new(&table, &options)?.with_preprocessing(preprocessing);
         let delegate = shared.cluster().map(|cluster| Arc::new(cluster) as _);
         Ok(labelled.with_selector(self.selection.selector()?).with_delegate(delegate))

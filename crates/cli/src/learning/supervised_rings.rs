@@ -28,6 +28,7 @@ pub struct SupervisedRingsArgs {
 impl SupervisedRingsArgs {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let table = Table::read(&self.paths, &self.read.options(shared))?;
+        shared.outputs.check()?;
         let result = run(
             &table,
             &Options {

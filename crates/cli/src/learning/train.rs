@@ -4,7 +4,6 @@ use std::sync::Arc;
 use clap::builder::PossibleValuesParser;
 use laocoon_learn::{DEFAULT_MODEL, Method};
 use laocoon_report::learning::Training;
-use laocoon_report::write_atomically;
 use laocoon_train::{Detector, TrainOptions};
 
 use super::flags::{LearningFlags, model_names};
@@ -63,17 +62,11 @@ impl Args {
         if let Some(Scan::Scan(args)) = self.scan {
             return args.run(shared);
         }
-        self.output
-            .iter()
-            .chain(&self.weights)
-            .try_for_each(|output| crate::shared::refuse_overwriting(output, self.learning.paths()))?;
+        let output = shared.outputs.claim_if_named(self.output.as_deref())?;
+        let weights = shared.outputs.claim_if_named(self.weights.as_deref())?;
         let recipe = self.learning.recipe(&self.model)?;
         let is_network = matches!(recipe.candidates[0].pipeline.method, Method::Network(_));
         anyhow::ensure!(is_network || self.weights.is_none(), "--weights is for networks, and {} is none", self.model);
-        anyhow::ensure!(
-            self.weights.is_none() || self.weights != self.output,
-            "--weights and --output must be different files"
-        );
         let streamed =
             self.learning.streamed(&recipe, if self.stream { 0 } else { STREAMED_VALUES }, &self.read, shared)?;
         anyhow::ensure!(
@@ -94,11 +87,11 @@ impl Args {
                     options,
                 )?,
             };
-            self.output.iter().try_for_each(|path| write_atomically(path, |file| detector.write(file)))?;
+            output.iter().try_for_each(|path| shared.outputs.write(path, |file| detector.write(file)))?;
             Ok(Arc::new(detector))
         })?;
-        if let Some((path, network)) = self.weights.zip(detector.network()) {
-            write_atomically(&path, |file| file.write_all(&network.to_safetensors()))?;
+        if let Some((path, network)) = weights.zip(detector.network()) {
+            shared.outputs.write(&path, |file| file.write_all(&network.to_safetensors()))?;
         }
         Ok(Output::of_model(detector, self.output.unwrap_or_default()))
     }

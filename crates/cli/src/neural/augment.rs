@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use laocoon_learn::augment::{Augmenter, DEFAULT_STEPS};
 use laocoon_learn::neural::{Gan, GanKind};
-use laocoon_report::{write_atomically, write_table};
+use laocoon_report::write_table;
 use laocoon_tables::Table;
 use laocoon_train::{AugmentOptions, LabelOptions, Labelled, augment};
 
@@ -57,20 +57,21 @@ impl Args {
             output.is_some() || shared.format == Format::Csv || !shared.is_terminal(),
             "name a file for the rows with --output, or print them with --format csv"
         );
-        output.iter().try_for_each(|output| crate::shared::refuse_overwriting(output, &paths))?;
+        let claim = shared.outputs.claim_if_named(output.as_deref())?;
         let labelled = Labelled::new(
             &Table::read(&paths, &read.options(shared))?,
             &LabelOptions { label, ..LabelOptions::default() },
         )?;
+        shared.outputs.check()?;
         let result = watch.watch(
             output.as_deref().or(shared.is_terminal().then_some("augment".as_ref())),
             shared,
             |monitor| {
                 let options = AugmentOptions { method, rows, steps, batch_size, learning_rate, seed: shared.seed };
                 let result = augment(&labelled.with_monitor(monitor), options)?;
-                if let Some(path) = &output {
-                    write_atomically(path, |file| write_table(&result.table, file, &|_, _| {}))?;
-                    shared.note(format!("Wrote {}", path.display()));
+                if let Some(path) = &claim {
+                    shared.outputs.write(path, |file| write_table(&result.table, file, &|_, _| {}))?;
+                    shared.announce(format!("Wrote {}", path.path().display()));
                 }
                 Ok(result)
             },

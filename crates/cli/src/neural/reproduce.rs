@@ -37,12 +37,9 @@ impl GainesisArgs {
             steps: self.steps.unwrap_or(usual.steps),
             ..usual
         };
-        let result = gainesis::run(
-            &Table::read(&self.paths, &self.read.options(shared))?,
-            setting,
-            shared.seed,
-            &shared.progress("Training"),
-        )?;
+        let table = Table::read(&self.paths, &self.read.options(shared))?;
+        shared.outputs.check()?;
+        let result = gainesis::run(&table, setting, shared.seed, &shared.progress("Training"))?;
         let warnings = result.warnings.clone();
         Ok(Output::new(result).with_warnings(warnings))
     }
@@ -85,6 +82,7 @@ impl AttentionNetworksArgs {
         let real = (!self.paths.is_empty())
             .then(|| TraceSet::open(&self.paths, &options, &shared.progress("Reading")))
             .transpose()?;
+        shared.outputs.check()?;
         real.iter().flat_map(|traces| &traces.notes).for_each(|note| shared.note(note));
         let result = attention_networks::run(real.as_ref(), setting, shared.seed, &shared.progress("Training"))?;
         Ok(Output::new(result))

@@ -37,10 +37,9 @@ impl WatchFlags {
             anyhow::ensure!(!self.resume, "--resume needs --checkpoint or --output");
             return job(Arc::new(Unwatched));
         };
-        anyhow::ensure!(
-            Some(std::path::absolute(&file)?) != output.map(std::path::absolute).transpose()?,
-            "the checkpoint and the output must be different files"
-        );
+        shared.outputs.reserve(&file)?;
+        shared.outputs.check()?;
+        // Not noted as an input: this is the one file that is read and then replaced.
         let resume = self.resume.then(|| std::fs::read(&file)).transpose();
         let resume = resume.with_context(|| format!("cannot resume from {}", file.display()))?;
         anyhow::ensure!(
@@ -58,7 +57,8 @@ impl WatchFlags {
             }
             Err(error) if self.resume => Err(error.context(format!("resuming from {file}"))),
             Ok(_) if state.saved => {
-                std::fs::remove_file(&watcher.file).with_context(|| format!("cannot remove {file}")).and(outcome)
+                shared.outputs.remove(&watcher.file);
+                outcome
             }
             outcome => outcome,
         }

@@ -16,6 +16,7 @@ use crate::output::{Outcome, Output, Printed};
 use crate::shared::{Format, Shared};
 
 const COULD_NOT_RUN: u8 = 2;
+const MOST_THREADS: usize = 4096;
 
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
@@ -52,6 +53,7 @@ fn as_usual(mut words: Vec<OsString>) -> Vec<OsString> {
 fn run_and_show(Cli { command, shared }: Cli) -> anyhow::Result<Outcome> {
     interrupt::watch();
     if let Some(threads) = shared.threads {
+        anyhow::ensure!(threads.get() <= MOST_THREADS, "--threads must be at most {MOST_THREADS}");
         rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
     }
     let output = command.run(&shared)?;

@@ -28,7 +28,9 @@ impl TraceFlags {
 
     /// The traces as they are stored.
     pub fn open(&self, paths: &[PathBuf], read: &ReadFlags, shared: &Shared) -> anyhow::Result<TraceSet> {
-        Ok(TraceSet::open(paths, &self.options(read, shared), &shared.progress("Reading"))?)
+        let traces = TraceSet::open(paths, &self.options(read, shared), &shared.progress("Reading"))?;
+        shared.outputs.check()?;
+        Ok(traces)
     }
 
     /// The traces after `--preprocess`, and those steps as they were fitted.

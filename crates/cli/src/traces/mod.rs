@@ -3,6 +3,7 @@
 mod features;
 mod flags;
 mod inputs;
+mod lot_files;
 mod select;
 mod simulate;
 mod whale_selection;

@@ -4,7 +4,6 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use laocoon_learn::select::{Method, Selector};
 use laocoon_learn::validate::Scheme;
 use laocoon_learn::{DEFAULT_MODEL, Pipeline};
-use laocoon_report::write_atomically;
 use laocoon_train::{Detector, TrainOptions, select};
 
 use crate::learning::{LearningFlags, model_names};
@@ -81,22 +80,22 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
-        self.output.iter().try_for_each(|output| crate::shared::refuse_overwriting(output, self.learning.paths()))?;
+        let output = shared.outputs.claim_if_named(self.output.as_deref())?;
         let (recipe, selector) =
             (self.learning.recipe(&self.model)?, self.learning.selection.selector()?.unwrap_or_default());
         let (labelled, scheme) =
             (self.learning.labelled(&self.read, shared)?, (!self.no_validation).then(|| Scheme::folds(self.folds)));
         let result = select(&labelled, &selector, scheme, shared.seed, &shared.progress("Selecting"))?;
         let mut model = None;
-        if let Some(path) = &self.output {
+        if let Some(path) = &output {
             let options = TrainOptions {
                 seed: shared.seed,
                 validate: !self.no_validation,
                 progress: &shared.progress("Training"),
             };
             let detector = Detector::train(&labelled, &recipe, options)?;
-            write_atomically(path, |file| detector.write(file))?;
-            shared.note(format!("Wrote {}", path.display()));
+            shared.outputs.write(path, |file| detector.write(file))?;
+            shared.announce(format!("Wrote {}", path.path().display()));
             model = Some(detector.into());
         }
         let warnings = result.warnings.clone();

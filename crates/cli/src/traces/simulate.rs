@@ -4,11 +4,12 @@ use anyhow::ensure;
 use itertools::Itertools;
 use laocoon_insert::{Host, Payload, Settings, Trigger};
 use laocoon_papers::netlist_power::HostAndTrojan;
-use laocoon_report::traces::{SimulatedTraces, write_lot};
-use laocoon_report::{write_atomically, write_table};
+use laocoon_report::traces::SimulatedTraces;
+use laocoon_report::write_table;
 use laocoon_simulate::traces::{Aes, AesTrojan, Bench, Design, Inputs, LotPlan, Simulation, TrojanState};
 use laocoon_traces::TraceSet;
 
+use super::lot_files::write_lot;
 use crate::designs::{DesignFlags, named};
 use crate::output::Output;
 use crate::shared::Shared;
@@ -168,10 +169,21 @@ impl SimulateArgs {
         let simulated = plan.simulate(&simulation, &*clean, &*infected)?;
         let lot = TraceSet::join(simulated.lot.clone())?;
         match (folder, &self.output) {
-            (Some(folder), _) => write_lot(&simulated, folder, &shared.progress("Simulating"))?,
+            (Some(folder), _) => {
+                let earlier = write_lot(&simulated, folder, &shared.outputs, &shared.progress("Simulating"))?;
+                if !earlier.is_empty() {
+                    shared.warn(&format!(
+                        "{} also holds {}, of an earlier lot",
+                        folder.display(),
+                        laocoon_core::first_few(earlier, 3)
+                    ));
+                }
+            }
             (None, Some(path)) => {
+                let claim = shared.outputs.claim(path)?;
+                shared.outputs.check()?;
                 let table = lot.to_table()?;
-                write_atomically(path, |file| write_table(&table, file, &shared.progress("Writing")))?;
+                shared.outputs.write(&claim, |file| write_table(&table, file, &shared.progress("Writing")))?;
             }
             (None, None) => {}
         }

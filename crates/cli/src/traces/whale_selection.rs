@@ -47,6 +47,7 @@ impl WhaleSelectionArgs {
         let measured = (!traces.is_empty())
             .then(|| anyhow::Ok(self.traces.prepare(&traces, &self.read, shared)?.0.to_table()?))
             .transpose()?;
+        shared.outputs.check()?;
         let result = run(&Options {
             netlists: &netlists,
             measured: measured.as_ref(),

@@ -5,6 +5,7 @@ mod designs;
 mod golden_free;
 mod learning;
 mod neural;
+mod outputs;
 mod scan;
 mod scan_training;
 mod screen;

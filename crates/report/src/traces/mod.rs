@@ -8,6 +8,6 @@ mod statistics;
 mod summary;
 
 pub use selection::convergence_chart;
-pub use simulation::{SimulatedTraces, write_lot};
+pub use simulation::{SimulatedTraces, file_name, manifest};
 pub use statistics::SampleStatistics;
 pub use summary::TraceSummary;
