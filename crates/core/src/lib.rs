@@ -15,6 +15,7 @@ pub mod inputs;
 mod moments;
 pub mod stop;
 pub mod stored;
+pub mod text;
 mod verdict;
 mod wording;
 

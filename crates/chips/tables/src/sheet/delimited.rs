@@ -44,10 +44,11 @@ pub(crate) fn parse(path: &Path, bytes: &[u8], options: &ReadOptions) -> Result<
             "the file is compressed; unpack it first, or name it .xlsx if it is a workbook",
         ));
     }
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    if malformed || text.bytes().take(1024).any(|byte| byte == 0) {
+    let text = laocoon_core::text::decode(bytes);
+    let is_damaged = matches!(&text, Cow::Owned(decoded) if decoded.contains('\u{fffd}'));
+    if is_damaged || text.bytes().take(1024).any(|byte| byte == 0) {
         let line = text.split('\n').take_while(|line| !line.contains(['\u{fffd}', '\0'])).count() + 1;
-        return Err(ReadError::at(path, line, "this is not UTF-8 text; save the file as CSV UTF-8"));
+        return Err(ReadError::at(path, line, "this is not text in a known encoding; save the file as CSV UTF-8"));
     }
     for (number, line) in Piece::whole(&text, b',').numbered_lines().take(SAMPLE_ROWS) {
         limits::check_width(line).map_err(|cause| ReadError::at(path, number, cause))?;

@@ -55,6 +55,13 @@ fn a_separator_inside_quotes_is_text() {
 }
 
 #[test]
+fn a_windows_code_page_is_read() {
+    let table = read("a.csv", b"chip,ro1,Gr\xf6\xdfe\nPr\xfcfling,5,6\n").unwrap();
+    assert_eq!(table.columns(), ["ro1", "Größe"]);
+    assert_eq!(table.chip().unwrap().get(0), "Prüfling");
+}
+
+#[test]
 fn column_numbers_are_a_header_only_above_other_values() {
     assert_eq!(read("a.csv", "0,1,2\n189,201,223\n190,202,224\n").unwrap().row_count(), 2);
     assert_eq!(read("a.csv", "1,2,3\n4,5,6\n7,8,9\n").unwrap().row_count(), 3);
@@ -82,7 +89,7 @@ fn bad_input_names_the_place_and_cause() {
         (b"ro1,ro2\n5,inf\n4,3\n", "a.csv:2: column 2: `inf` is not a number"),
         (b"ro1\tro2\n1,234\t2,345\n", "a.csv:2: column 1: `1,234` may have a decimal mark or a thousands mark"),
         (b"ro1,chip\n5,\"A\n6,B\n7,C\n", "a.csv:2: a quotation mark is never closed"),
-        (b"chip,ro1\nPr\xfcf,5\n", "a.csv:2: this is not UTF-8 text"),
+        (b"\xef\xbb\xbfchip,ro1\nPr\xfcf,5\n", "a.csv:2: this is not text in a known encoding"),
     ];
     for (file, expected) in cases {
         let error = read("a.csv", file).map(|table| values(&table)).unwrap_err();

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
+use laocoon_core::text::decode;
+
 use super::Cause;
 
 pub(super) struct BinaryFile {
@@ -84,7 +86,7 @@ impl<'a> Fields<'a> {
     /// Text up to its first zero byte; `None` if blank.
     pub fn text(self, offset: usize, count: usize) -> Result<Option<String>, Cause> {
         let field = self.slice(offset, count)?.split(|&byte| byte == 0).next().unwrap_or_default();
-        Ok(Some(String::from_utf8_lossy(field).trim().to_owned()).filter(|text| !text.is_empty()))
+        Ok(Some(decode(field).trim().to_owned()).filter(|text| !text.is_empty()))
     }
 }
 

@@ -17,7 +17,7 @@ fn settings(path: &Path) -> Result<BTreeMap<String, String>, Cause> {
         let (name, value) = line.split_once('=')?;
         Some((name.trim().to_lowercase(), value.trim().trim_matches(['"', '\'']).to_owned()))
     };
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.lines().filter_map(pair).collect())
+    Ok(laocoon_core::text::decode(&bytes).lines().filter_map(pair).collect())
 }
 
 pub(super) fn read(input: &Input) -> Result<Contents, Cause> {

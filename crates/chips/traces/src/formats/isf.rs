@@ -1,5 +1,7 @@
 //! Tektronix `.isf`: the reply to a waveform query, a text preamble and then `:CURVE #` and a block of samples.
 
+use laocoon_core::text::decode;
+
 use super::binary::{BinaryFile, find};
 use super::{Cause, Contents, ENVELOPE_NOTE, Input, period};
 use crate::storage::Stored;
@@ -45,7 +47,7 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     let mut file = BinaryFile::open(input.path)?;
     let head = file.bytes(0, 8192)?;
     let curve = find(&head.to_ascii_uppercase(), b":CURV").ok_or("not a Tektronix ISF file: it has no :CURVE")?;
-    let preamble = Preamble::new(&String::from_utf8_lossy(&head[..curve]));
+    let preamble = Preamble::new(&decode(&head[..curve]));
     if preamble.is("ENC", "ASC") {
         return Err("the curve is encoded as text; save it as binary or as CSV".into());
     }

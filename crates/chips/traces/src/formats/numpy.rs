@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use zip::{CompressionMethod, ZipArchive};
 
+use laocoon_core::text::decode;
+
 use super::arrays::{self, Archive, Array};
 use super::binary::{Fields, product, require_bytes};
 use super::{Cause, Contents, Input};
@@ -37,8 +39,7 @@ impl Header {
         let size_bytes = if start.get(6) == Some(&1) { 2 } else { 4 };
         let size = Fields::little(&take(size_bytes)?).uint(0, size_bytes as usize)?;
         let text = take(size.min(MAX_HEADER_BYTES))?;
-        let text =
-            String::from_utf8_lossy(Fields::little(&text).slice(0, size as usize)?).replace('"', "'").replace(' ', "");
+        let text = decode(Fields::little(&text).slice(0, size as usize)?).replace('"', "'").replace(' ', "");
         let after = |name: &str| text.split_once(&format!("'{name}':")).map(|(_, rest)| rest);
         let parse = || {
             let lengths =
@@ -118,7 +119,7 @@ pub(super) fn read_npz(input: &Input) -> Result<Contents, Cause> {
     let (mut zip, mut npz) = (open_zip(input.path)?, Npz { input, arrays: Vec::new(), members: Vec::new() });
     for place in 0..zip.len() {
         let mut member = zip.by_index(place)?;
-        let name = String::from_utf8_lossy(member.name_raw()).into_owned();
+        let name = decode(member.name_raw()).into_owned();
         let Some(name) = name.strip_suffix(".npy") else { continue };
         let header = Header::read(&mut member).map_err(|cause| format!("`{name}`: {cause}"))?;
         npz.arrays.push(header.array(name));

@@ -25,6 +25,13 @@ fn instruments_preambles() {
 }
 
 #[test]
+fn a_micro_sign_in_a_windows_code_page_is_read() {
+    let folder = Folder::new();
+    let traces = open(&folder.write("a.csv", b"Time,Channel A\r\n(\xb5s),(mV)\r\n0,1\r\n2.5,3\r\n5,2\r\n"));
+    approx::assert_relative_eq!(traces.info().sample_period_s.unwrap(), 2.5e-6);
+}
+
+#[test]
 fn a_preamble_beside_the_samples() {
     let mut text = "Record Length,40,,0.0,0.5,\nSample Interval,1e-9,,1e-9,0.5,\nSource,CH1,,2e-9,0.5,\n".to_owned();
     text.extend((3..40).map(|row| format!(",,,{row}e-9,0.5,\n")));

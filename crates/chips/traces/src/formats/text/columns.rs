@@ -1,6 +1,7 @@
 //! Samples that run down columns, below whatever preamble the instrument wrote.
 
 use itertools::Itertools;
+use laocoon_core::text::decode;
 use laocoon_tables::syntax::{decimal_mark, is_missing, is_number, key, parse};
 use laocoon_tables::{DecimalMark, ReadError};
 
@@ -58,12 +59,12 @@ pub(super) fn read(input: &Input, head: &Head) -> Result<Contents, Cause> {
     while read_line(&mut text, &mut line)? {
         number += 1;
         // `#N/A` is a lost sample, and no comment.
-        let is_comment = line.starts_with(b"#")
-            && !cells(&String::from_utf8_lossy(&line), head.separator).next().is_some_and(is_missing);
+        let is_comment =
+            line.starts_with(b"#") && !cells(&decode(&line), head.separator).next().is_some_and(is_missing);
         if number < head.lines[head.start].0 || is_comment || line.iter().all(|byte| b" \t,;".contains(byte)) {
             continue;
         }
-        let line = String::from_utf8_lossy(&line);
+        let line = decode(&line);
         let (mut row, mut next) = (cells(&line, head.separator), 0);
         for &column in &wanted {
             let cell = row.nth(column - next).unwrap_or_default();

@@ -4,6 +4,7 @@ use std::io::{BufRead, Read};
 use std::path::Path;
 
 use itertools::Itertools;
+use laocoon_core::text::decode;
 use laocoon_tables::limits::check_width;
 use laocoon_tables::syntax::{find_separator, is_number, key, parse, role};
 use laocoon_tables::{DecimalMark, ReadError};
@@ -114,7 +115,8 @@ impl Head {
         while texts.len() < LINES && (size < BYTES || texts.len() < 3) && read_line(&mut input, &mut line)? {
             number += 1;
             check_width(&line).map_err(|cause| ReadError::at(path, number, cause))?;
-            if line.starts_with(b"\x1f\x8b") {
+            // Decoding changes the second byte of gzip's mark.
+            if line.starts_with(b"\x1f") {
                 return Err("the file is compressed; unpack it first".into());
             }
             if line.contains(&0) {
@@ -122,7 +124,7 @@ impl Head {
             }
             if line.iter().any(|byte| !b" \t,;".contains(byte)) {
                 size += line.len();
-                texts.push((number, String::from_utf8_lossy(&line).into_owned()));
+                texts.push((number, decode(&line).into_owned()));
             }
         }
         if texts.is_empty() {

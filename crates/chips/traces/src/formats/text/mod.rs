@@ -8,7 +8,7 @@ use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use laocoon_core::text::decoding_reader;
 use laocoon_tables::ReadOptions;
 
 use super::{Cause, Contents, Input, extension};
@@ -34,8 +34,7 @@ fn is_workbook(path: &Path) -> bool {
 }
 
 fn open(path: &Path) -> io::Result<BufReader<impl Read + use<>>> {
-    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(File::open(path)?);
-    Ok(BufReader::with_capacity(1 << 16, decoded))
+    Ok(BufReader::with_capacity(1 << 16, decoding_reader(File::open(path)?)?))
 }
 
 pub(crate) fn classify_text(path: &Path, options: &ReadOptions) -> Text {
