@@ -28,7 +28,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--work", type=Path, default=ROOT / "target/training")
     parser.add_argument("--laocoon", type=Path, default=ROOT / "target/release/laocoon")
-    parser.add_argument("--output", type=Path, default=ROOT / "crates/designs/finder/src/built-in.model")
+    built_in = ROOT / "crates/designs/scan/src/checks/gate_level/built-in.model"
+    parser.add_argument("--output", type=Path, default=built_in)
     parser.add_argument("--by-kind", action="store_true", help="also measure each kind when it is left out")
     options = parser.parse_args()
     work = options.work.resolve()

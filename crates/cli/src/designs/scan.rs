@@ -110,7 +110,7 @@ fn of_design(batch: Batch) -> anyhow::Result<Output> {
     if let Some(error) = batch.errors.first() {
         bail!("{}", error.message);
     }
-    let warnings = batch.designs[0].warnings.clone();
+    let warnings = batch.designs[0].warnings.worded();
     Ok(output(batch, |batch| &batch.designs[0], |batch| iccad(&batch.designs[0])).with_warnings(warnings))
 }
 

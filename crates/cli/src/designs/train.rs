@@ -3,10 +3,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Context;
 use itertools::Itertools;
-use laocoon_finder::{Lesson, by_kind, labelled_gates, train};
 use laocoon_insert::kinds_in;
 use laocoon_netlist::{FileKind, Netlist, files_in};
 use laocoon_report::designs::ScanTraining;
+use laocoon_scan::training::{LabelledDesign, by_kind, train};
 use rayon::prelude::*;
 
 use super::reading::{DesignFlags, stem};
@@ -46,25 +46,26 @@ impl Args {
         let designs: Vec<_> = self.folders.iter().map(|folder| designs_under(folder)).flatten_ok().try_collect()?;
         let output = shared.outputs.claim(&self.output)?;
         let (options, progress, done) = (self.design.options()?, shared.progress("Designs"), AtomicUsize::new(0));
-        let lesson = |path: &PathBuf| -> anyhow::Result<Lesson> {
+        let read_design = |path: &PathBuf| -> anyhow::Result<LabelledDesign> {
             let (name, netlist) = (stem(path), Netlist::read(&[path], &options)?);
             let labels = path.with_file_name(format!("{name}.labels"));
             laocoon_core::inputs::note(&labels);
             let text = std::fs::read_to_string(&labels)
                 .with_context(|| format!("cannot read {}; that of a clean design says NO_TROJAN", labels.display()))?;
-            let trojan = labelled_gates(&netlist, &text).with_context(|| labels.display().to_string())?;
+            let trojan =
+                laocoon_netlist::labels::read(&netlist, &text).with_context(|| labels.display().to_string())?;
             let folder =
                 std::path::absolute(path)?.parent().and_then(Path::file_name).map(|name| name.to_string_lossy().into());
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, designs.len());
             let kinds = if trojan.is_empty() { Vec::new() } else { kinds_in(&name) };
-            Ok(Lesson::new(&netlist, &trojan, folder.unwrap_or_default(), shared.seed).of_kinds(kinds))
+            Ok(LabelledDesign::new(&netlist, &trojan, folder.unwrap_or_default(), shared.seed).of_kinds(kinds))
         };
-        let lessons: Vec<_> = designs.par_iter().map(lesson).collect::<Vec<_>>().into_iter().try_collect()?;
+        let labelled: Vec<_> = designs.par_iter().map(read_design).collect::<Vec<_>>().into_iter().try_collect()?;
         drop(progress);
         shared.outputs.check()?;
-        let trained = train(&lessons, shared.seed)?;
+        let trained = train(&labelled, shared.seed)?;
         shared.outputs.write(&output, |file| file.write_all(trained.model.to_json().as_bytes()))?;
-        let kinds = if self.by_kind { by_kind(&lessons, shared.seed)? } else { Vec::new() };
+        let kinds = if self.by_kind { by_kind(&labelled, &trained, shared.seed)? } else { Vec::new() };
         Ok(Output::new(ScanTraining { file: self.output, trained, kinds }))
     }
 }

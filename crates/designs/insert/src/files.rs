@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use laocoon_netlist::{Direction, Probe, VerilogWriter};
+use laocoon_core::Verdict;
+use laocoon_netlist::{Direction, Probe, VerilogWriter, labels};
 
 use crate::Trojan;
 
@@ -34,7 +35,7 @@ impl Trojan {
             TrojanFile::Design => writer.design(out),
             TrojanFile::Labels => {
                 let gates = self.gates.iter().map(|&gate| writer.gate_name(gate));
-                writeln!(out, "TROJANED\nTROJAN_GATES\n{}\nEND_TROJAN_GATES", gates.format("\n"))
+                out.write_all(labels::text(Verdict::Suspect, gates).as_bytes())
             }
             TrojanFile::Stimulus => self.write_stimulus(out),
             TrojanFile::Testbench => {

@@ -11,6 +11,7 @@
 //! # Ok::<(), laocoon_insert::InsertError>(())
 //! ```
 
+mod error;
 mod files;
 mod host;
 mod palette;
@@ -20,6 +21,7 @@ mod settings;
 mod trigger;
 mod workshop;
 
+pub use error::InsertError;
 pub use files::TrojanFile;
 pub use host::Host;
 use itertools::iproduct;
@@ -27,7 +29,7 @@ use laocoon_netlist::{Controls, GateId, NetId, Netlist, ReadOptions, Stimulus};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use serde::Serialize;
-pub use settings::{InsertError, Payload, Settings, Trigger, kinds_in};
+pub use settings::{Payload, Settings, Trigger, kinds_in};
 use trigger::Armed;
 
 type Rng = rand_xoshiro::Xoshiro256PlusPlus;
@@ -85,7 +87,7 @@ impl Host<'_> {
     pub fn insert(&self, settings: &Settings) -> Result<Trojan, InsertError> {
         settings.check()?;
         if let Some((_, cell)) = self.netlist().cells().find(|(_, cell)| cell.opaque.is_some()) {
-            return Err(InsertError::Opaque(cell.name.clone()));
+            return Err(InsertError::OpaqueCell { cell: cell.name.clone() });
         }
         let mut rng = Rng::seed_from_u64(settings.seed);
         let triggers = settings.trigger.map_or(Trigger::RARE.to_vec(), |trigger| vec![trigger]);

@@ -1,8 +1,10 @@
-//! What to insert, and why it could not be.
+//! What to insert.
 
 use std::fmt;
 
 use serde::Serialize;
+
+use crate::error::InsertError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -172,36 +174,11 @@ const LARGEST_SIZE: usize = 1024;
 impl Settings {
     pub(crate) fn check(&self) -> Result<(), InsertError> {
         if [self.size, self.payload_size].iter().flatten().any(|size| !(1..=LARGEST_SIZE).contains(size)) {
-            return Err(InsertError::Setting(format!("a size must be from 1 to {LARGEST_SIZE}")));
+            return Err(InsertError::SizeOutOfRange { most: LARGEST_SIZE });
         }
         if self.rarity.is_some_and(|rarity| !(rarity > 0.0 && rarity <= 0.5)) {
-            return Err(InsertError::Setting("the rarity must be above 0, and at most 0.5".into()));
+            return Err(InsertError::RarityOutOfRange);
         }
         Ok(())
     }
-}
-
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum InsertError {
-    #[error("{0}")]
-    Setting(String),
-    #[error("this Trojan needs flip-flops, and the host has no clock; choose a combinational trigger and payload")]
-    NoClock,
-    #[error("the host has only {found} {what}, and this Trojan needs {needed}")]
-    TooFew { what: String, found: usize, needed: usize },
-    #[error(
-        "every trigger that was tried also fires on random inputs; set --size to accept one, or choose another trigger"
-    )]
-    NotSilent,
-    #[error("no stimulus was found that fires such a trigger; try a smaller --size or a larger --rarity")]
-    CannotFire,
-    #[error("no place was found where this payload changes an output")]
-    NoEffect,
-    #[error("the host has the opaque cell `{0}`, so no stimulus could be shown to work; describe it with --lib")]
-    Opaque(String),
-}
-
-/// The first `needed` of `items`.
-pub(crate) fn first<'a, T>(items: &'a [T], needed: usize, what: &str) -> Result<&'a [T], InsertError> {
-    items.get(..needed).ok_or_else(|| InsertError::TooFew { what: what.to_owned(), found: items.len(), needed })
 }

@@ -19,6 +19,7 @@
 mod bench;
 mod cell;
 mod figures;
+pub mod labels;
 mod liberty;
 mod library;
 pub mod limits;

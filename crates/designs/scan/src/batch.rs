@@ -9,7 +9,9 @@ use laocoon_netlist::{Netlist, ReadOptions};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Scan, ScanError, Settings, scan_checked};
+use crate::checks::{ScanError, Settings};
+use crate::result::Scan;
+use crate::scan::scan_checked;
 
 /// Larger designs are scanned one at a time, each on every thread, so that memory does not grow with the threads.
 const SIDE_BY_SIDE_BYTES: u64 = 8 << 20;

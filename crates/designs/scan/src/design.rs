@@ -1,9 +1,6 @@
-//! A netlist made ready to examine, and what either way of examining it concludes.
+//! A netlist made ready to examine.
 
-use laocoon_core::Verdict;
 use laocoon_netlist::{Circuit, Connectivity, Direction, GateId, NetId, Netlist};
-
-use crate::{Calibration, Change};
 
 pub(crate) struct Design<'a> {
     pub netlist: &'a Netlist,
@@ -51,39 +48,4 @@ impl<'a> Design<'a> {
 pub(crate) fn port_bits(netlist: &Netlist, except: Direction) -> Vec<String> {
     let ports = netlist.ports().iter().filter(|port| port.direction != except);
     ports.flat_map(|port| (0..port.nets.len()).map(|bit| port.bit_name(bit))).collect()
-}
-
-/// A set of gates, before anything is known of what they do.
-#[derive(Default)]
-pub(crate) struct Suspect {
-    pub gates: Vec<(GateId, Option<Change>)>,
-    pub score: Option<f64>,
-    pub p_value: Option<f64>,
-    pub evidence: Vec<String>,
-}
-
-pub(crate) struct Judgement {
-    pub verdict: Verdict,
-    pub reason: String,
-    pub suspects: Vec<Suspect>,
-    pub closest_calls: Vec<Suspect>,
-    pub calibration: Option<Calibration>,
-}
-
-impl Judgement {
-    /// The gates are suspects or closest calls as the verdict has it.
-    pub fn new(verdict: Verdict, reason: impl Into<String>, found: Vec<Suspect>) -> Self {
-        let (suspects, closest_calls) = if verdict == Verdict::Suspect { (found, vec![]) } else { (vec![], found) };
-        Self { verdict, reason: reason.into(), suspects, closest_calls, calibration: None }
-    }
-
-    /// Lets the detector decide where a comparison could not, but never for `clear`.
-    pub fn unless_suspect(self, detected: Self) -> Self {
-        if detected.verdict == Verdict::Suspect {
-            let reason = format!("{}; the golden netlist settles nothing, as {}", detected.reason, self.reason);
-            Self { reason, ..detected }
-        } else {
-            Self { calibration: detected.calibration, ..self }
-        }
-    }
 }

@@ -2,36 +2,53 @@
 
 use foldhash::HashSet;
 use itertools::Itertools;
-use laocoon_core::counted;
-use laocoon_netlist::{Circuit, Connectivity, Controls, Direction, Lit, Logic, NetId, Netlist};
-use laocoon_prove::{Answer, Bound, Pair, Ports, Question, Twin, Witness, fire};
 
-use crate::anatomy::Anatomy;
+use laocoon_netlist::{Circuit, Connectivity, Controls, Direction, Lit, Logic, NetId, Netlist};
+use laocoon_prove::{Answer, Bound, Pair, Ports, Question, Twin, fire};
+
+use crate::describe::DescribedFinding;
 use crate::design::{Design, port_bits};
-use crate::golden::Golden;
-use crate::{ChangedOutput, Outcome, Proof, replay};
+use crate::diagnostics::{ProofReason, ScanWarning, Summary, Unchanged};
+use crate::replay;
+use crate::result::{ChangedOutput, Outcome, Proof};
 
 /// Each may take some seconds.
 const MOST_PROOFS: usize = 8;
 
+/// A trusted version of the design, against which a change with no trigger of its own can be shown.
+pub(crate) trait Reference {
+    /// The two as circuits with the design's clocks and resets.
+    fn pair(&self) -> Pair<'_>;
+    /// The state bits that are known to correspond.
+    fn twins(&self) -> Vec<Twin>;
+    /// The names of the first outputs of [`Self::pair`], which are the design's own.
+    fn output_names(&self) -> Vec<String>;
+}
+
 /// Returns what the user should be warned of.
 pub(crate) fn prove_all(
     design: &Design,
-    golden: Option<&Golden>,
-    found: &mut [Anatomy],
+    golden: Option<&dyn Reference>,
+    found: &mut [DescribedFinding],
     bound: Bound,
     seed: u64,
-) -> Vec<String> {
-    let circuit = with_host_controls(design, found.iter().flat_map(|anatomy| &anatomy.triggers));
+) -> Vec<ScanWarning> {
+    let circuit = with_host_controls(design, found.iter().flat_map(|described| &described.triggers));
     let prover = Prover { design, circuit, bound, seed };
     let mut warnings = Vec::new();
-    for (anatomy, number) in found.iter_mut().zip(1..=MOST_PROOFS) {
-        anatomy.finding.proof = prover
-            .against_itself(anatomy)
-            .or_else(|| Some(prover.against(golden.filter(|_| anatomy.drives_host)?, anatomy)));
-        warnings.extend(anatomy.finding.proof.is_none().then(|| format!("finding {number} has no trigger to fire")));
+    for (described, number) in found.iter_mut().zip(1..=MOST_PROOFS) {
+        let mut proof = prover.against_itself(described);
+        if proof.is_none() && described.drives_host {
+            proof = golden.map(|golden| prover.against(golden, described));
+        }
+        if proof.is_none() {
+            warnings.push(ScanWarning::NoTriggerToFire { finding: number });
+        }
+        described.finding.proof = proof;
     }
-    warnings.extend((found.len() > MOST_PROOFS).then(|| format!("only the first {MOST_PROOFS} findings were tried")));
+    if found.len() > MOST_PROOFS {
+        warnings.push(ScanWarning::TooManyToProve { tried: MOST_PROOFS });
+    }
     warnings
 }
 
@@ -74,14 +91,14 @@ struct Prover<'a> {
 
 impl Prover<'_> {
     /// The first of its triggers to change an output, or else the best outcome of any.
-    fn against_itself(&self, anatomy: &Anatomy) -> Option<Proof> {
+    fn against_itself(&self, described: &DescribedFinding) -> Option<Proof> {
         let (netlist, logic) = (self.design.netlist, self.circuit.logic());
-        let members: HashSet<_> = anatomy.gates.iter().collect();
+        let members: HashSet<_> = described.gates.iter().collect();
         let (own_bits, others): (Vec<_>, Vec<_>) =
             (0..logic.storage().len()).partition(|&bit| members.contains(&logic.storage()[bit].gate));
         let twins = others.into_iter().map(|bit| Twin { design: bit, reference: bit, inverted: false }).collect_vec();
         let (names, mut proofs) = (port_bits(netlist, Direction::Input), Vec::<Proof>::new());
-        for trigger in &anatomy.triggers {
+        for trigger in &described.triggers {
             let quiet = disarmed(self.design, [trigger].into_iter());
             let reference =
                 Circuit::with_controls(Logic::new(&Connectivity::new(&quiet)), self.circuit.controls().clone());
@@ -90,9 +107,9 @@ impl Prover<'_> {
                 trigger: Some(trigger.0),
                 own_bits: &own_bits,
                 twins: &twins,
-                firing_is_enough: !anatomy.drives_host,
+                firing_is_enough: !described.drives_host,
             };
-            proofs.push(self.attempt(pair, &question, anatomy, Some(trigger.1), &names));
+            proofs.push(self.attempt(pair, &question, described, Some(trigger.1), &names));
             if proofs.iter().any(|proof| proof.changed_output.is_some()) {
                 break;
             }
@@ -101,22 +118,22 @@ impl Prover<'_> {
     }
 
     /// For a change that has no trigger of its own.
-    fn against(&self, golden: &Golden, anatomy: &Anatomy) -> Proof {
+    fn against(&self, golden: &dyn Reference, described: &DescribedFinding) -> Proof {
         let question = Question { twins: &golden.twins(), ..Question::default() };
-        self.attempt(golden.pair(), &question, anatomy, None, &golden.output_names())
+        self.attempt(golden.pair(), &question, described, None, &golden.output_names())
     }
 
     fn attempt(
         &self,
         pair: Pair,
         question: &Question,
-        anatomy: &Anatomy,
+        described: &DescribedFinding,
         net: Option<NetId>,
         outputs: &[String],
     ) -> Proof {
-        let unfired = |outcome, summary: String| Proof {
+        let unfired = |outcome, details| Proof {
             outcome,
-            summary,
+            summary: Summary { details },
             trigger: net.map(|net| self.design.netlist.net_path(net)),
             through_scan: false,
             fired_at_cycle: None,
@@ -126,28 +143,24 @@ impl Prover<'_> {
             waveform: None,
             replay: None,
         };
-        let all = |states| format!("it is off in the {} that its stored bits can reach", counted(states, "state"));
         let answer = fire(pair, question, self.bound, self.seed);
-        let unchanged = match answer {
-            Answer::Masked(_) => "it is proved never to change an output",
-            _ if anatomy.drives_host => "no change to an output was found",
-            _ => "its payload drives no output",
+        let cause = match answer {
+            Answer::Masked(_) => Unchanged::ProvedMasked,
+            _ if described.drives_host => Unchanged::NoChangeFound,
+            _ => Unchanged::DrivesNoOutput,
         };
         match answer {
-            Answer::Contradictory => {
-                unfired(Outcome::CannotFire, "its condition is false for every input and state".into())
+            Answer::Contradictory => unfired(Outcome::CannotFire, ProofReason::Contradictory),
+            Answer::Unreachable { states } => {
+                unfired(Outcome::CannotFire, ProofReason::UnreachableFromReset { states })
             }
-            Answer::Unreachable { states } => unfired(Outcome::CannotFire, format!("{} from reset", all(states))),
             Answer::UnreachableFromZero { states } => {
-                unfired(Outcome::NotWithinBound, format!("{} from 0, but no reset puts them at 0", all(states)))
+                unfired(Outcome::NotWithinBound, ProofReason::UnreachableFromZero { states })
             }
-            Answer::NotWithinBound => {
-                unfired(Outcome::NotWithinBound, "the search found no sequence; one may still exist".into())
+            Answer::NotWithinBound => unfired(Outcome::NotWithinBound, ProofReason::NoSequenceFound),
+            Answer::Fired(_) | Answer::Masked(_) if self.design.opaque_gates().next().is_some() => {
+                unfired(Outcome::NotWithinBound, ProofReason::NeedsOpaqueCells)
             }
-            Answer::Fired(_) | Answer::Masked(_) if self.design.opaque_gates().next().is_some() => unfired(
-                Outcome::NotWithinBound,
-                "it fires only if the opaque cells give the values that it needs".into(),
-            ),
             Answer::Fired(witness) | Answer::Masked(witness) => {
                 let changed_output = witness.change.map(|change| ChangedOutput {
                     output: outputs[change.output].clone(),
@@ -155,28 +168,22 @@ impl Prover<'_> {
                     value: change.value,
                 });
                 let trigger = net.zip(question.trigger).map(|(net, on)| (net, pair.design.logic().net(net) == on));
+                let through_scan = witness.through_scan;
+                let fired_at_cycle = witness.fired_at;
+                let reason = match changed_output.clone() {
+                    Some(ChangedOutput { output, cycle, value }) => {
+                        ProofReason::OutputChanged { through_scan, fired_at_cycle, output, cycle, value }
+                    }
+                    None => ProofReason::OutputUnchanged { through_scan, fired_at_cycle, cause },
+                };
                 Proof {
-                    through_scan: witness.through_scan,
-                    fired_at_cycle: witness.fired_at,
+                    through_scan,
+                    fired_at_cycle,
                     replay: Some(replay::write(&self.design.wiring, pair.design, &witness.stimulus, trigger)),
-                    changed_output: changed_output.clone(),
-                    ..unfired(Outcome::Fired, summary(&witness, changed_output, unchanged))
+                    changed_output,
+                    ..unfired(Outcome::Fired, reason)
                 }
             }
         }
     }
-}
-
-fn summary(witness: &Witness, changed: Option<ChangedOutput>, unchanged: &str) -> String {
-    let start =
-        if witness.through_scan { "with the help of the scan chain" } else { "from reset, with no use of scan" };
-    let usual = if witness.fired_at.is_some() { "with the trigger held off" } else { "in the golden netlist" };
-    let effect = match changed {
-        Some(ChangedOutput { output, cycle, value }) => {
-            format!("output {output} is {} in cycle {cycle}, and {} {usual}", u8::from(value), u8::from(!value))
-        }
-        None => unchanged.to_owned(),
-    };
-    let fired = witness.fired_at.map_or(String::new(), |cycle| format!("the trigger comes on in cycle {cycle}; "));
-    format!("{start}, {fired}{effect}")
 }

@@ -8,7 +8,7 @@ use laocoon_netlist::{
 };
 use vcd::{TimescaleUnit, Value};
 
-use crate::Replay;
+use crate::result::Replay;
 
 const WATCHED_LOOP_NETS: usize = 1024;
 

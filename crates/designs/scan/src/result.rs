@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use laocoon_core::Verdict;
+use laocoon_core::{Reason, Verdict, Warnings};
 use laocoon_netlist::Location;
 use laocoon_prove::Bound;
 use serde::{Deserialize, Serialize};
+
+use crate::diagnostics::{ScanReason, ScanWarning, Summary};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scan {
@@ -15,8 +17,9 @@ pub struct Scan {
     pub file: Option<PathBuf>,
     pub cells: usize,
     pub verdict: Verdict,
-    pub reason: String,
-    /// Present if the detector ran.
+    #[serde(flatten)]
+    pub reason: Reason<ScanReason>,
+    /// Present if a check ranked its candidates.
     #[serde(flatten)]
     pub calibration: Option<Calibration>,
     /// The most suspect first. Only a suspect design has any.
@@ -25,7 +28,8 @@ pub struct Scan {
     pub closest_calls: Vec<Finding>,
     pub golden: Option<Differences>,
     pub seed: u64,
-    pub warnings: Vec<String>,
+    #[serde(flatten)]
+    pub warnings: Warnings<ScanWarning>,
 }
 
 impl Scan {
@@ -52,7 +56,7 @@ pub struct Calibration {
 /// A set of gates that act together.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
-    /// These two come from the detector.
+    /// These two come from a check that ranks its candidates.
     pub score: Option<f64>,
     pub p_value: Option<f64>,
     pub evidence: Vec<String>,
@@ -118,7 +122,8 @@ pub struct Trigger {
     /// A Verilog expression in the host's nets, cut short with `...` if long; or, with stored bits, a sentence.
     pub condition: String,
     /// The finding's own stored bits that it depends on.
-    pub stored_bits: usize,
+    #[serde(rename = "stored_bits")]
+    pub state_bits: usize,
     /// The conditions on the host's nets that move those bits, the rarest first.
     pub events: Vec<Event>,
     /// The fewest cycles in which those bits can turn it on.
@@ -168,7 +173,8 @@ pub enum Effect {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Proof {
     pub outcome: Outcome,
-    pub summary: String,
+    #[serde(flatten)]
+    pub summary: Summary,
     /// The net that was aimed at.
     pub trigger: Option<String>,
     /// Whether the sequence needs the scan chain.

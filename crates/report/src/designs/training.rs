@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use laocoon_finder::{KindResult, Trained};
+use laocoon_scan::training::{KindResult, Trained};
 use serde::Serialize;
 
 use crate::{Cell, DataTable, Document, Report};

@@ -6,7 +6,7 @@ use rand::Rng as _;
 
 use super::{Site, lfsr};
 use crate::Rng;
-use crate::settings::{InsertError, first};
+use crate::error::{InsertError, first};
 use crate::workshop::{Signal, Workshop};
 
 const NARROWEST_BUS: usize = 4;

@@ -8,8 +8,9 @@ use rand::Rng as _;
 use rand::seq::IndexedRandom;
 
 use crate::Rng;
+use crate::error::{InsertError, first};
 use crate::host::{Host, has_plain_driver};
-use crate::settings::{InsertError, Payload, first};
+use crate::settings::Payload;
 use crate::workshop::{Signal, Workshop};
 
 /// The stages that feed back in a maximal-length LFSR of 16 bits, counted from 0.
@@ -178,7 +179,7 @@ impl Site<'_> {
 
     fn ring(&self, workshop: &mut Workshop, stages: usize, rng: &mut Rng) -> Result<NetId, InsertError> {
         if stages.is_multiple_of(2) {
-            return Err(InsertError::Setting("a ring oscillator needs an odd number of stages".into()));
+            return Err(InsertError::EvenRing);
         }
         let outputs = (0..stages).map(|_| workshop.new_net()).collect_vec();
         let gated = workshop.and(&[self.fire.into(), outputs[stages - 1].into()], rng);

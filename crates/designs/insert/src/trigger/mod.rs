@@ -10,8 +10,9 @@ use rand::Rng as _;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 use recording::Recording;
 
+use crate::error::{InsertError, first};
 use crate::host::Host;
-use crate::settings::{InsertError, Settings, Trigger, first};
+use crate::settings::{Settings, Trigger};
 use crate::workshop::{Signal, Workshop};
 use crate::{Rng, search};
 
@@ -168,9 +169,7 @@ impl Builder<'_> {
     fn counter_bits(&self, default: usize) -> Result<usize, InsertError> {
         match self.settings.size.unwrap_or(default) {
             size @ ..=MOST_COUNTER_BITS => Ok(size),
-            _ => Err(InsertError::Setting(format!(
-                "a counter can have at most {MOST_COUNTER_BITS} bits, as the stimulus must fill it"
-            ))),
+            _ => Err(InsertError::CounterTooWide { most: MOST_COUNTER_BITS }),
         }
     }
 

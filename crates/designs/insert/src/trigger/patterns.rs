@@ -8,8 +8,8 @@ use rand::Rng as _;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
 use super::{Builder, Built, MATCHED_BITS, Recording};
+use crate::error::{InsertError, first};
 use crate::search;
-use crate::settings::{InsertError, first};
 use crate::workshop::Signal;
 
 /// A net with more readers than this, such as an enable, does not make them neighbours.

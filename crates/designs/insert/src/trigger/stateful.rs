@@ -6,8 +6,8 @@ use rand::Rng as _;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
 use super::{Builder, Built, MOST_COUNTER_BITS};
+use crate::error::{InsertError, first};
 use crate::search;
-use crate::settings::{InsertError, first};
 use crate::workshop::Signal;
 
 const MOST_STEPS: usize = 16;
@@ -48,7 +48,7 @@ impl Builder<'_> {
     pub(super) fn state_machine(&mut self) -> Result<Option<Built>, InsertError> {
         let steps = self.settings.size.unwrap_or(4);
         if steps > MOST_STEPS {
-            return Err(InsertError::Setting(format!("a state machine can have at most {MOST_STEPS} steps")));
+            return Err(InsertError::TooManySteps { most: MOST_STEPS });
         }
         let width = self.rng.random_range(EVENT_NETS) + self.attempt / 2;
         let (watched, recording) = self.watch_rare(width)?;

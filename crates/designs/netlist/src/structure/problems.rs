@@ -1,13 +1,13 @@
 //! Wiring that no finished design should have.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Connectivity;
 use crate::cell::{CellKind, Direction};
 use crate::netlist::{GateId, NetId, Netlist};
 use crate::source::Location;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ProblemKind {
     CombinationalLoop,

@@ -1,4 +1,6 @@
-mod anatomy;
+mod describe;
+mod diagnostics;
+mod gate_level;
 mod golden;
 mod proof;
 mod support;

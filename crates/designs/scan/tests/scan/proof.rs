@@ -31,7 +31,7 @@ fn cannot_fire_needs_a_proof() {
 #[test]
 fn a_payload_that_is_always_masked_is_said_to_be() {
     let proof = proof("wire t = (&k[7:0]) & v; or p(y, v, t);");
-    assert!(proof.changed_output.is_none() && proof.summary.contains("proved never"), "{proof:?}");
+    assert!(proof.changed_output.is_none() && proof.summary.to_string().contains("proved never"), "{proof:?}");
 }
 
 #[test]

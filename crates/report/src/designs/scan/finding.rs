@@ -116,3 +116,8 @@ pub(super) fn lines(finding: &Finding, most: usize) -> String {
     });
     first_few(shown, most)
 }
+
+/// What a design goes by: its file, or else its top module.
+pub(super) fn label(scan: &Scan) -> String {
+    scan.file.as_ref().map_or_else(|| scan.design.clone(), |file| file.display().to_string())
+}

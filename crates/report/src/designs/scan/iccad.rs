@@ -1,24 +1,25 @@
 //! The result format of the ICCAD 2025 CAD Contest, problem A.
 
 use laocoon_core::Verdict;
+use laocoon_netlist::labels;
 use laocoon_scan::{Batch, Scan};
 
-use crate::text::printable;
+use super::finding::label;
 
 pub fn iccad(scan: &Scan) -> String {
-    match scan.verdict {
-        Verdict::Clear => "NO_TROJAN\n".to_owned(),
-        Verdict::Inconclusive => "INCONCLUSIVE\n".to_owned(),
-        Verdict::Suspect => {
-            let gates: String = scan.trojan_gates().map(|name| printable(name) + "\n").collect();
-            format!("TROJANED\nTROJAN_GATES\n{gates}END_TROJAN_GATES\n")
-        }
-    }
+    labels::text(scan.verdict, scan.trojan_gates())
 }
 
-/// Each result follows a line `DESIGN file`, which the contest's format does not have.
+/// Each result follows a line that names its design, which the contest's format does not have.
 pub fn iccad_of_batch(batch: &Batch) -> String {
-    let results = batch.designs.iter().map(|scan| (super::label(scan), iccad(scan)));
-    let unread = batch.errors.iter().map(|error| (error.file.display().to_string(), "INCONCLUSIVE\n".to_owned()));
-    results.chain(unread).map(|(file, result)| format!("DESIGN {}\n{result}", printable(&file))).collect()
+    let mut text = String::new();
+    for scan in &batch.designs {
+        text += &labels::heading(&label(scan));
+        text += &iccad(scan);
+    }
+    for error in &batch.errors {
+        text += &labels::heading(&error.file.display().to_string());
+        text += &labels::text(Verdict::Inconclusive, []);
+    }
+    text
 }

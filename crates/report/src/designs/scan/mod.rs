@@ -9,6 +9,7 @@ use laocoon_core::{Verdict, counted, first_few};
 use laocoon_scan::{Batch, Differences, Finding, Function, Scan};
 use serde::Serialize;
 
+use finding::label;
 pub use iccad::{iccad, iccad_of_batch};
 pub use sarif::sarif;
 
@@ -24,7 +25,7 @@ impl Report for Scan {
     fn document(&self) -> Document {
         let document = Document::new(format!("Scan of {}", label(self)))
             .headline(self.verdict.into(), format!("{} is {}: {}.", label(self), self.verdict, self.reason));
-        let document = with_findings(document.facts(facts(self)).warnings(&self.warnings), self, "Finding");
+        let document = with_findings(document.facts(facts(self)).warnings(&self.warnings.worded()), self, "Finding");
         let document = with_closest_calls(document, self);
         self.golden.iter().fold(document, with_differences)
     }
@@ -88,10 +89,6 @@ impl Report for Demos {
     fn csv(&self) -> DataTable {
         self.lot.csv()
     }
-}
-
-fn label(scan: &Scan) -> String {
-    scan.file.as_ref().map_or_else(|| scan.design.clone(), |file| file.display().to_string())
 }
 
 fn facts(scan: &Scan) -> Vec<(&'static str, String)> {
@@ -194,7 +191,7 @@ fn gate_table<'a>(scans: impl IntoIterator<Item = &'a Scan>) -> DataTable {
         "line",
     ]);
     for scan in scans {
-        let start = || [label(scan), scan.verdict.to_string(), scan.reason.clone()].map(Cell::from);
+        let start = || [label(scan), scan.verdict.to_string(), scan.reason.to_string()].map(Cell::from);
         let number = |value: Option<f64>| Cell::from(value.unwrap_or(f64::NAN));
         for (finding, rank) in scan.findings.iter().zip(1usize..) {
             let trigger = finding.triggers.first();

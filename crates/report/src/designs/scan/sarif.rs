@@ -23,9 +23,9 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'
 pub fn sarif(scans: &[Scan], errors: &[Failure]) -> Value {
     let rules = RULES.map(|(id, level, text)| json!({"id": id, "shortDescription": {"text": text}, "defaultConfiguration": {"level": level}}));
     let note = |level, text: &str, file: Option<&Path>| json!({"level": level, "message": message(text), "locations": whole_file(file)});
-    let warnings = scans
-        .iter()
-        .flat_map(|scan| scan.warnings.iter().map(|warning| note("warning", warning, scan.file.as_deref())));
+    let warnings = scans.iter().flat_map(|scan| {
+        scan.warnings.iter().map(|warning| note("warning", &warning.to_string(), scan.file.as_deref()))
+    });
     let notes = errors.iter().map(|error| note("error", &error.message, Some(&error.file))).chain(warnings);
     json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",

@@ -1,0 +1,27 @@
+//! The check against a trusted netlist of the same design.
+
+mod candidates;
+mod cell_function;
+mod cell_graph;
+mod comparison;
+mod edits;
+mod matching;
+mod ports;
+
+use laocoon_netlist::Netlist;
+
+use super::contract::{Assessment, Check, Compared, Context};
+use comparison::Golden;
+
+pub(super) struct GoldenComparison<'a> {
+    pub golden: Option<&'a Netlist>,
+}
+
+impl Check for GoldenComparison<'_> {
+    fn run<'a>(&'a self, context: Context<'a>) -> Option<Assessment<'a>> {
+        let golden = Golden::new(context.design, self.golden?);
+        let (function, decision) = golden.decide(context.seed);
+        let differences = golden.differences(function);
+        Some(Assessment::Compared(Compared { decision, differences, reference: Box::new(golden) }))
+    }
+}

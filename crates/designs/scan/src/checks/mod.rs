@@ -1,0 +1,21 @@
+//! The ways of looking for a Trojan: one a file or folder, each behind [`Check`].
+
+mod conclusion;
+mod contract;
+mod gate_level;
+mod golden;
+mod settings;
+
+pub(crate) use conclusion::run;
+use contract::Check;
+pub(crate) use contract::Context;
+pub use gate_level::{Model, ModelError, training};
+pub use settings::{ScanError, Settings};
+
+/// Every check, in the order in which they run.
+pub(crate) fn all<'a>(settings: &Settings<'a>) -> Vec<Box<dyn Check + 'a>> {
+    vec![
+        Box::new(golden::GoldenComparison { golden: settings.golden }),
+        Box::new(gate_level::GateLevelModel { model: settings.model }),
+    ]
+}

@@ -1,0 +1,62 @@
+//! What a user chooses of a scan.
+
+use laocoon_core::{Coded, FalseAlarmRate};
+use laocoon_netlist::Netlist;
+use laocoon_prove::Bound;
+
+use super::gate_level::Model;
+
+#[derive(Clone, Copy, Default)]
+pub struct Settings<'a> {
+    /// The built-in one by default.
+    pub model: Option<&'a Model>,
+    /// The chance that a clean design is called suspect; the model's own by default.
+    pub false_alarm: Option<FalseAlarmRate>,
+    /// A trusted netlist of the same design. The other checks then run only if the comparison cannot decide.
+    pub golden: Option<&'a Netlist>,
+    /// Searches this far for inputs that fire each finding.
+    pub prove: Option<Bound>,
+    pub seed: u64,
+}
+
+#[derive(Debug, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum ScanError {
+    #[error("the model was calibrated on too few clean designs to hold a false-alarm rate below {smallest:.2e}")]
+    FalseAlarmTooLow { smallest: f64 },
+    #[error("the search needs a depth and an effort above 0")]
+    EmptyBound,
+}
+
+impl Coded for ScanError {
+    fn code(&self) -> &'static str {
+        self.into()
+    }
+}
+
+impl<'a> Settings<'a> {
+    pub(crate) fn check(&self) -> Result<(), ScanError> {
+        if self.prove.is_some_and(|bound| bound.depth == 0 || bound.effort.is_nan() || bound.effort <= 0.0) {
+            return Err(ScanError::EmptyBound);
+        }
+        if let Some(rate) = self.false_alarm {
+            let smallest = self.model().smallest_p_value();
+            if rate.get() < smallest {
+                return Err(ScanError::FalseAlarmTooLow { smallest });
+            }
+        }
+        Ok(())
+    }
+
+    fn model(&self) -> &'a Model {
+        self.model.unwrap_or_else(|| Model::built_in())
+    }
+
+    pub(crate) fn false_alarm_rate(&self) -> f64 {
+        match (self.false_alarm, self.model) {
+            (Some(rate), _) => rate.get(),
+            (None, Some(model)) => model.default_false_alarm(),
+            (None, None) => Model::BUILT_IN_FALSE_ALARM,
+        }
+    }
+}

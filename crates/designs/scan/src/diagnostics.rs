@@ -1,0 +1,124 @@
+//! Reasons and warnings as typed values. A variant's name, in kebab case, is its stable code.
+
+use laocoon_netlist::ProblemKind;
+use serde::{Deserialize, Serialize};
+
+/// Why a design has its verdict.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+pub enum ScanReason {
+    SuspectLogic {
+        findings: usize,
+        gates: usize,
+        /// Why the golden netlist did not decide, if one was given.
+        golden: Option<Box<ScanReason>>,
+    },
+    NothingSuspect,
+    NoGates,
+    MostlyOpaque {
+        share_of_pins: f64,
+    },
+    /// Only the allowance for the design's size keeps a candidate from being suspect.
+    SuspectIfSmaller,
+
+    MatchesGolden,
+    EquivalentToGolden,
+    DiffersFromGolden(EditCounts),
+    /// Gates were only removed or rewired, and the function is the same.
+    EditsChangeNoOutput(EditCounts),
+    OutputDiffersFromGolden {
+        cycle: usize,
+        through_scan: bool,
+    },
+    GoldenUnrelated,
+    OpaqueCellsUnpaired,
+    ExtraLogic,
+    TristateDriversDiffer,
+    GoldenHasUnknowns,
+    DifferenceUnconfirmed,
+    EquivalenceTooHard,
+}
+
+/// How much of a design differs from its golden netlist. The first four count gates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EditCounts {
+    pub added: usize,
+    pub changed: usize,
+    pub rewired: usize,
+    pub removed: usize,
+    pub rewired_outputs: usize,
+    pub added_port_bits: usize,
+    pub removed_port_bits: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+pub enum ScanWarning {
+    /// One of [`Netlist::notes`](laocoon_netlist::Netlist::notes).
+    ReaderNote {
+        note: String,
+    },
+    WiringProblems {
+        problems: Vec<ProblemCount>,
+    },
+    OpaqueCells {
+        cells: usize,
+    },
+    /// Findings count from 1.
+    NoTriggerToFire {
+        finding: usize,
+    },
+    TooManyToProve {
+        tried: usize,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ProblemCount {
+    pub kind: ProblemKind,
+    pub count: usize,
+}
+
+/// Why a proof has its outcome. As a flattened field it is stored twice: `summary` has the words, and
+/// `summary_details` the code and the facts, from which it is read back.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Summary {
+    #[serde(rename = "summary_details")]
+    pub details: ProofReason,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+pub enum ProofReason {
+    /// With no `fired_at_cycle` there is no trigger, and the output differs from the golden netlist's.
+    OutputChanged {
+        through_scan: bool,
+        fired_at_cycle: Option<usize>,
+        output: String,
+        cycle: usize,
+        value: bool,
+    },
+    OutputUnchanged {
+        through_scan: bool,
+        fired_at_cycle: Option<usize>,
+        cause: Unchanged,
+    },
+    Contradictory,
+    UnreachableFromReset {
+        states: usize,
+    },
+    UnreachableFromZero {
+        states: usize,
+    },
+    NoSequenceFound,
+    NeedsOpaqueCells,
+}
+
+/// Why a firing changed no output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unchanged {
+    ProvedMasked,
+    NoChangeFound,
+    DrivesNoOutput,
+}
