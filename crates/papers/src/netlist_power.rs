@@ -4,7 +4,8 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use laocoon_netlist::{Connectivity, Controls, Lanes, Lit, Netlist, RandomInputs, RandomRun, Simulator};
+use laocoon_logic::{Connectivity, Controls, Lanes, Lit, RandomInputs, RandomRun, Simulator};
+use laocoon_netlist::Netlist;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -21,13 +22,13 @@ const MAX_CYCLES: usize = 100_000;
 
 #[derive(Clone)]
 pub struct GateLevel {
-    circuit: Arc<laocoon_netlist::Circuit>,
+    circuit: Arc<laocoon_logic::Circuit>,
     /// Each net's value, slot and load.
     nets: Vec<(Lit, usize, f64)>,
     clock_load: f64,
     cycles: usize,
     /// The inputs that fire the Trojan. A clean chip gets them too.
-    trigger: Arc<laocoon_netlist::Stimulus>,
+    trigger: Arc<laocoon_logic::Stimulus>,
 }
 
 /// A design without and with a Trojan, under the same inputs and the same probe.
@@ -63,8 +64,7 @@ impl HostAndTrojan {
             Arc::new(if state == TrojanState::Triggered { trojan.stimulus.clone() } else { Default::default() });
         let design = |netlist: &Netlist, controls: &Controls| {
             let wiring = Connectivity::new(netlist);
-            let circuit =
-                laocoon_netlist::Circuit::with_controls(laocoon_netlist::Logic::new(&wiring), controls.clone());
+            let circuit = laocoon_logic::Circuit::with_controls(laocoon_logic::Logic::new(&wiring), controls.clone());
             let slot = |depth: usize| (1 + depth * (SLOTS - 1) / (deepest + 1)).min(SLOTS - 1);
             let nets = netlist.nets().zip(depths_and_loads(&wiring));
             GateLevel {

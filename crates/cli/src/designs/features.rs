@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, bail};
 use itertools::Itertools;
-use laocoon_netlist::{Conditions, Figures, FileKind, Netlist, files_in};
+use laocoon_logic::{Conditions, area_and_power};
+use laocoon_netlist::{DesignMetrics, FileKind, Netlist, files_in};
 use laocoon_report::Report;
 use laocoon_report::designs::DesignFeatures;
 use rayon::prelude::*;
@@ -81,7 +82,7 @@ fn expand(paths: &[PathBuf], has_library: bool) -> anyhow::Result<Vec<PathBuf>> 
 }
 
 pub fn of_reports(files: &[PathBuf]) -> anyhow::Result<DesignFeatures> {
-    Ok(DesignFeatures::new(Figures::from_reports(files)?, None))
+    Ok(DesignFeatures::new(DesignMetrics::from_reports(files)?, None))
 }
 
 fn of_netlists(files: &[PathBuf], flags: &FeatureFlags, shared: &Shared) -> anyhow::Result<DesignFeatures> {
@@ -94,12 +95,14 @@ fn of_netlists(files: &[PathBuf], flags: &FeatureFlags, shared: &Shared) -> anyh
     let (options, progress, done) = (flags.design.options()?, shared.progress("Designs"), AtomicUsize::new(0));
     // Variants of a design share their module's name, so rows go by their files.
     let stems_differ = files.iter().map(|file| stem(file)).all_unique();
-    let measure = |design: &[PathBuf]| -> anyhow::Result<Figures> {
-        let figures = Figures::of(&Netlist::read(design, &options)?, &conditions)
+    let measure = |design: &[PathBuf]| -> anyhow::Result<DesignMetrics> {
+        let figures = area_and_power(&Netlist::read(design, &options)?, &conditions)
             .with_context(|| design[0].display().to_string())?;
         progress(done.fetch_add(design.len(), Ordering::Relaxed) + design.len(), files.len());
         Ok(match design {
-            [file] => Figures { design: if stems_differ { stem(file) } else { file.display().to_string() }, ..figures },
+            [file] => {
+                DesignMetrics { design: if stems_differ { stem(file) } else { file.display().to_string() }, ..figures }
+            }
             _ => figures,
         })
     };

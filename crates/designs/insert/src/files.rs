@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use laocoon_core::Verdict;
-use laocoon_netlist::{Direction, Probe, VerilogWriter, labels};
+use laocoon_logic::{Probe, Testbench};
+use laocoon_netlist::{Direction, VerilogWriter, labels};
 
 use crate::Trojan;
 
@@ -41,10 +42,9 @@ impl Trojan {
             TrojanFile::Testbench => {
                 let probes =
                     [Probe::Trigger(self.trigger_net)].into_iter().chain(self.oscillator.map(Probe::Oscillator));
-                writer.testbench(out, &self.controls, &self.stimulus, &probes.collect_vec())?;
-                writeln!(out, "\n`ifndef NO_CELL_MODELS")?;
-                writer.cell_models(out)?;
-                writeln!(out, "`endif")
+                let probes = &probes.collect_vec();
+                Testbench { writer, controls: &self.controls, stimulus: &self.stimulus, probes, holds_design: false }
+                    .write(out)
             }
         }
     }

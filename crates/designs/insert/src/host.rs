@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use laocoon_netlist::{Access, Circuit, Connectivity, NetId, Netlist, RandomRun, Scoap};
+use laocoon_logic::{Access, Circuit, Connectivity, RandomRun, Scoap};
+use laocoon_netlist::{NetId, Netlist};
 
 use crate::palette::Palette;
 use crate::workshop::{Signal, Workshop};
@@ -105,10 +106,7 @@ impl<'a> Host<'a> {
 
     /// The circuit of an infected copy, run with the host's clocks and resets.
     pub(crate) fn circuit_of(&self, infected: &Netlist) -> Circuit {
-        Circuit::with_controls(
-            laocoon_netlist::Logic::new(&Connectivity::new(infected)),
-            self.circuit.controls().clone(),
-        )
+        Circuit::with_controls(laocoon_logic::Logic::new(&Connectivity::new(infected)), self.circuit.controls().clone())
     }
 }
 

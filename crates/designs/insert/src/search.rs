@@ -1,7 +1,8 @@
 //! Simulation in the service of insertion: finding stimuli, and trying triggers on random inputs.
 
 use itertools::Itertools;
-use laocoon_netlist::{Circuit, LANES, Lanes, NetId, Netlist, RandomInputs, RandomRun, Simulator, Stimulus};
+use laocoon_logic::{Circuit, LANES, Lanes, RandomInputs, RandomRun, Simulator, Stimulus};
+use laocoon_netlist::{NetId, Netlist};
 use rand::Rng as _;
 
 use crate::Rng;

@@ -2,10 +2,10 @@ use std::collections::BTreeSet;
 
 use itertools::iproduct;
 use laocoon_insert::{Host, InsertError, Payload, Settings, Trigger, Trojan, TrojanFile, example_host};
-use laocoon_netlist::{
-    Circuit, Connectivity, Logic, Netlist, ProblemKind, RandomInputs, RandomRun, ReadOptions, Simulator, Stimulus,
-    VerilogWriter, problems,
+use laocoon_logic::{
+    Circuit, Connectivity, Logic, ProblemKind, RandomInputs, RandomRun, Simulator, Stimulus, problems,
 };
+use laocoon_netlist::{Netlist, ReadOptions, VerilogWriter};
 
 fn read(text: &str) -> Netlist {
     Netlist::parse(text, "t.v", &ReadOptions::default()).unwrap()

@@ -5,11 +5,10 @@ use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use laocoon_netlist::{Circuit, Element, Lit, Logic, Node, RandomInputs, RandomRun, Simulator};
+use laocoon_logic::{Circuit, Element, Graph, Lit, Logic, Node, RandomInputs, RandomRun, Simulator, splat};
 use rand::{RngCore, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::graph::{Graph, splat};
 use crate::pair::{Pair, Twin};
 use crate::sat::Work;
 use crate::sweep::{Swept, sweep};
@@ -66,7 +65,7 @@ pub fn compare(pair: Pair, twins: Option<&[Twin]>, seed: u64) -> Comparison {
     let (mut alike, mut first_difference) = (None, None);
     loop {
         let (graph, images) = state.graph();
-        let image = |side: usize, lit| Graph::image(&images[side], lit);
+        let image = |side: usize, lit: Lit| lit.image(&images[side]);
         let outputs = pair.outputs().map(|(ours, theirs)| [image(0, ours), image(1, theirs)]).collect_vec();
         let pins = state.elements.iter().map(|element| element.pins.map(|pin| image(element.side, pin))).collect_vec();
         let mut wanted = vec![false; graph.nodes().len()];
@@ -75,9 +74,8 @@ pub fn compare(pair: Pair, twins: Option<&[Twin]>, seed: u64) -> Comparison {
 
         // A dormant trigger's registers still count as constant in the first sweep, so its payload hides nothing yet.
         let alike = alike.get_or_insert_with(|| kin(&images, &random, false));
-        let under = |table: &[Lit]| pins.iter().map(|pins| pins.map(|pin| Graph::image(table, pin))).collect_vec();
-        let unequal =
-            |table: &[Lit], [ours, theirs]: [Lit; 2]| Graph::image(table, ours) != Graph::image(table, theirs);
+        let under = |table: &[Lit]| pins.iter().map(|pins| pins.map(|pin| pin.image(table))).collect_vec();
+        let unequal = |table: &[Lit], [ours, theirs]: [Lit; 2]| ours.image(table) != theirs.image(table);
         let differing_outputs = pair.outputs().zip(&outputs).filter(|(_, both)| unequal(&presumed, **both));
         let mut differing = differing_outputs.map(|((ours, _), _)| ours).collect_vec();
         let (outputs_differ, before) = (!differing.is_empty(), state.twins());

@@ -5,7 +5,8 @@
 //! clock, so the same question gets the same answer on any machine. The crate knows nothing of learning or of files.
 //!
 //! ```
-//! use laocoon_netlist::{Circuit, Connectivity, Netlist, ReadOptions};
+//! use laocoon_logic::{Circuit, Connectivity};
+//! use laocoon_netlist::{Netlist, ReadOptions};
 //! use laocoon_prove::{Answer, Bound, Pair, Ports, Question, fire};
 //!
 //! let read = |body: &str| {
@@ -20,7 +21,7 @@
 //! ```
 
 mod equivalence;
-mod graph;
+
 mod machine;
 mod pair;
 mod plan;
@@ -32,7 +33,7 @@ mod walk;
 mod witness;
 
 pub use equivalence::{Comparison, Kinship, Likeness, compare};
-pub use graph::Graph;
+
 pub use pair::{Pair, Ports, Twin};
 pub use search::{Answer, Bound, Question, agree_from_reset, fire};
 pub use witness::{Change, Witness};

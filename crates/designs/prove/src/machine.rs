@@ -1,10 +1,9 @@
-//! A pair of circuits as one synchronous machine: a cycle of the simulator, carried out on literals.
+//! A pair of circuits as one synchronous machine: a clock cycle, carried out on literals.
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use laocoon_netlist::{Circuit, Element, Lit, Logic};
+use laocoon_logic::{CLOCK_PHASES, Circuit, Element, Graph, Lit, Logic, Sequential};
 
-use crate::graph::{Graph, constant};
 use crate::pair::Pair;
 
 /// Settling that has not ended by then is cut short, and the machine is no longer exact.
@@ -53,9 +52,8 @@ impl Machine {
         let design = Cycle::run(&mut graph, pair.design, |input| inputs[input].0);
         let feed = |input| pair.source(input).map_or(Lit::FALSE, |source| inputs[source].0);
         let reference = Cycle::run(&mut graph, pair.reference, feed);
-        let outputs = pair
-            .outputs()
-            .map(|(ours, theirs)| (Graph::image(&design.sampled, ours), Graph::image(&reference.sampled, theirs)));
+        let outputs =
+            pair.outputs().map(|(ours, theirs)| (ours.image(&design.sampled), theirs.image(&reference.sampled)));
         Self {
             outputs_differ: graph.any_differ(outputs),
             graph,
@@ -90,12 +88,10 @@ impl Cycle {
     fn run(graph: &mut Graph, circuit: &Circuit, feed: impl Fn(usize) -> Lit) -> Self {
         let logic = circuit.logic();
         let elements = logic.elements().collect_vec();
-        let watched = elements.iter().flat_map(|Element { pins, is_flip_flop, .. }| {
-            [pins[0], if *is_flip_flop { Lit::FALSE } else { pins[1] }, pins[2], pins[3]]
-        });
+
         let clocks = circuit.controls().clocks.iter().map(|clock| logic.input(clock.input).node()).collect_vec();
         let mut settling = Settling {
-            controlling: logic.cone(watched),
+            controlling: logic.control_cone(),
             values: vec![Lit::FALSE; logic.nodes().len()],
             last_applied: vec![None; elements.len()],
             seen: Vec::new(),
@@ -127,9 +123,11 @@ impl Cycle {
         settling.settle();
         settling.refresh_data();
         let sampled = settling.values.clone();
-        for high in [true, false].into_iter().filter(|_| !clocks.is_empty()) {
-            settling.set_clocks(&clocks, high);
-            settling.settle();
+        if !clocks.is_empty() {
+            for high in CLOCK_PHASES {
+                settling.set_clocks(&clocks, high);
+                settling.settle();
+            }
         }
         let stored = elements.iter().zip(before).map(|(element, value)| (value, element.value));
         let bits = stored.chain(remembered.into_iter().map(|(value, clock)| (value, !clock)));
@@ -155,13 +153,13 @@ struct Settling<'a> {
 
 impl Settling<'_> {
     fn read(&self, lit: Lit) -> Lit {
-        Graph::image(&self.values, lit)
+        lit.image(&self.values)
     }
 
     fn evaluate(&mut self, controlling: bool) {
         for (index, &node) in self.logic.nodes().iter().enumerate() {
             if self.controlling[index] == controlling
-                && let Some(copy) = self.graph.copy(node, |lit| Graph::image(&self.values, lit))
+                && let Some(copy) = self.graph.copy(node, |lit| lit.image(&self.values))
             {
                 self.values[index] = copy;
             }
@@ -175,7 +173,7 @@ impl Settling<'_> {
     }
 
     fn set_clocks(&mut self, clocks: &[usize], high: bool) {
-        clocks.iter().for_each(|&node| self.values[node] = constant(high));
+        clocks.iter().for_each(|&node| self.values[node] = Lit::constant(high));
         self.data_is_stale = true;
         self.evaluate(true);
     }
@@ -196,8 +194,9 @@ impl Settling<'_> {
     fn updates(&mut self) -> Vec<(usize, Lit)> {
         let mut edges = HashMap::default();
         for (clock, seen) in &mut self.seen {
-            let now = Graph::image(&self.values, *clock);
-            edges.insert(*clock, self.graph.and(now, !std::mem::replace(seen, now)));
+            let now = clock.image(&self.values);
+            edges.insert(*clock, self.graph.rising_edge(*seen, now));
+            *seen = now;
         }
         if edges.values().any(|&edge| edge != Lit::FALSE) {
             self.refresh_data();
@@ -212,9 +211,7 @@ impl Settling<'_> {
                 continue;
             }
             let old = self.values[element.value.node()];
-            let loaded = self.graph.mux(loads, old, next);
-            let raised = self.graph.or(loaded, preset);
-            let new = self.graph.and(raised, !clear);
+            let new = self.graph.next_state(old, pins);
             updates.extend((new != old).then_some((element.value.node(), new)));
         }
         updates

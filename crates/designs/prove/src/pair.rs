@@ -1,6 +1,7 @@
 //! Two designs side by side.
 
-use laocoon_netlist::{Circuit, Lit, NetId, Netlist};
+use laocoon_logic::{Circuit, Lit};
+use laocoon_netlist::{NetId, Netlist};
 
 /// A design and what it should behave as. Both must have been given the same clocks.
 #[derive(Clone, Copy)]
@@ -26,7 +27,7 @@ impl Pair<'_> {
 /// Which port bits of the two designs are the same.
 #[derive(Clone, Debug, Default)]
 pub struct Ports {
-    /// For each input of the reference, the design's, both as in [`Logic::inputs`](laocoon_netlist::Logic::inputs).
+    /// For each input of the reference, the design's, both as in [`Logic::inputs`](laocoon_logic::Logic::inputs).
     pub inputs: Vec<Option<usize>>,
     /// The design's net, then the reference's.
     pub outputs: Vec<(NetId, NetId)>,
@@ -41,7 +42,7 @@ impl Ports {
     }
 }
 
-/// Two stored bits that should agree, each as in [`Logic::storage`](laocoon_netlist::Logic::storage).
+/// Two stored bits that should agree, each as in [`Logic::storage`](laocoon_logic::Logic::storage).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Twin {
     pub design: usize,

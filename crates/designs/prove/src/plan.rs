@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use itertools::Itertools;
-use laocoon_netlist::Lit;
+use laocoon_logic::{Lit, reachable};
 
 use crate::machine::{Machine, Role};
 use crate::sat::{Outcome, Sat, Work};
@@ -27,12 +27,10 @@ pub(crate) enum Plan {
 pub(crate) fn relevant(machine: &Machine, trigger: Lit, bits: &[usize]) -> Vec<usize> {
     let mut next = vec![None; machine.size()];
     bits.iter().for_each(|&bit| next[machine.bits[bit].value.node()] = Some(machine.bits[bit].next));
-    let (mut inside, mut pending) = (vec![false; machine.size()], vec![trigger]);
-    while let Some(lit) = pending.pop() {
-        if !std::mem::replace(&mut inside[lit.node()], true) {
-            pending.extend(machine.graph.nodes()[lit.node()].operands().into_iter().flatten().chain(next[lit.node()]));
-        }
-    }
+    let inside = reachable(machine.size(), [trigger.node()], |node, pending| {
+        let operands = machine.graph.nodes()[node].operands().into_iter().flatten();
+        pending.extend(operands.chain(next[node]).map(Lit::node));
+    });
     bits.iter().copied().filter(|&bit| inside[machine.bits[bit].value.node()]).collect()
 }
 

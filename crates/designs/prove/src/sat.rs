@@ -2,9 +2,7 @@
 
 use batsat::{Callbacks, ClauseKind, Solver, SolverInterface, SolverOpts, Var, lbool};
 use laocoon_core::stop;
-use laocoon_netlist::{Lit, Node};
-
-use crate::graph::Graph;
+use laocoon_logic::{Graph, Lit, Node};
 
 /// The work that is left. A unit is one propagation in the solver, or about as much time spent otherwise.
 #[derive(Debug)]

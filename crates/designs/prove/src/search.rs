@@ -5,10 +5,9 @@
 
 use foldhash::HashSet;
 use itertools::Itertools;
-use laocoon_netlist::{Circuit, Lit, RandomInputs, RandomRun};
+use laocoon_logic::{Circuit, Graph, Lit, RandomInputs, RandomRun};
 use serde::{Deserialize, Serialize};
 
-use crate::graph::Graph;
 use crate::machine::Machine;
 use crate::pair::{Pair, Twin};
 use crate::plan::{Plan, plan, relevant};
@@ -92,7 +91,7 @@ pub fn fire(pair: Pair, question: &Question, bound: Bound, seed: u64) -> Answer 
         .map(|twin| (next(twin.design), next(machine.reference_bits + twin.reference).inverted_if(twin.inverted)));
     let pairs = twins.chain([(machine.outputs_differ, Lit::FALSE)]).collect_vec();
     let spreads = machine.graph.any_differ(pairs);
-    let trigger = question.trigger.map(|trigger| Graph::image(&machine.sampled, trigger));
+    let trigger = question.trigger.map(|trigger| trigger.image(&machine.sampled));
 
     let mut walker = Walker::new(&machine, seed);
     let walk = after_reset(pair, &mut walker);
@@ -149,10 +148,9 @@ fn is_contradictory(design: &Circuit, trigger: Lit, work: &mut Work) -> bool {
     let (logic, mut graph) = (design.logic(), Graph::default());
     let mut images = vec![Lit::FALSE; logic.nodes().len()];
     for (index, _) in logic.cone([trigger]).into_iter().enumerate().skip(1).filter(|&(_, inside)| inside) {
-        images[index] =
-            graph.copy(logic.nodes()[index], |lit| Graph::image(&images, lit)).unwrap_or_else(|| graph.leaf());
+        images[index] = graph.copy(logic.nodes()[index], |lit| lit.image(&images)).unwrap_or_else(|| graph.leaf());
     }
-    Sat::new().solve(&graph, &[Graph::image(&images, trigger)], u64::MAX, work) == Outcome::Impossible
+    Sat::new().solve(&graph, &[trigger.image(&images)], u64::MAX, work) == Outcome::Impossible
 }
 
 /// By induction: the twins start equal, and while they are equal they stay so and the outputs agree.
@@ -167,7 +165,7 @@ fn never_spreads(machine: &Machine, question: &Question, spreads: Lit, work: &mu
         images[leaf(machine.reference_bits + twin.reference)] = images[leaf(twin.design)];
     }
     graph.copy_all(nodes, &mut images);
-    Sat::new().solve(&graph, &[Graph::image(&images, spreads)], u64::MAX, work) == Outcome::Impossible
+    Sat::new().solve(&graph, &[spreads.image(&images)], u64::MAX, work) == Outcome::Impossible
 }
 
 fn after_reset(pair: Pair, walker: &mut Walker) -> Walk {

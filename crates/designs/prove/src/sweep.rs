@@ -2,10 +2,9 @@
 //! each proof is small.
 
 use foldhash::HashMap;
-use laocoon_netlist::{Lit, Node};
+use laocoon_logic::{Graph, Lit, Node, splat};
 use rand::RngCore;
 
-use crate::graph::{Graph, splat};
 use crate::sat::{Outcome, Sat, Work};
 
 const RANDOM_WORDS: usize = 8;
@@ -35,10 +34,10 @@ pub(crate) fn sweep(graph: &Graph, wanted: &[bool], rng: &mut impl RngCore, work
     let (mut reduced, mut proved) = (Graph::default(), vec![Lit::FALSE; nodes.len()]);
     let (mut sat, mut calls) = (Sat::new(), 0);
     for index in 1..nodes.len() {
-        let copy = reduced.copy(nodes[index], |lit| Graph::image(&proved, lit));
+        let copy = reduced.copy(nodes[index], |lit| lit.image(&proved));
         proved[index] = copy.unwrap_or_else(|| reduced.leaf());
         while classes.leaders[index].node() != index && !work.is_spent() {
-            let (own, leader) = (proved[index], Graph::image(&proved, classes.leaders[index]));
+            let (own, leader) = (proved[index], classes.leaders[index].image(&proved));
             if own == leader {
                 break;
             }

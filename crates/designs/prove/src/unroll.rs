@@ -1,8 +1,7 @@
 //! A machine laid out over time, as far as the questions put to it reach.
 
-use laocoon_netlist::{Lit, Node};
+use laocoon_logic::{Graph, Lit, Node};
 
-use crate::graph::Graph;
 use crate::machine::Machine;
 use crate::sat::Work;
 

@@ -4,11 +4,10 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use laocoon_netlist::{Lit, Stimulus};
+use laocoon_logic::{Graph, Lit, Stimulus, splat};
 use rand::{RngCore, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::graph::{Graph, constant, splat};
 use crate::machine::{Machine, Role};
 use crate::sat::{Outcome, Sat, Work};
 use crate::unroll::Unrolling;
@@ -200,11 +199,11 @@ impl<'a> Walker<'a> {
                 Some(Slot { input, age, inverted }) => {
                     loaded.entry((input, age)).or_insert_with(|| graph.leaf()).inverted_if(inverted)
                 }
-                None => constant(value),
+                None => Lit::constant(value),
             });
         let start = start.collect();
         let held = self.machine.inputs.iter().map(|&(_, role)| match role {
-            Role::ScanEnable(off) if chains.is_none() => Some(constant(off)),
+            Role::ScanEnable(off) if chains.is_none() => Some(Lit::constant(off)),
             _ => None,
         });
         let (mut time, mut sat) = (Unrolling::new(self.machine, graph, start, held.collect()), Sat::new());

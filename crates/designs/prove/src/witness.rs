@@ -1,7 +1,8 @@
 //! An input sequence, and what the simulator shows when it is replayed.
 
 use itertools::Itertools;
-use laocoon_netlist::{Circuit, Lit, NetId, Stimulus};
+use laocoon_logic::{Circuit, Lit, Stimulus};
+use laocoon_netlist::NetId;
 
 use crate::pair::Pair;
 

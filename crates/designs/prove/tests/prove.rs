@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use laocoon_netlist::{Circuit, Clock, Connectivity, Controls, Lanes, Logic, Netlist, ReadOptions, Simulator};
+use laocoon_logic::{Circuit, Clock, Connectivity, Controls, Lanes, Logic, Simulator};
+use laocoon_netlist::{Netlist, ReadOptions};
 use laocoon_prove::{Answer, Bound, Likeness, Pair, Ports, Question, compare, fire};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;

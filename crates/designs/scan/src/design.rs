@@ -1,6 +1,7 @@
 //! A netlist made ready to examine.
 
-use laocoon_netlist::{Circuit, Connectivity, Direction, GateId, NetId, Netlist};
+use laocoon_logic::{Circuit, Connectivity};
+use laocoon_netlist::{Direction, GateId, NetId, Netlist};
 
 pub(crate) struct Design<'a> {
     pub netlist: &'a Netlist,

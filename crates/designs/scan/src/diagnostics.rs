@@ -1,6 +1,6 @@
 //! Reasons and warnings as typed values. A variant's name, in kebab case, is its stable code.
 
-use laocoon_netlist::ProblemKind;
+use laocoon_logic::ProblemKind;
 use serde::{Deserialize, Serialize};
 
 /// Why a design has its verdict.

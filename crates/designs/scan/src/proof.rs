@@ -2,8 +2,9 @@
 
 use foldhash::HashSet;
 use itertools::Itertools;
+use laocoon_logic::{Circuit, Connectivity, Controls, Lit, Logic};
+use laocoon_netlist::{Direction, NetId, Netlist};
 
-use laocoon_netlist::{Circuit, Connectivity, Controls, Direction, Lit, Logic, NetId, Netlist};
 use laocoon_prove::{Answer, Bound, Pair, Ports, Question, Twin, fire};
 
 use crate::describe::DescribedFinding;

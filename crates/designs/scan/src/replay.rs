@@ -3,9 +3,8 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use laocoon_netlist::{
-    Circuit, Connectivity, FileKind, NetId, Netlist, Origin, Probe, Stimulus, VerilogWriter, identifier,
-};
+use laocoon_logic::{Circuit, Connectivity, Probe, Stimulus, Testbench};
+use laocoon_netlist::{FileKind, NetId, Netlist, Origin, VerilogWriter, identifier};
 use vcd::{TimescaleUnit, Value};
 
 use crate::result::Replay;
@@ -24,17 +23,9 @@ pub(crate) fn write(
     let watched = trigger.map(|(net, high)| if high { Probe::Trigger(net) } else { Probe::LowTrigger(net) });
     let probes = watched.into_iter().chain(oscillators.map(Probe::Oscillator)).collect_vec();
     let (writer, holds_design) = (VerilogWriter::new(netlist), !runs_as_written(netlist));
-    let testbench = text(|out| {
-        writer.testbench(out, circuit.controls(), stimulus, &probes)?;
-        if holds_design {
-            writeln!(out, "\n`ifndef NO_DESIGN")?;
-            writer.design(out)?;
-            writeln!(out, "`endif")?;
-        }
-        writeln!(out, "\n`ifndef NO_CELL_MODELS")?;
-        writer.cell_models(out)?;
-        writeln!(out, "`endif")
-    });
+    let testbench =
+        Testbench { writer: &writer, controls: circuit.controls(), stimulus, probes: &probes, holds_design };
+    let testbench = text(|out| testbench.write(out));
     let vcd = text(|out| waveform(out, netlist, circuit, stimulus, trigger.map(|(net, _)| net)));
     Replay { testbench, holds_design, vcd }
 }

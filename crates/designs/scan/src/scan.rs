@@ -1,7 +1,8 @@
 //! One design, from its netlist to its result.
 
 use itertools::Itertools;
-use laocoon_netlist::{Netlist, problems};
+use laocoon_logic::problems;
+use laocoon_netlist::Netlist;
 use rayon::prelude::*;
 
 use crate::checks::{self, Context, ScanError, Settings};

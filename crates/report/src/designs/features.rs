@@ -1,6 +1,7 @@
 //! The area and power features of designs.
 
-use laocoon_netlist::{Conditions, Figures};
+use laocoon_logic::Conditions;
+use laocoon_netlist::DesignMetrics;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -18,14 +19,14 @@ pub struct DesignFeatures {
 #[derive(Debug, Serialize)]
 struct Row {
     #[serde(flatten)]
-    figures: Figures,
+    figures: DesignMetrics,
     features: Map<String, Value>,
 }
 
 impl DesignFeatures {
-    pub fn new(designs: Vec<Figures>, conditions: Option<Conditions>) -> Self {
-        let named = |figures: &Figures| {
-            Figures::FEATURES.map(String::from).into_iter().zip(figures.features().map(Value::from)).collect()
+    pub fn new(designs: Vec<DesignMetrics>, conditions: Option<Conditions>) -> Self {
+        let named = |figures: &DesignMetrics| {
+            DesignMetrics::FEATURES.map(String::from).into_iter().zip(figures.features().map(Value::from)).collect()
         };
         Self {
             conditions,
@@ -84,7 +85,7 @@ impl Report for DesignFeatures {
                 .into_iter()
                 .chain(figures.features().map(Cell::from))
         };
-        DataTable::new(["chip"].into_iter().chain(self.label.as_ref().map(|_| "label")).chain(Figures::FEATURES))
+        DataTable::new(["chip"].into_iter().chain(self.label.as_ref().map(|_| "label")).chain(DesignMetrics::FEATURES))
             .with_rows(self.designs.iter().map(row))
     }
 }

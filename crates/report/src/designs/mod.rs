@@ -7,9 +7,9 @@ mod library;
 mod scan;
 mod training;
 
-pub use design::DesignSummary;
 pub use features::DesignFeatures;
 pub use insertion::{Inserted, Insertion};
+pub use laocoon_logic::summary::DesignSummary;
 pub use library::LibrarySummary;
 pub use scan::{Demos, iccad, iccad_of_batch, sarif};
 pub use training::ScanTraining;

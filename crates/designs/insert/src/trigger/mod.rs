@@ -5,7 +5,8 @@ mod recording;
 mod stateful;
 
 use itertools::Itertools;
-use laocoon_netlist::{NetId, Stimulus};
+use laocoon_logic::Stimulus;
+use laocoon_netlist::NetId;
 use rand::Rng as _;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 use recording::Recording;

@@ -1,7 +1,7 @@
 //! What a host was seen to do on random inputs.
 
 use itertools::Itertools;
-use laocoon_netlist::{LANES, Lanes, Simulator, Stimulus};
+use laocoon_logic::{LANES, Lanes, Simulator, Stimulus};
 use rand::Rng as _;
 use rand::seq::SliceRandom;
 

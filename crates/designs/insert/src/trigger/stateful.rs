@@ -1,7 +1,7 @@
 //! Triggers that remember.
 
 use itertools::Itertools;
-use laocoon_netlist::LANES;
+use laocoon_logic::LANES;
 use rand::Rng as _;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 

@@ -135,7 +135,7 @@ pub struct Cell {
     pub opaque: Option<String>,
     /// In the library's unit, as a rule square micrometres.
     pub area: Option<f64>,
-    pub(crate) power: Option<power::CellPower>,
+    pub power: Option<power::CellPower>,
 }
 
 impl Cell {

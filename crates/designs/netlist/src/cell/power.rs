@@ -3,7 +3,7 @@
 use super::Expr;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct CellPower {
+pub struct CellPower {
     pub voltage_v: f64,
     /// Leakage in the states that `state_leakage_w` does not cover.
     pub leakage_w: f64,
@@ -16,7 +16,7 @@ pub(crate) struct CellPower {
 
 /// What a rise and a fall of `pin` cost.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Transition {
+pub struct Transition {
     pub pin: usize,
     /// The input that causes it; `pin` itself if the library names none.
     pub cause: usize,
@@ -36,7 +36,7 @@ impl Transition {
 
 /// Values over input slew and output load. An axis that the table ignores has one point.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Table {
+pub struct Table {
     pub slews_s: Vec<f64>,
     pub loads_f: Vec<f64>,
     /// A row for each slew.

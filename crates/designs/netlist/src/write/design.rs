@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::models::assignments;
 use super::names::identifier;
-use super::{VerilogWriter, write_list};
+use super::writer::{VerilogWriter, write_list};
 use crate::cell::{Cell, Direction, Expr, Origin, StateKind};
 use crate::netlist::{GateId, NetId};
 

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
-use super::VerilogWriter;
 use super::names::identifier;
+use super::writer::VerilogWriter;
 use crate::cell::{Cell, Expr, Origin, StateKind, Var};
 
 fn text(expr: &Expr, pin: &dyn Fn(usize) -> String) -> String {

@@ -5,10 +5,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use laocoon_netlist::{
-    Access, Circuit, Conditions, Connectivity, Figures, Library, Netlist, RandomRun, ReadOptions, Scoap, VerilogWriter,
-    problems,
-};
+use laocoon_logic::{Access, Circuit, Conditions, Connectivity, RandomRun, Scoap, area_and_power, problems};
+use laocoon_netlist::{DesignMetrics, Library, Netlist, ReadOptions, VerilogWriter};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -85,7 +83,7 @@ fn fuzz_library(sample: &str, name: &str) {
         let Ok(library) = Library::parse(text, Path::new(name)) else { return false };
         let options = ReadOptions { libraries: vec![library], opaque: true, ..ReadOptions::default() };
         for netlist in [design, &gated].iter().filter_map(|design| Netlist::parse(design, "t.v", &options).ok()) {
-            drop(Figures::of(&netlist, &Conditions::default()));
+            drop(area_and_power(&netlist, &Conditions::default()));
             Scoap::new(&Connectivity::new(&netlist), Access::Ports);
         }
         true
@@ -120,6 +118,6 @@ fn reports() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fuzz(REPORTS, |text| {
         std::fs::write(&file, text).unwrap();
-        Figures::from_reports(&[&file]).is_ok()
+        DesignMetrics::from_reports(&[&file]).is_ok()
     });
 }

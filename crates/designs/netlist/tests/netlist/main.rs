@@ -1,12 +1,9 @@
 //! Tests through the crate's public interface.
 
 mod cells;
-mod figures;
 mod formats;
 mod fuzz;
 mod liberty;
-mod simulate;
-mod structure;
 mod support;
 mod verilog;
 mod writer;

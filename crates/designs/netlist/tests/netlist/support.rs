@@ -1,6 +1,7 @@
 use std::path::Path;
 
-use laocoon_netlist::{Circuit, Connectivity, Library, Netlist, ReadOptions, Stimulus, VerilogWriter};
+use laocoon_logic::{Circuit, Connectivity, Stimulus};
+use laocoon_netlist::{Library, Netlist, ReadOptions, VerilogWriter};
 
 #[track_caller]
 pub fn read_with(text: &str, options: &ReadOptions) -> Netlist {

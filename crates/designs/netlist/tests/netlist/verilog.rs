@@ -1,4 +1,5 @@
-use laocoon_netlist::{Connectivity, ReadOptions, problems};
+use laocoon_logic::{Connectivity, problems};
+use laocoon_netlist::ReadOptions;
 
 use crate::support::*;
 

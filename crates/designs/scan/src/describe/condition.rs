@@ -1,7 +1,7 @@
 //! A literal of a region as a Verilog expression in the nets that it reads.
 
 use itertools::Itertools;
-use laocoon_netlist::{Element, Lit, Node};
+use laocoon_logic::{Element, Lit, Node};
 
 use super::region::Region;
 

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 use laocoon_core::counted;
-use laocoon_netlist::{GateId, Lit, NetId};
+use laocoon_logic::Lit;
+use laocoon_netlist::{GateId, NetId};
 
 use super::design_facts::DesignFacts;
 use super::region::Region;
@@ -84,9 +85,9 @@ impl<'a> Describer<'a> {
 
 fn describe_trigger(region: &Region, on: Lit) -> Trigger {
     let (net, active_high) = region.net(on);
-    let odds = &region.facts.odds;
+    let probabilities = &region.facts.probabilities;
     let machine = markov::Machine::new(region, on);
-    let (state_bits, measured) = (machine.state_bits(), odds.measured(region.original(on)));
+    let (state_bits, measured) = (machine.state_bits(), probabilities.measured(region.original(on)));
     let (estimate, steps) = if state_bits == 0 { (region.probability(on), None) } else { machine.rate() };
     let is_expression = condition::exists(region, on);
     let events = machine.events().map(|event| if region.probability(event) <= 0.5 { event } else { !event });

@@ -1,9 +1,9 @@
 //! What is worked out once for a design, and shared by its findings.
 
 use foldhash::HashSet;
-use laocoon_netlist::{NetId, RandomRun};
+use laocoon_logic::{RandomRun, SignalProbabilities};
+use laocoon_netlist::NetId;
 
-use super::odds::Odds;
 use super::reach::Reach;
 use crate::design::Design;
 
@@ -13,7 +13,7 @@ const SIMULATED_CYCLES: [usize; 2] = [16, 256];
 
 pub(super) struct DesignFacts<'a> {
     pub design: &'a Design<'a>,
-    pub odds: Odds,
+    pub probabilities: SignalProbabilities,
     pub reach: Reach,
     /// For each node, a net that carries it or its inverse.
     pub net_of_node: Vec<NetId>,
@@ -27,17 +27,17 @@ impl<'a> DesignFacts<'a> {
         let (netlist, logic) = (design.netlist, design.circuit.logic());
         let cycles = (SIMULATED_NODES / logic.nodes().len()).clamp(SIMULATED_CYCLES[0], SIMULATED_CYCLES[1]);
         let run = RandomRun { batches: 1, cycles, seed, ..RandomRun::default() };
-        let ((odds, clocks), reach) = rayon::join(
+        let ((probabilities, clocks), reach) = rayon::join(
             || {
                 let activity = design.circuit.activity(&run);
                 let clocks = netlist.nets().filter(|&net| activity.is_clock(net)).map(|net| logic.net(net).node());
-                (Odds::new(&design.circuit, &activity), clocks.collect())
+                (SignalProbabilities::new(&design.circuit, &activity), clocks.collect())
             },
             || Reach::new(design),
         );
         let mut net_of_node = vec![NetId::OPEN; logic.nodes().len()];
         design.wiring.order().iter().rev().for_each(|&net| net_of_node[logic.net(net).node()] = net);
         logic.feedback().iter().for_each(|(cut, value)| net_of_node[cut.node()] = net_of_node[value.node()]);
-        Self { design, odds, reach, net_of_node, outputs: netlist.outputs().collect(), clocks, seed }
+        Self { design, probabilities, reach, net_of_node, outputs: netlist.outputs().collect(), clocks, seed }
     }
 }

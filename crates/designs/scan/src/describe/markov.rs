@@ -5,10 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use laocoon_netlist::{Element, Lit, Node};
-use laocoon_prove::Graph;
+use laocoon_logic::{Element, Graph, Lit, Node, Probabilities, Sequential};
 
-use super::odds::{self, Chances};
 use super::region::Region;
 
 /// Node evaluations, after which the chain gives way to a rougher estimate.
@@ -22,7 +20,7 @@ pub(super) struct Machine {
     /// Each stored bit's leaf, its next value and its value after reset.
     bits: Vec<(Lit, Lit, bool)>,
     /// Each event's literal in the region, its leaf and its chances.
-    events: Vec<(Lit, Lit, Chances)>,
+    events: Vec<(Lit, Lit, Probabilities)>,
     on: Lit,
     /// A bit that another one clocks does not move once in a cycle.
     is_synchronous: bool,
@@ -46,32 +44,31 @@ impl Machine {
         let read = stateful.iter().flat_map(|&node| region.sources(node)).map(Lit::node);
         let mut events = Vec::new();
         for event in read.filter(|&node| node != 0 && !is_stateful[node]).sorted().dedup().map(Lit::of) {
-            let chances = [!event, event].map(|lit| region.probability(lit));
-            images[event.node()] = match chances {
-                _ if region.is_clock(event) => Lit::TRUE,
-                [0.0, _] => Lit::TRUE,
-                [_, 0.0] => Lit::FALSE,
-                _ => graph.leaf(),
-            };
-            events.extend((!images[event.node()].is_constant()).then_some((event, images[event.node()], chances)));
+            let probabilities = Probabilities { zero: region.probability(!event), one: region.probability(event) };
+            if region.is_clock(event) || probabilities.zero == 0.0 {
+                images[event.node()] = Lit::TRUE;
+            } else if probabilities.one == 0.0 {
+                images[event.node()] = Lit::FALSE;
+            } else {
+                images[event.node()] = graph.leaf();
+                events.push((event, images[event.node()], probabilities));
+            }
         }
         for &node in &stateful {
-            images[node] =
-                graph.copy(region.nodes[node], |lit| Graph::image(&images, lit)).unwrap_or_else(|| graph.leaf());
+            images[node] = graph.copy(region.nodes[node], |lit| lit.image(&images)).unwrap_or_else(|| graph.leaf());
         }
         let elements = stateful.iter().filter_map(|node| region.elements.get(node)).collect_vec();
         let bit = |element: &&Element| {
-            let [clock, next, clear, preset] = element.pins.map(|pin| Graph::image(&images, pin));
+            let [clock, next, clear, preset] = element.pins.map(|pin| pin.image(&images));
             let value = images[element.value.node()];
             // A condition that serves as a clock has an edge of each kind for each time that it takes its rare value.
             let loads = clock.inverted_if(element.is_flip_flop && region.probability(element.pins[0]) > 0.5);
-            let loaded = if region.is_clock(element.pins[0]) { next } else { graph.mux(loads, value, next) };
-            let raised = graph.or(loaded, preset);
-            (value, graph.and(raised, !clear), region.probability(element.value) > 0.9)
+            let loads = if region.is_clock(element.pins[0]) { Lit::TRUE } else { loads };
+            (value, graph.next_state(value, [loads, next, clear, preset]), region.probability(element.value) > 0.9)
         };
         let bits = elements.iter().map(bit).collect();
         let is_synchronous = elements.iter().all(|element| !is_stateful[element.pins[0].node()]);
-        Self { graph, bits, events, on: Graph::image(&images, on), is_synchronous }
+        Self { graph, bits, events, on: on.image(&images), is_synchronous }
     }
 
     pub fn state_bits(&self) -> usize {
@@ -84,19 +81,20 @@ impl Machine {
 
     /// One over the mean cycles from reset to the first firing, and the fewest in which it can come.
     pub fn rate(&self) -> (f64, Option<usize>) {
-        match self.is_synchronous.then(|| self.rows()).flatten() {
-            Some(rows) => {
-                let steps = rows.iter().find(|row| row.fires > 0.0).map(|row| row.steps_from_reset);
-                (first_passage_rate(rows), steps)
-            }
-            None => (self.rough_rate(), None),
+        if self.is_synchronous
+            && let Some(rows) = self.rows()
+        {
+            let steps = rows.iter().find(|row| row.fires > 0.0).map(|row| row.steps_from_reset);
+            return (first_passage_rate(rows), steps);
         }
+        (self.rough_rate(), None)
     }
 
     /// Every state that can be reached, the nearest first; `None` if there are too many.
     fn rows(&self) -> Option<Vec<Row>> {
         let nodes = self.graph.nodes();
-        let chances: HashMap<_, _> = self.events.iter().map(|&(_, leaf, chances)| (leaf.node(), chances)).collect();
+        let probabilities: HashMap<_, _> =
+            self.events.iter().map(|&(_, leaf, probabilities)| (leaf.node(), probabilities)).collect();
         let mut states = vec![(self.bits.iter().map(|&(.., start)| start).collect_vec(), 0)];
         let mut places = HashMap::from_iter([(states[0].0.clone(), 0)]);
         let (mut rows, mut work) = (Vec::new(), WORK);
@@ -120,7 +118,7 @@ impl Machine {
                     let event = std::iter::successors(Some(open.node()), unknown_operand).last()?;
                     for level in [false, true] {
                         known[event] = Some(level);
-                        cases.push((known.clone(), probability * chances[&event][usize::from(level)]));
+                        cases.push((known.clone(), probability * probabilities[&event].of(level)));
                     }
                 } else {
                     let next = self.bits.iter().map(|&(_, next, _)| value(&known, next) == Some(true)).collect_vec();
@@ -138,22 +136,22 @@ impl Machine {
 
     /// Takes the stored bits to be independent too, and those of a counter to be evenly spread.
     fn rough_rate(&self) -> f64 {
-        let mut chances = vec![[0.5; 2]; self.graph.nodes().len()];
-        chances[0] = [1.0, 0.0];
-        self.events.iter().for_each(|&(_, leaf, given)| chances[leaf.node()] = given);
-        let own_bit = self.bits.iter().find(|(leaf, ..)| leaf.node() == self.on.node());
+        let mut probabilities = vec![Probabilities::EVEN; self.graph.nodes().len()];
+        probabilities[0] = Probabilities::FALSE;
+        self.events.iter().for_each(|&(_, leaf, given)| probabilities[leaf.node()] = given);
+        let is_own_bit = self.bits.iter().any(|(leaf, ..)| leaf.node() == self.on.node());
         for _ in 0..ROUGH_CYCLES {
             // A trigger that stays on would otherwise seem likely.
-            own_bit
-                .into_iter()
-                .for_each(|_| chances[self.on.node()] = if self.on.is_inverted() { [0.0, 1.0] } else { [1.0, 0.0] });
-            for (index, &node) in self.graph.nodes().iter().enumerate() {
-                chances[index] = odds::combine(node, &chances).unwrap_or(chances[index]);
+            if is_own_bit {
+                probabilities[self.on.node()] = Probabilities::FALSE.inverted_if(self.on.is_inverted());
             }
-            let nexts = self.bits.iter().map(|&(_, next, _)| odds::read(&chances, next)).collect_vec();
-            self.bits.iter().zip(nexts).for_each(|((leaf, ..), next)| chances[leaf.node()] = next);
+            for (index, &node) in self.graph.nodes().iter().enumerate() {
+                probabilities[index] = Probabilities::of_node(node, &probabilities).unwrap_or(probabilities[index]);
+            }
+            let nexts = self.bits.iter().map(|&(_, next, _)| Probabilities::of_lit(next, &probabilities)).collect_vec();
+            self.bits.iter().zip(nexts).for_each(|((leaf, ..), next)| probabilities[leaf.node()] = next);
         }
-        odds::read(&chances, self.on)[1]
+        Probabilities::of_lit(self.on, &probabilities).one
     }
 }
 
@@ -184,13 +182,16 @@ fn first_passage_rate(mut rows: Vec<Row>) -> f64 {
         for from in std::mem::take(&mut entries[state]).into_iter().filter(|&from| from < state) {
             let row = &mut rows[from];
             // A state with no way out counts as a return to reset, which the first state's own loop stands for.
-            let visits = row.to.remove(&state).filter(|_| leaves > 0.0).map_or(0.0, |probability| probability / leaves);
-            (row.fires, row.cycles) = (row.fires + visits * gone.fires, row.cycles + visits * gone.cycles);
+            let entering = row.to.remove(&state).unwrap_or(0.0);
+            let visits = if leaves > 0.0 { entering / leaves } else { 0.0 };
+            row.fires += visits * gone.fires;
+            row.cycles += visits * gone.cycles;
             for (&to, probability) in &gone.to {
                 *row.to.entry(to).or_default() += visits * probability;
                 entries[to].insert(from);
             }
         }
     }
-    Some(rows[0].fires / rows[0].cycles).filter(|rate| rate.is_finite()).unwrap_or(0.0)
+    let rate = rows[0].fires / rows[0].cycles;
+    if rate.is_finite() { rate } else { 0.0 }
 }

@@ -4,7 +4,7 @@ mod condition;
 mod describer;
 mod design_facts;
 mod markov;
-mod odds;
+
 mod payload;
 mod reach;
 mod region;

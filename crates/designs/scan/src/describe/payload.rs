@@ -1,7 +1,8 @@
 //! What a region does to the host: each net that it drives, with the triggers off and with one of them on.
 
 use itertools::Itertools;
-use laocoon_netlist::{Lanes, Lit, NetId, Node};
+use laocoon_logic::{Lanes, Lit, Node};
+use laocoon_netlist::NetId;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 

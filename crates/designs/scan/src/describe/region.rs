@@ -2,7 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 use itertools::{Itertools, iproduct};
-use laocoon_netlist::{Element, GateId, Lit, NetId, Node};
+use laocoon_logic::{Element, Lit, Node, depending_on, reachable, reduced_assuming};
+use laocoon_netlist::{GateId, NetId};
 
 use super::design_facts::DesignFacts;
 
@@ -37,7 +38,11 @@ impl<'a> Region<'a> {
         let node_of = |net| logic.net(net).node();
         let originated = driven.iter().filter(|&&(gate, net)| design.originates(gate, net));
         let mut own_nets: HashMap<_, _> = originated.map(|&(_, net)| (node_of(net), Vec::new())).collect();
-        driven.iter().for_each(|&(_, net)| own_nets.get_mut(&node_of(net)).into_iter().for_each(|nets| nets.push(net)));
+        for &(_, net) in &driven {
+            if let Some(nets) = own_nets.get_mut(&node_of(net)) {
+                nets.push(net);
+            }
+        }
         let is_outside = |net: &NetId| design.wiring.drivers(*net).iter().all(|pin| !members.contains(&pin.gate));
         let tapped = gates.iter().rev().flat_map(|&gate| design.read_by(gate)).filter(is_outside);
         let taps: HashMap<_, _> = tapped.map(|net| (node_of(net), net)).collect();
@@ -136,49 +141,31 @@ impl<'a> Region<'a> {
     }
 
     pub fn probability(&self, lit: Lit) -> f64 {
-        self.facts.odds.of(self.original(lit))[1]
+        self.facts.probabilities.of(self.original(lit)).one
     }
 
     /// What a node reads: its operands, or an element's pins.
     pub fn sources(&self, node: usize) -> impl Iterator<Item = Lit> {
-        let pins = (self.nodes[node] == Node::Leaf).then(|| self.elements.get(&node)).flatten();
+        let pins = if self.nodes[node] == Node::Leaf { self.elements.get(&node) } else { None };
         self.nodes[node].operands().into_iter().flatten().chain(pins.into_iter().flat_map(|element| element.pins))
     }
 
     /// For each node, whether one of `roots` depends on it in any number of cycles, once `reduce` is applied.
     pub fn influence(&self, roots: impl Iterator<Item = Lit>, reduce: impl Fn(Lit) -> Lit) -> Vec<bool> {
-        let (mut inside, mut pending) = (vec![false; self.nodes.len()], roots.collect_vec());
-        while let Some(lit) = pending.pop().map(&reduce) {
-            if !std::mem::replace(&mut inside[lit.node()], true) {
-                pending.extend(self.sources(lit.node()));
-            }
-        }
-        inside
+        let reduced_node = |lit| reduce(lit).node();
+        reachable(self.nodes.len(), roots.map(reduced_node), |node, pending| {
+            pending.extend(self.sources(node).map(reduced_node))
+        })
     }
 
     /// For each node, whether it is or reads one that `is_source` picks, within a cycle.
     pub fn depending_on(&self, is_source: impl Fn(usize) -> bool) -> Vec<bool> {
-        let mut depends = Vec::with_capacity(self.nodes.len());
-        for (index, node) in self.nodes.iter().enumerate() {
-            depends.push(is_source(index) || node.operands().into_iter().flatten().any(|lit| depends[lit.node()]));
-        }
-        depends
+        depending_on(&self.nodes, (0..self.nodes.len()).filter(|&node| is_source(node)))
     }
 
     /// What each node comes down to while these literals are true.
     pub fn assuming(&self, truths: &[Lit]) -> Vec<Lit> {
-        let mut reduced = (0..self.nodes.len()).map(Lit::of).collect_vec();
-        truths.iter().for_each(|truth| reduced[truth.node()] = Lit::TRUE.inverted_if(truth.is_inverted()));
-        for (index, node) in self.nodes.iter().enumerate() {
-            let image = |lit| laocoon_prove::Graph::image(&reduced, lit);
-            let folded = match *node {
-                Node::And(a, b) if !reduced[index].is_constant() => Node::And(image(a), image(b)).folded(),
-                Node::Xor(a, b) if !reduced[index].is_constant() => Node::Xor(image(a), image(b)).folded(),
-                _ => None,
-            };
-            reduced[index] = folded.unwrap_or(reduced[index]);
-        }
-        reduced
+        reduced_assuming(&self.nodes, truths.iter().copied())
     }
 }
 

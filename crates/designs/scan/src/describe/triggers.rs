@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use itertools::Itertools;
-use laocoon_netlist::Lit;
-use laocoon_prove::Graph;
+use laocoon_logic::{Adjacency, Lit};
 
 use super::region::Region;
 
@@ -30,7 +29,7 @@ pub(super) fn find(region: &Region) -> Vec<Lit> {
     let (mut triggers, mut waiting) = (Vec::<Lit>::new(), vec![true; region.nodes.len()]);
     while triggers.len() < MOST_TRIGGERS {
         let idle = triggers.iter().map(|&on| !on).collect_vec();
-        let in_use = |reduced: &[Lit]| region.influence(roots.iter().copied(), |lit| Graph::image(reduced, lit));
+        let in_use = |reduced: &[Lit]| region.influence(roots.iter().copied(), |lit| lit.image(reduced));
         let count = |inside: &[bool]| (1..inside.len()).filter(|&node| inside[node] && !region.is_tap(node)).count();
         let before = in_use(&region.assuming(&idle));
         let worth = |on: Lit| {
@@ -41,7 +40,10 @@ pub(super) fn find(region: &Region) -> Vec<Lit> {
             let passes = roots.iter().any(|root| depends[root.node()] && !reduced[root.node()].is_constant());
             let rarity = (-region.probability(on).log2()).min(RAREST_BITS) as usize;
             let is_convincing = passes && rarity >= CONVINCING_BITS && freed >= CONVINCING_BITS;
-            (waiting[on.node()] || is_convincing).then_some(freed * rarity * if passes { 2 } else { 1 })
+            if !waiting[on.node()] && !is_convincing {
+                return None;
+            }
+            Some(freed * rarity * if passes { 2 } else { 1 })
         };
         let tried = candidates(region, &roots).into_iter().filter(|on| before[on.node()]);
         let tried = tried.take(FEWEST_TRIED.max(TRIED_NODES / region.nodes.len()));
@@ -79,13 +81,7 @@ fn candidates(region: &Region, roots: &[Lit]) -> Vec<Lit> {
 
 /// For each node, whether the trigger reaches it in any number of cycles.
 fn governed(region: &Region, on: Lit) -> Vec<bool> {
-    let edges = (0..region.nodes.len()).flat_map(|node| region.sources(node).map(move |source| (source.node(), node)));
-    let (readers, mut reached, mut pending) =
-        (edges.into_group_map(), vec![false; region.nodes.len()], vec![on.node()]);
-    while let Some(node) = pending.pop() {
-        if !std::mem::replace(&mut reached[node], true) {
-            pending.extend(readers.get(&node).into_iter().flatten());
-        }
-    }
-    reached
+    let edges_to = |node: usize| region.sources(node).map(move |source| (source.node(), node as u32));
+    let readers = Adjacency::from_pairs(region.nodes.len(), || (0..region.nodes.len()).flat_map(edges_to));
+    readers.reachable_from([on.node()])
 }

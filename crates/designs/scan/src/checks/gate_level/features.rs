@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 use itertools::Itertools;
-use laocoon_netlist::Lit;
+use laocoon_logic::{Adjacency, Lit};
 
-use super::graph::{Kind, Lists};
+use super::graph::Kind;
 use super::locality::Locality;
 use super::node_stats::NodeStats;
 use super::subcircuit::{CandidateRoot, Subcircuit};
@@ -321,8 +321,9 @@ impl CandidateFeatures {
         let of_kind = |kind| share(taps, |&tap| graph.kinds[tap] == kind);
         let depths = taps.iter().map(|&tap| f64::from(stats.depths[tap]));
         let shapes = taps.iter().map(|&tap| stats.signatures.shapes[tap]).counts();
-        let outside =
-            |readers: &Lists<u32>, tap| count(readers.iter(tap).take(MOST_COUNTED).filter(|node| !core.contains(node)));
+        let outside = |readers: &Adjacency<u32>, tap| {
+            count(readers.iter(tap).take(MOST_COUNTED).filter(|node| !core.contains(node)))
+        };
         // A net inside an XOR is no one's term, yet the XOR reads it.
         let others = |&tap: &usize| outside(&graph.term_readers, tap).max(outside(&graph.wire_readers, tap).min(1.0));
         self.taps_uses =

@@ -2,43 +2,38 @@
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use laocoon_netlist::{Connectivity, GateId, Lit, Logic, NetId};
+use laocoon_logic::{Adjacency, Connectivity, Lit, Logic};
+use laocoon_netlist::{GateId, NetId, Netlist};
 
-use super::graph::{Graph, Lists};
+use super::graph::Graph;
 use super::subcircuit::Subcircuit;
 
 pub struct GateMap<'a> {
     wiring: &'a Connectivity<'a>,
     logic: &'a Logic,
-    gates: Vec<GateId>,
-    /// For each node, the gates that drive it or its inverse, as indices into `gates`.
-    drivers: Lists<u32>,
+    /// For each node, the gates that drive it or its inverse.
+    drivers: Adjacency<GateId>,
     is_output: Vec<bool>,
+}
+
+fn outputs(netlist: &Netlist, gate: GateId) -> impl Iterator<Item = NetId> {
+    netlist.cell_of(gate).drives().map(move |(pin, _)| netlist.pins(gate)[pin]).filter(|net| net.is_wire())
 }
 
 impl<'a> GateMap<'a> {
     pub fn new(wiring: &'a Connectivity<'a>, logic: &'a Logic) -> Self {
         let netlist = wiring.netlist();
-        let mut this = Self {
-            wiring,
-            logic,
-            gates: netlist.gates().collect(),
-            drivers: Lists::build(0, |_, _| {}),
-            is_output: vec![false; netlist.nets().len()],
-        };
-        netlist.outputs().for_each(|net| this.is_output[net.index()] = true);
-        let driven = Lists::build(this.gates.len().max(logic.nodes().len()), |gate, list| {
-            list.extend(
-                this.gates.get(gate).into_iter().flat_map(|&gate| this.outputs(gate)).map(|net| logic.net(net)),
-            );
-        });
-        this.drivers = driven.reversed(Lit::node);
-        this
+        let mut is_output = vec![false; netlist.nets().len()];
+        for net in netlist.outputs() {
+            is_output[net.index()] = true;
+        }
+        let driven_nodes = |gate| outputs(netlist, gate).map(move |net| (logic.net(net).node(), gate));
+        let drivers = Adjacency::from_pairs(logic.nodes().len(), || netlist.gates().flat_map(driven_nodes));
+        Self { wiring, logic, drivers, is_output }
     }
 
     fn outputs(&self, gate: GateId) -> impl Iterator<Item = NetId> {
-        let netlist = self.wiring.netlist();
-        netlist.cell_of(gate).drives().map(move |(pin, _)| netlist.pins(gate)[pin]).filter(|net| net.is_wire())
+        outputs(self.wiring.netlist(), gate)
     }
 
     fn inputs(&self, gate: GateId) -> impl Iterator<Item = NetId> {
@@ -71,7 +66,7 @@ impl<'a> GateMap<'a> {
     pub fn gates(&self, graph: &Graph, subcircuit: &Subcircuit) -> Vec<GateId> {
         let unchanged = HashMap::default();
         let is_buffer = |gate| self.only_passes(gate, &unchanged);
-        let drivers = |node: &usize| self.drivers.iter(*node).map(|gate| self.gates[gate]);
+        let drivers = |node: &usize| self.drivers.of(*node).iter().copied();
         let mut values = subcircuit.payload.clone();
         values.extend(subcircuit.trigger.map(|trigger| (trigger.node(), Lit::FALSE)));
         let is_output = |gate| self.outputs(gate).any(|net| self.is_output[net.index()]);

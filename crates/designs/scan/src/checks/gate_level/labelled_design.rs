@@ -2,7 +2,8 @@
 
 use foldhash::HashSet;
 use itertools::Itertools;
-use laocoon_netlist::{Circuit, Connectivity, GateId, Netlist};
+use laocoon_logic::{Circuit, Connectivity};
+use laocoon_netlist::{GateId, Netlist};
 
 use super::features::CandidateFeatures;
 use super::gates::GateMap;

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 use itertools::Itertools;
-use laocoon_netlist::{Circuit, Connectivity, Lit, RandomRun};
+use laocoon_logic::{Circuit, Connectivity, Lit, Probabilities, RandomRun};
 use rayon::prelude::*;
 
 use super::graph::{Graph, Kind};
@@ -22,8 +22,8 @@ pub struct NodeStats<'a> {
     ones: Vec<f32>,
     /// The least share that the run could have shown.
     floor: f32,
-    /// The chances of 0 and of 1, were all inputs and stored bits independent coins.
-    chances: Vec<[f64; 2]>,
+    /// Were all inputs and stored bits independent coins.
+    structural: Vec<Probabilities>,
     /// Terms between each node and the inputs or stored bits.
     pub depths: Vec<u16>,
     pub signatures: Signatures,
@@ -57,19 +57,16 @@ impl<'a> NodeStats<'a> {
         drop(activity);
         let graph = Graph::new(wiring, circuit);
 
-        let (mut chances, mut depths) = (vec![[0.5; 2]; count], vec![0u16; count]);
+        let (mut structural, mut depths) = (vec![Probabilities::EVEN; count], vec![0u16; count]);
         for node in (0..count).filter(|&node| matches!(graph.kinds[node], Kind::And | Kind::Xor)) {
-            let terms = graph.terms.of(node).iter().map(|&term| {
-                let ([low, high], inverted) = (chances[term.node()], term.is_inverted());
-                if inverted { [high, low] } else { [low, high] }
-            });
-            let [low, high] = if graph.kinds[node] == Kind::And {
-                terms.fold([0.0, 1.0_f64], |a, b| [a[0] + a[1] * b[0], a[1] * b[1]])
+            let terms = graph.terms.of(node).iter().map(|&term| Probabilities::of_lit(term, &structural));
+            let combined = if graph.kinds[node] == Kind::And {
+                terms.fold(Probabilities::TRUE, Probabilities::and)
             } else {
-                terms.fold([1.0, 0.0], |a, b| [a[0] * b[0] + a[1] * b[1], a[0] * b[1] + a[1] * b[0]])
+                terms.fold(Probabilities::FALSE, Probabilities::xor)
             };
             // Rounding errors would double at each reconvergence, and overflow in deep logic.
-            chances[node] = [low / (low + high), high / (low + high)];
+            structural[node] = combined.normalised();
             depths[node] = graph.term_nodes(node).map(|term| depths[term]).max().unwrap_or(0).saturating_add(1);
         }
 
@@ -95,7 +92,7 @@ impl<'a> NodeStats<'a> {
         let size = real.len();
         let drawn = real.into_iter().k_smallest_by_key(MOST_NETS, |&node| signatures.identities[node]);
         let random_locality = Locality::of(&graph, &signatures, drawn, &[], &HashSet::default());
-        Self { graph, ones, floor: 0.5 / samples, chances, depths, signatures, size, served_by, random_locality }
+        Self { graph, ones, floor: 0.5 / samples, structural, depths, signatures, size, served_by, random_locality }
     }
 
     /// The share of simulated cycles in which the literal was true.
@@ -116,7 +113,7 @@ impl<'a> NodeStats<'a> {
 
     /// How hard its structure makes the literal to set, in bits.
     pub fn structural_rarity(&self, lit: Lit) -> f64 {
-        (-self.chances[lit.node()][usize::from(!lit.is_inverted())].log2()).min(MOST_BITS)
+        (-Probabilities::of_lit(lit, &self.structural).one.log2()).min(MOST_BITS)
     }
 
     /// As seen; but as built where the node never changed, since random inputs leave much of a real design idle.

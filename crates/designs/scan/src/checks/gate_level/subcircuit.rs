@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use laocoon_netlist::{Lit, Node};
+use laocoon_logic::{Lit, Node};
 
 use super::graph::{Graph, Kind};
 use super::node_stats::NodeStats;

@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use laocoon_core::counted;
-use laocoon_netlist::{GateId, Lit, NetId};
+use laocoon_logic::Lit;
+use laocoon_netlist::{GateId, NetId};
 use laocoon_prove::{Comparison, Kinship};
 
 use super::edits::Edits;

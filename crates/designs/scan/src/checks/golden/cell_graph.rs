@@ -1,7 +1,8 @@
 //! A netlist as a labelled graph with no names, and with buffers and inverters folded into its edges.
 
 use itertools::Itertools;
-use laocoon_netlist::{Connectivity, Direction, GateId, NetId, Netlist};
+use laocoon_logic::{Adjacency, Connectivity};
+use laocoon_netlist::{Direction, GateId, NetId, Netlist};
 use rayon::prelude::*;
 
 use super::cell_function::{CellFunction, hash, pin_class};
@@ -29,24 +30,10 @@ pub(super) struct Edge {
     pub vertex: Vertex,
 }
 
-pub(super) struct Edges {
-    starts: Vec<u32>,
-    edges: Vec<Edge>,
-}
-
-impl Edges {
-    fn new(vertices: usize, mut all: Vec<(Vertex, Edge)>) -> Self {
-        all.par_sort_unstable();
-        let mut starts = vec![0; vertices + 1];
-        all.iter().for_each(|&(vertex, _)| starts[vertex as usize + 1] += 1);
-        (1..starts.len()).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
-        Self { starts, edges: all.into_iter().map(|(_, edge)| edge).collect() }
-    }
-
-    /// In order.
-    pub fn of(&self, vertex: Vertex) -> &[Edge] {
-        &self.edges[self.starts[vertex as usize] as usize..self.starts[vertex as usize + 1] as usize]
-    }
+/// Each vertex's edges, in order.
+fn sorted_edges(vertices: usize, mut all: Vec<(Vertex, Edge)>) -> Adjacency<Edge> {
+    all.par_sort_unstable();
+    Adjacency::from_pairs(vertices, || all.iter().map(|&(vertex, edge)| (vertex as usize, edge)))
 }
 
 /// The first vertices are the gates. Then come the nets that no one gate drives, and the output bits.
@@ -59,8 +46,8 @@ pub(super) struct CellGraph<'a> {
     /// For each net.
     pub sources: Vec<Source>,
     pub first_output: Vertex,
-    pub inputs: Edges,
-    pub readers: Edges,
+    inputs: Adjacency<Edge>,
+    readers: Adjacency<Edge>,
     /// Hashes of what lies upstream of each vertex, and downstream, at each depth.
     pub colours: [Vec<Colours>; 2],
 }
@@ -80,7 +67,10 @@ impl<'a> CellGraph<'a> {
         let rank = |gate, pin| function_of(gate).outputs.iter().position(|&output| output == pin).unwrap_or(0) as u16;
         for &net in wiring.order() {
             let drivers = wiring.drivers(net);
-            let source = if let (&[driver], true) = (drivers, net.is_wire() && !is_given[net.index()]) {
+            let source = if let &[driver] = drivers
+                && net.is_wire()
+                && !is_given[net.index()]
+            {
                 // In a ring of inverters, the one that closes it stays.
                 let passed = function_of(driver.gate).passes.and_then(|(pin, inverts)| {
                     let source = sources[netlist.pins(driver.gate)[pin].index()]?;
@@ -138,7 +128,7 @@ impl<'a> CellGraph<'a> {
             }
         }
         let reversed = links.iter().map(|&(to, Edge { label, vertex })| (vertex, Edge { label, vertex: to })).collect();
-        let (inputs, readers) = (Edges::new(kinds.len(), links), Edges::new(kinds.len(), reversed));
+        let (inputs, readers) = (sorted_edges(kinds.len(), links), sorted_edges(kinds.len(), reversed));
         let colours = [colours(&kinds, &inputs, usize::MAX), colours(&kinds, &readers, TELLING_READERS)];
         Self {
             wiring,
@@ -159,6 +149,16 @@ impl<'a> CellGraph<'a> {
 
     pub fn function_of(&self, gate: GateId) -> &CellFunction {
         &self.cell_functions[self.netlist().cell_id(gate).index()]
+    }
+
+    /// In order.
+    pub fn inputs(&self, vertex: Vertex) -> &[Edge] {
+        self.inputs.of(vertex as usize)
+    }
+
+    /// In order.
+    pub fn readers(&self, vertex: Vertex) -> &[Edge] {
+        self.readers.of(vertex as usize)
     }
 
     pub fn vertices(&self) -> impl Iterator<Item = Vertex> {
@@ -183,12 +183,12 @@ fn edge(class: u64, source: Source) -> Edge {
 }
 
 /// Weisfeiler and Leman's refinement, along one direction.
-fn colours(kinds: &[Option<u64>], edges: &Edges, most_edges: usize) -> Vec<Colours> {
+fn colours(kinds: &[Option<u64>], edges: &Adjacency<Edge>, most_edges: usize) -> Vec<Colours> {
     let mut colours = vec![Colours::default(); kinds.len()];
     let mut now = kinds.iter().map(|kind| kind.unwrap_or(0) as u32).collect_vec();
     for depth in 1..=DEPTHS[DEPTHS.len() - 1] {
         let refine = |vertex: usize| {
-            let near = Some(edges.of(vertex as Vertex)).filter(|near| near.len() <= most_edges).unwrap_or_default();
+            let near = if edges.of(vertex).len() <= most_edges { edges.of(vertex) } else { &[] };
             let sum =
                 near.iter().fold(0u64, |sum, edge| sum.wrapping_add(hash((edge.label, now[edge.vertex as usize]))));
             hash((kinds[vertex], sum)) as u32

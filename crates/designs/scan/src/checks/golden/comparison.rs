@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use itertools::Itertools;
 use laocoon_core::Verdict;
-use laocoon_netlist::{CellKind, Circuit, Connectivity, Direction, GateId, Logic, Netlist};
+use laocoon_logic::{Circuit, Connectivity, Logic};
+use laocoon_netlist::{CellKind, Direction, GateId, Netlist};
 use laocoon_prove::{
     Answer, Bound, Comparison, Kinship, Likeness, Pair, Ports, Question, Twin, agree_from_reset, compare, fire,
 };

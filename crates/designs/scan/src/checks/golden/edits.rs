@@ -60,7 +60,7 @@ impl Edits {
         // A bus whose drivers differ, or a net that an opaque cell drives from another pin.
         for ours in design.vertices().filter(|&vertex| design.gate(vertex).is_none() && vertex < design.first_output) {
             if matching.partner(0, ours).is_some_and(|theirs| !matching.agree([ours, theirs])) {
-                let drivers = design.inputs.of(ours).iter().filter(|edge| matching.partner(0, edge.vertex).is_some());
+                let drivers = design.inputs(ours).iter().filter(|edge| matching.partner(0, edge.vertex).is_some());
                 edits.rewired.extend(drivers.filter_map(|edge| Some((design.gate(edge.vertex)?, Vec::new()))));
             }
         }
@@ -93,7 +93,7 @@ impl Edits {
 }
 
 fn novel(design: &CellGraph, matching: &Matching, added: &[GateId]) -> Vec<GateId> {
-    let form = |vertex: Vertex| (design.kinds[vertex as usize], design.inputs.of(vertex));
+    let form = |vertex: Vertex| (design.kinds[vertex as usize], design.inputs(vertex));
     let forms: HashSet<_> = added.iter().map(|gate| hash(form(gate.index() as Vertex))).collect();
     let kept = design.vertices().filter(|&vertex| !forms.is_empty() && matching.partner(0, vertex).is_some());
     let copied: HashSet<_> = kept.map(|vertex| hash(form(vertex))).filter(|form| forms.contains(form)).collect();

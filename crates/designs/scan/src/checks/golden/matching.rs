@@ -64,7 +64,7 @@ impl<'a> Matching<'a> {
 
     /// Whether the two have the same kind and the same inputs.
     pub fn agree(&self, pair: [Vertex; 2]) -> bool {
-        let counts = [0, 1].map(|side| self.sides[side].inputs.of(pair[side]).len());
+        let counts = [0, 1].map(|side| self.sides[side].inputs(pair[side]).len());
         self.same_kind(pair) && counts == [self.shared_inputs(pair); 2]
     }
 
@@ -81,7 +81,9 @@ impl<'a> Matching<'a> {
     }
 
     fn part(&mut self, ours: Vertex) {
-        if let Some(theirs) = self.partners[0][ours as usize].take_if(|_| !self.is_port[ours as usize]) {
+        if !self.is_port[ours as usize]
+            && let Some(theirs) = self.partners[0][ours as usize].take()
+        {
             self.partners[1][theirs as usize] = None;
         }
     }
@@ -96,15 +98,14 @@ impl<'a> Matching<'a> {
 
     /// Whether the partner of an input of one vertex is the same input of `other`.
     fn is_mirrored(&self, side: usize, edge: Edge, other: Vertex) -> bool {
-        let theirs = self.sides[1 - side].inputs.of(other);
+        let theirs = self.sides[1 - side].inputs(other);
         self.partner(side, edge.vertex).is_some_and(|vertex| theirs.binary_search(&Edge { vertex, ..edge }).is_ok())
     }
 
     fn shared_inputs(&self, pair: [Vertex; 2]) -> usize {
         let mirrored = |side: usize| {
             self.sides[side]
-                .inputs
-                .of(pair[side])
+                .inputs(pair[side])
                 .iter()
                 .filter(|&&edge| self.is_mirrored(side, edge, pair[1 - side]))
                 .count()
@@ -119,21 +120,15 @@ impl<'a> Matching<'a> {
             a.iter().zip(b).take_while(|(a, b)| **a == *b).count() as i32
         });
         let decided = |side: usize| {
-            self.sides[side]
-                .inputs
-                .of(pair[side])
-                .iter()
-                .filter(|edge| self.partner(side, edge.vertex).is_some())
-                .count()
+            self.sides[side].inputs(pair[side]).iter().filter(|edge| self.partner(side, edge.vertex).is_some()).count()
         };
-        let (shared, count) = (self.shared_inputs(pair) as i32, self.sides[0].inputs.of(ours).len().max(1) as i32);
+        let (shared, count) = (self.shared_inputs(pair) as i32, self.sides[0].inputs(ours).len().max(1) as i32);
         let conflicts = (decided(0) + decided(1)) as i32 - 2 * shared;
-        let readers = self.sides[0].readers.of(ours).iter().take(READERS_CONSULTED);
+        let readers = self.sides[0].readers(ours).iter().take(READERS_CONSULTED);
         let verdicts = readers.filter_map(|reader| {
             Some(
                 self.sides[1]
-                    .inputs
-                    .of(self.partner(0, reader.vertex)?)
+                    .inputs(self.partner(0, reader.vertex)?)
                     .binary_search(&Edge { vertex: theirs, ..*reader })
                     .is_ok(),
             )
@@ -147,8 +142,7 @@ impl<'a> Matching<'a> {
             for _ in 0..MOST_SWEEPS {
                 let before = self.unmatched(0);
                 let design = self.sides[0];
-                let near =
-                    before.iter().flat_map(|&vertex| [&design.inputs, &design.readers].map(|edges| edges.of(vertex)));
+                let near = before.iter().flat_map(|&vertex| [design.inputs(vertex), design.readers(vertex)]);
                 let frontier = near.flatten().filter_map(|edge| Some([edge.vertex, self.partner(0, edge.vertex)?]));
                 frontier.sorted_unstable().dedup().for_each(|pair| self.propose_neighbours(pair));
                 // Logic that touches no port has only its own shape to go by.
@@ -190,14 +184,9 @@ impl<'a> Matching<'a> {
     fn propose_neighbours(&mut self, pair: [Vertex; 2]) {
         for upstream in [true, false] {
             let open = [0, 1].map(|side| {
-                let edges = if upstream { &self.sides[side].inputs } else { &self.sides[side].readers };
-                edges
-                    .of(pair[side])
-                    .iter()
-                    .copied()
-                    .filter(|edge| self.partner(side, edge.vertex).is_none())
-                    .dedup()
-                    .collect()
+                let graph = self.sides[side];
+                let edges = if upstream { graph.inputs(pair[side]) } else { graph.readers(pair[side]) };
+                edges.iter().copied().filter(|edge| self.partner(side, edge.vertex).is_none()).dedup().collect()
             });
             self.propose(open, 0, false);
         }
@@ -249,8 +238,7 @@ impl<'a> Matching<'a> {
         for pair in self.pairs().filter(|&pair| !self.agree(pair)) {
             for side in 0..2 {
                 let odd = self.sides[side]
-                    .inputs
-                    .of(pair[side])
+                    .inputs(pair[side])
                     .iter()
                     .filter(|&&edge| !self.is_mirrored(side, edge, pair[1 - side]));
                 doubtful.extend(
@@ -266,22 +254,21 @@ impl<'a> Matching<'a> {
     fn pair_changed_gates(&mut self) {
         let [design, golden] = self.sides;
         for theirs in self.unmatched(1).into_iter().filter(|&vertex| golden.gate(vertex).is_some()) {
-            let wanted = golden.inputs.of(theirs).iter().filter_map(|edge| self.partner(1, edge.vertex)).collect_vec();
-            let shared =
-                |ours: Vertex| design.inputs.of(ours).iter().filter(|edge| wanted.contains(&edge.vertex)).count();
-            let readers = golden.readers.of(theirs).iter().filter_map(|edge| self.partner(1, edge.vertex));
+            let wanted = golden.inputs(theirs).iter().filter_map(|edge| self.partner(1, edge.vertex)).collect_vec();
+            let shared = |ours: Vertex| design.inputs(ours).iter().filter(|edge| wanted.contains(&edge.vertex)).count();
+            let readers = golden.readers(theirs).iter().filter_map(|edge| self.partner(1, edge.vertex));
             let rivals =
-                readers.take(READERS_CONSULTED).flat_map(|reader| design.inputs.of(reader)).map(|edge| edge.vertex);
-            let siblings = wanted.iter().map(|&source| design.readers.of(source)).min_by_key(|readers| readers.len());
+                readers.take(READERS_CONSULTED).flat_map(|reader| design.inputs(reader)).map(|edge| edge.vertex);
+            let siblings = wanted.iter().map(|&source| design.readers(source)).min_by_key(|readers| readers.len());
             let siblings = siblings.unwrap_or_default().iter().take(READERS_CONSULTED).map(|edge| edge.vertex);
             let is_alike =
-                |&ours: &Vertex| [shared(ours), design.inputs.of(ours).len()] == [golden.inputs.of(theirs).len(); 2];
+                |&ours: &Vertex| [shared(ours), design.inputs(ours).len()] == [golden.inputs(theirs).len(); 2];
             let best = siblings
                 .filter(is_alike)
                 .chain(rivals)
                 .filter(|&ours| self.is_open([ours, theirs]) && design.gate(ours).is_some())
                 .max_by_key(|&ours| shared(ours));
-            if let Some(ours) = best.filter(|&ours| 2 * shared(ours) >= golden.inputs.of(theirs).len().max(1)) {
+            if let Some(ours) = best.filter(|&ours| 2 * shared(ours) >= golden.inputs(theirs).len().max(1)) {
                 self.join([ours, theirs]);
             }
         }

@@ -4,14 +4,10 @@
 //! by function: a tree of ANDs is one wide AND, and a pattern of ANDs that makes an XOR is an XOR. The nodes inside
 //! those have no terms. Scan chains are left out of both.
 
-mod dominators;
-mod lists;
 mod xors;
 
-pub use dominators::Dominators;
 use itertools::Itertools;
-use laocoon_netlist::{Circuit, Connectivity, Lit, Logic, Node};
-pub use lists::Lists;
+use laocoon_logic::{Adjacency, Circuit, Connectivity, Dominators, Lit, Logic, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -31,11 +27,11 @@ pub struct Graph<'a> {
     pub logic: &'a Logic,
     pub kinds: Vec<Kind>,
     /// What each node reads. One more node, the last, stands for the world outside, and reads the outputs.
-    pub wires: Lists<u32>,
-    pub wire_readers: Lists<u32>,
+    pub wires: Adjacency<u32>,
+    pub wire_readers: Adjacency<u32>,
     /// Controls are left out. The terms of an AND are all true when it is.
-    pub terms: Lists<Lit>,
-    pub term_readers: Lists<u32>,
+    pub terms: Adjacency<Lit>,
+    pub term_readers: Adjacency<u32>,
     pub is_output: Vec<bool>,
     pub dominators: Dominators,
 }
@@ -44,8 +40,7 @@ impl<'a> Graph<'a> {
     pub fn new(wiring: &Connectivity, circuit: &'a Circuit) -> Self {
         let (logic, controls) = (circuit.logic(), circuit.controls());
         let count = logic.nodes().len();
-        let scan_off = controls.scan_enables.iter().map(|scan| logic.input(scan.input).inverted_if(scan.active_high));
-        let without_scan = logic.assuming(scan_off);
+        let without_scan = logic.assuming(controls.scan_off(logic));
         // What each leaf follows.
         let mut follows = vec![Vec::new(); 1 + logic.inputs().len()];
         follows
@@ -70,7 +65,7 @@ impl<'a> Graph<'a> {
         let chained: foldhash::HashSet<_> =
             controls.scan_enables.iter().flat_map(|scan| &scan.chains).flat_map(|chain| &chain.gates).collect();
         let wires_to = |shown: &[bool]| {
-            Lists::build(count + 1, |node, list| {
+            Adjacency::build(count + 1, |node, list| {
                 if node < count {
                     list.extend(reads(logic.nodes(), node).map(|lit| lit.node() as u32));
                 } else {
@@ -79,8 +74,8 @@ impl<'a> Graph<'a> {
             })
         };
         // A bit that only a scan chain shows is an output too. Others are not: a Trojan's may be in the chain.
-        let (mut shown, mut observed) = (is_output.clone(), vec![false; count + 1]);
-        wires_to(&shown).walk(count, &mut observed, |_| {});
+        let mut shown = is_output.clone();
+        let observed = wires_to(&shown).reachable_from([count]);
         let scanned = logic.storage().iter().filter(|bit| chained.contains(&bit.gate)).map(|bit| bit.value.node());
         scanned.for_each(|node| shown[node] |= !observed[node]);
         let wires = wires_to(&shown);
@@ -117,7 +112,7 @@ impl<'a> Graph<'a> {
             }
         }
         let mut pending = Vec::new();
-        let terms = Lists::build(count, |node, list| {
+        let terms = Adjacency::build(count, |node, list| {
             let start = list.len();
             if kinds[node] != Kind::Inner {
                 pending.extend(reads(&nodes, node));

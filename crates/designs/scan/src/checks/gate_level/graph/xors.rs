@@ -1,7 +1,7 @@
 //! XORs, however they are built from ANDs.
 
 use itertools::{Itertools, iproduct};
-use laocoon_netlist::{Lit, Logic, Node};
+use laocoon_logic::{Lit, Logic, Node};
 
 /// A node as a function of two others: `table` has a bit for each pair of their values.
 #[derive(Clone, Copy)]

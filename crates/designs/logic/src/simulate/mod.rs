@@ -1,0 +1,14 @@
+//! Two-valued, zero-delay simulation of many stimuli at once, in the cycles that [`crate::cycle`] defines.
+
+mod activity;
+mod circuit;
+mod lanes;
+mod program;
+mod simulator;
+mod stimulus;
+
+pub use activity::{Activity, Switching};
+pub use circuit::Circuit;
+pub use lanes::{LANES, Lanes};
+pub use simulator::Simulator;
+pub use stimulus::{RandomInputs, RandomRun, Stimulus};
