@@ -1,17 +1,19 @@
 //! `features`, for netlists and synthesis reports.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, bail};
 use itertools::Itertools;
-use laocoon_netlist::{Conditions, Figures, FileKind, Netlist, files_in};
+use laocoon_logic::{Conditions, area_and_power};
+use laocoon_netlist::{DesignMetrics, FileKind, Netlist, files_in};
+use laocoon_report::Report;
 use laocoon_report::designs::DesignFeatures;
-use laocoon_report::{Report, write_atomically};
 use rayon::prelude::*;
 
 use super::reading::{DesignFlags, stem};
 use crate::output::Output;
+use crate::outputs::Claim;
 use crate::shared::Shared;
 
 #[derive(clap::Args)]
@@ -40,11 +42,12 @@ pub struct FeatureFlags {
 pub fn features(
     paths: &[PathBuf],
     flags: &FeatureFlags,
-    output: Option<&Path>,
+    output: Option<&Claim>,
     shared: &Shared,
 ) -> anyhow::Result<Output> {
     let files = expand(paths, !flags.design.libraries.is_empty())?;
-    output.map(|output| crate::shared::refuse_overwriting(output, &files)).transpose()?;
+    files.iter().for_each(|file| laocoon_core::inputs::note(file));
+    shared.outputs.check()?;
     let table = match files.iter().map(|file| FileKind::of(file) == Some(FileKind::SynthesisReport)).all_equal_value() {
         Ok(true) => of_reports(&files)?,
         Ok(false) => of_netlists(&files, flags, shared)?,
@@ -52,8 +55,8 @@ pub fn features(
     };
     let table = table.labelled(flags.label.clone());
     if let Some(path) = output {
-        write_atomically(path, |file| table.csv().write_csv(file))?;
-        shared.note(format!("Wrote {}", path.display()));
+        shared.outputs.write(path, |file| table.csv().write_csv(file))?;
+        shared.announce(format!("Wrote {}", path.path().display()));
     }
     Ok(Output::new(table))
 }
@@ -79,7 +82,7 @@ fn expand(paths: &[PathBuf], has_library: bool) -> anyhow::Result<Vec<PathBuf>> 
 }
 
 pub fn of_reports(files: &[PathBuf]) -> anyhow::Result<DesignFeatures> {
-    Ok(DesignFeatures::new(Figures::from_reports(files)?, None))
+    Ok(DesignFeatures::new(DesignMetrics::from_reports(files)?, None))
 }
 
 fn of_netlists(files: &[PathBuf], flags: &FeatureFlags, shared: &Shared) -> anyhow::Result<DesignFeatures> {
@@ -92,12 +95,14 @@ fn of_netlists(files: &[PathBuf], flags: &FeatureFlags, shared: &Shared) -> anyh
     let (options, progress, done) = (flags.design.options()?, shared.progress("Designs"), AtomicUsize::new(0));
     // Variants of a design share their module's name, so rows go by their files.
     let stems_differ = files.iter().map(|file| stem(file)).all_unique();
-    let measure = |design: &[PathBuf]| -> anyhow::Result<Figures> {
-        let figures = Figures::of(&Netlist::read(design, &options)?, &conditions)
+    let measure = |design: &[PathBuf]| -> anyhow::Result<DesignMetrics> {
+        let figures = area_and_power(&Netlist::read(design, &options)?, &conditions)
             .with_context(|| design[0].display().to_string())?;
         progress(done.fetch_add(design.len(), Ordering::Relaxed) + design.len(), files.len());
         Ok(match design {
-            [file] => Figures { design: if stems_differ { stem(file) } else { file.display().to_string() }, ..figures },
+            [file] => {
+                DesignMetrics { design: if stems_differ { stem(file) } else { file.display().to_string() }, ..figures }
+            }
             _ => figures,
         })
     };

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use laocoon_simulate::reproduce::supervised_rings::{Options, run};
+use laocoon_papers::supervised_rings::{Options, run};
 use laocoon_tables::Table;
 
 use crate::output::Output;
@@ -28,6 +28,7 @@ pub struct SupervisedRingsArgs {
 impl SupervisedRingsArgs {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Output> {
         let table = Table::read(&self.paths, &self.read.options(shared))?;
+        shared.outputs.check()?;
         let result = run(
             &table,
             &Options {

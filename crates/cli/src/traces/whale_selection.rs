@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use itertools::Itertools;
-use laocoon_simulate::reproduce::whale_selection::{Options, SET_NAMES, run};
+use laocoon_papers::whale_selection::{Options, SET_NAMES, run};
 
 use super::TraceFlags;
 use crate::designs::{self, DesignFlags};
@@ -47,6 +47,7 @@ impl WhaleSelectionArgs {
         let measured = (!traces.is_empty())
             .then(|| anyhow::Ok(self.traces.prepare(&traces, &self.read, shared)?.0.to_table()?))
             .transpose()?;
+        shared.outputs.check()?;
         let result = run(&Options {
             netlists: &netlists,
             measured: measured.as_ref(),

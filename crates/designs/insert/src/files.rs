@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use laocoon_netlist::{Direction, Probe, VerilogWriter};
+use laocoon_core::Verdict;
+use laocoon_logic::{Probe, Testbench};
+use laocoon_netlist::{Direction, VerilogWriter, labels};
 
 use crate::Trojan;
 
@@ -34,16 +36,15 @@ impl Trojan {
             TrojanFile::Design => writer.design(out),
             TrojanFile::Labels => {
                 let gates = self.gates.iter().map(|&gate| writer.gate_name(gate));
-                writeln!(out, "TROJANED\nTROJAN_GATES\n{}\nEND_TROJAN_GATES", gates.format("\n"))
+                out.write_all(labels::text(Verdict::Suspect, gates).as_bytes())
             }
             TrojanFile::Stimulus => self.write_stimulus(out),
             TrojanFile::Testbench => {
                 let probes =
                     [Probe::Trigger(self.trigger_net)].into_iter().chain(self.oscillator.map(Probe::Oscillator));
-                writer.testbench(out, &self.controls, &self.stimulus, &probes.collect_vec())?;
-                writeln!(out, "\n`ifndef NO_CELL_MODELS")?;
-                writer.cell_models(out)?;
-                writeln!(out, "`endif")
+                let probes = &probes.collect_vec();
+                Testbench { writer, controls: &self.controls, stimulus: &self.stimulus, probes, holds_design: false }
+                    .write(out)
             }
         }
     }

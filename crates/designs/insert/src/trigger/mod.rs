@@ -5,13 +5,15 @@ mod recording;
 mod stateful;
 
 use itertools::Itertools;
-use laocoon_netlist::{NetId, Stimulus};
+use laocoon_logic::Stimulus;
+use laocoon_netlist::NetId;
 use rand::Rng as _;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 use recording::Recording;
 
+use crate::error::{InsertError, first};
 use crate::host::Host;
-use crate::settings::{InsertError, Settings, Trigger, first};
+use crate::settings::{Settings, Trigger};
 use crate::workshop::{Signal, Workshop};
 use crate::{Rng, search};
 
@@ -168,9 +170,7 @@ impl Builder<'_> {
     fn counter_bits(&self, default: usize) -> Result<usize, InsertError> {
         match self.settings.size.unwrap_or(default) {
             size @ ..=MOST_COUNTER_BITS => Ok(size),
-            _ => Err(InsertError::Setting(format!(
-                "a counter can have at most {MOST_COUNTER_BITS} bits, as the stimulus must fill it"
-            ))),
+            _ => Err(InsertError::CounterTooWide { most: MOST_COUNTER_BITS }),
         }
     }
 
