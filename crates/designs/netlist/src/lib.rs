@@ -16,13 +16,14 @@
 //! # Ok::<(), laocoon_netlist::ReadError>(())
 //! ```
 
-mod bench;
 mod cell;
 mod figures;
+mod formats;
 mod liberty;
 mod library;
 pub mod limits;
 mod logic;
+mod lower;
 mod netlist;
 mod read;
 mod simulate;

@@ -1,9 +1,13 @@
 //! The flat circuit that every reader builds and every analysis borrows.
 
+use std::any::Any;
+use std::fmt::Debug;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::cell::{Cell, Direction};
 use crate::source::{Line, Location, SourceMap};
+pub(crate) use crate::words::bit_index;
 
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
@@ -73,10 +77,6 @@ impl Port {
     }
 }
 
-pub(crate) fn bit_index((left, right): (i32, i32), offset: usize) -> i32 {
-    if left >= right { right + offset as i32 } else { right - offset as i32 }
-}
-
 /// A piece of the netlist's one string of names.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Name {
@@ -128,10 +128,46 @@ pub(crate) struct Unflattened {
     pub references: u64,
 }
 
-/// A flat gate-level circuit, with the names, hierarchy paths and lines of its source.
+/// The word-level design behind a netlist.
+pub(crate) trait Words: Any + Debug + Send + Sync {
+    /// Makes the gates on the first call.
+    fn gates(&self) -> &Netlist;
+    /// Looks among all the names that the source gives, of which a net keeps only one.
+    fn find_net(&self, path: &str) -> Option<NetId>;
+}
+
+/// Lines of files that were not read as the netlist's text. Their [`Line`]s lie above those of any text.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Places {
+    pub files: Vec<PathBuf>,
+    lines: Vec<(u32, u32)>,
+}
+
+impl Places {
+    const FIRST: Line = 3 << 30;
+
+    /// `file` is a place in `files`.
+    pub fn add(&mut self, file: u32, line: u32) -> Line {
+        if self.lines.last() != Some(&(file, line)) {
+            self.lines.push((file, line));
+        }
+        Self::FIRST + self.lines.len() as Line - 1
+    }
+
+    fn locate(&self, line: Line) -> Option<Location> {
+        let &(file, line) = self.lines.get(line.checked_sub(Self::FIRST)? as usize)?;
+        Some(Location { file: self.files[file as usize].clone(), line })
+    }
+}
+
+/// A flat circuit, with the names, hierarchy paths and lines of its source.
+///
+/// One that is [made from words](Self::from_words) keeps them, and makes its gates when they are first asked for.
 #[derive(Clone, Debug)]
 pub struct Netlist {
     pub(crate) name: String,
+    /// If there are any, the fields from `ports` to `places` are empty: read those through [`Self::view`].
+    pub(crate) words: Option<Arc<dyn Words>>,
     pub(crate) ports: Vec<Port>,
     pub(crate) cells: Vec<Arc<Cell>>,
     pub(crate) gates: Vec<Gate>,
@@ -139,6 +175,7 @@ pub struct Netlist {
     pub(crate) nets: Vec<Net>,
     pub(crate) scopes: Vec<Scope>,
     pub(crate) names: String,
+    pub(crate) places: Places,
     pub(crate) sources: SourceMap,
     pub(crate) unflattened: Option<Unflattened>,
     pub(crate) notes: Vec<String>,
@@ -150,6 +187,7 @@ impl Netlist {
     pub fn new(name: impl Into<String>) -> Self {
         let mut netlist = Self {
             name: name.into(),
+            words: None,
             ports: Vec::new(),
             cells: Vec::new(),
             gates: Vec::new(),
@@ -157,6 +195,7 @@ impl Netlist {
             nets: Vec::new(),
             scopes: vec![Scope::default()],
             names: String::new(),
+            places: Places::default(),
             sources: SourceMap::default(),
             unflattened: None,
             notes: Vec::new(),
@@ -168,12 +207,37 @@ impl Netlist {
         netlist
     }
 
+    /// The netlist that holds this one's gates.
+    #[inline]
+    pub(crate) fn view(&self) -> &Self {
+        match &self.words {
+            None => self,
+            Some(words) => words.gates(),
+        }
+    }
+
+    /// Drops the words, which an edit of the gates would make untrue.
+    #[inline]
+    fn keep_only_gates(&mut self) {
+        if let Some(words) = self.words.take() {
+            let gates = words.gates().clone();
+            self.ports = gates.ports;
+            self.cells = gates.cells;
+            self.gates = gates.gates;
+            self.pins = gates.pins;
+            self.nets = gates.nets;
+            self.scopes = gates.scopes;
+            self.names = gates.names;
+            self.places = gates.places;
+        }
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }
 
     pub fn ports(&self) -> &[Port] {
-        &self.ports
+        &self.view().ports
     }
 
     /// What the reader did that the user should know of, such as leaving out an unused module.
@@ -197,56 +261,59 @@ impl Netlist {
     }
 
     fn port_bits_except(&self, direction: Direction) -> impl Iterator<Item = NetId> {
-        self.ports.iter().filter(move |port| port.direction != direction).flat_map(|port| port.nets.iter().copied())
+        self.ports().iter().filter(move |port| port.direction != direction).flat_map(|port| port.nets.iter().copied())
     }
 
     /// Every net, the three reserved ones first.
     pub fn nets(&self) -> impl ExactSizeIterator<Item = NetId> + Clone + use<> {
-        (0..self.nets.len() as u32).map(NetId)
+        (0..self.view().nets.len() as u32).map(NetId)
     }
 
     pub fn gates(&self) -> impl ExactSizeIterator<Item = GateId> + Clone + use<> {
-        (0..self.gates.len() as u32).map(GateId)
+        (0..self.view().gates.len() as u32).map(GateId)
     }
 
     pub fn cells(&self) -> impl ExactSizeIterator<Item = (CellId, &Cell)> {
-        self.cells.iter().enumerate().map(|(index, cell)| (CellId(index as u32), &**cell))
+        self.view().cells.iter().enumerate().map(|(index, cell)| (CellId(index as u32), &**cell))
     }
 
     #[inline]
     pub fn cell(&self, cell: CellId) -> &Cell {
-        &self.cells[cell.index()]
+        &self.view().cells[cell.index()]
     }
 
     #[inline]
     pub fn cell_id(&self, gate: GateId) -> CellId {
-        self.gates[gate.index()].cell
+        self.view().gates[gate.index()].cell
     }
 
     #[inline]
     pub fn cell_of(&self, gate: GateId) -> &Cell {
-        self.cell(self.cell_id(gate))
+        let view = self.view();
+        &view.cells[view.gates[gate.index()].cell.index()]
     }
 
     /// The net on each of the cell's pins.
     #[inline]
     pub fn pins(&self, gate: GateId) -> &[NetId] {
-        &self.pins[self.gates[gate.index()].first_pin as usize..][..self.cell_of(gate).pins.len()]
+        let view = self.view();
+        let Gate { cell, first_pin, .. } = view.gates[gate.index()];
+        &view.pins[first_pin as usize..][..view.cells[cell.index()].pins.len()]
     }
 
     /// Whether the gate stands for an operator or an `always` block, and not for an instance.
     pub fn is_implied(&self, gate: GateId) -> bool {
-        self.gates[gate.index()].implied
+        self.view().gates[gate.index()].implied
     }
 
     /// The number of cell instances, which leaves out implied gates.
     pub fn instance_count(&self) -> usize {
-        self.gates.iter().filter(|gate| !gate.implied).count()
+        self.view().gates.iter().filter(|gate| !gate.implied).count()
     }
 
     /// `outer/inner`. A gate with no name gets one from its cell and its number, such as `$nand2$17`.
     pub fn gate_path(&self, gate: GateId) -> String {
-        let Gate { name, scope, .. } = self.gates[gate.index()];
+        let Gate { name, scope, .. } = self.view().gates[gate.index()];
         match self.text(name) {
             "" => self.path(scope, &format!("${}${}", self.cell_of(gate).name, gate.0)),
             name => self.path(scope, name),
@@ -255,7 +322,7 @@ impl Netlist {
 
     /// `outer/bus[3]`, by the name that the net has at its driver's end of any `assign`.
     pub fn net_path(&self, net: NetId) -> String {
-        let Net { name, bit, scope, .. } = self.nets[net.index()];
+        let Net { name, bit, scope, .. } = self.view().nets[net.index()];
         match (self.text(name), bit) {
             ("", _) => self.path(scope, &format!("${}", net.0)),
             (name, None) => self.path(scope, name),
@@ -267,25 +334,33 @@ impl Netlist {
     pub fn find_net(&self, path: &str) -> Option<NetId> {
         let in_port =
             |port: &Port| (0..port.nets.len()).find(|&bit| port.bit_name(bit) == path).map(|bit| port.nets[bit]);
-        self.ports.iter().find_map(in_port).or_else(|| self.nets().find(|&net| self.net_path(net) == path))
+        let in_words = || self.words.as_ref()?.find_net(path);
+        let in_nets = || self.nets().find(|&net| self.net_path(net) == path);
+        self.ports().iter().find_map(in_port).or_else(in_words).or_else(in_nets)
     }
 
     pub fn gate_location(&self, gate: GateId) -> Option<Location> {
-        self.sources.locate(self.gates[gate.index()].line)
+        self.locate(self.view().gates[gate.index()].line)
     }
 
     /// Where the net is declared, or else first used.
     pub fn net_location(&self, net: NetId) -> Option<Location> {
-        self.sources.locate(self.nets[net.index()].line)
+        self.locate(self.view().nets[net.index()].line)
+    }
+
+    pub(crate) fn locate(&self, line: Line) -> Option<Location> {
+        self.view().places.locate(line).or_else(|| self.sources.locate(line))
     }
 
     pub fn add_net(&mut self, name: &str) -> NetId {
+        self.keep_only_gates();
         let name = self.keep_name(name);
         self.nets.push(Net { name, ..Net::default() });
         NetId(self.nets.len() as u32 - 1)
     }
 
     pub fn add_cell(&mut self, cell: impl Into<Arc<Cell>>) -> CellId {
+        self.keep_only_gates();
         self.cells.push(cell.into());
         CellId(self.cells.len() as u32 - 1)
     }
@@ -293,6 +368,7 @@ impl Netlist {
     /// # Panics
     /// Unless there is one net for each of the cell's pins.
     pub fn add_gate(&mut self, cell: CellId, name: &str, pins: &[NetId]) -> GateId {
+        self.keep_only_gates();
         assert_eq!(pins.len(), self.cell(cell).pins.len(), "one net for each pin");
         let name = self.keep_name(name);
         self.gates.push(Gate { cell, first_pin: self.pins.len() as u32, name, scope: 0, line: 0, implied: false });
@@ -302,17 +378,20 @@ impl Netlist {
     }
 
     pub fn add_port(&mut self, port: Port) {
+        self.keep_only_gates();
         self.ports.push(port);
     }
 
     /// Moves one pin of a gate to another net.
     pub fn connect(&mut self, gate: GateId, pin: usize, net: NetId) {
+        self.keep_only_gates();
         let (first, count) = (self.gates[gate.index()].first_pin as usize, self.pins(gate).len());
         self.pins[first..first + count][pin] = net;
     }
 
     /// Moves one bit of a port to another net.
     pub fn connect_port(&mut self, port: usize, bit: usize, net: NetId) {
+        self.keep_only_gates();
         self.ports[port].nets[bit] = net;
     }
 
@@ -322,8 +401,8 @@ impl Netlist {
         Name { start, len: name.len() as u32 }
     }
 
-    fn text(&self, name: Name) -> &str {
-        &self.names[name.start as usize..][..name.len as usize]
+    pub(crate) fn text(&self, name: Name) -> &str {
+        &self.view().names[name.start as usize..][..name.len as usize]
     }
 
     fn path(&self, mut scope: u32, leaf: &str) -> String {
@@ -332,7 +411,7 @@ impl Netlist {
         }
         let mut parts = vec![leaf];
         while scope != 0 {
-            let Scope { parent, name } = self.scopes[scope as usize];
+            let Scope { parent, name } = self.view().scopes[scope as usize];
             parts.push(self.text(name));
             scope = parent;
         }

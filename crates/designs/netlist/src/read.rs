@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::formats::Format;
 use crate::library::Library;
 use crate::netlist::Netlist;
 use crate::source::{self, ReadError};
-use crate::{bench, verilog};
+use crate::verilog;
 
 /// How to read a design.
 #[derive(Clone, Debug)]
@@ -90,14 +91,21 @@ impl Netlist {
 
     fn from_texts(files: Vec<(PathBuf, String)>, options: &ReadOptions) -> Result<Self, ReadError> {
         for (path, text) in &files {
-            let refusal = match FileKind::of(path) {
-                Some(FileKind::Bench) if files.len() == 1 => {
-                    return bench::parse(text, path).map_err(|fault| fault.in_file(path));
+            let by_content = || Format::by_content(text.lines().take(50).collect::<Vec<_>>().join("\n").as_str());
+            if let Some(format) = Format::by_extension(path).or_else(by_content) {
+                if files.len() > 1 {
+                    let name = format.name;
+                    return Err(ReadError::file(
+                        path,
+                        format!("a {name} file is a whole design, and cannot be read with other files"),
+                    ));
                 }
-                Some(FileKind::Bench) => "a `.bench` file is a whole design, and cannot be read with other files",
+                return (format.read)(text.as_bytes(), path, options);
+            }
+            let refusal = match FileKind::of(path) {
                 Some(FileKind::Library) => "this is a cell library, not a design; pass it with --lib",
                 Some(FileKind::SynthesisReport) => "this is a synthesis report, not a design",
-                Some(FileKind::Verilog) | None => continue,
+                _ => continue,
             };
             return Err(ReadError::file(path, refusal));
         }

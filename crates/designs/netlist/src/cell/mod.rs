@@ -9,7 +9,7 @@ pub use expr::{Algebra, Expr, Var};
 pub use primitive::Primitive;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Direction {
     Input,
@@ -131,6 +131,8 @@ pub struct Cell {
     pub origin: Origin,
     pub pins: Vec<Pin>,
     pub states: Vec<State>,
+    /// The power, ground and well pins that its library declares. They carry no signal, so they are not in `pins`.
+    pub supplies: Vec<String>,
     /// Why the cell's function is unknown, if it is. Its outputs then count as inputs of the design.
     pub opaque: Option<String>,
     /// In the library's unit, as a rule square micrometres.
@@ -140,7 +142,16 @@ pub struct Cell {
 
 impl Cell {
     pub fn new(name: impl Into<String>, origin: Origin, pins: Vec<Pin>) -> Self {
-        Self { name: name.into(), origin, pins, states: Vec::new(), opaque: None, area: None, power: None }
+        Self {
+            name: name.into(),
+            origin,
+            pins,
+            states: Vec::new(),
+            supplies: Vec::new(),
+            opaque: None,
+            area: None,
+            power: None,
+        }
     }
 
     /// A storage element with pins `CK`, `Q` and `D`, in the order of the ISCAS `dff`.
@@ -183,6 +194,16 @@ impl Cell {
         let mut read = self.drives().flat_map(|(_, drive)| drive.reads.clone()).chain(stored.flat_map(Expr::pins));
         let output = read.find(|&pin| self.pins[pin].direction == Direction::Output);
         output.map_or(Ok(()), |pin| Err(format!("a function reads the output `{}`", self.pins[pin].name)))
+    }
+
+    /// Whether it is a memory too large to make gates of. It is opaque to the gate view, but its function is known.
+    pub fn is_memory(&self) -> bool {
+        self.opaque.is_some() && self.origin == Origin::Design
+    }
+
+    /// Whether nothing is known of its function.
+    pub fn is_unknown(&self) -> bool {
+        self.opaque.is_some() && !self.is_memory()
     }
 
     pub fn is_sequential(&self) -> bool {

@@ -52,7 +52,7 @@ impl Area {
 /// For a netlist that was edited, and so has only one level.
 fn as_flat(netlist: &Netlist, counts: &[u64]) -> Unflattened {
     let mut used = vec![false; netlist.nets().len()];
-    netlist.pins.iter().filter(|&&net| net != NetId::OPEN).for_each(|net| used[net.index()] = true);
+    netlist.view().pins.iter().filter(|&&net| net != NetId::OPEN).for_each(|net| used[net.index()] = true);
     let count = |flags: &[bool]| flags.iter().filter(|&&flag| flag).count() as u64;
     Unflattened {
         port_bits: netlist.ports().iter().map(|port| port.nets.len() as u64).sum(),

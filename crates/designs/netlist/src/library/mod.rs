@@ -1,5 +1,6 @@
 //! Cell libraries: Liberty files, short descriptions, and the built-in ones.
 
+pub(crate) mod binding;
 mod built_in;
 mod description;
 

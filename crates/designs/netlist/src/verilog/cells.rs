@@ -5,19 +5,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use itertools::Itertools;
 
 use super::syntax::{Symbol, Symbols};
-use crate::cell::{Cell, Direction, Origin, Pin, Primitive, StateKind};
-use crate::library::Library;
+use crate::cell::{Cell, Direction, Primitive, StateKind};
+use crate::library::binding::{self, Connection};
 use crate::limits;
 use crate::netlist::{CellId, Netlist};
 use crate::read::ReadOptions;
-use crate::source::{Fault, Line, excerpt};
-
-/// Pins that a placed netlist connects and a cell's description leaves out.
-const SUPPLY_PINS: [&str; 13] =
-    ["VDD", "VSS", "VPWR", "VGND", "VPB", "VNB", "KAPWR", "VPWRIN", "LOWLVPWR", "VNW", "VPW", "vdd", "gnd"];
+use crate::source::{Fault, Line};
 
 /// One connection of an instance: its pin's name, unless it is by position, and its width.
 pub(super) type Slot = (Option<Symbol>, u32);
@@ -110,101 +105,18 @@ impl<'a> CellTable<'a> {
     }
 
     fn resolve(&mut self, name: &str, slots: &[Slot], outline: Option<Outline>) -> Result<Binding, String> {
-        if slots.len() > limits::TERMINALS {
-            return Err(format!("`{}` has more than {} connections", excerpt(name), limits::TERMINALS));
-        }
-        let outlined = |position: usize| Some(outline.as_ref()?.get(position)?.0);
-        let pin_names = slots
-            .iter()
-            .enumerate()
-            .map(|(position, (pin, _))| pin.map(|pin| self.symbols.name(pin)).or(outlined(position)));
-        let pin_names: Vec<_> = pin_names.collect();
-        if let Some(twice) = pin_names.iter().flatten().duplicates().next() {
-            return Err(format!("pin `{}` of `{}` is connected twice", excerpt(twice), excerpt(name)));
-        }
-        let given = self.options.libraries.iter().flat_map(|library| library.find(name)).collect_vec();
-        let built_in = Library::built_in().iter().flat_map(|library| library.find(name)).collect_vec();
-        // The user's library is the truth about any name that it has.
-        let trusted = !given.is_empty();
-        let candidates = if trusted { given } else { built_in };
-        let fitting = candidates.iter().find_map(|cell| Some((cell.clone(), fit(cell, &pin_names, trusted)?)));
-        let (cell, pins) = match fitting {
-            Some(found) => found,
-            None if self.options.opaque && !trusted => opaque_box(name, &pin_names, slots, outline)?,
-            None => return Err(unknown(name, &pin_names, &candidates, trusted)),
+        let outline = outline.unwrap_or_default();
+        let declared: HashMap<_, _> =
+            outline.iter().map(|&(pin, direction, width)| (pin, (direction, width))).collect();
+        let connection = |(position, &(pin, width)): (usize, &Slot)| {
+            let pin = pin.map(|pin| self.symbols.name(pin)).or(outline.get(position).map(|&(pin, ..)| pin));
+            let (direction, width) =
+                pin.and_then(|pin| declared.get(pin).copied()).unwrap_or((Direction::Inout, width as usize));
+            Connection { pin, width, direction }
         };
-        if let (Some(why), false) = (&cell.opaque, self.options.opaque) {
-            return Err(format!(
-                "cell `{}` has no known function ({why}); pass --opaque to read it as a box",
-                excerpt(name)
-            ));
-        }
+        let connections: Vec<_> = slots.iter().enumerate().map(connection).collect();
+        let binding::Binding { cell, pins } =
+            binding::bind(name, &connections, &self.options.libraries, self.options.opaque)?;
         Ok(Binding { pin_count: cell.pins.len(), cell: self.intern(cell), pins })
-    }
-}
-
-/// A built-in cell is only a guess from a name, so an instance must name every input that it has.
-fn fit(cell: &Cell, pin_names: &[Option<&str>], trusted: bool) -> Option<Vec<Range<usize>>> {
-    let mut buses = Vec::new();
-    for bus in cell.pins.chunk_by(|a, b| a.name == b.name) {
-        let start = buses.last().map_or(0, |last: &Range<usize>| last.end);
-        buses.push(start..start + bus.len());
-    }
-    let ordered = trusted || cell.origin == Origin::Library("benchmarks".into()) && buses.len() == 3;
-    let place = |(position, name): (usize, &Option<&str>)| match name {
-        None => buses.get(position).filter(|_| ordered).cloned(),
-        Some(name) => buses
-            .iter()
-            .find(|bus| cell.pins[bus.start].name == *name)
-            .cloned()
-            .or(SUPPLY_PINS.contains(name).then_some(0..0)),
-    };
-    let pins = pin_names.iter().enumerate().map(place).collect::<Option<Vec<_>>>()?;
-    let complete =
-        cell.drives().next().is_none() || cell.inputs().all(|input| pins.iter().any(|bus| bus.contains(&input)));
-    (trusted || complete).then_some(pins)
-}
-
-fn opaque_box(
-    name: &str,
-    pin_names: &[Option<&str>],
-    slots: &[Slot],
-    outline: Option<Outline>,
-) -> Result<(Arc<Cell>, Vec<Range<usize>>), String> {
-    let (mut pins, mut places) = (Vec::new(), Vec::new());
-    for (pin_name, &(_, width)) in pin_names.iter().zip(slots) {
-        let declared = outline.iter().flatten().find(|(port, ..)| Some(*port) == *pin_name);
-        let (direction, width) =
-            declared.map_or((Direction::Inout, width.max(1) as usize), |&(_, direction, width)| (direction, width));
-        if pins.len() + width > limits::TERMINALS {
-            return Err(format!("`{}` has more than {} pins", excerpt(name), limits::TERMINALS));
-        }
-        places.push(pins.len()..pins.len() + width);
-        let pin_name = pin_name.map_or_else(|| places.len().to_string(), str::to_owned);
-        pins.extend(std::iter::repeat_n(Pin::new(pin_name, direction), width));
-    }
-    let cell = Cell { opaque: Some("it is in no library".into()), ..Cell::new(name, Origin::Unknown, pins) };
-    Ok((cell.into(), places))
-}
-
-fn unknown(name: &str, pin_names: &[Option<&str>], candidates: &[Arc<Cell>], trusted: bool) -> String {
-    let name = excerpt(name);
-    let advice = "add its library with --lib, or pass --opaque to read it as a box";
-    let Some(known) = candidates.last() else { return format!("unknown cell `{name}`; {advice}") };
-    let known = known.pins.iter().map(|pin| &pin.name).dedup().join(", ");
-    let used = excerpt(&pin_names.iter().flatten().join(", "));
-    match (trusted, pin_names.contains(&None)) {
-        (true, true) => {
-            format!("cell `{name}` has only the pins {known}, and this instance connects {}", pin_names.len())
-        }
-        (true, false) => {
-            format!("cell `{name}` has the pins {known} in its library, but this instance connects {used}")
-        }
-        (false, true) => {
-            format!("cell `{name}` is connected by position, and the order of its pins is not known; {advice}")
-        }
-        (false, false) => {
-            format!("unknown cell `{name}` with the pins {used} (the built-in one has {known}); {advice}")
-        }
     }
 }

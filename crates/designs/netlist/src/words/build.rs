@@ -230,6 +230,11 @@ impl Builder {
     }
 
     pub fn finish(self) -> Module {
+        self.finish_renaming().0
+    }
+
+    /// Also returns what each bit has become.
+    pub fn finish_renaming(self) -> (Module, Word) {
         resolve::resolve(self.module, &self.joins, &self.initial)
     }
 }

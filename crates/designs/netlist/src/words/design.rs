@@ -135,6 +135,18 @@ pub struct Design {
     pub files: Vec<PathBuf>,
 }
 
+impl Wire {
+    /// `name`, or `name[3]` for a bit of a bus.
+    pub fn bit_name(&self, offset: usize) -> String {
+        self.range.map_or_else(|| self.name.clone(), |range| format!("{}[{}]", self.name, bit_index(range, offset)))
+    }
+}
+
+/// The declared index of the bit at `offset` from the right of a bus.
+pub(crate) fn bit_index((left, right): (i32, i32), offset: usize) -> i32 {
+    if left >= right { right + offset as i32 } else { right - offset as i32 }
+}
+
 impl Design {
     pub fn locate(&self, span: Span) -> Location {
         Location { file: self.files[span.file as usize].clone(), line: span.line }

@@ -1,8 +1,10 @@
 //! Why a word-level design could not be built.
 
+use std::path::Path;
+
 use laocoon_core::Coded;
 
-use crate::source::Location;
+use crate::source::{Fault, Location, ReadError};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -35,6 +37,16 @@ pub struct DesignError {
 impl From<Problem> for DesignError {
     fn from(problem: Problem) -> Self {
         Self { location: None, problem }
+    }
+}
+
+impl DesignError {
+    /// `file` is blamed where the error has no place of its own.
+    pub fn in_file(self, file: &Path) -> ReadError {
+        match self.location {
+            Some(Location { file, line }) => Fault::new(line, self.problem.to_string()).in_file(&file),
+            None => ReadError::file(file, self.problem),
+        }
     }
 }
 

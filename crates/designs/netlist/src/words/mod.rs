@@ -2,17 +2,21 @@
 //!
 //! Nothing is optimised, so logic that reaches no output is still here, and every cell has its place in the source.
 
-mod boxes;
-mod build;
+pub(crate) mod boxes;
+pub(crate) mod build;
+mod delivered;
 mod design;
 mod error;
 mod flatten;
-mod instance;
+pub(crate) mod instance;
+mod library_cells;
 mod op;
-mod parameter;
+pub(crate) mod parameter;
 mod resolve;
-mod yosys;
+pub(crate) mod yosys;
 
+pub(crate) use delivered::{Delivered, Level, find_top};
+pub(crate) use design::bit_index;
 pub use design::{Bit, Cell, Design, Memory, Module, Port, Scope, Span, Wire, Word};
 pub use error::{DesignError, Problem};
 pub use op::{BoxPin, Op, Trigger};

@@ -80,7 +80,7 @@ pub enum Op {
 }
 
 /// When a register takes its next value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Trigger {
     RisingEdge,
     FallingEdge,
@@ -88,7 +88,7 @@ pub enum Trigger {
     Level,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct BoxPin {
     pub name: String,
     pub direction: Direction,

@@ -1,6 +1,6 @@
 //! Merges the nets that assignments and ports join.
 
-use super::design::{Bit, Cell, Module};
+use super::design::{Bit, Cell, Module, Word};
 use super::op::Op;
 use crate::cell::Direction;
 
@@ -46,7 +46,7 @@ pub(super) fn driven(module: &Module, joins: &[(Bit, Bit)]) -> Vec<bool> {
 
 /// A net that only a constant drives becomes that constant. Where something else drives it too, the constant becomes
 /// one more driver, so that neither hides the other. `initial` gives registers' outputs their values at power-up.
-pub(super) fn resolve(mut module: Module, joins: &[(Bit, Bit)], initial: &[(Bit, Bit)]) -> Module {
+pub(super) fn resolve(mut module: Module, joins: &[(Bit, Bit)], initial: &[(Bit, Bit)]) -> (Module, Word) {
     let mut sets = Sets::of_nets(&module, joins);
     // One flag for each of the four constants.
     let mut tied = vec![0u8; module.bit_count];
@@ -112,5 +112,5 @@ pub(super) fn resolve(mut module: Module, joins: &[(Bit, Bit)], initial: &[(Bit,
             }
         }
     }
-    module
+    (module, renamed)
 }

@@ -10,35 +10,33 @@ mod sums;
 
 use std::path::PathBuf;
 
-use foldhash::{HashMap, HashSet};
-use itertools::Itertools;
-use laocoon_core::Setting;
+use foldhash::HashMap;
 
 use self::module::{Context, ModuleReader};
 use self::spans::Spans;
-use super::{Design, DesignError, Problem};
+use super::{Delivered, Design, DesignError, Level, Problem, find_top};
 use crate::limits;
-use crate::source::excerpt;
 
 impl Design {
     /// Reads the top module and all below it. `file` gives the user's path for a file that a `src` attribute names;
     /// places in other files are dropped.
     pub fn from_yosys_json(json: &[u8], file: impl Fn(&str) -> Option<PathBuf>) -> Result<Self, DesignError> {
-        Ok(read(json, None, &file)?.0)
+        Ok(read(json, None, &file)?.design)
     }
 }
 
-/// Also returns the modules that the top one does not use.
 pub(crate) fn read(
     json: &[u8],
     top: Option<&str>,
     file: &dyn Fn(&str) -> Option<PathBuf>,
-) -> Result<(Design, Vec<String>), DesignError> {
+) -> Result<Delivered, DesignError> {
     let parsed: json::File = serde_json::from_slice(json)
         .map_err(|error| Problem::Syntax(format!("this is not a netlist in Yosys's JSON: {error}")))?;
     let declared: HashMap<&str, &json::Module> = parsed.modules.iter().collect();
     let delivered: Vec<_> = parsed.modules.iter().filter(|(_, module)| !module.is_box()).collect();
-    let top = find_top(&delivered, top)?;
+    let instantiated = delivered.iter().flat_map(|(_, module)| module.cells.iter()).map(|(_, cell)| &*cell.kind.0);
+    let marked = delivered.iter().map(|(name, module)| (*name, json::is_set(&module.attributes.top)));
+    let top = find_top(marked, instantiated, top)?;
     let mut context = Context {
         declared,
         used: vec![top],
@@ -52,29 +50,21 @@ pub(crate) fn read(
     }
     let unused = delivered.iter().filter(|(name, _)| !context.indices.contains_key(name));
     let unused = unused.map(|(name, _)| (*name).to_owned()).collect();
-    Ok((Design { modules, top: 0, files: context.spans.files }, unused))
+    let mut cells = context.used.iter().flat_map(|name| context.declared[name].cells.iter());
+    let level = if cells.any(|(_, cell)| is_word_level(cell)) { Level::Rtl } else { Level::Gates };
+    Ok(Delivered { design: Design { modules, top: 0, files: context.spans.files }, level, unused })
 }
 
-fn find_top<'a>(modules: &[(&'a str, &json::Module)], wanted: Option<&str>) -> Result<&'a str, Problem> {
-    if let Some(wanted) = wanted {
-        let found = modules.iter().map(|(name, _)| *name).find(|&name| name == wanted);
-        return found.ok_or_else(|| Problem::Syntax(format!("there is no module `{}`", excerpt(wanted))));
-    }
-    let instantiated: HashSet<&str> =
-        modules.iter().flat_map(|(_, module)| module.cells.iter()).map(|(_, cell)| &*cell.kind.0).collect();
-    let mut roots: Vec<_> = modules.iter().filter(|(name, _)| !instantiated.contains(name)).collect();
-    if roots.iter().any(|(_, module)| json::is_set(&module.attributes.top)) {
-        roots.retain(|(_, module)| json::is_set(&module.attributes.top));
-    }
-    match roots[..] {
-        [&(name, _)] => Ok(name),
-        [] => Err(Problem::Syntax("no module could be the top one".into())),
-        _ => {
-            let names = roots.iter().take(5).map(|(name, _)| format!("`{}`", excerpt(name))).join(", ");
-            Err(Problem::Syntax(format!(
-                "several modules could be the top one ({names}); choose with {}",
-                Setting("top")
-            )))
-        }
-    }
+/// Tells the design's own files from the templates that Yosys maps it with, and keeps their names as they are.
+pub(crate) fn design_file(name: &str) -> Option<PathBuf> {
+    let is_template = name.starts_with("+/") || name.contains("/share/");
+    if is_template { None } else { Some(name.into()) }
+}
+
+/// Whether a cell is an operator on words, which a mapped netlist has none of.
+fn is_word_level(cell: &json::Cell) -> bool {
+    let kind = &*cell.kind.0;
+    let is_mapped =
+        ["$_", "$paramod", "$lut", "$sop", "$scopeinfo", "$spec"].iter().any(|start| kind.starts_with(start));
+    kind.starts_with('$') && !is_mapped
 }

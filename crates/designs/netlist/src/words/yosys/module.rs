@@ -249,9 +249,7 @@ impl<'a, 'c> ModuleReader<'a, 'c> {
         }
         let first = builder.module.cells.len();
         let known = operators::build(builder, cell)? || registers::build(builder, cell)? || sums::build(builder, cell)?;
-        if let Some(last) = builder.module.cells[first..].last_mut() {
-            cell.name.clone_into(&mut last.name);
-        }
+        builder.name_since(first, cell.name);
         Ok(known || self.memories.add(builder, cell)?)
     }
 

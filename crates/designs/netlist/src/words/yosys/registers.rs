@@ -1,5 +1,6 @@
 //! Yosys's flip-flops, latches and state machines.
 
+use crate::cell::Direction;
 use crate::words::build::{Builder, Storage, number, resized};
 use crate::words::instance::Instance;
 use crate::words::{Bit, Op, Problem, Trigger, Word};
@@ -123,10 +124,14 @@ fn register(builder: &mut Builder, cell: &Instance, family: &str, mut pins: Vec<
     let mut storage = if family == "$sr" {
         Storage { trigger: Trigger::Level, clock: Bit::ZERO, next: vec![Bit::ZERO; width], loads: Vec::new() }
     } else {
-        // Without a clock pin it follows the global clock of a formal model.
         let next = cell.sized("D", width)?.to_vec();
         Storage { trigger: Trigger::RisingEdge, clock: Bit::UNKNOWN, next, loads: Vec::new() }
     };
+    if pins.is_empty() {
+        // It follows the global clock of a formal model, which no port gives.
+        storage.clock = builder.net();
+        builder.add_box("", "$global_clock", vec![("Y", Direction::Output, vec![storage.clock])]);
+    }
     // The later multiplexer wins, and only `$sdffce` lets its enable win over its reset.
     if family == "$sdffe" {
         pins.swap(1, 2);

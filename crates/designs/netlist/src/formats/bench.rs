@@ -4,11 +4,20 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
+use crate::ReadOptions;
 use crate::cell::{Cell, Direction, Primitive, StateKind};
 use crate::netlist::{CellId, NetId, Netlist, Port};
-use crate::source::{Fault, Line, excerpt};
+use crate::source::{Fault, Line, ReadError, decode, excerpt};
 
-pub(crate) fn parse(text: &str, path: &Path) -> Result<Netlist, Fault> {
+pub(super) fn starts(start: &str) -> bool {
+    start.starts_with("INPUT(")
+}
+
+pub(super) fn read(bytes: &[u8], path: &Path, _: &ReadOptions) -> Result<Netlist, ReadError> {
+    parse(&decode(bytes), path).map_err(|fault| fault.in_file(path))
+}
+
+fn parse(text: &str, path: &Path) -> Result<Netlist, Fault> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let mut reader = Reader {
         netlist: Netlist::new(name.split('.').next().unwrap_or_default()),
