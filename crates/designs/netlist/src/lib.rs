@@ -14,12 +14,13 @@
 //! # Ok::<(), laocoon_netlist::ReadError>(())
 //! ```
 
-mod bench;
 mod cell;
+mod formats;
 pub mod labels;
 mod liberty;
 mod library;
 pub mod limits;
+mod lower;
 mod metrics;
 mod netlist;
 mod read;

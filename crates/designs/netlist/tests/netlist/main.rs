@@ -4,6 +4,8 @@ mod cells;
 mod formats;
 mod fuzz;
 mod liberty;
+mod lowering;
 mod support;
 mod verilog;
+mod words;
 mod writer;
