@@ -15,7 +15,9 @@
 //! ```
 
 mod cell;
+mod delivery;
 mod formats;
+mod kind;
 pub mod labels;
 mod liberty;
 mod library;
@@ -23,7 +25,10 @@ pub mod limits;
 mod lower;
 mod metrics;
 mod netlist;
+mod notes;
+mod options;
 mod read;
+mod rtl;
 mod source;
 mod units;
 mod verilog;
@@ -32,9 +37,13 @@ mod write;
 
 pub use cell::power::{CellPower, Transition};
 pub use cell::{Algebra, Cell, CellKind, Direction, Drive, Expr, Origin, Pin, Primitive, State, StateKind, Var};
+pub use delivery::Listing;
+pub use kind::FileKind;
 pub use library::Library;
 pub use metrics::{Area, DesignMetrics, MetricsError, Power, PowerParts};
-pub use netlist::{CellId, GateId, NetId, Netlist, Port};
-pub use read::{FileKind, ReadOptions, files_in, stem};
-pub use source::{Location, ReadError, read_text};
+pub use netlist::{Build, CellId, GateId, NetId, Netlist, OtherBuilds, Port};
+pub use notes::{Choice, Lines, Note, Obstacle, Unexamined};
+pub use options::{FrontEnd, ReadOptions, Step};
+pub use read::{files_in, stem};
+pub use source::{Cause, Location, ReadError, read_text};
 pub use write::{VerilogWriter, identifier, write_list};

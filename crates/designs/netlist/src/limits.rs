@@ -20,6 +20,19 @@ pub const TERMINALS: usize = 4096;
 pub const NESTING: usize = 128;
 /// Levels of module hierarchy.
 pub const HIERARCHY: usize = 256;
+/// Files of one design, and entries of one delivery folder.
+pub const FILES: usize = 100_000;
+/// Selections of macros and pragmas that are tried, in search of other builds.
+pub const SELECTIONS: usize = 512;
+/// Other builds of one design that are elaborated.
+pub const BUILDS: usize = 48;
+/// Memory of the RTL front end.
+pub const FRONT_END_BYTES: u64 = 3500 << 20;
+
+/// Processor time for one run of the RTL front end.
+pub(crate) fn front_end_time(source_bytes: usize) -> std::time::Duration {
+    std::time::Duration::from_secs(30 + source_bytes as u64 / 5000)
+}
 
 /// How many bits, or bytes of macro text, a source may expand to before flattening.
 pub(crate) fn expansion(source_bytes: usize) -> usize {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::cell::{Cell, Direction};
+use crate::notes::{Choice, Note, Unexamined};
 use crate::source::{Line, Location, SourceMap};
 pub(crate) use crate::words::bit_index;
 
@@ -178,7 +179,9 @@ pub struct Netlist {
     pub(crate) places: Places,
     pub(crate) sources: SourceMap,
     pub(crate) unflattened: Option<Unflattened>,
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<Note>,
+    pub(crate) unexamined: Vec<Unexamined>,
+    pub(crate) search: Option<Search>,
     pub(crate) has_unknowns: bool,
 }
 
@@ -199,6 +202,8 @@ impl Netlist {
             sources: SourceMap::default(),
             unflattened: None,
             notes: Vec::new(),
+            unexamined: Vec::new(),
+            search: None,
             has_unknowns: false,
         };
         for reserved in ["1'b0", "1'b1", "1'bz"] {
@@ -241,8 +246,28 @@ impl Netlist {
     }
 
     /// What the reader did that the user should know of, such as leaving out an unused module.
-    pub fn notes(&self) -> &[String] {
+    pub fn warnings(&self) -> &[Note] {
         &self.notes
+    }
+
+    /// The [warnings](Self::warnings), and the [unexamined text](Self::unexamined), in words.
+    pub fn notes(&self) -> Vec<String> {
+        self.notes.iter().map(Note::to_string).chain(self.unexamined.iter().map(Unexamined::to_string)).collect()
+    }
+
+    /// Text of this build that can change its signals in some tool, and that the netlist does not hold.
+    pub fn unexamined(&self) -> &[Unexamined] {
+        &self.unexamined
+    }
+
+    /// Reads the source as other tools would, and with other macros. Each call does the work anew.
+    pub fn other_builds(&self) -> OtherBuilds {
+        self.search.as_ref().map(|search| search.0()).unwrap_or_default()
+    }
+
+    /// Whether every tool reads the same text from the source, whatever its macros.
+    pub fn has_one_reading(&self) -> bool {
+        self.search.is_none() && self.unexamined.is_empty()
     }
 
     /// Whether the source leaves some value open with an `x`, which reads as 0.
@@ -417,5 +442,29 @@ impl Netlist {
         }
         parts.reverse();
         parts.join("/")
+    }
+}
+
+/// The circuit that a design's text gives when some choices are made otherwise. Its undelivered cells are boxes.
+#[derive(Clone, Debug)]
+pub struct Build {
+    pub choices: Vec<Choice>,
+    pub netlist: Netlist,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct OtherBuilds {
+    /// Each differs from the first build, and from the others, by more than assertions and messages.
+    pub builds: Vec<Build>,
+    pub unexamined: Vec<Unexamined>,
+    pub notes: Vec<Note>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Search(pub Arc<dyn Fn() -> OtherBuilds + Send + Sync>);
+
+impl std::fmt::Debug for Search {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Search")
     }
 }

@@ -6,12 +6,13 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use flate2::bufread::MultiGzDecoder;
+use laocoon_core::{Coded, Setting};
 use serde::{Deserialize, Serialize};
 
 use crate::limits;
 
 /// A line of a file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Location {
     pub file: PathBuf,
     pub line: u32,
@@ -27,14 +28,58 @@ impl fmt::Display for Location {
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
     #[error("{}: {cause}", .file.display())]
-    File { file: PathBuf, cause: String },
+    File { file: PathBuf, cause: Cause },
     #[error("{location}: {cause}")]
-    Line { location: Location, cause: String },
+    Line { location: Location, cause: Cause },
 }
 
 impl ReadError {
     pub(crate) fn file(file: &Path, cause: impl ToString) -> Self {
-        Self::File { file: file.to_owned(), cause: cause.to_string() }
+        Cause::Invalid(cause.to_string()).in_file(file)
+    }
+
+    pub fn cause(&self) -> &Cause {
+        let (Self::File { cause, .. } | Self::Line { cause, .. }) = self;
+        cause
+    }
+}
+
+impl Coded for ReadError {
+    fn code(&self) -> &'static str {
+        self.cause().into()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Cause {
+    /// The file cannot be opened, does not follow its format, or describes no circuit.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    Limit(String),
+    #[error("no module uses {modules}; name the top one with {}", Setting("top"))]
+    SeveralTops { modules: String },
+    #[error("`{name}` is not in the delivery; if it is elsewhere, name its folder with {}", Setting("include"))]
+    NotDelivered { name: String },
+    #[error("{construct} makes this design behavioural, and reading RTL is turned off")]
+    Behavioural { construct: String },
+    #[error("{problem}; install it with `{install}`")]
+    FrontEndMissing { problem: String, install: String },
+    /// The front end's own words.
+    #[error("{0}")]
+    Elaboration(String),
+    #[error("the design did not elaborate in {seconds} s; if it is only large, raise {}", Setting("time_limit"))]
+    TimeLimit { seconds: u64 },
+}
+
+impl Cause {
+    pub(crate) fn in_file(self, file: &Path) -> ReadError {
+        ReadError::File { file: file.to_owned(), cause: self }
+    }
+
+    pub(crate) fn at(self, line: Line) -> Fault {
+        Fault { line, cause: Box::new(self) }
     }
 }
 
@@ -45,23 +90,31 @@ pub(crate) type Line = u32;
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
     pub line: Line,
-    pub cause: String,
-    /// The text may be valid, but it needs synthesis.
-    pub behavioural: bool,
+    /// Boxed, as every step of a parser returns room for one.
+    pub cause: Box<Cause>,
 }
 
 impl Fault {
     pub fn new(line: Line, cause: impl Into<String>) -> Self {
-        Self { line, cause: cause.into(), behavioural: false }
+        Cause::Invalid(cause.into()).at(line)
     }
 
+    pub fn limit(line: Line, cause: impl Into<String>) -> Self {
+        Cause::Limit(cause.into()).at(line)
+    }
+
+    /// The text may be valid, but it needs synthesis.
     pub fn behavioural(line: Line, construct: impl Into<String>) -> Self {
-        Self { behavioural: true, ..Self::new(line, construct) }
+        Cause::Behavioural { construct: construct.into() }.at(line)
+    }
+
+    pub fn is_behavioural(&self) -> bool {
+        matches!(*self.cause, Cause::Behavioural { .. })
     }
 
     /// For readers of a single file, whose lines count from 1.
     pub fn in_file(self, file: &Path) -> ReadError {
-        ReadError::Line { location: Location { file: file.to_owned(), line: self.line }, cause: self.cause }
+        ReadError::Line { location: Location { file: file.to_owned(), line: self.line }, cause: *self.cause }
     }
 }
 
@@ -92,10 +145,15 @@ impl SourceMap {
         Some(Location { file: file.clone(), line: line - first + 1 })
     }
 
+    pub fn line_of(&self, location: &Location) -> Option<Line> {
+        let (_, first) = self.files.iter().find(|(file, _)| *file == location.file)?;
+        Some(first + location.line.checked_sub(1)?)
+    }
+
     pub fn error(&self, fault: Fault) -> ReadError {
         match self.locate(fault.line) {
-            Some(location) => ReadError::Line { location, cause: fault.cause },
-            None => ReadError::file(self.files.first().map_or(Path::new(""), |(file, _)| file), fault.cause),
+            Some(location) => ReadError::Line { location, cause: *fault.cause },
+            None => fault.cause.in_file(self.files.first().map_or(Path::new(""), |(file, _)| file)),
         }
     }
 }
@@ -106,17 +164,22 @@ pub(crate) fn line_breaks(text: &str) -> u32 {
 
 /// A file's text, gunzipped if it is compressed, and within the [limits](crate::limits).
 pub fn read_text(path: &Path) -> Result<String, ReadError> {
+    Ok(decode(&read_bytes(path)?))
+}
+
+/// As [`read_text`], before decoding.
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
     laocoon_core::inputs::note(path);
-    let read = || match path.metadata()?.len() <= limits::FILE_BYTES {
-        true => {
-            Ok(Some(read_start(path, limits::FILE_BYTES + 1)?).filter(|bytes| bytes.len() as u64 <= limits::FILE_BYTES))
-        }
-        false => io::Result::Ok(None),
-    };
-    match read().map_err(|error| ReadError::file(path, error))? {
-        Some(bytes) => Ok(decode(&bytes)),
-        None => Err(ReadError::file(path, format!("larger than the limit of {} GiB", limits::FILE_BYTES >> 30))),
+    let unreadable = |error| ReadError::file(path, error);
+    let too_large = || Cause::Limit(format!("larger than the limit of {} GiB", limits::FILE_BYTES >> 30)).in_file(path);
+    if path.metadata().map_err(unreadable)?.len() > limits::FILE_BYTES {
+        return Err(too_large());
     }
+    let bytes = read_start(path, limits::FILE_BYTES + 1).map_err(unreadable)?;
+    if bytes.len() as u64 > limits::FILE_BYTES {
+        return Err(too_large());
+    }
+    Ok(bytes)
 }
 
 /// At most `most` bytes from the start of a file, after decompression.
@@ -143,8 +206,13 @@ pub(crate) fn read_start(path: &Path, most: u64) -> io::Result<Vec<u8>> {
 
 /// Every line ends in a line feed afterwards, so that no comment can swallow the lines after it.
 pub(crate) fn decode(bytes: &[u8]) -> String {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
+    decode_with(bytes, "\n")
+}
+
+/// `lone_return` stands for each carriage return that no line feed follows.
+pub(crate) fn decode_with(bytes: &[u8], lone_return: &str) -> String {
+    let text = laocoon_core::text::decode(bytes);
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', lone_return) } else { text.into_owned() }
 }
 
 /// A file's extension in lower case, looking through `.gz`.

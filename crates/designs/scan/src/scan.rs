@@ -61,7 +61,7 @@ pub(crate) fn scan_checked(netlist: &Netlist, settings: &Settings) -> Scan {
 
 /// What the reader left out, and wiring that simulation can only guess at.
 fn warnings(design: &Design) -> Vec<ScanWarning> {
-    let notes = design.netlist.notes().iter();
+    let notes = design.netlist.notes().into_iter();
     let mut warnings = notes.map(|note| ScanWarning::ReaderNote { note: note.clone() }).collect_vec();
     let kinds = problems(&design.wiring).into_iter().map(|problem| problem.kind).dedup_with_count();
     let problems = kinds.map(|(count, kind)| ProblemCount { kind, count }).collect_vec();

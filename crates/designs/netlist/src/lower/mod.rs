@@ -17,6 +17,7 @@ use self::plan::Plan;
 use self::sweep::Lowered;
 use crate::ReadOptions;
 use crate::netlist::{GateId, NetId, Netlist, Words};
+use crate::notes::Note;
 use crate::source::ReadError;
 use crate::words::{Bit, Delivered, Design, DesignError, Level, Module};
 
@@ -81,7 +82,7 @@ impl Netlist {
         let mut netlist = Self::new(&flat.name);
         netlist.has_unknowns = plan::has_unknowns(&flat);
         if !unused.is_empty() {
-            netlist.notes.push(format!("the top module does not use {}", unused.join(", ")));
+            netlist.notes.push(Note::UnusedModules { modules: unused });
         }
         let source = Source { design, level, flat, bound, plan, expanded: OnceLock::new(), lowered: OnceLock::new() };
         netlist.words = Some(Arc::new(source));

@@ -4,8 +4,8 @@ use std::iter::repeat;
 
 use super::cells::CellTable;
 use super::syntax::{Compound, Expr, Literal, Module, Operator, WireId, range_width};
-use super::template::Template;
-use crate::cell::Primitive;
+use super::template::{Alias, Template};
+use crate::cell::{Direction, Primitive};
 use crate::limits;
 use crate::netlist::{CellId, Gate, Name, Net, NetId, bit_index};
 use crate::source::{Fault, Line, excerpt};
@@ -50,6 +50,35 @@ impl<'m, 'a> Bits<'m, 'a> {
     pub fn wires_named(&self, prefix: &str) -> Vec<NetId> {
         let wires = self.module.wires.iter().zip(&self.first_bits);
         wires.filter(|(wire, _)| wire.name.starts_with(prefix)).map(|(_, &first)| NetId(first)).collect()
+    }
+
+    /// Ties each `tri1` net to 1. One that anything could drive is refused, as a floating net reads as 0.
+    pub fn pull_up(&mut self) -> Result<(), Fault> {
+        if !self.module.wires.iter().any(|wire| wire.pulled_up) {
+            return Ok(());
+        }
+        let template = &self.template;
+        let mut driven = vec![false; template.nets.len()];
+        let outputs = template.gates.iter().flat_map(|gate| {
+            let pins = self.cells.netlist.cell(gate.cell).pins.iter().zip(&template.pins[gate.first_pin as usize..]);
+            pins.filter(|(pin, _)| pin.direction != Direction::Input).map(|(_, net)| net)
+        });
+        let ports = template.ports.iter().flat_map(|port| &port.nets);
+        let children = template.children.iter().flat_map(|child| &child.nets);
+        for net in outputs.chain(ports).chain(children).chain(template.aliases.iter().map(|alias| &alias.target)) {
+            driven[net.index()] = true;
+        }
+        for (wire, &first) in self.module.wires.iter().zip(&self.first_bits).filter(|(wire, _)| wire.pulled_up) {
+            for target in (first..first + wire.width() as u32).map(NetId) {
+                if driven[target.index()] {
+                    let cause =
+                        format!("`{}` is a `tri1` net, which is read only if it has no driver", excerpt(wire.name));
+                    return Err(Fault::new(wire.line, cause));
+                }
+                self.template.aliases.push(Alias { target, source: NetId::ONE, line: wire.line });
+            }
+        }
+        Ok(())
     }
 
     pub fn new_net(&mut self) -> NetId {

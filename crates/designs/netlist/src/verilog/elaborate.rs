@@ -81,6 +81,7 @@ pub(super) fn template<'a>(
         this.bits.line = assignment.line;
         this.assignment(assignment, &mut registered)?;
     }
+    this.bits.pull_up()?;
     // Design Compiler writes these names on the unused bits of a bus port.
     let placeholders = this.bits.wires_named("SYNOPSYS_UNCONNECTED");
     let mut template = this.bits.template;
@@ -93,7 +94,7 @@ pub(super) fn template<'a>(
         (size.depth as u64, limits::HIERARCHY as u64, "levels"),
     ];
     match past.iter().find(|(count, limit, _)| count > limit) {
-        Some((count, limit, what)) => Err(Fault::new(
+        Some((count, limit, what)) => Err(Fault::limit(
             module.line,
             format!("module `{}` flattens to {count} {what}, past the limit of {limit}", excerpt(module.name)),
         )),

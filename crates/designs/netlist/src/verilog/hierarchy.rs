@@ -2,10 +2,8 @@
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use laocoon_core::first_few;
 
 use super::syntax::{Module, Symbols};
-use crate::read::ReadOptions;
 use crate::source::{Fault, SourceMap, excerpt};
 
 pub(super) struct Hierarchy<'a> {
@@ -34,12 +32,9 @@ impl<'a> Hierarchy<'a> {
                 ));
             }
         }
-        let children = |(index, module): (usize, &Module)| {
-            let mentioned = module.mentions.iter().filter_map(|&symbol| this.find(symbols.name(symbol)));
-            // A behavioural module may have a signal of its own name, or recurse under a parameter.
-            mentioned.filter(|&child| child != index || module.behavioural.is_none()).collect()
-        };
-        this.children = this.modules.iter().enumerate().map(children).collect();
+        let children =
+            |module: &Module| module.mentions.iter().filter_map(|&symbol| this.find(symbols.name(symbol))).collect();
+        this.children = this.modules.iter().map(children).collect();
         Ok(this)
     }
 
@@ -47,36 +42,16 @@ impl<'a> Hierarchy<'a> {
         self.by_name.get(name).copied()
     }
 
-    fn list(&self, modules: &[usize]) -> String {
-        first_few(modules.iter().map(|&index| format!("`{}`", excerpt(self.modules[index].name))), 8)
-    }
-
-    /// The one module that no other uses. Stubs and models of known cells give way to any other.
-    pub fn top(&self, named: Option<&str>, options: &ReadOptions) -> Result<usize, Fault> {
-        let all = (0..self.modules.len()).collect_vec();
-        if all.is_empty() {
-            return Err(Fault::new(0, "no Verilog module in this file"));
-        }
+    /// The top module, where that is plain: the one that is named, or the only one with logic that no other uses.
+    pub fn top(&self, named: Option<&str>) -> Option<usize> {
         if let Some(name) = named {
-            return self
-                .find(name)
-                .ok_or_else(|| Fault::new(0, format!("no module `{name}`; there are {}", self.list(&all))));
+            return self.find(name);
         }
-        let mut used = vec![false; all.len()];
-        self.children.iter().flatten().for_each(|&child| used[child] = true);
-        let roots = all.into_iter().filter(|&index| !used[index]).collect_vec();
-        let is_design = |module: &Module| !module.is_stub() && !options.has_cell(module.name);
-        let designs = roots.iter().copied().filter(|&index| is_design(&self.modules[index])).collect_vec();
-        match if designs.is_empty() { &roots[..] } else { &designs[..] } {
-            [top] => Ok(*top),
-            [] => Err(self
-                .needed_by(0)
-                .err()
-                .unwrap_or_else(|| Fault::new(0, "every module is used by another; name the top with --top"))),
-            several => {
-                Err(Fault::new(0, format!("no module uses {}; name the top one with --top", self.list(several))))
-            }
-        }
+        let mut is_root = self.modules.iter().map(|module| !module.is_stub()).collect_vec();
+        self.children.iter().flatten().for_each(|&child| is_root[child] = false);
+        let top = is_root.into_iter().positions(|is_root| is_root).exactly_one().ok()?;
+        // A module with no ports may be a testbench.
+        (!self.modules[top].ports.is_empty()).then_some(top)
     }
 
     /// `top` and the modules below it, each after those that it uses.
@@ -86,9 +61,6 @@ impl<'a> Hierarchy<'a> {
         (open[top], seen[top]) = (true, true);
         while let Some((index, children)) = path.last_mut() {
             let module = &self.modules[*index];
-            if let Some(fault) = &module.behavioural {
-                return Err(fault.clone());
-            }
             match children.next() {
                 Some(&child) if open[child] => {
                     return Err(Fault::new(
@@ -111,11 +83,10 @@ impl<'a> Hierarchy<'a> {
         Ok(order)
     }
 
-    /// A note on the modules that hold logic but are no part of the design.
-    pub fn unused(&self, needed: &[usize]) -> Option<String> {
+    /// The modules that hold logic but are no part of the design.
+    pub fn unused(&self, needed: &[usize]) -> Vec<String> {
         let mut unused = self.modules.iter().map(|module| !module.is_stub()).collect_vec();
         needed.iter().for_each(|&index| unused[index] = false);
-        let unused = unused.into_iter().positions(|unused| unused).collect_vec();
-        (!unused.is_empty()).then(|| format!("left out, as the top module does not use them: {}", self.list(&unused)))
+        unused.into_iter().positions(|unused| unused).map(|index| excerpt(self.modules[index].name)).collect()
     }
 }

@@ -3,7 +3,7 @@
 use crate::source::{Line, excerpt, line_breaks};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Token<'a> {
+pub(crate) enum Token<'a> {
     /// A keyword or a plain name.
     Word(&'a str),
     /// A name written with a backslash, which is never a keyword.
@@ -49,7 +49,7 @@ pub(crate) fn in_name(byte: u8) -> bool {
 }
 
 /// The length of the string that `bytes` starts with. An unclosed one ends with its line.
-pub(super) fn string_length(bytes: &[u8]) -> usize {
+pub(crate) fn string_length(bytes: &[u8]) -> usize {
     let mut at = 1;
     while let Some(byte) = bytes.get(at) {
         match byte {
@@ -62,18 +62,18 @@ pub(super) fn string_length(bytes: &[u8]) -> usize {
     bytes.len()
 }
 
-pub(super) struct Lexer<'a> {
+pub(crate) struct Lexer<'a> {
     pub text: &'a str,
     pub at: usize,
     /// The line of the last token.
     pub line: Line,
-    /// The `(* ... *)` groups just before the last token.
-    pub attributes: &'a str,
+    /// Where the last token starts.
+    pub start: usize,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, line: Line) -> Self {
-        Self { text, at: 0, line, attributes: "" }
+        Self { text, at: 0, line, start: 0 }
     }
 
     #[inline]
@@ -95,23 +95,18 @@ impl<'a> Lexer<'a> {
 
     pub fn next(&mut self) -> Token<'a> {
         let bytes = self.text.as_bytes();
-        let mut attributes_start = None;
-        self.attributes = "";
         loop {
+            self.start = self.at;
             let Some(&byte) = bytes.get(self.at) else { return Token::End };
             let following = || bytes.get(self.at + 1).copied();
             match byte {
-                b' ' | b'\t' | b'\x0b' | b'\x0c' | b'\x1a' => self.at += 1,
+                b' ' | b'\t' | b'\r' | b'\x0b' | b'\x0c' | b'\x1a' => self.at += 1,
                 b'\n' => (self.at, self.line) = (self.at + 1, self.line.saturating_add(1)),
                 b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' => return Token::Word(self.run(in_name)),
-                b'(' if following() == Some(b'*') && !self.text[self.at + 2..].trim_start().starts_with(')') => {
-                    let Some(length) = attribute_length(&bytes[self.at..]) else {
-                        return self.give_up("an attribute that never ends");
-                    };
-                    let start = *attributes_start.get_or_insert(self.at);
-                    self.skip(length);
-                    self.attributes = &self.text[start..self.at];
-                }
+                b'(' if following() == Some(b'*') => match attribute_length(&bytes[self.at..]) {
+                    Some(length) => self.skip(length),
+                    None => return self.operator(byte),
+                },
                 b'(' | b')' | b'.' | b',' | b';' | b'[' | b']' => {
                     self.at += 1;
                     return Token::Mark(byte);
@@ -119,7 +114,11 @@ impl<'a> Lexer<'a> {
                 b'0'..=b'9' => return Token::Digits(self.run(|byte| byte.is_ascii_digit() || byte == b'_')),
                 b'\\' => {
                     self.at += 1;
-                    let name = self.run(|byte| !byte.is_ascii_whitespace());
+                    let name = self.run(|byte| byte > b' ');
+                    // Some tools end the name at any control character, and others read on.
+                    if !matches!(bytes.get(self.at), None | Some(b' ' | b'\t' | b'\r' | b'\n')) {
+                        return Token::Invalid("a control character in an escaped name");
+                    }
                     return if name.is_empty() { Token::Invalid("a lone backslash") } else { Token::Escaped(name) };
                 }
                 b'/' if following() == Some(b'/') => {
@@ -171,14 +170,38 @@ impl<'a> Lexer<'a> {
     }
 }
 
+/// The length of the comment that `bytes` starts with, if it does. An unclosed one takes all that is left.
+pub(crate) fn comment_length(bytes: &[u8]) -> Option<usize> {
+    let end = match bytes {
+        [b'/', b'/', ..] => memchr::memchr(b'\n', bytes),
+        [b'/', b'*', inside @ ..] => memchr::memmem::find(inside, b"*/").map(|end| end + 4),
+        _ => return None,
+    };
+    Some(end.unwrap_or(bytes.len()))
+}
+
+/// `None` unless it starts with a name and ends within one statement, so that `@(*)` can swallow no text.
 fn attribute_length(bytes: &[u8]) -> Option<usize> {
     let mut at = 2;
+    let mut named = false;
     loop {
-        match &bytes[at..] {
-            [] => return None,
-            [b'*', b')', ..] => return Some(at + 2),
-            string @ [b'"', ..] => at += string_length(string),
-            _ => at += 1,
-        }
+        let rest = &bytes[at..];
+        at += match rest {
+            [b'*', b')', ..] if named => return Some(at + 2),
+            [] | [b';', ..] | [b'(', b'*', ..] => return None,
+            _ if let Some(length) = comment_length(rest) => length,
+            [space, ..] if space.is_ascii_whitespace() => 1,
+            [b'\\', ..] => {
+                named = true;
+                rest.iter().position(u8::is_ascii_whitespace)?
+            }
+            [letter, ..] if in_name(*letter) => {
+                named = true;
+                1
+            }
+            _ if !named => return None,
+            [b'"', ..] => string_length(rest),
+            _ => 1,
+        };
     }
 }

@@ -1,4 +1,4 @@
-//! Modules and their items. A module that needs synthesis is marked as such, never read in part.
+//! Structural modules and their items. Anything else is a fault, never read in part.
 
 use foldhash::HashMap;
 
@@ -11,9 +11,6 @@ use crate::limits;
 use crate::netlist::NetId;
 use crate::source::{Fault, Line, excerpt};
 
-/// Finds the line that a statement came from in its attributes, for text that a tool wrote.
-pub(super) type LineOrigin<'s> = &'s dyn Fn(&str) -> Line;
-
 pub(super) struct Parser<'a, 's> {
     pub lexer: Lexer<'a>,
     pub token: Token<'a>,
@@ -21,8 +18,6 @@ pub(super) struct Parser<'a, 's> {
     symbols: &'s mut Symbols<'a>,
     pub module: Module<'a>,
     wire_ids: HashMap<&'a str, WireId>,
-    origin: Option<LineOrigin<'s>>,
-    statement_line: Line,
 }
 
 /// What one declaration says of each name in its list.
@@ -32,12 +27,13 @@ struct Declaration {
     range: Option<(i32, i32)>,
     signed: bool,
     holds_charge: bool,
+    pulled_up: bool,
     variable: bool,
     supply: Option<bool>,
 }
 
 fn is_net_kind(word: &str) -> bool {
-    matches!(word, "wire" | "tri" | "uwire" | "tri0" | "trireg" | "reg" | "logic" | "supply0" | "supply1")
+    matches!(word, "wire" | "tri" | "uwire" | "tri0" | "tri1" | "trireg" | "reg" | "logic" | "supply0" | "supply1")
 }
 
 fn is_behavioural(word: &str) -> bool {
@@ -61,7 +57,10 @@ fn is_behavioural(word: &str) -> bool {
             | "if"
             | "case"
             | "begin"
-            | "table"
+            | "primitive"
+            | "bind"
+            | "bit"
+            | "int"
             | "typedef"
             | "import"
             | "package"
@@ -75,35 +74,21 @@ fn is_behavioural(word: &str) -> bool {
     )
 }
 
-fn is_strength(token: Token) -> bool {
-    matches!(token, Token::Word(word) if word.strip_suffix(['0', '1']).is_some_and(|level| ["supply", "strong", "pull", "weak", "highz"].contains(&level)))
+/// `weak`, for `weak0`.
+pub(crate) fn strength(word: &str) -> Option<&str> {
+    word.strip_suffix(['0', '1']).filter(|level| ["supply", "strong", "pull", "weak", "highz"].contains(level))
 }
 
-pub(super) fn modules<'a>(
-    text: &'a str,
-    line: Line,
-    symbols: &mut Symbols<'a>,
-    origin: Option<LineOrigin>,
-) -> Result<Vec<Module<'a>>, Fault> {
+pub(super) fn modules<'a>(text: &'a str, line: Line, symbols: &mut Symbols<'a>) -> Result<Vec<Module<'a>>, Fault> {
     let (module, wire_ids) = Default::default();
-    let mut parser = Parser {
-        lexer: Lexer::new(text, line),
-        token: Token::End,
-        depth: 0,
-        symbols,
-        module,
-        wire_ids,
-        origin,
-        statement_line: line,
-    };
+    let mut parser = Parser { lexer: Lexer::new(text, line), token: Token::End, depth: 0, symbols, module, wire_ids };
     parser.advance();
     let mut modules = Vec::new();
     loop {
         match parser.token {
             Token::End => return Ok(modules),
             Token::Mark(b';') => _ = parser.advance(),
-            Token::Word("module" | "macromodule") => modules.push(parser.module("endmodule")?),
-            Token::Word("primitive") => modules.push(parser.module("endprimitive")?),
+            Token::Word("module" | "macromodule") => modules.push(parser.module()?),
             Token::Word(word) if is_behavioural(word) => return Err(parser.behavioural()),
             _ => return Err(parser.expected("`module`")),
         }
@@ -159,29 +144,23 @@ impl<'a> Parser<'a, '_> {
         Ok(name)
     }
 
-    /// The line to record for what is being read.
-    fn line(&self) -> Line {
-        if self.origin.is_some() { self.statement_line } else { self.lexer.line }
-    }
-
     /// A name that is used before it is declared is a one-bit wire, until a declaration says more.
     #[inline]
     pub fn wire(&mut self, name: &'a str) -> WireId {
-        let (line, wires) = (self.line(), &mut self.module.wires);
+        let (line, wires) = (self.lexer.line, &mut self.module.wires);
         *self.wire_ids.entry(name).or_insert_with(|| {
             wires.push(Wire { name, line, ..Wire::default() });
             wires.len() as WireId - 1
         })
     }
 
-    fn module(&mut self, end: &'static str) -> Result<Module<'a>, Fault> {
+    fn module(&mut self) -> Result<Module<'a>, Fault> {
         let (start, line) = (self.lexer.at, self.lexer.line);
         self.advance();
         self.module = Module { name: self.name()?, line, ..Module::default() };
         self.wire_ids = HashMap::default();
-        if let Err(fault) = self.header().and_then(|()| self.items()) {
-            self.module.behavioural = Some(self.skip_behavioural(fault, end)?);
-        }
+        self.header()?;
+        self.items()?;
         self.module.text = &self.lexer.text[start..self.lexer.at];
         self.advance();
         if self.eat(b':') {
@@ -192,21 +171,6 @@ impl<'a> Parser<'a, '_> {
         module.mentions.sort_unstable();
         module.mentions.dedup();
         Ok(module)
-    }
-
-    /// Skips to the module's end, and returns why it needs synthesis. In a module with nothing behavioural, the fault stands.
-    fn skip_behavioural(&mut self, mut fault: Fault, end: &'static str) -> Result<Fault, Fault> {
-        while self.token != Token::Word(end) {
-            match self.token {
-                Token::End if fault.behavioural => return Err(self.expected(&format!("`{end}`"))),
-                Token::End => return Err(fault),
-                Token::Word(word) if !fault.behavioural && is_behavioural(word) => fault = self.behavioural(),
-                Token::Word(word) | Token::Escaped(word) => self.module.mentions.push(self.symbols.intern(word)),
-                _ => {}
-            }
-            self.advance();
-        }
-        if fault.behavioural { Ok(fault) } else { Err(fault) }
     }
 
     fn header(&mut self) -> Result<(), Fault> {
@@ -253,7 +217,6 @@ impl<'a> Parser<'a, '_> {
 
     fn items(&mut self) -> Result<(), Fault> {
         loop {
-            self.statement_line = self.origin.map_or(self.lexer.line, |origin| origin(self.lexer.attributes));
             match self.token {
                 Token::Word("endmodule") => return Ok(()),
                 Token::Mark(b';') => _ = self.advance(),
@@ -307,6 +270,7 @@ impl<'a> Parser<'a, '_> {
             match word {
                 "signed" => declaration.signed = true,
                 "trireg" => declaration.holds_charge = true,
+                "tri1" => declaration.pulled_up = true,
                 "reg" | "logic" => declaration.variable = true,
                 "supply0" | "supply1" => declaration.supply = Some(word == "supply1"),
                 "input" | "output" | "inout" => declaration.direction = Direction::from_keyword(word),
@@ -322,7 +286,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn declare(&mut self, declaration: Declaration) -> Result<WireId, Fault> {
-        let (line, name) = (self.line(), self.name()?);
+        let (line, name) = (self.lexer.line, self.name()?);
         let id = self.wire(name);
         let wire = &mut self.module.wires[id as usize];
         let differs = wire.range.zip(declaration.range).is_some_and(|(old, new)| old != new)
@@ -338,6 +302,7 @@ impl<'a> Parser<'a, '_> {
         wire.direction = wire.direction.or(declaration.direction);
         wire.signed |= declaration.signed;
         wire.holds_charge |= declaration.holds_charge;
+        wire.pulled_up |= declaration.pulled_up;
         let width = wire.width();
         if self.token == Token::Mark(b'[') {
             return Err(Fault::behavioural(line, "an array"));
@@ -393,10 +358,17 @@ impl<'a> Parser<'a, '_> {
     #[inline]
     fn skip_strength_and_delay(&mut self) -> Result<bool, Fault> {
         if self.eat(b'(') {
-            if !is_strength(self.token) {
+            if !matches!(self.token, Token::Word(word) if strength(word).is_some()) {
                 return Ok(true);
             }
-            self.skip_to_closing_bracket()?;
+            while let Token::Word(word) = self.token {
+                if strength(word) != Some("strong") {
+                    self.module.strengths.push(self.lexer.line);
+                }
+                self.advance();
+                self.eat(b',');
+            }
+            self.expect(b')')?;
         }
         self.skip_delay().map(|()| false)
     }
@@ -407,7 +379,7 @@ impl<'a> Parser<'a, '_> {
             return Err(self.expected("a drive strength"));
         }
         self.list(|parser| {
-            let (line, target) = (parser.line(), parser.unary()?);
+            let (line, target) = (parser.lexer.line, parser.unary()?);
             parser.expect(b'=')?;
             let value = parser.expression()?;
             parser.module.assignments.push(Assignment { target, value, clocking: None, line });
@@ -440,7 +412,7 @@ impl<'a> Parser<'a, '_> {
         let clocking = Some(self.clocking()?);
         let (block, first) = (self.eat_word("begin"), self.module.assignments.len());
         loop {
-            let (line, target) = (self.line(), self.unary()?);
+            let (line, target) = (self.lexer.line, self.unary()?);
             // A second blocking assignment could read the first one's new value.
             let alone = self.advance() != Token::Pair("<=");
             self.skip_delay()?;
@@ -458,12 +430,12 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn instances(&mut self, of: &'a str) -> Result<(), Fault> {
-        let (of, mut statement_line) = (self.symbols.intern(of), Some(self.line()));
+        let (of, mut statement_line) = (self.symbols.intern(of), Some(self.lexer.line));
         self.module.mentions.extend((self.module.mentions.last() != Some(&of)).then_some(of));
         self.advance();
         let mut opened = self.skip_strength_and_delay()?;
         self.list(|parser| {
-            let line = statement_line.take().unwrap_or(parser.line());
+            let line = statement_line.take().unwrap_or(parser.lexer.line);
             let (mut name, mut range) = ("", None);
             if !std::mem::take(&mut opened) && !parser.eat(b'(') {
                 (name, range) = (parser.name()?, parser.range()?);

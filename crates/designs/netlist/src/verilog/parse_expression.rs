@@ -38,7 +38,8 @@ impl<'a> Parser<'a, '_> {
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
         if self.depth >= limits::NESTING {
-            return Err(self.fault(format!("an expression nests deeper than the limit of {}", limits::NESTING)));
+            let cause = format!("an expression nests deeper than the limit of {}", limits::NESTING);
+            return Err(Fault::limit(self.lexer.line, cause));
         }
         self.depth += 1;
         let parsed = parse(self);
@@ -59,6 +60,9 @@ impl<'a> Parser<'a, '_> {
         }
         let high = self.nested(Self::expression)?;
         self.expect(b':')?;
+        if self.depth > limits::NESTING / 2 {
+            return Err(Fault::behavioural(self.lexer.line, "a long chain of `?:`"));
+        }
         let low = self.nested(Self::expression)?;
         Ok(Compound::Conditional([condition, high, low]).into())
     }

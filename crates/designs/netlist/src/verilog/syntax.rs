@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::cell::{Direction, StateKind};
 use crate::netlist::NetId;
-use crate::source::{Fault, Line};
+use crate::source::Line;
 
 /// The name of a cell, a module or a pin, as a number.
 pub(super) type Symbol = u32;
@@ -49,16 +49,16 @@ pub(super) struct Module<'a> {
     pub mended: Vec<Line>,
     /// Whether a constant has an `x`.
     pub has_unknowns: bool,
-    /// Why only synthesis can read the module, if so.
-    pub behavioural: Option<Fault>,
-    /// The names that it instantiates; in a behavioural module, every word that might be one.
+    /// The lines that give a driver another strength than the usual one.
+    pub strengths: Vec<Line>,
+    /// The names that it instantiates.
     pub mentions: Vec<Symbol>,
 }
 
 impl Module<'_> {
     /// Ports and nothing else: the outline of a cell.
     pub fn is_stub(&self) -> bool {
-        self.instances.is_empty() && self.assignments.is_empty() && self.behavioural.is_none()
+        self.instances.is_empty() && self.assignments.is_empty()
     }
 }
 
@@ -71,6 +71,8 @@ pub(super) struct Wire<'a> {
     pub signed: bool,
     /// A `trireg`, which keeps its value while it floats.
     pub holds_charge: bool,
+    /// A `tri1`, which is 1 while nothing drives it.
+    pub pulled_up: bool,
 }
 
 impl Wire<'_> {

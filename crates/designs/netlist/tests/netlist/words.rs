@@ -92,7 +92,7 @@ fn a_constant_does_not_hide_another_driver() {
     let cells = json!({"u": cell("tie", json!({}), json!({"y": [3]})), "$1": cell("$not", json!({}), json!({"A": [2], "Y": [3]}))});
     let netlist = netlist(json!({"tie": tie, "top": module(json!({"a": [2]}), json!({"y": [3]}), cells)}));
     assert_eq!(truth_table(&netlist), "10");
-    assert_eq!(laocoon_netlist::Connectivity::new(&netlist).drivers(netlist.find_net("y").unwrap()).len(), 2);
+    assert_eq!(laocoon_logic::Connectivity::new(&netlist).drivers(netlist.find_net("y").unwrap()).len(), 2);
 }
 
 fn register(kind: &str, parameters: Value, pins: Value, initial: &str) -> Netlist {

@@ -1,0 +1,61 @@
+//! Verilog, SystemVerilog and VHDL, as they are delivered.
+//!
+//! We preprocess the text ourselves, so it is we who open every file, and we know which text each tool would build.
+//! Structural text then goes to our own reader. Anything else is elaborated by Yosys, as WebAssembly that sees only
+//! our copy of that text and of the tables that it loads.
+
+mod build;
+mod builds;
+mod elaborate;
+mod layout;
+mod parameters;
+mod process;
+mod stubs;
+mod text;
+mod vhdl;
+mod yosys;
+
+use std::sync::Arc;
+
+use text::Program;
+
+use crate::delivery::Delivery;
+use crate::netlist::{Netlist, Search};
+use crate::notes::Note;
+use crate::source::{Fault, ReadError};
+
+/// What a synthesiser builds, with the means to find what other tools would.
+pub(crate) fn read(mut delivery: Delivery) -> Result<Netlist, ReadError> {
+    let (mut netlist, has_forks) = first_build(&mut delivery).map_err(|fault| delivery.sources.error(fault))?;
+    if has_forks {
+        let top = netlist.name().to_owned();
+        netlist.search = Some(Search(Arc::new(move || builds::search(&delivery, &top))));
+    }
+    Ok(netlist)
+}
+
+fn first_build(delivery: &mut Delivery) -> Result<(Netlist, bool), Fault> {
+    let expanded = build::expand(delivery, &[])?;
+    let mut obstacles = expanded.obstacles.clone();
+    let mut netlist = match build::plain_netlist(&expanded, delivery)? {
+        Some(netlist) => netlist,
+        None => {
+            let program = Program::new(
+                &expanded.parts,
+                expanded.vhdl_top.as_deref().or(delivery.options.top.as_deref()),
+                None,
+                delivery,
+            )?;
+            let mut netlist = build::netlist(&program, &expanded, delivery)?;
+            let modules = [program.unused_modules, expanded.unused_modules.clone()].concat();
+            if !modules.is_empty() {
+                netlist.notes.insert(0, Note::UnusedModules { modules });
+            }
+            obstacles.extend(program.obstacles);
+            netlist
+        }
+    };
+    netlist.notes.extend(delivery.notes.iter().cloned());
+    netlist.unexamined.extend(build::report(&obstacles, &delivery.sources));
+    Ok((netlist, !expanded.forks.is_empty()))
+}

@@ -1,0 +1,112 @@
+//! The top module's parameters, and the `generate` branches that they leave unbuilt.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+use itertools::Itertools;
+
+use super::layout::Edits;
+use super::text::Program;
+use super::text::outline::UnitKind;
+use crate::notes::Lines;
+use crate::source::{Fault, SourceMap, excerpt};
+use crate::words::Design;
+
+/// Starts the name of a wire that is put in a branch, to see whether the branch is built.
+const PROBE: &str = "laocoon$probe";
+
+/// Puts each `NAME=VALUE` in place of the parameter's default. Of two for one name, the later wins.
+pub(super) fn set(program: &Program, settings: &[String], edits: &mut Edits) -> Result<(), Fault> {
+    let tokens = &program.tokens;
+    let top = program.top_unit();
+    let header = tokens.outermost(top.name..top.body).find(|&at| tokens.before(at).text == "#");
+    let items = program.outline.listed.iter().filter(|item| top.range.contains(&item.start));
+    let in_body = items.filter(|item| tokens[item.start].text == "parameter").map(|item| item.start..item.end - 1);
+    let lists = header.map(|bracket| tokens.inside(bracket)).into_iter().chain(in_body);
+    let declarations = lists.flat_map(|list| tokens.split(list, ",")).collect_vec();
+    let refuse = |cause: String| Fault::new(tokens[top.name].line, cause);
+    let mut done = HashSet::default();
+    for setting in settings.iter().rev() {
+        let split = setting.split_once('=').filter(|(_, value)| !value.is_empty() && !value.contains('\n'));
+        let (name, value) = split.ok_or_else(|| refuse(format!("`{}` is not NAME=VALUE", excerpt(setting))))?;
+        let default = |declaration: &Range<usize>| {
+            let before_value =
+                tokens.outermost(declaration.clone()).take_while(|&at| tokens[at].text != "=").collect_vec();
+            let declared = before_value.iter().rfind(|&&at| tokens[at].is_name)?;
+            (tokens[*declared].name() == name)
+                .then(|| tokens.after(before_value[before_value.len() - 1])..declaration.end)
+        };
+        let unknown = || refuse(format!("`{}` has no parameter `{}`", excerpt(program.top()), excerpt(name)));
+        let default = declarations.iter().find_map(default).ok_or_else(unknown)?;
+        if done.insert(name) {
+            edits.insert_before(default.start, &format!("= {value}"));
+            edits.delete(default);
+        }
+    }
+    Ok(())
+}
+
+/// The branches that are watched, outer ones first, with the modules that hold them.
+pub(super) struct Probes(Vec<Range<usize>>);
+
+impl Probes {
+    pub fn place(program: &Program, edits: &mut Edits) -> Self {
+        let tokens = &program.tokens;
+        let holds_logic = |branch: &&Range<usize>| {
+            program.is_shown(branch.start)
+                && program.unit_at(branch.start).kind == UnitKind::Module
+                && program.kept((*branch).clone()).any(|at| tokens[at].text == ";")
+        };
+        let branches = program.outline.branches.iter().filter(holds_logic).sorted_by_key(|branch| branch.start);
+        let mut probed = Vec::<Range<usize>>::new();
+        let mut last_module = None;
+        let mut openings = Vec::new();
+        for branch in branches {
+            let module = program.unit_at(branch.start);
+            if last_module.replace(module.name) != Some(module.name) {
+                openings.push((module.body, format!("wire {PROBE}{};", probed.len())));
+                probed.push(module.range.clone());
+            }
+            let probe = format!("wire {PROBE}{};", probed.len());
+            let block = if tokens[branch.start + 1].text == ":" && tokens[branch.start].text != "begin" {
+                branch.start + 2
+            } else {
+                branch.start
+            };
+            if tokens[block].text == "begin" {
+                openings.push((block + if tokens[block + 1].text == ":" { 3 } else { 1 }, probe));
+            } else {
+                openings.push((branch.start, format!("begin {probe}")));
+                edits.insert_before(branch.end, "end");
+            }
+            probed.push(branch.clone());
+        }
+        for (at, text) in openings {
+            edits.insert_before(at, &text);
+        }
+        Self(probed)
+    }
+
+    /// The outermost branches whose probes were not built.
+    pub fn unbuilt(&self, design: &Design, program: &Program, sources: &SourceMap) -> Vec<Lines> {
+        let wires = design.modules.iter().flat_map(|module| &module.wires);
+        let built: HashSet<usize> = wires.filter_map(|wire| wire.name.rsplit_once(PROBE)?.1.parse().ok()).collect();
+        let mut unbuilt = Vec::new();
+        let mut covered_to = 0;
+        for (_, range) in self.0.iter().enumerate().filter(|(probe, _)| !built.contains(probe)) {
+            if range.start < covered_to {
+                continue;
+            }
+            covered_to = range.end;
+            let first = sources.locate(program.tokens[range.start].line);
+            let last = sources.locate(program.tokens[range.end - 1].line);
+            if let Some((first, last)) = first.zip(last)
+                && program.unit_at(range.start).range != *range
+            {
+                let last_line = if last.file == first.file { last.line } else { first.line };
+                unbuilt.push(Lines { file: first.file, line: first.line, last_line });
+            }
+        }
+        unbuilt
+    }
+}

@@ -1,0 +1,261 @@
+//! One build's text, cut down to what its top module needs and a synthesiser reads.
+//!
+//! Nothing here keeps the front end from harm: its confinement does. This part sees to it that whatever the front end
+//! is not shown either cannot change a signal, or is reported.
+
+mod effects;
+mod hierarchy;
+mod inert;
+pub(super) mod outline;
+pub(super) mod tokens;
+mod walk;
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use foldhash::quality::RandomState;
+use foldhash::{HashMap, HashSet};
+use hierarchy::Hierarchy;
+use itertools::Itertools;
+use outline::{EffectKind, Outline, Removal, Unit, UnitKind};
+use tokens::Tokens;
+
+use crate::delivery::Delivery;
+use crate::notes::Obstacle;
+use crate::source::{Fault, Line, excerpt};
+use crate::verilog::preprocess::Part;
+
+/// Seeded anew in each process, so that no design can be written to collide.
+static HASHES: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+
+/// A source line, and a hash of the tokens that one build has on it.
+pub(crate) type Wording = (Line, u64);
+
+pub(crate) struct Program<'a> {
+    pub(super) tokens: Tokens<'a>,
+    pub(super) outline: Outline,
+    /// A flag for each token.
+    removed: Vec<bool>,
+    /// Removed tokens that belong to a statement with an effect.
+    acts: Vec<bool>,
+    /// The removed tokens in whose place an empty statement must stand.
+    pub(super) fillers: HashSet<usize>,
+    top: usize,
+    /// A flag for each unit.
+    needed: Vec<bool>,
+    pub unused_modules: Vec<String>,
+    pub obstacles: Vec<(Obstacle, Line)>,
+}
+
+impl<'a> Program<'a> {
+    /// `first_build` is the wording of the build that this one differs from, if it does.
+    pub fn new(
+        parts: &'a [Part],
+        top: Option<&str>,
+        first_build: Option<&HashSet<Wording>>,
+        delivery: &Delivery,
+    ) -> Result<Self, Fault> {
+        let tokens = Tokens::new(parts)?;
+        let mut program = Self {
+            outline: walk::outline(&tokens)?,
+            removed: vec![false; tokens.len()],
+            acts: vec![false; tokens.len()],
+            tokens,
+            fillers: HashSet::default(),
+            top: 0,
+            needed: Vec::new(),
+            unused_modules: Vec::new(),
+            obstacles: Vec::new(),
+        };
+        program.remove_simulator_only();
+        if let Some(first_build) = first_build {
+            program.remove_inert(first_build);
+        }
+        let hierarchy = Hierarchy::new(&program);
+        let top = hierarchy.top(top, &delivery.options)?;
+        let needed = hierarchy.needed_by(top, &delivery.sources)?;
+        let mut unused_modules = Vec::new();
+        let mut obstacles = Vec::new();
+        for unit in hierarchy.unused(&needed) {
+            let module = excerpt(program.tokens[program.outline.units[unit].name].name());
+            for at in hierarchy.reaching_in(unit, top, &needed) {
+                obstacles.push((Obstacle::ReachesIn { module: module.clone() }, program.tokens[at].line));
+            }
+            unused_modules.push(module);
+        }
+        let mut program = Self { top, needed, unused_modules, obstacles, ..program };
+        program.report_what_acts();
+        Ok(program)
+    }
+
+    fn remove_simulator_only(&mut self) {
+        for Removal { range, needs_filler, effects, .. } in &self.outline.removals {
+            self.removed[range.clone()].fill(true);
+            if !effects.is_empty() {
+                self.acts[range.clone()].fill(true);
+            }
+            range.clone().for_each(|at| _ = self.fillers.remove(&at));
+            if *needs_filler {
+                self.fillers.insert(range.start);
+            }
+        }
+    }
+
+    fn only_observes(&self, at: usize) -> bool {
+        self.removed[at] && !self.acts[at]
+    }
+
+    fn remove_inert(&mut self, first_build: &HashSet<Wording>) {
+        let mut is_new = vec![false; self.tokens.len()];
+        for unit in &self.outline.units {
+            for (wording, range) in self.wordings_of(unit.range.clone()) {
+                is_new[range].fill(!first_build.contains(&wording));
+            }
+        }
+        let modules = self.outline.units.iter().filter(|unit| matches!(unit.kind, UnitKind::Module | UnitKind::Shared));
+        for range in modules.flat_map(|unit| inert::statements(self, unit, &is_new)).collect_vec() {
+            self.removed[range.clone()].fill(true);
+            self.acts[range.clone()].fill(false);
+            range.for_each(|at| _ = self.fillers.remove(&at));
+        }
+    }
+
+    /// A removed statement is harmless if it writes only variables that nothing else names.
+    fn report_what_acts(&mut self) {
+        let tokens = &self.tokens;
+        let acting = |removal: &&Removal| self.acts[removal.range.start] && self.is_needed(removal.range.start);
+        let removals = self.outline.removals.iter().filter(acting).collect_vec();
+        let mut mentions = HashMap::<&str, usize>::default();
+        if !removals.is_empty() {
+            self.shown().for_each(|at| *mentions.entry(tokens[at].name()).or_default() += 1);
+        }
+        let mut found = Vec::new();
+        for removal in removals {
+            let unit = self.unit_at(removal.range.start);
+            let is_private = |declaration: usize| {
+                declaration >= unit.body
+                    && mentions
+                        .get(tokens[declaration].name())
+                        .is_none_or(|&count| count == usize::from(!self.removed[declaration]))
+                    && !unit.range.clone().any(|at| tokens[at].text == "." && tokens[at + 1].text == "*")
+            };
+            let matters = self.outline.effects[removal.effects.clone()].iter().any(|effect| match effect.kind {
+                EffectKind::Write(declaration) => !removal.range.contains(&declaration) && !is_private(declaration),
+                EffectKind::Wait | EffectKind::Jump => effect.owner.is_none_or(|owner| !removal.range.contains(&owner)),
+                EffectKind::Unknown => true,
+            });
+            if matters {
+                found.extend(
+                    removal
+                        .range
+                        .clone()
+                        .map(|at| tokens[at].line)
+                        .dedup()
+                        .map(|line| (removal.obstacle.clone(), line)),
+                );
+            }
+        }
+        let strengths = self.outline.strengths.iter().filter(|&&at| self.is_needed(at) && !self.removed[at]);
+        found.extend(strengths.map(|&at| (Obstacle::DriveStrength, tokens[at].line)));
+        self.obstacles.extend(found);
+    }
+
+    fn unit_index_at(&self, at: usize) -> usize {
+        self.outline.units.partition_point(|unit| unit.range.end <= at)
+    }
+
+    pub(super) fn unit_at(&self, at: usize) -> &Unit {
+        &self.outline.units[self.unit_index_at(at)]
+    }
+
+    pub(super) fn is_needed(&self, at: usize) -> bool {
+        self.needed[self.unit_index_at(at)]
+    }
+
+    pub(super) fn is_shown(&self, at: usize) -> bool {
+        !self.removed[at] && self.is_needed(at)
+    }
+
+    pub(super) fn needed_units(&self) -> impl Iterator<Item = &Unit> {
+        self.outline.units.iter().zip(&self.needed).filter(|(_, needed)| **needed).map(|(unit, _)| unit)
+    }
+
+    pub(super) fn kept(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        range.filter(|&at| !self.removed[at])
+    }
+
+    /// The tokens that the front end is to see.
+    pub(super) fn shown(&self) -> impl Iterator<Item = usize> {
+        self.needed_units().flat_map(|unit| self.kept(unit.range.clone()))
+    }
+
+    pub(super) fn top_unit(&self) -> &Unit {
+        &self.outline.units[self.top]
+    }
+
+    pub fn top(&self) -> &'a str {
+        self.tokens[self.top_unit().name].name()
+    }
+
+    /// Ports and nothing else: the outline of a cell.
+    pub(super) fn is_stub(&self, unit: &Unit) -> bool {
+        let tokens = &self.tokens;
+        let end = unit.range.clone().rev().find(|&at| tokens[at].text == "endmodule");
+        let declares = |item: Range<usize>| match tokens[item.start].text {
+            "parameter" | "localparam" | "endmodule" => true,
+            "input" | "output" | "inout" | "wire" | "reg" | "logic" => !tokens.holds(item, &["="]),
+            _ => false,
+        };
+        let has_initial_value = tokens.outermost(unit.name..unit.body).any(|at| {
+            tokens[at].text == "(" && tokens.before(at).text != "#" && tokens.holds(tokens.inside(at), &["="])
+        });
+        end.is_some_and(|end| !has_initial_value && tokens.split(unit.body..end, ";").into_iter().all(declares))
+    }
+
+    /// The names in its list of ports.
+    pub(super) fn ports(&self, unit: &Unit) -> Vec<&'a str> {
+        let tokens = &self.tokens;
+        let is_list = |&at: &usize| tokens[at].text == "(" && tokens.before(at).text != "#";
+        let Some(list) = tokens.outermost(unit.name..unit.body).find(is_list) else { return Vec::new() };
+        let name = |port| {
+            tokens.outermost(port).take_while(|&at| tokens[at].text != "=").filter(|&at| tokens[at].is_name).last()
+        };
+        tokens.split(tokens.inside(list), ",").into_iter().filter_map(name).map(|at| tokens[at].name()).collect()
+    }
+
+    fn wordings_of(&self, range: Range<usize>) -> Vec<(Wording, Range<usize>)> {
+        let mut wordings = Vec::new();
+        let mut start = range.start;
+        while start < range.end {
+            let line = self.tokens[start].line;
+            let end = (start..range.end).find(|&at| self.tokens[at].line != line).unwrap_or(range.end);
+            wordings.push(((line, self.hash(start..end)), start..end));
+            start = end;
+        }
+        wordings
+    }
+
+    fn hash(&self, places: impl Iterator<Item = usize>) -> u64 {
+        let mut hasher = HASHES.build_hasher();
+        places.for_each(|at| self.tokens[at].text.hash(&mut hasher));
+        hasher.finish()
+    }
+
+    /// Every line of the modules that are needed, whether or not it was removed.
+    pub fn wordings(&self) -> impl Iterator<Item = Wording> {
+        self.needed_units().flat_map(|unit| self.wordings_of(unit.range.clone())).map(|(wording, _)| wording)
+    }
+
+    /// The lines with something on them for the front end.
+    pub fn shown_wordings(&self) -> impl Iterator<Item = Wording> {
+        let all = self.needed_units().flat_map(|unit| self.wordings_of(unit.range.clone()));
+        all.filter(|(_, range)| self.kept(range.clone()).next().is_some()).map(|(wording, _)| wording)
+    }
+
+    /// Builds with the same digest are the same circuit.
+    pub fn digest(&self) -> u64 {
+        let places = self.needed_units().flat_map(|unit| unit.range.clone());
+        self.hash(places.filter(|at| !self.removed[*at] || self.fillers.contains(at)))
+    }
+}
