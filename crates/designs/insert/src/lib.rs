@@ -16,6 +16,7 @@ mod files;
 mod host;
 mod palette;
 mod payload;
+pub mod rtl;
 mod search;
 mod settings;
 mod trigger;

@@ -1,0 +1,1 @@
+"""The RTL designs, clean and infected, that the word-level `scan` model learns from."""
