@@ -4,10 +4,16 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
+use super::buses::clock_name;
 use crate::ReadOptions;
-use crate::cell::{Cell, Direction, Primitive, StateKind};
+use crate::cell::{Cell, Direction, Drive, Expr, Origin, Pin, Primitive, StateKind};
 use crate::netlist::{CellId, NetId, Netlist, Port};
 use crate::source::{Fault, Line, ReadError, decode, excerpt};
+use crate::words::Bit;
+use crate::words::parameter::Value;
+
+/// ABC writes no larger tables.
+const MOST_TABLE_INPUTS: usize = 15;
 
 pub(super) fn starts(start: &str) -> bool {
     start.starts_with("INPUT(")
@@ -36,6 +42,32 @@ fn parse(text: &str, path: &Path) -> Result<Netlist, Fault> {
         }
     }
     reader.finish()
+}
+
+/// ABC's `LUT 0x8 (a, b)`, where the first input is the lowest bit of the table's index.
+fn look_up_table(digits: &str, inputs: usize) -> Result<Cell, String> {
+    let digits = digits.trim();
+    let table = if digits.starts_with("0x") { Value::literal(digits).and_then(|value| value.bits()) } else { None };
+    let table = table.filter(|table| !table.contains(&Bit::UNKNOWN));
+    let mut table = table.ok_or_else(|| format!("`{}` is not a table such as `0x8`", excerpt(digits)))?;
+    if inputs > MOST_TABLE_INPUTS || table.iter().skip(1 << inputs).any(|&bit| bit == Bit::ONE) {
+        return Err(format!("the table `{}` does not fit {inputs} inputs", excerpt(digits)));
+    }
+    table.resize(1 << inputs, Bit::ZERO);
+    let output = Pin::output("Y", Drive::new(table_function(&table)));
+    let pins = (1..=inputs).map(|input| Pin::new(format!("A{input}"), Direction::Input));
+    Ok(Cell::new(format!("lut{inputs}_{}", &digits[2..]), Origin::Design, [output].into_iter().chain(pins).collect()))
+}
+
+fn table_function(table: &[Bit]) -> Expr {
+    let (low, high) = table.split_at(table.len() / 2);
+    if low.is_empty() {
+        Expr::Const(high == [Bit::ONE])
+    } else if low == high {
+        table_function(low)
+    } else {
+        Expr::mux(Expr::pin(table.len().ilog2() as usize), table_function(low), table_function(high))
+    }
 }
 
 struct Reader<'a> {
@@ -102,6 +134,7 @@ impl<'a> Reader<'a> {
             let cell = match (keyword, Primitive::from_keyword(keyword)) {
                 ("dff", _) => Cell::register(StateKind::FlipFlop, true),
                 ("mux", _) => Cell::multiplexer(),
+                (_, None) if keyword.starts_with("lut") => look_up_table(&keyword[3..], inputs)?,
                 (_, Some(primitive)) => primitive.cell(pins.len())?,
                 (_, None) => return Err(format!("unknown gate `{}`", excerpt(&function.to_uppercase()))),
             };
@@ -119,10 +152,7 @@ impl<'a> Reader<'a> {
             return Err(Fault::new(1, "no `INPUT` or `OUTPUT` in this file"));
         }
         if !self.clocked.is_empty() {
-            let mut name = "CK".to_owned();
-            while self.nets.contains_key(name.as_str()) {
-                name.push('_');
-            }
+            let name = clock_name(|name| self.nets.contains_key(name));
             let clock = self.netlist.add_net(&name);
             self.netlist.ports.insert(0, Port { name, direction: Direction::Input, range: None, nets: vec![clock] });
             self.clocked.iter().for_each(|&gate| self.netlist.connect(gate, 0, clock));

@@ -1,7 +1,12 @@
 //! The netlist formats in which one file is a whole design. A new one is a file here, and a line of [`FORMATS`].
 
+mod aiger;
 mod bench;
+mod blif;
+mod buses;
+mod edif;
 mod json;
+mod layout;
 
 use std::path::Path;
 
@@ -21,6 +26,9 @@ pub(crate) struct Format {
 static FORMATS: &[Format] = &[
     Format { name: "`.bench`", extensions: &["bench"], starts: bench::starts, read: bench::read },
     Format { name: "Yosys JSON", extensions: &["json"], starts: json::starts, read: json::read },
+    Format { name: "BLIF", extensions: &["blif", "eblif"], starts: blif::starts, read: blif::read },
+    Format { name: "AIGER", extensions: &["aig", "aag"], starts: aiger::starts, read: aiger::read },
+    Format { name: "EDIF", extensions: &["edif", "edf", "edn"], starts: edif::starts, read: edif::read },
 ];
 
 impl Format {

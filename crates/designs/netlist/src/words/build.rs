@@ -1,6 +1,6 @@
 //! Builds a module from expressions.
 
-use super::design::{Bit, Cell, Module, Scope, Span, Word};
+use super::design::{Bit, Cell, Memory, Module, Scope, Span, Word};
 use super::error::Problem;
 use super::op::{Op, Trigger};
 use super::resolve;
@@ -85,6 +85,14 @@ impl Builder {
         self.size += 1 + self.spans.len() + output.len() + inputs.iter().map(Vec::len).sum::<usize>();
         let spans = self.spans.clone();
         self.module.cells.push(Cell { name: name.to_owned(), op, inputs, output, spans, scope: self.scope });
+    }
+
+    /// Returns its place among the module's memories.
+    pub fn add_memory(&mut self, memory: Memory) -> usize {
+        // A byte of text can stand for many bits of a primitive's empty RAM.
+        self.size += memory.initial.iter().map(|(_, bits)| bits.len() / 8).sum::<usize>();
+        self.module.memories.push(memory);
+        self.module.memories.len() - 1
     }
 
     pub fn cell(&mut self, op: Op, inputs: Vec<Word>, width: usize) -> Word {
@@ -195,7 +203,16 @@ impl Builder {
     /// Whether `a` equals `pattern` wherever that is 0 or 1.
     pub fn matches(&mut self, a: &[Bit], pattern: &[Bit]) -> Bit {
         let cared = a.iter().zip(pattern).filter(|&(_, &wanted)| wanted == Bit::ZERO || wanted == Bit::ONE);
-        let (bits, wanted): (Word, Word) = cared.unzip();
+        let mut compared = Vec::new();
+        for (&bit, &wanted) in cared {
+            if bit == Bit::constant(wanted == Bit::ZERO) {
+                return Bit::ZERO;
+            }
+            if bit != wanted {
+                compared.push((bit, wanted));
+            }
+        }
+        let (bits, wanted): (Word, Word) = compared.into_iter().unzip();
         match (&bits[..], &wanted[..]) {
             (&[bit], &[wanted]) => self.is(bit, wanted == Bit::ONE),
             _ => self.equal(&bits, &wanted),

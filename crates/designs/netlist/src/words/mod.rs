@@ -8,6 +8,7 @@ mod delivered;
 mod design;
 mod error;
 mod flatten;
+pub(crate) mod fpga;
 pub(crate) mod instance;
 mod library_cells;
 mod op;

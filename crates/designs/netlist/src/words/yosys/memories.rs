@@ -63,8 +63,7 @@ impl Memories {
             return Err(Problem::Limit(format!("memory `{}` is {} bits wide", excerpt(&memory.name), memory.width)));
         }
         self.by_name.insert(memory.name.clone(), builder.module.memories.len());
-        builder.module.memories.push(memory);
-        Ok(builder.module.memories.len() - 1)
+        Ok(builder.add_memory(memory))
     }
 
     /// Takes the cell, or returns `false` if it is no part of a memory.

@@ -1,6 +1,7 @@
 //! Reads the JSON that Yosys writes, at any stage from `proc` to a mapped netlist.
 
-mod json;
+mod cells;
+pub(crate) mod json;
 mod memories;
 mod module;
 mod operators;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 
 use foldhash::HashMap;
 
+pub(crate) use self::cells::BuiltIn;
 use self::module::{Context, ModuleReader};
 use self::spans::Spans;
 use super::{Delivered, Design, DesignError, Level, Problem, find_top};
@@ -32,6 +34,16 @@ pub(crate) fn read(
 ) -> Result<Delivered, DesignError> {
     let parsed: json::File = serde_json::from_slice(json)
         .map_err(|error| Problem::Syntax(format!("this is not a netlist in Yosys's JSON: {error}")))?;
+    convert(&parsed, json.len(), top, file)
+}
+
+/// For the readers of other formats too, which lay out what they read as Yosys would.
+pub(crate) fn convert(
+    parsed: &json::File,
+    source_bytes: usize,
+    top: Option<&str>,
+    file: &dyn Fn(&str) -> Option<PathBuf>,
+) -> Result<Delivered, DesignError> {
     let declared: HashMap<&str, &json::Module> = parsed.modules.iter().collect();
     let delivered: Vec<_> = parsed.modules.iter().filter(|(_, module)| !module.is_box()).collect();
     let instantiated = delivered.iter().flat_map(|(_, module)| module.cells.iter()).map(|(_, cell)| &*cell.kind.0);
@@ -42,7 +54,7 @@ pub(crate) fn read(
         used: vec![top],
         indices: HashMap::from_iter([(top, 0)]),
         spans: Spans::new(file),
-        bits_left: limits::expansion(json.len()),
+        bits_left: limits::expansion(source_bytes),
     };
     let mut modules = Vec::new();
     while modules.len() < context.used.len() {

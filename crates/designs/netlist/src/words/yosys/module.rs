@@ -2,38 +2,17 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::cells::BuiltIn;
 use super::json::{self, Attributes, Signal};
-use super::memories::Memories;
 use super::spans::{self, Spans};
-use super::{operators, registers, sums};
 use crate::cell::Direction;
 use crate::source::{Location, excerpt};
 use crate::words::boxes::Guess;
 use crate::words::build::{Builder, number, resized};
+use crate::words::fpga::Primitive;
 use crate::words::instance::Instance;
 use crate::words::parameter::Value;
 use crate::words::{Bit, DesignError, Memory, Module, Op, Port, Problem, Span, Wire, Word};
-
-/// Cells that build no hardware: assertions, messages, timing and bookkeeping.
-const NO_LOGIC: [&str; 13] = [
-    "$assert",
-    "$assume",
-    "$live",
-    "$fair",
-    "$cover",
-    "$check",
-    "$print",
-    "$specify2",
-    "$specify3",
-    "$specrule",
-    "$scopeinfo",
-    "$input_port",
-    "$overwrite_tag",
-];
-
-/// Cells of a formal model whose output `Y` no circuit gives.
-const FREE_VALUES: [&str; 8] =
-    ["$anyconst", "$anyseq", "$allconst", "$allseq", "$initstate", "$get_tag", "$original_tag", "$future_ff"];
 
 /// What the modules of a file share.
 pub(super) struct Context<'a> {
@@ -49,7 +28,7 @@ pub(super) struct ModuleReader<'a, 'c> {
     context: &'c mut Context<'a>,
     builder: Builder,
     nets: HashMap<u32, Bit>,
-    memories: Memories,
+    built_in: BuiltIn,
     /// Boxes whose pins have no declared direction.
     undeclared: Vec<(Instance<'a>, Vec<Span>)>,
 }
@@ -94,7 +73,7 @@ impl<'a, 'c> ModuleReader<'a, 'c> {
         let source = context.declared[name];
         let builder = Builder::new(source_name(name, &source.attributes, context.used[0]), index);
         let mut reader =
-            Self { context, builder, nets: HashMap::default(), memories: Memories::default(), undeclared: Vec::new() };
+            Self { context, builder, nets: HashMap::default(), built_in: BuiltIn::default(), undeclared: Vec::new() };
         if let Err(problem) = reader.contents(source) {
             let span = reader.builder.spans.first().copied().or(reader.builder.module.span);
             let files = &reader.context.spans.files;
@@ -135,7 +114,7 @@ impl<'a, 'c> ModuleReader<'a, 'c> {
                 span: self.spans(&memory.attributes).first().copied(),
                 scope: 0,
             };
-            self.memories.declare(&mut self.builder, memory)?;
+            self.built_in.memories.declare(&mut self.builder, memory)?;
         }
         let leftovers = leftovers(source);
         for (name, cell) in source.cells.iter().filter(|(name, _)| !leftovers.contains(name)) {
@@ -145,7 +124,7 @@ impl<'a, 'c> ModuleReader<'a, 'c> {
             self.cell(name, cell).map_err(within)?;
             self.builder.check_size(self.context.bits_left)?;
         }
-        std::mem::take(&mut self.memories).build(&mut self.builder, self.context.bits_left)?;
+        std::mem::take(&mut self.built_in).finish(&mut self.builder, self.context.bits_left)?;
         if !self.undeclared.is_empty() {
             let words = self.undeclared.iter().flat_map(|(cell, _)| &cell.connections).map(|(_, word)| word);
             let guess = Guess::new(&self.builder, words);
@@ -194,9 +173,6 @@ impl<'a, 'c> ModuleReader<'a, 'c> {
         let kind = &*source.kind.0;
         let declared = self.context.declared.get(kind).copied();
         let delivered = declared.filter(|module| !module.is_box());
-        if delivered.is_none() && NO_LOGIC.contains(&kind) {
-            return Ok(());
-        }
         let cell = Instance {
             cell: kind,
             name: public(name),
@@ -220,8 +196,11 @@ impl<'a, 'c> ModuleReader<'a, 'c> {
         }
         // A type that a design spells with an escaped dollar sign arrives with its backslash.
         let cell = Instance { cell: kind.strip_prefix('\\').unwrap_or(kind), ..cell };
-        if cell.cell.starts_with('$') && self.built_in(&cell)? {
+        if cell.cell.starts_with('$') && self.built_in.build(&mut self.builder, &cell)? {
             return Ok(());
+        }
+        if let Some(primitive) = Primitive::find(cell.cell, cell.connections.iter().map(|(pin, _)| *pin)) {
+            return primitive.build(&mut self.builder, &Instance { name, ..cell });
         }
         if let Some(module) = declared {
             let pins = self.by_port(&cell, module)?;
@@ -237,20 +216,6 @@ impl<'a, 'c> ModuleReader<'a, 'c> {
             }
         }
         Ok(())
-    }
-
-    fn built_in(&mut self, cell: &Instance) -> Result<bool, Problem> {
-        let builder = &mut self.builder;
-        if FREE_VALUES.contains(&cell.cell) {
-            let direction = |pin| if pin == "Y" { Direction::Output } else { Direction::Input };
-            let pins = cell.connections.iter().map(|(pin, word)| (*pin, direction(*pin), word.clone()));
-            builder.add_box(cell.name, cell.cell, pins.collect());
-            return Ok(true);
-        }
-        let first = builder.module.cells.len();
-        let known = operators::build(builder, cell)? || registers::build(builder, cell)? || sums::build(builder, cell)?;
-        builder.name_since(first, cell.name);
-        Ok(known || self.memories.add(builder, cell)?)
     }
 
     /// The word on each of a module's ports, at the port's width.
