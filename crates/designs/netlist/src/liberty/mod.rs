@@ -1,6 +1,8 @@
 //! The Liberty reader.
 
 mod cell;
+mod names;
+mod pins;
 mod power;
 mod state_table;
 mod syntax;

@@ -1,7 +1,7 @@
 //! A Liberty cell's leakage, internal energy and output slew.
 
 use super::Context;
-use super::cell::Names;
+use super::names::{Names, Slice};
 use super::syntax::Group;
 use crate::cell::Expr;
 use crate::cell::power::{CellPower, Table, Transition};
@@ -17,7 +17,7 @@ pub(super) fn read(
     let (Some(voltage_v), Some(farads)) = (context.supply_v, context.farads) else { return Ok(None) };
     let watts = context.leakage_watts.unwrap_or(0.0);
     // A condition on something that is not modelled, such as a bus bit, counts as no condition.
-    let when = |group: &Group| group.attribute("when").and_then(|when| names.parse(when).ok());
+    let when = |group: &Group| group.attribute("when").and_then(|when| names.parse(when, Slice::SINGLE).ok());
 
     let (mut unconditional, mut state_leakage_w) = (None, Vec::<(Expr, f64)>::new());
     for group in cell.groups("leakage_power") {

@@ -36,13 +36,17 @@ pub(super) fn parse(text: &str) -> Result<Library, Fault> {
 }
 
 /// A cell's pins, in the order in which they first appear.
-struct Pins(Vec<Pin>);
+struct Pins {
+    list: Vec<Pin>,
+    /// Whether a second latch saves the stored bit, as `IS`.
+    saves: bool,
+}
 
 impl Pins {
     fn index(&mut self, name: &str) -> Option<usize> {
-        self.0.iter().position(|pin| pin.name == name).or_else(|| {
-            self.0.push(Pin::new(name, Direction::Input));
-            (self.0.len() <= limits::TERMINALS).then_some(self.0.len() - 1)
+        self.list.iter().position(|pin| pin.name == name).or_else(|| {
+            self.list.push(Pin::new(name, Direction::Input));
+            (self.list.len() <= limits::TERMINALS).then_some(self.list.len() - 1)
         })
     }
 
@@ -50,13 +54,15 @@ impl Pins {
         function::parse(text, &mut |name| match name {
             "IQ" => Some(Expr::Var(Var::State(0))),
             "IQN" => Some(!Expr::Var(Var::State(0))),
+            "IS" if self.saves => Some(Expr::Var(Var::State(1))),
             _ => self.index(name).map(Expr::pin),
         })
     }
 }
 
 fn cell(clauses: &str, library: &str) -> Result<Cell, String> {
-    let mut pins = Pins(Vec::new());
+    let mut pins = Pins { list: Vec::new(), saves: clauses.contains("@save") };
+    let mut save = Expr::FALSE;
     let (mut clock, mut next, mut outputs) = (None, None, Vec::new());
     let (mut clear, mut preset, mut floats) = (Expr::FALSE, Expr::FALSE, Expr::FALSE);
     for clause in clauses.split(';').map(str::trim).filter(|clause| !clause.is_empty()) {
@@ -67,6 +73,7 @@ fn cell(clauses: &str, library: &str) -> Result<Cell, String> {
             (Some(("@next", text)), _) => next = Some(pins.function(text)?),
             (Some(("@clear", text)), _) => clear = pins.function(text)?,
             (Some(("@preset", text)), _) => preset = pins.function(text)?,
+            (Some(("@save", text)), _) => save = pins.function(text)?,
             (Some(("@floats", text)), _) => floats = pins.function(text)?,
             (_, Some((name, text))) => {
                 let Expr::Var(Var::Pin(pin)) = pins.function(name)? else {
@@ -78,17 +85,23 @@ fn cell(clauses: &str, library: &str) -> Result<Cell, String> {
         }
     }
     let unclocked = Expr::Or(outputs.iter().map(|(_, value)| value).chain([&floats]).cloned().collect());
-    let states = match (clock, next) {
+    let mut states = match (clock, next) {
         (Some((kind, clock)), Some(next)) => vec![State { kind, clock, next, clear, preset }],
         (None, None) if [&clear, &preset] == [&Expr::FALSE; 2] && !unclocked.vars().contains(&Var::State(0)) => {
             Vec::new()
         }
         _ => return Err("a stored bit needs `@next`, and `@clock` or `@enable`".into()),
     };
-    for (pin, value) in outputs {
-        let name = std::mem::take(&mut pins.0[pin].name);
-        pins.0[pin] = Pin::output(name, Drive::tristate(value, floats.clone()));
+    if pins.saves {
+        if states.is_empty() {
+            return Err("`@save` needs a stored bit".into());
+        }
+        states.push(State::new(StateKind::Latch, save, Expr::Var(Var::State(0))));
     }
-    let cell = Cell { states, ..Cell::new("", Origin::Library(library.to_owned()), pins.0) };
+    for (pin, value) in outputs {
+        let name = std::mem::take(&mut pins.list[pin].name);
+        pins.list[pin] = Pin::output(name, Drive::tristate(value, floats.clone()));
+    }
+    let cell = Cell { states, ..Cell::new("", Origin::Library(library.to_owned()), pins.list) };
     cell.check_functions().map(|()| cell)
 }

@@ -14,9 +14,12 @@ impl Value<'_> {
         self.0.bytes().rev().map(digit).collect()
     }
 
-    /// As [`Self::bits`], and also for text that spells a number, as FPGA tools write: `0x1F`, `0b01`, `8'h1f` or `12`.
+    /// As [`Self::bits`], and also for text that spells a number, as FPGA tools write: `0x1F`, `0b01` or `8'h1f`.
+    /// Bare digits are none, since tools differ on their base.
     pub fn spelled_bits(&self) -> Option<Word> {
-        self.bits().or_else(|| Value::literal(self.text())?.bits())
+        let text = self.text();
+        let has_base = text.len() == 1 || text.contains(['\'', 'x']) || text.starts_with("0b");
+        self.bits().or_else(|| if has_base { Value::literal(text)?.bits() } else { None })
     }
 
     /// As [`Self::text`], and also for a constant whose bytes are the characters.

@@ -225,7 +225,9 @@ impl<'a> Block<'a> {
 
     /// A number that must be one of `allowed`.
     pub fn number(&mut self, name: &str, default: u64, allowed: &[usize]) -> usize {
-        let value = number(&self.constant(name, 32, default)).map(|value| value as usize);
+        let as_text = self.instance.parameter(name).filter(|value| value.bits().is_none());
+        let decimal = as_text.and_then(|value| value.text().parse().ok());
+        let value = decimal.or_else(|| number(&self.constant(name, 32, default)).map(|value| value as usize));
         value.filter(|value| allowed.contains(value)).unwrap_or_else(|| {
             self.refuse(format!("its parameter `{name}` must be one of {allowed:?}"));
             default as usize

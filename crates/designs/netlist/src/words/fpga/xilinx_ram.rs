@@ -3,8 +3,8 @@
 use super::Table;
 use super::block::{Block, Register, ResetKind};
 use super::ram::{BlockRam, Port, WriteMode, interleave, separate};
+use crate::words::Word;
 use crate::words::build::resized;
-use crate::words::{Bit, Word};
 
 pub(super) fn define(table: &mut Table) {
     for bits in 4..=8 {
