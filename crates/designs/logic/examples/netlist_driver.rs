@@ -2,6 +2,8 @@
 //!
 //! `netlist_driver JOB DESIGN [LIBRARY...]`, where the job is one of:
 //! - `read`: prints the number of gates.
+//! - `words`: prints the number of word-level cells, and makes no gates.
+//! - `ports`: prints the direction, width and name of each port.
 //! - `write`, `models`: print the design, or models of its cells, as Verilog.
 //! - `controls`: prints the level of each input in normal operation: `0`, `1`, `c` for a clock or `-` for data.
 //! - `replay`: reads a line of input bits for each cycle from stdin, and prints a line of output bits.
@@ -25,10 +27,18 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let libraries = libraries.iter().map(|path| Library::read(Path::new(path))).collect::<Result<_, _>>()?;
     let netlist = Netlist::read(&[design], &ReadOptions { libraries, ..ReadOptions::default() })?;
+    // Every memory of an FPGA, so that it can be simulated.
+    let netlist = if job == "replay" { netlist.with_memories_as_gates(256 << 10)? } else { netlist };
     let circuit = || Circuit::new(&Connectivity::new(&netlist));
     let mut out = io::BufWriter::new(io::stdout().lock());
     match (job.as_str(), job.split_once(':')) {
         ("read", _) => writeln!(out, "{}", netlist.gates().len())?,
+        ("words", _) => writeln!(out, "{}", netlist.any_flat_words().map_or(0, |flat| flat.cells.len()))?,
+        ("ports", _) => {
+            for port in netlist.ports() {
+                writeln!(out, "{} {} {}", port.direction.keyword(), port.nets.len(), port.name)?;
+            }
+        }
         ("write", _) => VerilogWriter::new(&netlist).design(&mut out)?,
         ("models", _) => VerilogWriter::new(&netlist).cell_models(&mut out)?,
         ("controls", _) => {

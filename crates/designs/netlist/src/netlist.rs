@@ -225,16 +225,19 @@ impl Netlist {
     #[inline]
     fn keep_only_gates(&mut self) {
         if let Some(words) = self.words.take() {
-            let gates = words.gates().clone();
-            self.ports = gates.ports;
-            self.cells = gates.cells;
-            self.gates = gates.gates;
-            self.pins = gates.pins;
-            self.nets = gates.nets;
-            self.scopes = gates.scopes;
-            self.names = gates.names;
-            self.places = gates.places;
+            self.set_gates(words.gates().clone());
         }
+    }
+
+    pub(crate) fn set_gates(&mut self, gates: Self) {
+        self.ports = gates.ports;
+        self.cells = gates.cells;
+        self.gates = gates.gates;
+        self.pins = gates.pins;
+        self.nets = gates.nets;
+        self.scopes = gates.scopes;
+        self.names = gates.names;
+        self.places = gates.places;
     }
 
     pub fn name(&self) -> &str {

@@ -76,17 +76,29 @@ impl Netlist {
 
     pub(crate) fn delivered(delivered: Delivered, options: &ReadOptions) -> Result<Self, DesignError> {
         let Delivered { design, level, unused } = delivered;
-        let flat = design.flatten()?;
-        let bound = Bound::new(&design, &flat, options)?;
-        let plan = Plan::new(&flat, plan::MEMORY_BITS)?;
-        let mut netlist = Self::new(&flat.name);
-        netlist.has_unknowns = plan::has_unknowns(&flat);
+        let mut netlist = Self::new(&design.modules[design.top].name);
         if !unused.is_empty() {
             netlist.notes.push(Note::UnusedModules { modules: unused });
         }
-        let source = Source { design, level, flat, bound, plan, expanded: OnceLock::new(), lowered: OnceLock::new() };
-        netlist.words = Some(Arc::new(source));
+        netlist.take_words(design, level, options)?;
         Ok(netlist)
+    }
+
+    /// Puts the design in place of any gates, and keeps what the reader has noted.
+    pub(crate) fn take_words(
+        &mut self,
+        design: Design,
+        level: Level,
+        options: &ReadOptions,
+    ) -> Result<(), DesignError> {
+        let flat = design.flatten()?;
+        let bound = Bound::new(&design, &flat, options)?;
+        let plan = Plan::new(&flat, plan::MEMORY_BITS)?;
+        self.has_unknowns |= plan::has_unknowns(&flat);
+        self.set_gates(Self::new(""));
+        let source = Source { design, level, flat, bound, plan, expanded: OnceLock::new(), lowered: OnceLock::new() };
+        self.words = Some(Arc::new(source));
+        Ok(())
     }
 
     fn source(&self) -> Option<&Source> {

@@ -137,6 +137,7 @@ impl<'a> Elaborator<'_, 'a> {
 
     fn instance(&mut self, instance: &Instance, kind: Kind, connections: &[Connection]) -> Result<(), Fault> {
         let count = instance.range.map_or(1, range_width);
+        let first_gate = self.bits.template.gates.len();
         self.divided.clear();
         for index in 0..count {
             let name = match instance.range {
@@ -152,9 +153,12 @@ impl<'a> Elaborator<'_, 'a> {
             let member = Member { index, count };
             match kind {
                 Kind::Primitive(primitive) => self.primitive(primitive, name, member, connections)?,
-                Kind::Cell(stub) => self.cell(instance.of, stub, name, member, connections)?,
+                Kind::Cell(stub) => self.cell(instance, stub, name, member, connections)?,
                 Kind::Module(module) => self.child(module, name, member, connections)?,
             }
+        }
+        if let Some(line) = instance.source.and_then(|source| self.bits.cells.source_line(source)) {
+            self.bits.template.gates[first_gate..].iter_mut().for_each(|gate| gate.line = line);
         }
         Ok(())
     }
@@ -221,7 +225,7 @@ impl<'a> Elaborator<'_, 'a> {
 
     fn cell(
         &mut self,
-        of: Symbol,
+        instance: &Instance,
         stub: Option<usize>,
         name: Name,
         member: Member,
@@ -234,7 +238,8 @@ impl<'a> Elaborator<'_, 'a> {
             let ports = self.modules[stub?].ports.iter().zip(&self.templates[stub?].ports);
             Some(ports.map(|((name, _), port)| (*name, port.direction, port.nets.len())).collect())
         };
-        let binding = self.bits.cells.bind(of, &mut self.slots, outline, self.bits.line)?;
+        let binding =
+            self.bits.cells.bind(instance.of, instance.parameters, &mut self.slots, outline, self.bits.line)?;
         self.bits.cells.spend(binding.pin_count, self.bits.line)?;
         self.pins.clear();
         self.pins.resize(binding.pin_count, NetId::OPEN);

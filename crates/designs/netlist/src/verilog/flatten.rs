@@ -29,7 +29,7 @@ pub(super) fn flatten<'p>(
     }
     let joins = join(&aliases, &mut cells)?;
     renumber(&mut cells.netlist, joins);
-    Ok(cells.netlist)
+    cells.finish()
 }
 
 struct Flattener<'a> {

@@ -8,6 +8,8 @@ mod elaborate;
 mod flatten;
 mod hierarchy;
 pub(crate) mod lexer;
+mod lift;
+mod parameters;
 mod parse;
 mod parse_expression;
 pub(crate) mod preprocess;

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::lexer::{Lexer, Token};
+use super::parameters;
 use super::syntax::{
     Assignment, Clocking, Compound, Connection, Expr, Instance, Module, Symbols, Wire, WireId, range_width,
 };
@@ -432,7 +433,11 @@ impl<'a> Parser<'a, '_> {
     fn instances(&mut self, of: &'a str) -> Result<(), Fault> {
         let (of, mut statement_line) = (self.symbols.intern(of), Some(self.lexer.line));
         self.module.mentions.extend((self.module.mentions.last() != Some(&of)).then_some(of));
+        let source = parameters::source(self.lexer.attributes).map(|source| self.symbols.intern(source));
         self.advance();
+        let list =
+            if self.token == Token::Mark(b'#') { parameters::list(&self.lexer.text[self.lexer.at..]) } else { None };
+        let parameters = list.map(|list| self.symbols.intern(list));
         let mut opened = self.skip_strength_and_delay()?;
         self.list(|parser| {
             let line = statement_line.take().unwrap_or(parser.lexer.line);
@@ -444,7 +449,7 @@ impl<'a> Parser<'a, '_> {
             let first = parser.module.connections.len() as u32;
             parser.connections()?;
             let connections = first..parser.module.connections.len() as u32;
-            parser.module.instances.push(Instance { of, name, range, connections, line });
+            parser.module.instances.push(Instance { of, name, range, connections, parameters, source, line });
             Ok(())
         })
     }

@@ -8,7 +8,7 @@ use crate::cell::{Direction, StateKind};
 use crate::netlist::NetId;
 use crate::source::Line;
 
-/// The name of a cell, a module or a pin, as a number.
+/// The name of a cell, a module or a pin, or a text that instances share, as a number.
 pub(super) type Symbol = u32;
 /// An index into [`Module::wires`].
 pub(super) type WireId = u32;
@@ -91,6 +91,10 @@ pub(super) struct Instance<'a> {
     /// The indices of an array of instances.
     pub range: Option<(i32, i32)>,
     pub connections: Range<u32>,
+    /// The text of its parameters by name.
+    pub parameters: Option<Symbol>,
+    /// Its `src` attribute.
+    pub source: Option<Symbol>,
     pub line: Line,
 }
 

@@ -23,8 +23,13 @@ impl Instance<'_> {
         self.connected(pin).ok_or_else(|| Problem::Syntax(format!("its pin `{pin}` is not connected")))
     }
 
+    /// For a pin that can have no bits, which Yosys then leaves out of the Verilog that it writes.
+    pub fn optional(&self, pin: &str) -> &[Bit] {
+        self.connected(pin).unwrap_or_default()
+    }
+
     pub fn sized(&self, pin: &str, width: usize) -> Result<&[Bit], Problem> {
-        let word = self.word(pin)?;
+        let word = if width == 0 { self.optional(pin) } else { self.word(pin)? };
         if word.len() != width {
             return Err(Problem::Syntax(format!("its pin `{pin}` has {} bits, not {width}", word.len())));
         }
@@ -37,7 +42,7 @@ impl Instance<'_> {
 
     /// The nets of an output, which may be left open.
     pub fn output(&self, pin: &str) -> Result<&[Bit], Problem> {
-        let word = self.connected(pin).unwrap_or_default();
+        let word = self.optional(pin);
         if !word.iter().all(|bit| bit.is_net()) {
             return Err(Problem::Syntax(format!("its output `{}` is also driven by a constant", excerpt(pin))));
         }

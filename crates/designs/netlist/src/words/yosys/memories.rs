@@ -147,7 +147,7 @@ impl Memories {
             |all: &Word, index: usize, size: usize| all.chunks(size.max(1)).nth(index).unwrap_or_default().to_vec();
         let is_set = |all: &Word, index: usize| all.get(index) == Some(&Bit::ONE);
         let side = |side: &str| -> Result<Vec<Port>, Problem> {
-            let clocks = cell.word(&format!("{side}_CLK"))?;
+            let clocks = cell.optional(&format!("{side}_CLK"));
             let addresses = cell.sized(&format!("{side}_ADDR"), clocks.len().saturating_mul(address_width))?;
             let data = cell.sized(&format!("{side}_DATA"), clocks.len() * width)?;
             let clocked = cell.constant(&format!("{side}_CLK_ENABLE"))?;
@@ -169,7 +169,7 @@ impl Memories {
         cell.output("RD_DATA")?;
         let reads = side("RD")?;
         let enables = cell.sized("RD_EN", reads.len())?;
-        let resets = |pin: &str| resized(cell.connected(pin).unwrap_or_default(), enables.len(), false);
+        let resets = |pin: &str| resized(cell.optional(pin), enables.len(), false);
         let async_resets = resets("RD_ARST");
         let sync_resets = resets("RD_SRST");
         let async_values = cell.constant("RD_ARST_VALUE")?;

@@ -15,7 +15,7 @@ use foldhash::HashMap;
 
 pub(crate) use self::cells::BuiltIn;
 use self::module::{Context, ModuleReader};
-use self::spans::Spans;
+pub(crate) use self::spans::Spans;
 use super::{Delivered, Design, DesignError, Level, Problem, find_top};
 use crate::limits;
 

@@ -72,14 +72,14 @@ fn packed_terms<'a>(cell: &'a Instance) -> Result<Vec<Term<'a>>, Problem> {
     let config = cell.constant("CONFIG")?;
     let (head, fields) = config.split_at(config.len().min(4));
     let size = number(head).unwrap_or(0).max(1) as usize;
-    let mut rest = cell.word("A")?;
+    let mut rest = cell.optional("A");
     let mut terms = Vec::new();
     for field in fields.chunks_exact(2 + 2 * size) {
         let first = take(&mut rest, &field[2..2 + size])?;
         let second = take(&mut rest, &field[2 + size..])?;
         terms.push(Term { first, second, signed: field[0] == Bit::ONE, subtracted: field[1] == Bit::ONE });
     }
-    terms.extend(cell.word("B")?.chunks(1).map(|first| Term { first, second: &[], signed: false, subtracted: false }));
+    terms.extend(cell.optional("B").chunks(1).map(|first| Term { first, second: &[], signed: false, subtracted: false }));
     Ok(terms)
 }
 
@@ -90,8 +90,8 @@ fn listed_terms<'a>(cell: &'a Instance) -> Result<Vec<Term<'a>>, Problem> {
         let signs = cell.constant(&format!("{pin}_SIGNED"))?;
         let negated = cell.constant(negated)?;
         let second_widths = if pin == "A" { cell.constant("B_WIDTHS")? } else { Word::new() };
-        let mut firsts = cell.word(pin)?;
-        let mut seconds = cell.word("B")?;
+        let mut firsts = cell.optional(pin);
+        let mut seconds = cell.optional("B");
         for (index, width) in widths.chunks(16).take(cell.number(count)?).enumerate() {
             terms.push(Term {
                 first: take(&mut firsts, width)?,
