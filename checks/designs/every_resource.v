@@ -5,8 +5,7 @@ module every_resource (
     input [10:0] at, at2,
     input [3:0] bytes,
     output reg [15:0] count = 16'h1234,
-    output reg [7:0] cleared, set,
-    output reg [7:0] falling = 0,
+    output reg [7:0] cleared, set, falling,
     output [16:0] sum,
     output less, tap, late,
     output [7:0] mixed, small_data,
@@ -23,11 +22,11 @@ module every_resource (
   always @(posedge clk) if (rst) count <= 16'h00ff; else if (en) count <= count - a[3:0];
   always @(posedge clk or posedge arst) if (arst) cleared <= 0; else if (en) cleared <= a[7:0] ^ b[15:8];
   always @(posedge clk or posedge arst) if (arst) set <= 8'hff; else set <= a[7:0] & set | b[7:0] & b[15:8];
-  always @(negedge clk) falling <= count[7:0] ^ falling;
+  always @(negedge clk) falling <= rst ? 0 : count[7:0] ^ falling;
   always @(posedge clk) if (rst) total <= 0; else if (en) total <= total + a * b;
 
   reg [19:0] line = 20'h5a5a5;
-  always @(posedge clk) if (en) line <= {line, a[0]};
+  always @(posedge clk) line <= {line, a[0]};
   assign late = line[19];
   reg [15:0] tapped = 0;
   always @(posedge clk) tapped <= {tapped, b[0]};

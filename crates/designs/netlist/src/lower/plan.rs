@@ -5,8 +5,10 @@ use itertools::Itertools;
 use crate::limits;
 use crate::words::{Bit, Cell, Module, Op, Problem, Trigger};
 
-/// Larger memories stay words. Register files and queues are smaller, and chips build them of flip-flops too.
-pub(super) const MEMORY_BITS: usize = 16 << 10;
+/// Larger memories stay words. Register files and short queues are smaller, and chips build them of flip-flops too.
+pub(super) const MEMORY_BITS: usize = 4095;
+/// A table that is never written needs far fewer gates a bit, so it may be this many times as large.
+const TABLE_FACTOR: usize = 8;
 /// An operator or a memory that may need more gates than this is a box.
 const MOST_GATES: u64 = 4 << 20;
 
@@ -40,8 +42,9 @@ impl Plan {
             let gates = (bits as u64).saturating_mul(2 * (plan.reads.len() + plan.writes.len()) as u64);
             let clocks = || plan.writes.iter().map(|&write| write_clock(&flat.cells[write]));
             let latches = clocks().filter(|&(trigger, _)| trigger == Trigger::Level).count();
+            let most_bits = if plan.writes.is_empty() { memory_bits.saturating_mul(TABLE_FACTOR) } else { memory_bits };
             // A flip-flop has one clock, and a latch one enable.
-            plan.stays_words = bits > memory_bits || gates > MOST_GATES || !clocks().all_equal() || latches > 1;
+            plan.stays_words = bits > most_bits || gates > MOST_GATES || !clocks().all_equal() || latches > 1;
             if !plan.stays_words {
                 total += gates;
             }

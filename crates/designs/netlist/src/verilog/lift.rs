@@ -1,14 +1,16 @@
 //! Turns a netlist that holds FPGA primitives, or Yosys's word-level cells, into words.
 
+use std::path::PathBuf;
+
 use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::parameters::Parameters;
 use crate::cell::{Direction, Origin};
 use crate::netlist::{CellId, GateId, NetId, Netlist};
-use crate::source::{Line, excerpt};
+use crate::source::Line;
 use crate::words::build::Builder;
-use crate::words::fpga::Primitive;
+use crate::words::fpga::{Primitive, Primitives};
 use crate::words::instance::Instance;
 use crate::words::yosys::BuiltIn;
 use crate::words::{Bit, Design, DesignError, Port, Problem, Scope, Span, Wire, Word};
@@ -18,30 +20,26 @@ pub(super) type Placeholders = HashMap<CellId, Parameters>;
 
 struct Lifter<'a> {
     netlist: &'a Netlist,
+    placeholders: &'a Placeholders,
     builder: Builder,
-    files: HashMap<std::path::PathBuf, u32>,
+    files: HashMap<PathBuf, u32>,
 }
 
 /// `most_bits` bounds what the primitives may expand to.
 pub(super) fn lift(netlist: &Netlist, placeholders: &Placeholders, most_bits: usize) -> Result<Design, DesignError> {
-    let mut lifter = Lifter { netlist, builder: Builder::new(netlist.name(), 0), files: HashMap::default() };
+    let mut lifter =
+        Lifter { netlist, placeholders, builder: Builder::new(netlist.name(), 0), files: HashMap::default() };
     lifter.builder.nets(netlist.nets.len() - NetId::RESERVED);
     lifter.names();
-    let mut built_in = BuiltIn::default();
-    for gate in netlist.gates() {
-        let built = lifter.gate(gate, placeholders, &mut built_in).and_then(|()| lifter.builder.check_size(most_bits));
-        built.map_err(|problem| DesignError {
-            location: netlist.gate_location(gate),
-            problem: problem.within(&format!(
-                "`{}` cell `{}`",
-                excerpt(&netlist.cell_of(gate).name),
-                excerpt(&netlist.gate_path(gate))
-            )),
-        })?;
-    }
-    built_in.finish(&mut lifter.builder, most_bits)?;
+    let built = lifter.gates(most_bits);
     let files = lifter.files.into_iter().sorted_by_key(|&(_, index)| index).map(|(file, _)| file).collect();
-    Ok(Design { modules: vec![lifter.builder.finish()], top: 0, files })
+    let design = Design { files, ..Design::default() };
+    match built {
+        Ok(()) => Ok(Design { modules: vec![lifter.builder.finish()], ..design }),
+        Err(problem) => {
+            Err(DesignError { location: lifter.builder.spans.first().map(|&span| design.locate(span)), problem })
+        }
+    }
 }
 
 fn bits(nets: &[NetId]) -> Word {
@@ -54,7 +52,7 @@ fn bits(nets: &[NetId]) -> Word {
     nets.iter().map(bit).collect()
 }
 
-impl Lifter<'_> {
+impl<'a> Lifter<'a> {
     fn span(&mut self, line: Line) -> Option<Span> {
         let location = self.netlist.locate(line)?;
         let next = self.files.len() as u32;
@@ -98,7 +96,20 @@ impl Lifter<'_> {
         }
     }
 
-    fn gate(&mut self, id: GateId, placeholders: &Placeholders, built_in: &mut BuiltIn) -> Result<(), Problem> {
+    fn gates(&mut self, most_bits: usize) -> Result<(), Problem> {
+        let netlist = self.netlist;
+        let mut built_in = BuiltIn::default();
+        let mut primitives = Primitives::default();
+        for gate in netlist.gates() {
+            let built =
+                self.gate(gate, &mut built_in, &mut primitives).and_then(|()| self.builder.check_size(most_bits));
+            built.map_err(|problem| problem.in_cell(&netlist.cell_of(gate).name, &netlist.gate_path(gate)))?;
+        }
+        built_in.finish(&mut self.builder, most_bits)?;
+        primitives.finish(&mut self.builder, most_bits)
+    }
+
+    fn gate(&mut self, id: GateId, built_in: &mut BuiltIn, primitives: &mut Primitives<'a>) -> Result<(), Problem> {
         let netlist = self.netlist;
         let gate = netlist.gates[id.index()];
         let cell = netlist.cell_of(id);
@@ -119,7 +130,7 @@ impl Lifter<'_> {
                 rest.split_off(..bus.len()).unwrap_or_default().to_vec(),
             ));
         }
-        let Some(parameters) = placeholders.get(&gate.cell) else {
+        let Some(parameters) = self.placeholders.get(&gate.cell) else {
             self.builder.add_box(name, &cell.name, buses);
             return Ok(());
         };
@@ -137,7 +148,7 @@ impl Lifter<'_> {
             connections: buses.into_iter().map(|(pin, _, word)| (pin, word)).collect(),
         };
         match primitive {
-            Some(primitive) => primitive.build(&mut self.builder, &instance),
+            Some(primitive) => primitives.add(&mut self.builder, primitive, instance),
             None if built_in.build(&mut self.builder, &instance)? => Ok(()),
             None => Err(Problem::Unsupported("this type of cell is not known".into())),
         }

@@ -67,18 +67,25 @@ fn value(text: &str) -> Option<Value<'static>> {
     if is_real { Some(Value::of_text(text)) } else { Value::literal(text) }
 }
 
-/// The value of `src` among `(* ... *)` groups.
+/// The value of `src` among the `(* ... *)` groups with which `before` ends.
 #[inline]
-pub(super) fn source(attributes: &str) -> Option<&str> {
-    if attributes.is_empty() {
+pub(super) fn source(before: &str) -> Option<&str> {
+    // So that a comment which ends like a group costs no search through the whole file.
+    const MOST_BYTES: usize = 8 << 10;
+    let before = before.trim_ascii_end();
+    if !before.ends_with("*)") {
         return None;
     }
-    let mut pieces = attributes.split('"');
-    while let (Some(before), Some(inside)) = (pieces.next(), pieces.next()) {
-        let name = before.trim_end().strip_suffix('=').map(str::trim_end);
-        if name.and_then(|name| name.rsplit(['*', ',', ' ', '\t', '\n']).next()) == Some("src") {
-            return Some(inside);
+    let mut rest = &before[before.ceil_char_boundary(before.len().saturating_sub(MOST_BYTES))..];
+    loop {
+        let (earlier, group) = rest.strip_suffix("*)")?.rsplit_once("(*")?;
+        let mut pieces = group.split('"');
+        while let (Some(name), Some(inside)) = (pieces.next(), pieces.next()) {
+            let name = name.trim_end().strip_suffix('=').and_then(|name| name.rsplit(',').next());
+            if name.map(str::trim) == Some("src") {
+                return Some(inside);
+            }
         }
+        rest = earlier.trim_ascii_end();
     }
-    None
 }

@@ -433,7 +433,7 @@ impl<'a> Parser<'a, '_> {
     fn instances(&mut self, of: &'a str) -> Result<(), Fault> {
         let (of, mut statement_line) = (self.symbols.intern(of), Some(self.lexer.line));
         self.module.mentions.extend((self.module.mentions.last() != Some(&of)).then_some(of));
-        let source = parameters::source(self.lexer.attributes).map(|source| self.symbols.intern(source));
+        let source = parameters::source(&self.lexer.text[..self.lexer.start]).map(|source| self.symbols.intern(source));
         self.advance();
         let list =
             if self.token == Token::Mark(b'#') { parameters::list(&self.lexer.text[self.lexer.at..]) } else { None };

@@ -238,6 +238,11 @@ impl Builder {
         resolve::driven(&self.module, &self.joins)
     }
 
+    /// For each bit, the constant that alone drives it, given that cells which are yet to be added drive `outputs`.
+    pub fn constants<'a>(&self, outputs: impl Iterator<Item = &'a Bit>) -> Vec<Option<Bit>> {
+        resolve::constants(&self.module, &self.joins, outputs)
+    }
+
     /// Refuses a module that has grown past `most` bits.
     pub fn check_size(&self, most: usize) -> Result<(), Problem> {
         if self.size > most {

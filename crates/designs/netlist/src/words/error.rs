@@ -4,7 +4,7 @@ use std::path::Path;
 
 use laocoon_core::Coded;
 
-use crate::source::{Fault, Location, ReadError};
+use crate::source::{Cause, Location, ReadError, excerpt};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -25,6 +25,10 @@ impl Problem {
         *detail = format!("{context}: {detail}");
         self
     }
+
+    pub(crate) fn in_cell(self, kind: &str, name: &str) -> Self {
+        self.within(&format!("`{}` cell `{}`", excerpt(kind), excerpt(name)))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,12 +44,22 @@ impl From<Problem> for DesignError {
     }
 }
 
+impl From<Problem> for Cause {
+    fn from(problem: Problem) -> Self {
+        match problem {
+            Problem::Limit(detail) => Self::Limit(detail),
+            Problem::Syntax(detail) | Problem::Unsupported(detail) => Self::Invalid(detail),
+        }
+    }
+}
+
 impl DesignError {
     /// `file` is blamed where the error has no place of its own.
     pub fn in_file(self, file: &Path) -> ReadError {
+        let cause = Cause::from(self.problem);
         match self.location {
-            Some(Location { file, line }) => Fault::new(line, self.problem.to_string()).in_file(&file),
-            None => ReadError::file(file, self.problem),
+            Some(location) => ReadError::Line { location, cause },
+            None => cause.in_file(file),
         }
     }
 }

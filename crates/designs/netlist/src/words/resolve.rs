@@ -44,36 +44,71 @@ pub(super) fn driven(module: &Module, joins: &[(Bit, Bit)]) -> Vec<bool> {
     (0..module.bit_count).map(|index| driven[sets.root(Bit::from_index(index))]).collect()
 }
 
+/// What drives each set of nets, by its root.
+struct Sources {
+    /// One flag for each of the four constants.
+    tied: Vec<u8>,
+    driven: Vec<bool>,
+}
+
+impl Sources {
+    fn new(module: &Module, joins: &[(Bit, Bit)], sets: &mut Sets) -> Self {
+        let mut tied = vec![0u8; module.bit_count];
+        for &(a, b) in joins {
+            if a.is_net() != b.is_net() {
+                tied[sets.root(a.max(b))] |= 1 << a.min(b).index();
+            }
+        }
+        let mut driven = vec![false; module.bit_count];
+        let from_outside =
+            module.ports.iter().filter(|port| port.direction != Direction::Output).map(|port| &port.bits);
+        for &bit in from_outside.chain(module.cells.iter().map(|cell| &cell.output)).flatten() {
+            driven[sets.root(bit)] = true;
+        }
+        Self { tied, driven }
+    }
+
+    fn is_tied(&self, root: usize, constant: Bit) -> bool {
+        self.tied[root] >> constant.index() & 1 == 1
+    }
+
+    /// The constant that alone drives the set.
+    fn constant(&self, root: usize) -> Option<Bit> {
+        if self.driven[root] || (self.is_tied(root, Bit::ZERO) && self.is_tied(root, Bit::ONE)) {
+            return None;
+        }
+        (0..Bit::CONSTANTS).map(Bit::from_index).find(|&constant| self.is_tied(root, constant))
+    }
+}
+
+pub(super) fn constants<'a>(
+    module: &Module,
+    joins: &[(Bit, Bit)],
+    outputs: impl Iterator<Item = &'a Bit>,
+) -> Vec<Option<Bit>> {
+    let mut sets = Sets::of_nets(module, joins);
+    let mut sources = Sources::new(module, joins, &mut sets);
+    outputs.for_each(|&bit| sources.driven[sets.root(bit)] = true);
+    (0..module.bit_count).map(|index| sources.constant(sets.root(Bit::from_index(index)))).collect()
+}
+
 /// A net that only a constant drives becomes that constant. Where something else drives it too, the constant becomes
 /// one more driver, so that neither hides the other. `initial` gives registers' outputs their values at power-up.
 pub(super) fn resolve(mut module: Module, joins: &[(Bit, Bit)], initial: &[(Bit, Bit)]) -> (Module, Word) {
     let mut sets = Sets::of_nets(&module, joins);
-    // One flag for each of the four constants.
-    let mut tied = vec![0u8; module.bit_count];
-    for &(a, b) in joins {
-        if a.is_net() != b.is_net() {
-            tied[sets.root(a.max(b))] |= 1 << a.min(b).index();
-        }
-    }
-    let mut driven = vec![false; module.bit_count];
-    let from_outside = module.ports.iter().filter(|port| port.direction != Direction::Output).map(|port| &port.bits);
-    for &bit in from_outside.chain(module.cells.iter().map(|cell| &cell.output)).flatten() {
-        driven[sets.root(bit)] = true;
-    }
-
+    let sources = Sources::new(&module, joins, &mut sets);
     let mut renamed: Vec<Bit> = (0..Bit::CONSTANTS).map(Bit::from_index).collect();
     let mut count = Bit::CONSTANTS;
     let mut contested = Vec::new();
     for index in Bit::CONSTANTS..module.bit_count {
         let root = sets.root(Bit::from_index(index));
-        let has = |constant: &Bit| tied[index] >> constant.index() & 1 == 1;
-        let conflict = driven[index] || (has(&Bit::ZERO) && has(&Bit::ONE));
         if root != index {
             renamed.push(renamed[root]);
-        } else if tied[index] != 0 && !conflict {
-            renamed.push(Bit::from_index(tied[index].trailing_zeros() as usize));
+        } else if let Some(constant) = sources.constant(root) {
+            renamed.push(constant);
         } else {
-            contested.extend([Bit::ZERO, Bit::ONE].into_iter().filter(has).map(|value| (index, value)));
+            let values = [Bit::ZERO, Bit::ONE].into_iter().filter(|&value| sources.is_tied(root, value));
+            contested.extend(values.map(|value| (index, value)));
             renamed.push(Bit::from_index(count));
             count += 1;
         }

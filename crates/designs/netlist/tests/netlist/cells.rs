@@ -60,6 +60,7 @@ fn saed_cells_have_their_documented_functions() {
     }
     has_function("XNOR3X1", "IN1 IN2 IN3", "Q", |v| !(v[0] ^ v[1] ^ v[2]));
     has_function("MUX21X2", "IN1 IN2 S", "Q", |v| v[usize::from(v[2])]);
+    has_function("MUX41X1", "IN1 IN2 IN3 IN4 S0 S1", "Q", |v| v[2 * usize::from(v[4]) + usize::from(v[5])]);
     has_function("HADDX1", "A0 B0", "SO", |v| v[0] ^ v[1]);
     has_function("HADDX1", "A0 B0", "C1", |v| v[0] & v[1]);
     has_function("ISOLANDX1", "D ISO", "Q", |v| v[0] & !v[1]);
@@ -85,10 +86,35 @@ fn flip_flops_have_their_documented_functions() {
         ("DFFNX2", "CLK D", "01 00 00", "0 1 0"),
         ("DFFARX1", "CLK D RSTB", "011 011 010 011", "0 1 0 0"),
         ("SDFFSRX1", "CK D SI SE RN SN", "000010 010001 001111 000011", "1 0 0 1"),
+        ("SDFFASRX1", "CLK D SI SE RSTB SETB", "000010 010001 001111 000011", "1 0 0 1"),
+        ("DFFSSRX1", "CLK D RSTB SETB", "0010 0101 0111 0011", "0 1 0 1"),
+        ("RDFFNX1", "CLK D RETN", "011 000 001 001", "0 1 1 0"),
+        ("RDFFSRX1", "CLK D SAVE NRESTORE", "0101 0111 0001 0001 0000", "0 1 1 0 1"),
+        ("\\$_ALDFF_PN_ ", "C D L AD", "0001 0011 0010 0100", "1 1 0 0"),
         ("dff", "CK D RN SN", "0010 0011 0111 0101", "1 1 0 0"),
         ("\\$_SDFFE_PN1P_ ", "C D R E", "0000 0010 0011 0110", "0 1 1 0"),
     ];
     for (cell, inputs, cycles, expected) in cases {
         assert_eq!(run(&read(&one_cell(cell, inputs, "Q")), cycles), expected, "{cell}");
     }
+}
+
+#[test]
+fn a_cell_with_only_supply_pins_needs_no_library() {
+    let with = |pins| format!("module t(input a, p, g, output y); not n(y, a); mystery_fill_4 f({pins}); endmodule");
+    for pins in [".VPWR(p), .VGND(g), .VPB(p), .VNB(g)", ".vdd(p), .iovss(g)", ""] {
+        let netlist = read(&with(pins));
+        assert!(netlist.cells().any(|(_, cell)| cell.kind() == laocoon_netlist::CellKind::Physical));
+    }
+    refuses(&with(".VPWR(p), .A(a)"), "unknown cell `mystery_fill_4`");
+    refuses(&with("p, g"), "unknown cell `mystery_fill_4`");
+}
+
+#[test]
+fn a_src_attribute_gives_a_gate_its_line() {
+    let text = "module t(input a, output y);\n(* keep, src = \"+/techmap.v:3|rtl/t.v:12.3-12.9\" *) (* hdl = \"x\" *)\n\
+        not first(n, a);\nnot second(y, n);\nendmodule";
+    let netlist = read(text);
+    let places: Vec<_> = netlist.gates().map(|gate| netlist.gate_location(gate).unwrap().to_string()).collect();
+    assert_eq!(places, ["rtl/t.v:12", "t.v:4"]);
 }

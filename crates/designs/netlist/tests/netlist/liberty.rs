@@ -100,3 +100,54 @@ fn faults_name_their_line_and_cause() {
         assert!(error.contains(message), "expected `{message}` in `{error}`");
     }
 }
+
+#[track_caller]
+fn cell_in_library(body: &str, inputs: &str, outputs: &str) -> laocoon_netlist::Netlist {
+    let library = format!("library(l) {{ type(two) {{ bit_from : 1; bit_to : 0; }} cell(g) {{ {body} }} }}");
+    read_with(&one_cell("g", inputs, outputs), &with_library(&library, "l.lib"))
+}
+
+#[test]
+fn a_pg_pin_is_a_supply_whatever_its_name() {
+    let body =
+        r#"pg_pin(hot) { pg_type : primary_power; } pin(A) { direction : input; } pin(Y) { function : "A hot"; }"#;
+    assert_eq!(truth_table(&cell_in_library(body, "hot A", "Y")), "0101");
+}
+
+#[test]
+fn each_member_of_a_bundle_has_its_own_function_or_its_share_of_the_bundles() {
+    let body = r#"bundle(A) { members(A0, A1); direction : input; }
+        bundle(Y) { members(Y0, Y1); direction : output; function : "!A"; pin(Y1) { function : "A0 ^ A1"; } }"#;
+    assert_eq!(run(&cell_in_library(body, "A0 A1", "Y0 Y1"), "00 01 10 11"), "10 11 01 00");
+}
+
+#[test]
+fn a_bank_stores_a_bit_for_each_bit_of_its_buses() {
+    let library = r#"library(l) { type(two) { bit_from : 1; bit_to : 0; } cell(g) {
+        ff_bank(S, SN, 2) { clocked_on : CK; next_state : "D"; clear : "R"; }
+        pin(CK, R) { direction : input; } bus(D) { bus_type : two; direction : input; }
+        bus(Q) { bus_type : two; direction : output; function : S; pin(Q[0]) { function : "SN & D[1]"; } } } }"#;
+    let text = "module t(input c, r, input [1:0] d, output [1:0] q); g u(.CK(c), .R(r), .D(d), .Q(q)); endmodule";
+    assert_eq!(run(&read_with(text, &with_library(library, "l.lib")), "0010 0001 0010 0110"), "01 10 00 01");
+}
+
+#[test]
+fn a_state_table_may_have_an_inverse_node_and_an_edge() {
+    let body = r#"statetable("CK D RN", "M MB") { table : "- - L : - - : L H, R H/L H : - - : H/L L/H, ~R - H : - - : N N"; }
+        pin(CK, D, RN) { direction : input; } pin(QN) { direction : output; internal_node : MB; }"#;
+    let netlist = cell_in_library(body, "CK D RN", "QN");
+    assert_eq!(
+        netlist.cells().map(|(_, cell)| (cell.kind(), cell.states.len())).collect::<Vec<_>>(),
+        [(CellKind::FlipFlop, 1)]
+    );
+    assert_eq!(run(&netlist, "011 001 011 011 010"), "1 0 1 0 1");
+}
+
+#[test]
+fn a_clock_gate_may_be_described_by_its_kind_alone() {
+    let library = r#"library(l) { cell(g) { clock_gating_integrated_cell : latch_posedge_precontrol;
+        pin(C) { direction : input; clock_gate_clock_pin : true; } pin(E) { direction : input; clock_gate_enable_pin : true; }
+        pin(T) { direction : input; clock_gate_test_pin : true; } pin(G) { direction : output; clock_gate_out_pin : true; } } }"#;
+    let text = "module t(input c, e, t, d, output q); g u(.C(c), .E(e), .T(t), .G(k)); dff f(k, q, d); endmodule";
+    assert_eq!(run(&read_with(text, &with_library(library, "l.lib")), "0001 0101 0000 0010 0000"), "0 0 1 1 0");
+}

@@ -2,9 +2,11 @@
 
 mod cells;
 mod formats;
+mod fpga;
 mod fuzz;
 mod liberty;
 mod lowering;
+mod other_formats;
 mod support;
 mod verilog;
 mod words;

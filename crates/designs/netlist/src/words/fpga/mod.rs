@@ -17,6 +17,7 @@ use foldhash::HashMap;
 
 use self::block::{Block, Pins};
 use super::build::Builder;
+use super::design::Span;
 use super::error::Problem;
 use super::instance::Instance;
 use crate::cell::Direction;
@@ -65,9 +66,60 @@ impl Primitive {
     }
 
     /// An instance that uses a feature which is not modelled becomes a box, named for the feature.
-    pub fn build(&self, builder: &mut Builder, instance: &Instance) -> Result<(), Problem> {
+    fn build(&self, builder: &mut Builder, instance: &Instance) -> Result<(), Problem> {
         let mut block = Block::new(builder, instance, &self.pins);
         (self.build)(&mut block);
         block.finish()
+    }
+
+    fn is_input(&self, pin: &str) -> bool {
+        self.direction(pin) == Some(Direction::Input)
+    }
+}
+
+struct Waiting<'a> {
+    primitive: &'static Primitive,
+    instance: Instance<'a>,
+    spans: Vec<Span>,
+    scope: u32,
+}
+
+/// A module's primitives. Netlists switch features off through nets that a cell ties, so all others wait for those.
+#[derive(Default)]
+pub(crate) struct Primitives<'a>(Vec<Waiting<'a>>);
+
+impl<'a> Primitives<'a> {
+    pub fn add(
+        &mut self,
+        builder: &mut Builder,
+        primitive: &'static Primitive,
+        instance: Instance<'a>,
+    ) -> Result<(), Problem> {
+        if !instance.connections.iter().any(|(pin, _)| primitive.is_input(pin)) {
+            return primitive.build(builder, &instance);
+        }
+        self.0.push(Waiting { primitive, instance, spans: builder.spans.clone(), scope: builder.scope });
+        Ok(())
+    }
+
+    /// After a problem, the builder has the spans of the instance that is to blame.
+    pub fn finish(self, builder: &mut Builder, most_bits: usize) -> Result<(), Problem> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let pins = self.0.iter().flat_map(|waiting| {
+            waiting.instance.connections.iter().filter(|(pin, _)| !waiting.primitive.is_input(pin))
+        });
+        let constants = builder.constants(pins.flat_map(|(_, word)| word));
+        for Waiting { primitive, mut instance, spans, scope } in self.0 {
+            for bit in instance.connections.iter_mut().flat_map(|(_, word)| word) {
+                *bit = constants[bit.index()].unwrap_or(*bit);
+            }
+            builder.spans = spans;
+            builder.scope = scope;
+            let built = primitive.build(builder, &instance).and_then(|()| builder.check_size(most_bits));
+            built.map_err(|problem| problem.in_cell(instance.cell, instance.name))?;
+        }
+        Ok(())
     }
 }

@@ -84,7 +84,7 @@ pub struct Net<'a> {
     pub attributes: Attributes<'a>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Signal {
     Constant(Bit),
     Net(u32),
@@ -199,8 +199,21 @@ pub fn is_set(attribute: &Option<Value>) -> bool {
 }
 
 impl Module<'_> {
-    /// Whether it only declares a cell. An attribute alone cannot hide contents.
+    /// Whether it only declares a cell, and perhaps its timing. An attribute alone cannot hide contents.
     pub fn is_box(&self) -> bool {
-        is_set(&self.attributes.blackbox) && self.cells.iter().all(|(_, cell)| cell.kind.0.starts_with("$spec"))
+        const CONDITIONS: [&str; 8] = ["$logic_", "$reduce_", "$eq", "$ne", "$not", "$and", "$or", "$xor"];
+        if !is_set(&self.attributes.blackbox) {
+            return false;
+        }
+        let outputs = self.ports.iter().filter(|(_, port)| port.direction != Direction::Input);
+        let outputs: foldhash::HashSet<_> = outputs.flat_map(|(_, port)| &port.bits).collect();
+        let drives_nothing = |cell: &Cell| {
+            let mut driven = cell.connections.iter().filter(|(pin, _)| *pin == "Y").flat_map(|(_, bits)| bits);
+            !driven.any(|bit| outputs.contains(bit))
+        };
+        self.cells.iter().all(|(_, cell)| {
+            let is_condition = CONDITIONS.iter().any(|start| cell.kind.0.starts_with(start));
+            cell.kind.0.starts_with("$spec") || (is_condition && drives_nothing(cell))
+        })
     }
 }

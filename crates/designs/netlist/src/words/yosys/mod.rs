@@ -51,6 +51,7 @@ pub(crate) fn convert(
     let top = find_top(marked, instantiated, top)?;
     let mut context = Context {
         declared,
+        delivered: delivered.iter().map(|(name, _)| *name).collect(),
         used: vec![top],
         indices: HashMap::from_iter([(top, 0)]),
         spans: Spans::new(file),

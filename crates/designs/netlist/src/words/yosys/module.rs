@@ -9,7 +9,7 @@ use crate::cell::Direction;
 use crate::source::{Location, excerpt};
 use crate::words::boxes::Guess;
 use crate::words::build::{Builder, number, resized};
-use crate::words::fpga::Primitive;
+use crate::words::fpga::{Primitive, Primitives};
 use crate::words::instance::Instance;
 use crate::words::parameter::Value;
 use crate::words::{Bit, DesignError, Memory, Module, Op, Port, Problem, Span, Wire, Word};
@@ -17,6 +17,8 @@ use crate::words::{Bit, DesignError, Memory, Module, Op, Port, Problem, Span, Wi
 /// What the modules of a file share.
 pub(super) struct Context<'a> {
     pub declared: HashMap<&'a str, &'a json::Module<'a>>,
+    /// Those that are more than a box.
+    pub delivered: HashSet<&'a str>,
     /// The modules that the top one reaches, in the design's order.
     pub used: Vec<&'a str>,
     pub indices: HashMap<&'a str, usize>,
@@ -29,6 +31,7 @@ pub(super) struct ModuleReader<'a, 'c> {
     builder: Builder,
     nets: HashMap<u32, Bit>,
     built_in: BuiltIn,
+    primitives: Primitives<'a>,
     /// Boxes whose pins have no declared direction.
     undeclared: Vec<(Instance<'a>, Vec<Span>)>,
 }
@@ -72,8 +75,14 @@ impl<'a, 'c> ModuleReader<'a, 'c> {
         let name = context.used[index];
         let source = context.declared[name];
         let builder = Builder::new(source_name(name, &source.attributes, context.used[0]), index);
-        let mut reader =
-            Self { context, builder, nets: HashMap::default(), built_in: BuiltIn::default(), undeclared: Vec::new() };
+        let mut reader = Self {
+            context,
+            builder,
+            nets: HashMap::default(),
+            built_in: BuiltIn::default(),
+            primitives: Primitives::default(),
+            undeclared: Vec::new(),
+        };
         if let Err(problem) = reader.contents(source) {
             let span = reader.builder.spans.first().copied().or(reader.builder.module.span);
             let files = &reader.context.spans.files;
@@ -119,12 +128,11 @@ impl<'a, 'c> ModuleReader<'a, 'c> {
         let leftovers = leftovers(source);
         for (name, cell) in source.cells.iter().filter(|(name, _)| !leftovers.contains(name)) {
             self.builder.spans = self.spans(&cell.attributes);
-            let within =
-                |problem: Problem| problem.within(&format!("`{}` cell `{}`", excerpt(&cell.kind.0), excerpt(name)));
-            self.cell(name, cell).map_err(within)?;
+            self.cell(name, cell).map_err(|problem| problem.in_cell(&cell.kind.0, name))?;
             self.builder.check_size(self.context.bits_left)?;
         }
         std::mem::take(&mut self.built_in).finish(&mut self.builder, self.context.bits_left)?;
+        std::mem::take(&mut self.primitives).finish(&mut self.builder, self.context.bits_left)?;
         if !self.undeclared.is_empty() {
             let words = self.undeclared.iter().flat_map(|(cell, _)| &cell.connections).map(|(_, word)| word);
             let guess = Guess::new(&self.builder, words);
@@ -172,7 +180,7 @@ impl<'a, 'c> ModuleReader<'a, 'c> {
     fn cell(&mut self, name: &'a str, source: &'a json::Cell<'a>) -> Result<(), Problem> {
         let kind = &*source.kind.0;
         let declared = self.context.declared.get(kind).copied();
-        let delivered = declared.filter(|module| !module.is_box());
+        let delivered = self.context.delivered.get(kind).and(declared);
         let cell = Instance {
             cell: kind,
             name: public(name),
@@ -200,7 +208,7 @@ impl<'a, 'c> ModuleReader<'a, 'c> {
             return Ok(());
         }
         if let Some(primitive) = Primitive::find(cell.cell, cell.connections.iter().map(|(pin, _)| *pin)) {
-            return primitive.build(&mut self.builder, &Instance { name, ..cell });
+            return self.primitives.add(&mut self.builder, primitive, Instance { name, ..cell });
         }
         if let Some(module) = declared {
             let pins = self.by_port(&cell, module)?;

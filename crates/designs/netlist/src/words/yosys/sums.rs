@@ -79,7 +79,12 @@ fn packed_terms<'a>(cell: &'a Instance) -> Result<Vec<Term<'a>>, Problem> {
         let second = take(&mut rest, &field[2 + size..])?;
         terms.push(Term { first, second, signed: field[0] == Bit::ONE, subtracted: field[1] == Bit::ONE });
     }
-    terms.extend(cell.optional("B").chunks(1).map(|first| Term { first, second: &[], signed: false, subtracted: false }));
+    terms.extend(cell.optional("B").chunks(1).map(|first| Term {
+        first,
+        second: &[],
+        signed: false,
+        subtracted: false,
+    }));
     Ok(terms)
 }
 
