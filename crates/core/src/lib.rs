@@ -33,3 +33,14 @@ pub fn vectorised<R>(body: impl FnOnce() -> R) -> R {
     stop::check();
     pulp::Arch::new().dispatch(body)
 }
+
+/// [`vectorised()`] on an expression, which is compiled for each instruction set.
+#[macro_export]
+macro_rules! vectorised {
+    ($body:expr) => {
+        $crate::vectorised(
+            #[inline(always)]
+            || $body,
+        )
+    };
+}

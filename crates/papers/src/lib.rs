@@ -4,8 +4,13 @@
 //! lets the trace simulator record a real netlist.
 
 pub mod attention_networks;
+mod error;
 pub mod gainesis;
 pub mod golden_free_rings;
 pub mod netlist_power;
 pub mod supervised_rings;
+mod warning;
 pub mod whale_selection;
+
+pub use error::{Error, Fault};
+pub use warning::Warning;

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 use laocoon_logic::{Connectivity, Controls, Lanes, Lit, RandomInputs, RandomRun, Simulator};
 use laocoon_netlist::Netlist;
+use laocoon_simulate::PlanError;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use laocoon_insert::{Payload, Trojan};
-use laocoon_simulate::traces::{Circuit, Design, PlanError, SLOTS, Stimulus, TrojanState};
+use laocoon_simulate::traces::{Circuit, Design, SLOTS, Stimulus, TrojanState};
 
 /// A gate's own load and that of each pin it drives, and the clock tree's for each stored bit.
 const OUTPUT_LOAD: f64 = 1.0;
@@ -50,12 +51,10 @@ fn depths_and_loads(wiring: &Connectivity) -> Vec<(usize, f64)> {
 impl HostAndTrojan {
     pub fn new(host: &Netlist, trojan: &Trojan, state: TrojanState, cycles: usize) -> Result<Self, PlanError> {
         if !(2..=MAX_CYCLES).contains(&cycles) {
-            return Err(PlanError(format!("a trace must have 2 to {MAX_CYCLES} cycles")));
+            return Err(PlanError::Cycles { most: MAX_CYCLES });
         }
         if trojan.facts.payload == Payload::RingOscillator {
-            return Err(PlanError(
-                "a ring oscillator cannot be simulated without delays; choose another payload".into(),
-            ));
+            return Err(PlanError::NeedsDelays);
         }
         let own = depths_and_loads(&Connectivity::new(host));
         let deepest = own.iter().map(|(depth, _)| *depth).max().unwrap_or(0);
@@ -108,8 +107,8 @@ impl Circuit for GateLevel {
 impl GateLevel {
     /// Simulates a trace in each of `lanes`. A trigger ends by the middle of the trace, and random inputs follow.
     fn run(&self, stimuli: &[Stimulus], lanes: u64, triggered: bool, loads: &mut [[f64; SLOTS]]) {
-        let (mut simulator, mut controls) =
-            (Simulator::new(&self.circuit), RandomInputs::new(&self.circuit, &RandomRun::default(), 0));
+        let mut simulator = Simulator::new(&self.circuit);
+        let mut controls = RandomInputs::new(&self.circuit, &RandomRun::default(), 0);
         let script = if triggered { &self.trigger.cycles[..] } else { &[] };
         let unrecorded =
             if triggered { script.len().saturating_sub(self.cycles / 2) } else { controls.reset_cycles() + 1 };

@@ -2,7 +2,7 @@
 
 use laocoon_learn::attack::SuccessCurve;
 use laocoon_simulate::rings::ScreenAttack;
-use laocoon_train::{Exposure, Hardening};
+use laocoon_train::{Hardening, Robustness};
 
 use crate::{Cell, Chart, DataTable, Document, Report, Series, Tone, percent, significant};
 
@@ -13,19 +13,20 @@ pub fn success_line(name: &str, curve: &SuccessCurve) -> Series {
     Series::line(name, std::iter::once(&0.0).chain(budgets).map(|&budget| (budget, curve.success(budget))))
 }
 
-fn attacks(exposure: &Exposure) -> [(&'static str, &SuccessCurve); 4] {
+fn attacks(robustness: &Robustness) -> [(&'static str, &SuccessCurve); 4] {
     [
-        ("examples made for the first model", &exposure.replayed),
-        ("examples made for a surrogate", &exposure.transferred),
-        ("a fresh Algorithm 2", &exposure.sign_steps),
-        ("a fresh boundary search", &exposure.boundary_search),
+        ("examples made for the first model", &robustness.replayed),
+        ("examples made for a surrogate", &robustness.transferred),
+        ("a fresh Algorithm 2", &robustness.sign_steps),
+        ("a fresh boundary search", &robustness.boundary_search),
     ]
 }
 
 impl Report for Hardening {
     fn document(&self) -> Document {
-        let [before, after] = [&self.before, &self.after].map(|exposure| exposure.boundary_search.success(self.budget));
-        let alarms = [&self.before, &self.after].map(|exposure| percent(exposure.false_positive_rate));
+        let [before, after] =
+            [&self.before, &self.after].map(|robustness| robustness.boundary_search.success(self.budget));
+        let alarms = [&self.before, &self.after].map(|robustness| percent(robustness.false_positive_rate));
         let headline = format!(
             "Under a fresh attack {} of the Trojans pass before hardening and {} after; false alarms go from {} to {}.",
             percent(before),
@@ -33,11 +34,11 @@ impl Report for Hardening {
             alarms[0],
             alarms[1]
         );
-        let chart = |exposure| {
+        let chart = |robustness| {
             let chart = Chart::new("Budget, in standard deviations", "Trojans that pass")
                 .y_range(0.0, 1.02)
                 .with(Series::dashed("budget", [(self.budget, 0.0), (self.budget, 1.0)]));
-            attacks(exposure).into_iter().fold(chart, |chart, (name, curve)| chart.with(success_line(name, curve)))
+            attacks(robustness).into_iter().fold(chart, |chart, (name, curve)| chart.with(success_line(name, curve)))
         };
         Document::new(format!("Hardening `{}`", self.model))
             .headline(Tone::Neutral, headline)
@@ -56,24 +57,24 @@ impl Report for Hardening {
             .table(self.csv())
             .figure("Before hardening.", chart(&self.before))
             .figure("After hardening.", chart(&self.after))
-            .warnings(&self.warnings)
+            .warnings(&self.warnings.worded())
     }
 
     fn csv(&self) -> DataTable {
         let both = [&self.before, &self.after];
         let mut table = DataTable::new(["figure", "before", "after"]);
         let mut add = |name: String, [before, after]: [Cell; 2]| table.push([name.into(), before, after]);
-        add("Trojans found".to_owned(), both.map(|exposure| Cell::percent(exposure.true_positive_rate)));
-        add("false alarms".to_owned(), both.map(|exposure| Cell::percent(exposure.false_positive_rate)));
+        add("Trojans found".to_owned(), both.map(|robustness| Cell::percent(robustness.true_positive_rate)));
+        add("false alarms".to_owned(), both.map(|robustness| Cell::percent(robustness.false_positive_rate)));
         for (place, (name, _)) in attacks(&self.before).into_iter().enumerate() {
             add(
                 format!("pass with {name}"),
-                both.map(|exposure| Cell::percent(attacks(exposure)[place].1.success(self.budget))),
+                both.map(|robustness| Cell::percent(attacks(robustness)[place].1.success(self.budget))),
             );
         }
         add(
             "budget that passes half".to_owned(),
-            both.map(|exposure| exposure.boundary_search.budget_for(0.5).unwrap_or(f64::NAN).into()),
+            both.map(|robustness| robustness.boundary_search.budget_for(0.5).unwrap_or(f64::NAN).into()),
         );
         table
     }

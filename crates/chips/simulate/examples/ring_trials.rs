@@ -66,7 +66,7 @@ fn distance(a: usize, b: usize) -> f64 {
 }
 
 fn one_row_each(dies: &[&Chip], infected: usize, clean_rows: &[usize], rng: &mut Generator) -> Draw {
-    let truth = (0..dies.len()).map(|die| (die < infected).then_some(0)).collect();
+    let truth = (0..dies.len()).map(|die| if die < infected { Some(0) } else { None }).collect();
     (Inputs::new(one_reading_each(dies, infected, clean_rows, rng)), truth)
 }
 

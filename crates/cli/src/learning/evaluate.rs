@@ -55,7 +55,7 @@ impl Args {
             &recipes,
             EvaluationOptions { scheme, seed: shared.seed, learning_curves, progress: &shared.progress("Evaluating") },
         )?;
-        let warnings = evaluation.warnings.clone();
+        let warnings = evaluation.warnings.worded();
         Ok(Output::new(evaluation).with_warnings(warnings))
     }
 }

@@ -34,7 +34,7 @@ impl Args {
         } else {
             detector.predict(&Table::read(&self.paths, &self.read.options(shared))?)?
         };
-        let warnings = predictions.warnings.clone();
+        let warnings = predictions.warnings.worded();
         Ok(Output::new(predictions).with_warnings(warnings))
     }
 }

@@ -38,7 +38,7 @@ impl SupervisedRingsArgs {
                 progress: &shared.progress("Training"),
             },
         )?;
-        let warnings = result.warnings.clone();
+        let warnings = result.warnings.worded();
         Ok(Output::new(result).with_warnings(warnings))
     }
 }

@@ -100,7 +100,7 @@ impl Args {
 impl Output {
     /// What `train` says of a model that is kept in this file.
     pub fn of_model(detector: Arc<Detector>, file: PathBuf) -> Self {
-        let (warnings, model) = (detector.provenance().warnings.clone(), Some(detector.clone()));
+        let (warnings, model) = (detector.provenance().warnings.worded(), Some(detector.clone()));
         Self::deferred(move |show| show(&Training::new(&detector, &file))).with_warnings(warnings).with_model(model)
     }
 }

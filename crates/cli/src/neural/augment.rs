@@ -76,7 +76,7 @@ impl Args {
                 Ok(result)
             },
         )?;
-        let (warnings, table) = (result.warnings.clone(), result.table.clone());
+        let (warnings, table) = (result.warnings.worded(), result.table.clone());
         Ok(Output::new(result).with_table(table).with_warnings(warnings))
     }
 }

@@ -40,7 +40,7 @@ impl GainesisArgs {
         let table = Table::read(&self.paths, &self.read.options(shared))?;
         shared.outputs.check()?;
         let result = gainesis::run(&table, setting, shared.seed, &shared.progress("Training"))?;
-        let warnings = result.warnings.clone();
+        let warnings = result.warnings.worded();
         Ok(Output::new(result).with_warnings(warnings))
     }
 }

@@ -98,7 +98,7 @@ impl Args {
             shared.announce(format!("Wrote {}", path.path().display()));
             model = Some(detector.into());
         }
-        let warnings = result.warnings.clone();
+        let warnings = result.warnings.worded();
         Ok(Output::new(result).with_warnings(warnings).with_model(model))
     }
 }

@@ -67,7 +67,8 @@ fn answer(result: impl serde::Serialize + 'static) -> Answer {
 }
 
 fn run(job: &Job, rows: &Array2<f64>, test: &Array2<f64>) -> Answer {
-    let (rows, test) = (rows.view(), test.view());
+    let rows = rows.view();
+    let test = test.view();
     match &job.task {
         Task::Classify(pipeline) => {
             let model = pipeline.fit(&Dataset::new(rows, &job.labels)?, job.seed)?;
@@ -109,8 +110,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             std::fs::read(path)?.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect();
         Ok(Array2::from_shape_vec((values.len() / job.columns, job.columns), values)?)
     };
-    let (rows, test) = (read(&job.rows)?, read(job.test_rows.as_ref().unwrap_or(&job.rows))?);
-    let (begun, mut seconds) = (Instant::now(), f64::MAX);
+    let rows = read(&job.rows)?;
+    let test = read(job.test_rows.as_ref().unwrap_or(&job.rows))?;
+    let begun = Instant::now();
+    let mut seconds = f64::MAX;
     loop {
         let start = Instant::now();
         let result = run(&job, &rows, &test)?;

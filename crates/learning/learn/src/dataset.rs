@@ -126,7 +126,8 @@ impl<'a> Dataset<'a> {
         if self.rows() <= limit {
             return Ok(Cow::Borrowed(self));
         }
-        let (mut random, mut kept) = (generator(seed, 0), Vec::new());
+        let mut random = generator(seed, 0);
+        let mut kept = Vec::new();
         let by_size = members(&self.labels).into_iter().sorted_by_key(Vec::len);
         for (rows, classes_left) in by_size.zip((1..=self.classes).rev()) {
             kept.extend(rows.choose_multiple(&mut random, (limit.saturating_sub(kept.len()) / classes_left).max(1)));

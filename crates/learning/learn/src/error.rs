@@ -1,5 +1,8 @@
+use laocoon_core::Coded;
+
 /// Why a model could not be fitted, applied or loaded. Rows and columns count from 1.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Error {
     #[error("there is nothing to learn from: {rows} rows of {columns} columns")]
     Empty { rows: usize, columns: usize },
@@ -19,8 +22,17 @@ pub enum Error {
     TooMany { what: &'static str, unit: &'static str, limit: usize, found: usize },
     #[error("`{name}` must be {expected}")]
     Setting { name: &'static str, expected: &'static str },
+    #[error("no setting `{name}`; this model has {}", .known.join(", "))]
+    UnknownSetting { name: String, known: Vec<String> },
+    #[error("`{name}` cannot be `{value}`: {cause}")]
+    UnreadableSetting { name: String, value: String, cause: String },
+    #[error("no model `{name}`; the models are {}", .known.join(", "))]
+    UnknownModel { name: String, known: Vec<&'static str> },
+    #[error("`{name}` chooses among models, and cannot be part of one")]
+    NotOneModel { name: String },
+    /// Fits that ran elsewhere failed, in their runner's words.
     #[error("{0}")]
-    Unknown(String),
+    Delegate(String),
     #[error("every column is constant, so the rows cannot be told apart")]
     NoVariation,
     #[error("{0} overflowed or did not converge; scale the columns")]
@@ -40,10 +52,19 @@ impl From<laocoon_neural::Error> for Error {
     }
 }
 
+impl Coded for Error {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::Network(cause) => cause.code(),
+            _ => self.into(),
+        }
+    }
+}
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 pub(crate) fn require(holds: bool, name: &'static str, expected: &'static str) -> Result<()> {
-    holds.then_some(()).ok_or(Error::Setting { name, expected })
+    if holds { Ok(()) } else { Err(Error::Setting { name, expected }) }
 }
 
 pub(crate) fn require_positive(value: f64, name: &'static str) -> Result<()> {
@@ -56,17 +77,17 @@ pub(crate) fn require_count(value: usize, name: &'static str) -> Result<()> {
 }
 
 pub(crate) fn consistent(holds: bool, what: &'static str) -> Result<()> {
-    holds.then_some(()).ok_or(Error::Inconsistent(what))
+    if holds { Ok(()) } else { Err(Error::Inconsistent(what)) }
 }
 
 pub(crate) fn same_length(rows: usize, found: usize, what: &'static str) -> Result<()> {
-    (rows == found).then_some(()).ok_or(Error::Length { rows, found, what })
+    if rows == found { Ok(()) } else { Err(Error::Length { rows, found, what }) }
 }
 
 pub(crate) fn at_least(found: usize, needed: usize, what: &'static str, unit: &'static str) -> Result<()> {
-    (found >= needed).then_some(()).ok_or(Error::TooFew { what, unit, needed, found })
+    if found >= needed { Ok(()) } else { Err(Error::TooFew { what, unit, needed, found }) }
 }
 
 pub(crate) fn at_most(found: usize, limit: usize, what: &'static str, unit: &'static str) -> Result<()> {
-    (found <= limit).then_some(()).ok_or(Error::TooMany { what, unit, limit, found })
+    if found <= limit { Ok(()) } else { Err(Error::TooMany { what, unit, limit, found }) }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::numeric::vectorised;
+use laocoon_core::vectorised;
 
 /// Squares and sums of squares of values up to this size stay finite.
 const LARGEST_VALUE: f64 = 1e100;
@@ -143,7 +143,7 @@ impl<'a> Features<'a> {
     }
 
     pub(crate) fn require_columns(&self, expected: usize) -> Result<()> {
-        (self.columns == expected).then_some(()).ok_or(Error::Width { expected, found: self.columns })
+        if self.columns == expected { Ok(()) } else { Err(Error::Width { expected, found: self.columns }) }
     }
 
     /// Calls `fill` in parallel with each block of rows and its `width` zeroed outputs a row.

@@ -32,7 +32,8 @@ impl Pca {
     }
 
     pub(crate) fn of(features: &Features, keep: Components) -> Result<Self> {
-        let (rows, columns) = (features.rows(), features.columns());
+        let rows = features.rows();
+        let columns = features.columns();
         let means = column_means(features);
         // With more columns than rows, the rows' dot products are the smaller problem.
         let (variance_shares, mut axes) = if columns > rows {

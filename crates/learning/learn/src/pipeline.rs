@@ -1,4 +1,3 @@
-use itertools::Itertools;
 use laocoon_neural::TrainedNetwork;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -77,8 +76,8 @@ impl Pipeline {
         let mut settings = self.settings();
         let key = setting_key(name);
         if key == "method" || !settings.contains_key(&key) {
-            let known = settings.keys().filter(|key| *key != "method").join(", ");
-            return Err(Error::Unknown(format!("no setting `{name}`; this model has {known}")));
+            let known = settings.keys().filter(|key| *key != "method").cloned().collect();
+            return Err(Error::UnknownSetting { name: name.to_owned(), known });
         }
         let number = text
             .parse::<u64>()
@@ -91,7 +90,11 @@ impl Pipeline {
         };
         let changed = with(number.unwrap_or_else(|| text.into()))
             .or_else(|error| if text == "none" { with(Value::Null) } else { Err(error) });
-        changed.map_err(|error| Error::Unknown(format!("`{name}` cannot be `{text}`: {error}")))
+        changed.map_err(|error| Error::UnreadableSetting {
+            name: name.to_owned(),
+            value: text.to_owned(),
+            cause: error.to_string(),
+        })
     }
 }
 
@@ -166,7 +169,8 @@ impl Learner for Pipeline {
         let steps = self.augment_steps.unwrap_or(DEFAULT_STEPS);
         let augmented = self.augment.map(|augmenter| augmenter.balance(data, steps, seed)).transpose()?.flatten();
         let data = augmented.as_ref().unwrap_or(data);
-        let (mut steps, mut features) = (Vec::new(), data.features().borrowed());
+        let mut steps = Vec::new();
+        let mut features = data.features().borrowed();
         if let Some(neighbours) = self.contrast {
             let (contrast, contrasts) = Contrast::fit(data, neighbours)?;
             features = contrasts;
@@ -210,7 +214,7 @@ impl Classifier for FittedPipeline {
 
     fn unfamiliar(&self, features: &Features) -> Result<Vec<usize>> {
         features.require_columns(self.columns())?;
-        // No other model knows strangers, and the steps are not free.
+        // No other model can tell unfamiliar rows, and the steps are not free.
         if matches!(self.model, Model::Families(_)) {
             self.model.unfamiliar(&self.prepare(features)?)
         } else {
@@ -230,6 +234,7 @@ impl Classifier for FittedPipeline {
 
     /// None after PCA, whose components are not the user's columns.
     fn importance(&self) -> Option<Vec<f64>> {
-        self.model.importance().filter(|_| !self.steps.iter().any(|step| matches!(step, Step::Pca(_))))
+        let has_pca = self.steps.iter().any(|step| matches!(step, Step::Pca(_)));
+        if has_pca { None } else { self.model.importance() }
     }
 }

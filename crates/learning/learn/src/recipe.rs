@@ -123,9 +123,11 @@ impl Recipe {
             .collect();
         // A bad setting is the user's slip, not a weak candidate.
         let errors = || results.iter().filter_map(|result| result.as_ref().err());
-        if let Some(error) = errors()
-            .find(|error| matches!(error, Error::Setting { .. }))
-            .or(errors().next().filter(|_| errors().count() == results.len()))
+        if let Some(error) = errors().find(|error| matches!(error, Error::Setting { .. })) {
+            return Err(error.clone());
+        }
+        if results.iter().all(Result::is_err)
+            && let Some(error) = errors().next()
         {
             return Err(error.clone());
         }

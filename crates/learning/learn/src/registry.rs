@@ -165,12 +165,8 @@ pub const MODELS: &[Entry] = &[
 
 impl Entry {
     pub fn named(name: &str) -> Result<&'static Self> {
-        let unknown = || {
-            Error::Unknown(format!(
-                "no model `{name}`; the models are {}",
-                MODELS.iter().map(|entry| entry.name).join(", ")
-            ))
-        };
+        let unknown =
+            || Error::UnknownModel { name: name.to_owned(), known: MODELS.iter().map(|entry| entry.name).collect() };
         MODELS.iter().find(|entry| entry.name == name).ok_or_else(unknown)
     }
 
@@ -195,9 +191,7 @@ impl Pipeline {
     /// A registered model at its default settings.
     pub fn named(name: &str) -> Result<Self> {
         let pipeline = Entry::named(name)?.pipeline;
-        pipeline
-            .map(|pipeline| pipeline())
-            .ok_or_else(|| Error::Unknown(format!("`{name}` chooses among models, and cannot be part of one")))
+        pipeline.map(|pipeline| pipeline()).ok_or_else(|| Error::NotOneModel { name: name.to_owned() })
     }
 }
 

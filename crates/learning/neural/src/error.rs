@@ -1,5 +1,8 @@
+use laocoon_core::Coded;
+
 /// Why a network could not be trained, applied or loaded.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Error {
     #[error("`{name}` must be {expected}")]
     Setting { name: &'static str, expected: &'static str },
@@ -24,6 +27,12 @@ pub enum Error {
     /// A [`crate::Rows`] failed, in its own words.
     #[error("{0}")]
     Storage(String),
+}
+
+impl Coded for Error {
+    fn code(&self) -> &'static str {
+        self.into()
+    }
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::classify::architecture::{Pass, flattened};
 use crate::classify::fit::CrossEntropy;
-use crate::generate::adversaries::{DEPTH, Game};
+use crate::generate::adversaries::{DEPTH, GanBatch};
 use crate::kernels;
 use crate::layers::{Adam, Layer};
 use crate::weights::{Shape, Weights};
@@ -78,8 +78,11 @@ fn the_classifiers_agree_with_pytorch() {
     let mask =
         values(62, flattened(SAMPLES) * EXAMPLES).iter().map(|&draw| if draw > -0.4 { 1.5 } else { 0.0 }).collect_vec();
     for architecture in Architecture::ALL {
-        let (name, shapes) = (architecture.name(), architecture.shapes(SAMPLES, CLASSES).unwrap());
-        let (case, mut layers, mut losses) = (Case::named(name), filled(&shapes), Vec::new());
+        let name = architecture.name();
+        let shapes = architecture.shapes(SAMPLES, CLASSES).unwrap();
+        let case = Case::named(name);
+        let mut layers = filled(&shapes);
+        let mut losses = Vec::new();
         let zeros = Weights::zeros(&shapes).to_layers().into_iter();
         let mut moments = zeros.map(|layer| layer.map(|zeros| [zeros.clone(), zeros])).collect_vec();
         for count in 1..=case.losses.len() {
@@ -110,13 +113,14 @@ fn the_gans_agree_with_pytorch() {
     let [real, noise] = [60, 61].map(|tag| values(tag, FEATURES * EXAMPLES));
     let shares = values(62, EXAMPLES).iter().map(|share| share.abs()).collect_vec();
     for kind in GanKind::ALL {
-        let (case, layers) = (Case::named(kind.name()), filled(&kind.shapes("", FEATURES, CLASSES)));
-        let (game, (generator, discriminator)) =
-            (Game { kind, labels: &labels(), classes: CLASSES }, layers.split_at(DEPTH));
-        let generated = game.generate(generator, &noise);
+        let case = Case::named(kind.name());
+        let layers = filled(&kind.shapes("", FEATURES, CLASSES));
+        let minibatch = GanBatch { kind, labels: &labels(), classes: CLASSES };
+        let (generator, discriminator) = layers.split_at(DEPTH);
+        let generated = minibatch.generate(generator, &noise);
         let fake = kernels::to_values(generated.output());
-        let (loss, mut gradients) = game.generator_gradients(&generated, &fake, discriminator);
-        let (discriminator_loss, rest) = game.discriminator_gradients(discriminator, &real, &fake, &shares);
+        let (loss, mut gradients) = minibatch.generator_gradients(&generated, &fake, discriminator);
+        let (discriminator_loss, rest) = minibatch.discriminator_gradients(discriminator, &real, &fake, &shares);
         gradients.extend(rest);
         assert_close(kind.name(), fake, &case.outputs);
         assert_close(kind.name(), [loss, discriminator_loss], &case.losses);

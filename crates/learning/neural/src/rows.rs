@@ -40,9 +40,13 @@ impl Rows for InMemory<'_> {
 /// The rows of each class.
 pub(crate) fn class_members(rows: &dyn Rows, labels: &[usize]) -> Result<Vec<Vec<usize>>> {
     let fits = rows.columns() > 0 && labels.len() == rows.count() && labels.iter().all(|&label| label < labels.len());
-    let classes = labels.iter().max().filter(|_| fits).map_or(0, |last| last + 1);
+    const EXPECTED: &str = "one for each row, of two or more classes numbered from 0";
+    require(fits, "labels", EXPECTED)?;
+    let classes = labels.iter().max().map_or(0, |last| last + 1);
     let mut members = vec![Vec::new(); classes];
-    labels.iter().enumerate().filter(|_| fits).for_each(|(row, &label)| members[label].push(row));
-    let complete = classes > 1 && members.iter().all(|rows| !rows.is_empty());
-    require(complete, "labels", "one for each row, of two or more classes numbered from 0").map(|()| members)
+    for (row, &label) in labels.iter().enumerate() {
+        members[label].push(row);
+    }
+    require(classes > 1 && members.iter().all(|rows| !rows.is_empty()), "labels", EXPECTED)?;
+    Ok(members)
 }

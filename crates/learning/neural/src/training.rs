@@ -231,7 +231,7 @@ impl Checkpoint {
 }
 
 /// What is to be trained, and for how long.
-pub(crate) struct Course<'a> {
+pub(crate) struct Schedule<'a> {
     pub shapes: &'a [Shape],
     pub fingerprint: u64,
     pub seed: u64,
@@ -243,8 +243,8 @@ pub(crate) struct Course<'a> {
     pub monitor: &'a dyn Monitor,
 }
 
-impl Course<'_> {
-    /// Calls `round` with the epochs or steps done so far until the course is over, and returns the best weights.
+impl Schedule<'_> {
+    /// Calls `round` with the epochs or steps done so far until the schedule is over, and returns the best weights.
     /// A round must draw its random numbers from that count, so that resuming changes nothing.
     pub fn run(&self, mut round: impl FnMut(&mut State, usize) -> Result<Round, Halt>) -> Result<(Weights, History)> {
         let Self { shapes, fingerprint, unit, monitor, .. } = *self;

@@ -101,7 +101,8 @@ fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
 
 #[test]
 fn every_network_finds_a_bump_and_attention_points_at_it() {
-    let (train, test) = (Traces::new(400, 1.0, 1), Traces::new(200, 1.0, 2));
+    let train = Traces::new(400, 1.0, 1);
+    let test = Traces::new(200, 1.0, 2);
     for architecture in Architecture::ALL {
         let model = network(architecture, 12).train(train.examples(), 0, &Unwatched).unwrap();
         let logits = model.logits(&test).unwrap();
@@ -118,7 +119,8 @@ fn every_network_finds_a_bump_and_attention_points_at_it() {
 
 #[test]
 fn resuming_gives_the_model_of_unbroken_training_at_any_thread_count() {
-    let (traces, settings) = (Traces::new(100, 1.0, 1), network(Architecture::CnnAttention, 4));
+    let traces = Traces::new(100, 1.0, 1);
+    let settings = network(Architecture::CnnAttention, 4);
     let whole = on_threads(1, || settings.train(traces.examples(), 7, &Unwatched)).unwrap();
     let watcher = Watcher::stopping_at(10);
     let stopped = on_threads(5, || settings.train(traces.examples(), 7, &watcher));
@@ -131,7 +133,8 @@ fn resuming_gives_the_model_of_unbroken_training_at_any_thread_count() {
 
 #[test]
 fn a_diverging_loss_stops_and_keeps_the_last_good_epoch() {
-    let (traces, sound) = (Traces::new(100, 1.0, 1), network(Architecture::Mlp, 6));
+    let traces = Traces::new(100, 1.0, 1);
+    let sound = network(Architecture::Mlp, 6);
     let watcher = Watcher::stopping_at(10);
     sound.train(traces.examples(), 0, &watcher).unwrap_err();
     let watcher = watcher.resumed();
@@ -142,7 +145,8 @@ fn a_diverging_loss_stops_and_keeps_the_last_good_epoch() {
 
 #[test]
 fn early_stopping_keeps_the_best_epoch() {
-    let (noise, held_out) = (Traces::new(120, 0.0, 1), Vec::from_iter(80..120));
+    let noise = Traces::new(120, 0.0, 1);
+    let held_out = Vec::from_iter(80..120);
     let examples = Examples { held_out: &held_out, ..noise.examples() };
     let stopped = Network { patience: 3, ..network(Architecture::Mlp, 50) }.train(examples, 0, &Unwatched).unwrap();
     let best = stopped.history().best().unwrap().reached;
@@ -223,8 +227,8 @@ fn every_gan_learns_each_class() {
 #[test]
 fn a_gan_resumes_exactly_and_reports_divergence() {
     let (values, labels) = squares();
-    let (real, gan) =
-        (InMemory { values: &values, columns: 2 }, Gan { steps: 130, batch_size: 16, ..Gan::new(GanKind::Wcgan) });
+    let real = InMemory { values: &values, columns: 2 };
+    let gan = Gan { steps: 130, batch_size: 16, ..Gan::new(GanKind::Wcgan) };
     let sample = |monitor: &dyn Monitor| gan.train(real, &labels, 3, monitor)?.sample(1, 70, 0);
     let watcher = Watcher::stopping_at(110);
     assert_eq!(sample(&watcher), Err(Error::Interrupted { completed: 100, unit: "steps" }));

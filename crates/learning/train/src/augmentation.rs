@@ -1,6 +1,7 @@
 //! Synthetic rows for a labelled table, marked as such, with the evidence of how true they are.
 
 use itertools::Itertools;
+use laocoon_core::Warnings;
 use laocoon_learn::augment::{Augmenter, Fidelity, Synthetic, TableGenerator, smote};
 use laocoon_learn::neural::{Gan, History};
 use laocoon_learn::{Dataset, Features};
@@ -8,12 +9,11 @@ use laocoon_tables::{Table, TextColumn};
 use ndarray::{Array2, s};
 use serde::Serialize;
 
-use crate::error::{Result, in_file};
+use crate::columns::SYNTHETIC;
+use crate::error::{Fault, Result, in_file};
 use crate::labelled::{DataSummary, Labelled};
 use crate::missing::{filled, medians};
-
-/// The column that marks generated rows, with `yes`.
-pub(crate) const SYNTHETIC: &str = "synthetic";
+use crate::warning::Warning;
 
 #[derive(Clone, Copy, Debug)]
 pub struct AugmentOptions {
@@ -39,7 +39,8 @@ pub struct Augmentation {
     pub best_step: Option<usize>,
     pub history: History,
     pub fidelity: Vec<Fidelity>,
-    pub warnings: Vec<String>,
+    #[serde(flatten)]
+    pub warnings: Warnings<Warning>,
     /// The synthetic rows, ready to be read beside the real ones.
     #[serde(skip)]
     pub table: Table,
@@ -53,17 +54,15 @@ pub struct Augmentation {
 pub fn augment(labelled: &Labelled, options: AugmentOptions) -> Result<Augmentation> {
     let labelled = labelled.real_rows();
     if labelled.synthetic_rows > 0 {
-        return Err(in_file(
-            &labelled.file,
-            "there are too few real rows to learn from; the rest are synthetic already",
-        ));
+        return Err(in_file(&labelled.file, Fault::TooFewRealRows));
     }
     generate(labelled, options).map_err(|error| labelled.failure(options.method.name(), error))
 }
 
 fn generate(labelled: &Labelled, options: AugmentOptions) -> laocoon_learn::Result<Augmentation> {
     let AugmentOptions { method, rows, steps, batch_size, learning_rate, seed } = options;
-    let (data, classes) = (&labelled.data, labelled.data.classes());
+    let data = &labelled.data;
+    let classes = labelled.data.classes();
     let complete = filled(data.features(), &medians(data.features()))?.iter().flatten().copied().collect();
     let real = data.with_features(Features::from_rows(complete, data.columns())?)?;
     let evenly =
@@ -80,7 +79,8 @@ fn generate(labelled: &Labelled, options: AugmentOptions) -> laocoon_learn::Resu
         None => (smote(&real, &counts, seed)?, History::default()),
     };
     let fidelity = Fidelity::measure(&real, &synthetic)?;
-    let faults = fidelity.iter().filter_map(|class| fault(class, &labelled.summary.classes.names[class.class]));
+    let faults =
+        fidelity.iter().filter_map(|class| fidelity_warning(class, &labelled.summary.classes.names[class.class]));
     Ok(Augmentation {
         method,
         seed,
@@ -97,12 +97,14 @@ fn generate(labelled: &Labelled, options: AugmentOptions) -> laocoon_learn::Resu
     })
 }
 
-fn fault(fidelity: &Fidelity, class: &str) -> Option<String> {
-    let [copied, missed] = [fidelity.copied, 1.0 - fidelity.coverage].map(|share| (100.0 * share).round());
-    if copied > 50.0 {
-        Some(format!("{copied}% of the synthetic `{class}` rows all but copy a real one, and add little to it."))
+fn fidelity_warning(fidelity: &Fidelity, class: &str) -> Option<Warning> {
+    let is_most = |share: f64| (100.0 * share).round() > 50.0;
+    if is_most(fidelity.copied) {
+        Some(Warning::SyntheticCopies { class: class.to_owned(), share: fidelity.copied })
+    } else if is_most(1.0 - fidelity.coverage) {
+        Some(Warning::PoorCoverage { class: class.to_owned(), coverage: fidelity.coverage })
     } else {
-        (missed > 50.0).then(|| format!("{missed}% of the real `{class}` rows have no synthetic one as near as their own neighbours: the generator misses part of the class, or blurs it."))
+        None
     }
 }
 

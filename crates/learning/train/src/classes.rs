@@ -3,7 +3,7 @@ use laocoon_tables::{TextColumn, is_clean_label};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::listed;
+use crate::error::{Fault, owned};
 
 /// More labels than this are a column of names or measurements, taken for labels by mistake.
 const MOST_CLASSES: usize = 256;
@@ -26,9 +26,9 @@ fn key(label: &str) -> String {
 
 impl Classes {
     /// The classes, and each row's. `clean` names the clean labels; if it is empty, the usual ones are.
-    pub fn of(labels: &TextColumn, clean: &[String]) -> Result<(Self, Vec<usize>), String> {
+    pub fn of(labels: &TextColumn, clean: &[String]) -> Result<(Self, Vec<usize>), Fault> {
         if let Some(absent) = clean.iter().find(|clean| labels.levels().all(|label| key(label) != key(clean))) {
-            return Err(format!("no row is labelled `{absent}`; the labels are {}", listed(labels.levels())));
+            return Err(Fault::NoSuchLabel { label: absent.clone(), labels: owned(labels.levels()) });
         }
         let is_clean = |label: &str| {
             if clean.is_empty() {
@@ -41,12 +41,13 @@ impl Classes {
         let keys = labels.levels().map(|label| (!is_clean(label)).then(|| key(label))).collect_vec();
         let firsts = keys.iter().zip(labels.levels()).unique_by(|(key, _)| *key).sorted().collect_vec();
         match firsts.len() {
-            1 => return Err(format!("every row is of one class, `{}`; learning needs at least two", firsts[0].1)),
+            1 => return Err(Fault::OneClass { label: firsts[0].1.to_owned() }),
             count if count > MOST_CLASSES => {
-                return Err(format!(
-                    "`{}` has {count} different labels, and the limit is {MOST_CLASSES}",
-                    labels.name()
-                ));
+                return Err(Fault::TooManyLabels {
+                    column: labels.name().to_owned(),
+                    labels: count,
+                    limit: MOST_CLASSES,
+                });
             }
             _ => {}
         }
@@ -59,6 +60,7 @@ impl Classes {
     /// The class that a label belongs to.
     pub fn find(&self, label: &str) -> Option<usize> {
         let usual_clean = self.has_clean && is_clean_label(&key(&self.names[0])) && is_clean_label(&key(label));
-        self.names.iter().position(|name| key(name) == key(label)).or(usual_clean.then_some(0))
+        let named = self.names.iter().position(|name| key(name) == key(label));
+        if named.is_none() && usual_clean { Some(0) } else { named }
     }
 }

@@ -8,9 +8,12 @@ use laocoon_tables::{Table, TextColumn, match_columns};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result, in_file, listed, rows};
+use crate::error::{Fault, Location, Result, in_file, in_row, owned};
 use crate::missing::MISSING;
+use crate::warning::Warning;
 
+/// The column that marks generated rows, with `yes`.
+pub(crate) const SYNTHETIC: &str = "synthetic";
 /// A change of unit is a hundredfold, which the median of this many rows shows.
 const UNIT_ROWS: usize = 15;
 
@@ -24,7 +27,8 @@ pub struct Column {
 
 impl Column {
     pub fn all(names: &[String], features: &Features) -> Vec<Self> {
-        let (lows, highs) = (vec![f64::MAX; names.len()], vec![f64::MIN; names.len()]);
+        let lows = vec![f64::MAX; names.len()];
+        let highs = vec![f64::MIN; names.len()];
         let widen = |[mut lows, mut highs]: [Vec<f64>; 2], [below, above]: [&[f64]; 2]| {
             vectorised(
                 #[inline(always)]
@@ -73,13 +77,14 @@ pub fn as_text(table: &Table, name: &str) -> Option<(TextColumn, Option<usize>)>
 }
 
 /// The columns at `places`, with empty cells marked. Adds a warning if there are any.
-pub fn gather(table: &Table, places: &[usize], warnings: &mut Vec<String>) -> Result<Features<'static>> {
-    let (cells, mut values) = (table.values(), vec![0.0; table.row_count() * places.len()]);
+pub fn gather(table: &Table, places: &[usize], warnings: &mut Vec<Warning>) -> Result<Features<'static>> {
+    let cells = table.values();
+    let mut values = vec![0.0; table.row_count() * places.len()];
     let is_whole = places.iter().copied().eq(0..cells.ncols());
     let copy = |(row, values): (usize, &mut [f64])| {
-        match cells.row(row).to_slice().filter(|_| is_whole) {
-            Some(cells) => values.copy_from_slice(cells),
-            None => values.iter_mut().zip(places).for_each(|(value, &place)| *value = cells[[row, place]]),
+        match cells.row(row).to_slice() {
+            Some(cells) if is_whole => values.copy_from_slice(cells),
+            _ => values.iter_mut().zip(places).for_each(|(value, &place)| *value = cells[[row, place]]),
         }
         let empty = values.iter().filter(|value| value.is_nan()).count();
         if empty > 0 {
@@ -88,36 +93,27 @@ pub fn gather(table: &Table, places: &[usize], warnings: &mut Vec<String>) -> Re
         empty
     };
     let rows_of_values = values.par_chunks_mut(places.len()).enumerate().with_min_len(65_536 / places.len() + 1);
-    let mut gappy = Vec::new();
-    for (row, empty) in rows_of_values.map(copy).collect::<Vec<_>>().into_iter().enumerate() {
-        match empty {
-            0 => {}
-            empty if 2 * empty > places.len() => {
-                return Err(table
-                    .error_at(row, format!("{empty} of the {} values that the model reads are missing", places.len()))
-                    .into());
-            }
-            _ => gappy.push(row),
+    let mut incomplete = Vec::new();
+    for (row, missing) in rows_of_values.map(copy).collect::<Vec<_>>().into_iter().enumerate() {
+        if 2 * missing > places.len() {
+            return Err(in_row(table, row, Fault::MostValuesMissing { missing, values: places.len() }));
+        }
+        if missing > 0 {
+            incomplete.push(row);
         }
     }
-    if let Some(&first) = gappy.first() {
-        let empty = listed(
-            places
-                .iter()
-                .filter(|&&place| table.values()[[first, place]].is_nan())
-                .map(|&place| &table.columns()[place]),
-        );
-        warnings.push(format!(
-            "Empty cells in {} are filled with the training median. The first: {}",
-            rows(gappy.len()),
-            table.error_at(first, empty)
-        ));
+    if let Some(&first) = incomplete.first() {
+        let empty = places.iter().filter(|&&place| cells[[first, place]].is_nan());
+        warnings.push(Warning::EmptyCells {
+            rows: incomplete.len(),
+            first: Location::of_row(table, first),
+            columns: owned(empty.map(|&place| &table.columns()[place])),
+        });
     }
     Features::from_rows(values, places.len()).map_err(|error| match error {
-        laocoon_learn::Error::BadValue { row, column, value } => Error::from(table.error_at(
-            row - 1,
-            format!("`{}` is {value:e}; values must lie within ±1e100", table.columns()[places[column - 1]]),
-        )),
+        laocoon_learn::Error::BadValue { row, column, value } => {
+            in_row(table, row - 1, Fault::BadValue { column: table.columns()[places[column - 1]].clone(), value })
+        }
         other => in_file(table.file(), other),
     })
 }
@@ -128,25 +124,17 @@ pub fn matched(
     columns: &[Column],
     known_others: &[String],
     check_units: bool,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<Features<'static>> {
     let names = columns.iter().map(|column| column.name.clone()).collect_vec();
     let found = match_columns(&names, table.columns());
-    let refusal = |cause: String| Err(in_file(table.file(), format!("the table does not fit the model: {cause}")));
-    if let Some(name) = names
-        .iter()
-        .zip(&found)
-        .find(|(name, place)| place.is_none() && table.text(name).is_some())
-        .map(|(name, _)| name)
-    {
-        return refusal(format!("`{name}` holds text, and the model reads it as numbers"));
+    let refusal = |fault: Fault| Err(in_file(table.file(), fault));
+    let absent = owned(names.iter().zip(&found).filter(|(_, place)| place.is_none()).map(|(name, _)| name));
+    if let Some(column) = absent.iter().find(|name| table.text(name).is_some()) {
+        return refusal(Fault::TextForNumbers { column: column.clone() });
     }
-    if found.contains(&None) {
-        let absent = listed(names.iter().zip(&found).filter(|(_, place)| place.is_none()).map(|(name, _)| name));
-        return refusal(format!(
-            "it lacks {absent}{}",
-            if table.has_header() { "" } else { " (it has no header, so its columns are ro1, ro2 and so on)" }
-        ));
+    if !absent.is_empty() {
+        return refusal(Fault::MissingColumns { columns: absent, has_header: table.has_header() });
     }
     let places = found.into_iter().flatten().collect_vec();
     let mut expected = vec![false; table.columns().len()];
@@ -157,13 +145,9 @@ pub fn matched(
         .for_each(|place| expected[place] = true);
     let extra = expected.iter().positions(|&expected| !expected).map(|place| &table.columns()[place]).collect_vec();
     if !extra.is_empty() && !table.has_header() {
-        return refusal(format!(
-            "it has no header and {} columns, {} more than the model was trained on",
-            expected.len(),
-            extra.len()
-        ));
+        return refusal(Fault::ExtraUnnamedColumns { columns: expected.len(), extra: extra.len() });
     } else if !extra.is_empty() {
-        warnings.push(format!("The model does not read {}.", listed(extra)));
+        warnings.push(Warning::UnreadColumns { columns: owned(extra) });
     }
     let typical = |place: usize| {
         median(table.values().column(place).iter().step_by(table.row_count().div_ceil(UNIT_ROWS).max(1)).copied())
@@ -177,9 +161,7 @@ pub fn matched(
     let rescaled = varying.iter().filter(|(column, typical)| column.is_in_other_unit(*typical)).collect_vec();
     if check_units && 2 * rescaled.len() > varying.len() {
         let (Column { name, low, high }, typical) = rescaled[0];
-        return refusal(format!(
-            "`{name}` is about {typical}, and was {low} to {high} in training; are the units the same?"
-        ));
+        return refusal(Fault::OtherUnits { column: name.clone(), typical: *typical, low: *low, high: *high });
     }
     gather(table, &places, warnings)
 }

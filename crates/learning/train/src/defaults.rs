@@ -11,7 +11,7 @@ const TRACE_COLUMNS: usize = 100;
 
 impl Labelled {
     /// On designs it starts from `relatives`; on long rows it tries `spectral-mixture` too.
-    pub(crate) fn suited<'a>(&self, recipe: &'a Recipe) -> Cow<'a, Recipe> {
+    pub(crate) fn adapted_recipe<'a>(&self, recipe: &'a Recipe) -> Cow<'a, Recipe> {
         let (name, place) = match self.hosts {
             Some(_) if self.summary.classes.has_clean => ("relatives", 0),
             _ if self.columns.len() >= TRACE_COLUMNS => ("spectral-mixture", recipe.candidates.len()),

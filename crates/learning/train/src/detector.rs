@@ -3,6 +3,7 @@ mod streamed;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
+use laocoon_core::Warnings;
 use laocoon_learn::neural::TrainedNetwork;
 use laocoon_learn::select::{Selecting, Selector};
 use laocoon_learn::validate::{Outcomes, Scheme, cross_validate};
@@ -15,11 +16,12 @@ use serde::{Deserialize, Serialize};
 pub use self::streamed::Streamed;
 use crate::classes::Classes;
 use crate::columns::Column;
-use crate::error::Result;
+use crate::error::{Failure, Result, Untestable};
 use crate::evaluation::Scorecard;
 use crate::hosts::Hosts;
 use crate::labelled::{DataSummary, LabelOptions, Labelled};
-use crate::missing::{Filled, Filling, filled, medians};
+use crate::missing::{Filled, Filling, imputed};
+use crate::warning::{self, Warning};
 
 const CALIBRATION_FOLDS: usize = 5;
 /// With this many groups of every class, a small share is set aside instead of fitting each fold.
@@ -65,7 +67,8 @@ pub struct Provenance {
     /// If it was trained on traces, what is done to them first.
     #[serde(default)]
     pub preprocessing: Option<Preprocessing>,
-    pub warnings: Vec<String>,
+    #[serde(flatten, deserialize_with = "warning::stored")]
+    pub warnings: Warnings<Warning>,
 }
 
 /// The Trojan score of a clean training row, from a fit that did not see its group.
@@ -96,7 +99,8 @@ pub struct Detector {
 
 impl Detector {
     pub fn train(labelled: &Labelled, recipe: &Recipe, options: TrainOptions) -> Result<Self> {
-        Self::fit(labelled, &labelled.suited(recipe), options).map_err(|error| labelled.failure(&recipe.name, error))
+        Self::fit(labelled, &labelled.adapted_recipe(recipe), options)
+            .map_err(|error| labelled.failure(&recipe.name, error))
     }
 
     fn fit(
@@ -104,11 +108,14 @@ impl Detector {
         recipe: &Recipe,
         TrainOptions { seed, validate, progress }: TrainOptions,
     ) -> laocoon_learn::Result<Self> {
-        let (data, mut warnings) = (&labelled.data, labelled.warnings.clone());
+        let data = &labelled.data;
+        let mut warnings = labelled.warnings.clone();
         let untestable = if validate { labelled.untestable() } else { None };
-        warnings.extend(untestable.iter().map(|cause| format!("The model is neither tested nor calibrated: {cause}.")));
         let validate = validate && untestable.is_none();
-        warnings.extend(labelled.lone_class_warning().filter(|_| untestable.is_none()));
+        match untestable {
+            Some(cause) => warnings.push(Warning::ModelUntested { cause }),
+            None => warnings.extend(labelled.lone_class_warning()),
+        }
         let plenty = validate && data.groups_per_class().iter().all(|&groups| groups >= PLENTY_OF_GROUPS);
         // Not the folds that choose the winner, on which it was lucky if on any.
         let fresh_seed = derive_seed(seed, 1);
@@ -118,23 +125,20 @@ impl Detector {
             Scheme::folds(CALIBRATION_FOLDS)
         };
         let splits = if validate { scheme.splits(data, fresh_seed)? } else { Vec::new() };
-        let (whole, narrowed) = (labelled, labelled.narrowed(plenty.then(|| &splits[0].train[..]), seed)?);
+        let whole = labelled;
+        let narrowed = labelled.narrowed(plenty.then(|| &splits[0].train[..]), seed)?;
         let labelled = narrowed.as_ref().unwrap_or(whole);
         let data = &labelled.data;
-        let reduced =
-            plenty.then(|| data.select_rows(&splits[0].train)).transpose()?.map(|(rows, _)| rows.watched_like(data));
+        let reduced = if plenty { Some(data.select_rows(&splits[0].train)?.0.watched_like(data)) } else { None };
         let training: &Dataset = reduced.as_ref().unwrap_or(data);
 
-        let (done, steps) = (AtomicUsize::new(0), 2 + if plenty { 0 } else { splits.len() });
+        let done = AtomicUsize::new(0);
+        let steps = 2 + if plenty { 0 } else { splits.len() };
         let on_fit = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, steps);
         let alone = |candidate: &Candidate| Recipe::single(&recipe.name, candidate.pipeline.clone());
-        let choice = recipe.choose_with(
-            &training.with_features(filled(training.features(), &medians(training.features()))?)?,
-            seed,
-            &|candidates, rows, splits| {
-                whole.delegated(candidates.iter().copied().map(alone).collect(), None, rows, splits, seed)
-            },
-        )?;
+        let choice = recipe.choose_with(&imputed(training)?, seed, &|candidates, rows, splits| {
+            whole.delegated(candidates.iter().copied().map(alone).collect(), None, rows, splits, seed)
+        })?;
         on_fit();
         let learner = Filling { learner: &choice.winner.pipeline, on_fit: &on_fit };
         let model = learner.fit(training, seed)?;
@@ -156,7 +160,8 @@ impl Detector {
             match known.into_iter().flatten().next().map_or_else(here, Ok) {
                 Ok(found) => outcomes = found,
                 Err(error) => {
-                    warnings.push(format!("The model is neither tested nor calibrated: on part of the rows, {error}."))
+                    let cause = Untestable::FoldFailed { error: Failure::of(&error) };
+                    warnings.push(Warning::ModelUntested { cause });
                 }
             }
         }
@@ -175,7 +180,7 @@ impl Detector {
             rows_set_aside: data.rows() - training.rows(),
             held_out: unbiased.then(|| Scorecard::new(&outcomes, &labelled.summary, seed)),
             choice,
-            warnings,
+            warnings: warnings.into(),
         };
         Ok(Self {
             provenance,
@@ -242,6 +247,11 @@ impl Detector {
         &self.calibration
     }
 
+    /// How many clean chips the calibration has scores of.
+    pub fn calibration_chips(&self) -> usize {
+        self.calibration.iter().map(|score| &score.chip).unique().count()
+    }
+
     /// Each column's share of the impurity removed, if the model is made of trees.
     pub fn importance(&self) -> Option<Vec<f64>> {
         self.model.importance()
@@ -255,8 +265,10 @@ impl Detector {
     pub(crate) fn check(&self) -> laocoon_learn::Result<()> {
         self.known_designs.iter().try_for_each(Classifier::check)?;
         self.model.check()?;
-        let fits = (self.model.columns(), self.model.classes()) == (self.columns.len(), self.classes().names.len());
-        fits.then_some(()).ok_or(laocoon_learn::Error::Inconsistent("its names do not fit its model"))
+        if self.model.columns() != self.columns.len() || self.model.classes() != self.classes().names.len() {
+            return Err(laocoon_learn::Error::Inconsistent("its names do not fit its model"));
+        }
+        Ok(())
     }
 }
 
@@ -277,7 +289,8 @@ fn calibration(labelled: &Labelled, outcomes: &Outcomes) -> Calibration {
 }
 
 fn checksum(data: &Dataset) -> u32 {
-    let (mut hasher, mut bytes) = (crc32fast::Hasher::new(), Vec::new());
+    let mut hasher = crc32fast::Hasher::new();
+    let mut bytes = Vec::new();
     for (row, &label) in data.features().iter().zip(data.labels()) {
         bytes.clear();
         bytes.extend(row.iter().chain([&(label as f64)]).flat_map(|value| value.to_le_bytes()));

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
+use laocoon_core::Warnings;
 use laocoon_learn::Recipe;
 use laocoon_learn::select::Selecting;
 use laocoon_learn::validate::{
@@ -9,9 +10,10 @@ use laocoon_learn::validate::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, in_file};
+use crate::error::{Failure, Fault, Result, in_file};
 use crate::labelled::{DataSummary, Labelled};
 use crate::missing::Filling;
+use crate::warning::Warning;
 
 /// The shares of the training groups at which a learning curve is measured.
 const CURVE_SHARES: [f64; 5] = [0.125, 0.25, 0.5, 0.75, 1.0];
@@ -66,6 +68,15 @@ impl Scorecard {
         }
     }
 
+    /// The confusion matrix, with each true class's row adding up to 100.
+    pub fn confusion_percentages(&self) -> Vec<Vec<f64>> {
+        let row = |counts: &Vec<usize>| {
+            let total = counts.iter().sum::<usize>() as f64;
+            counts.iter().map(|&count| 100.0 * count as f64 / total).collect()
+        };
+        self.confusion.iter().map(row).collect()
+    }
+
     /// Whether the whole interval of the balanced accuracy lies above the baseline's.
     pub fn beats_baseline(&self) -> bool {
         let metric = Metric::BalancedAccuracy;
@@ -105,7 +116,18 @@ pub struct Evaluation {
     pub splits: usize,
     pub seed: u64,
     pub models: Vec<ModelResult>,
-    pub warnings: Vec<String>,
+    #[serde(flatten)]
+    pub warnings: Warnings<Warning>,
+}
+
+impl Evaluation {
+    /// The models by their balanced accuracy, the best first.
+    pub fn ranked(&self) -> Vec<&ModelResult> {
+        let accuracy = |result: &ModelResult| {
+            result.scorecard.metrics.get(&Metric::BalancedAccuracy).map_or(0.0, |estimate| estimate.value)
+        };
+        self.models.iter().sorted_by(|a, b| accuracy(b).total_cmp(&accuracy(a))).collect()
+    }
 }
 
 /// Tests each recipe on the same splits. Filling, scaling and tuning see only a split's training side.
@@ -113,20 +135,25 @@ pub struct Evaluation {
 pub fn evaluate(labelled: &Labelled, recipes: &[Recipe], options: EvaluationOptions) -> Result<Evaluation> {
     let EvaluationOptions { scheme, seed, learning_curves, progress } = options;
     let real = labelled.real_rows();
-    let by_host = real.by_host().filter(|_| real.splits_by_default);
+    let by_host = if real.splits_by_default { real.by_host() } else { None };
     let labelled = by_host.as_ref().unwrap_or(real);
-    let (data, summary, mut warnings) = (&labelled.data, &labelled.summary, labelled.warnings.clone());
-    warnings.extend(by_host.iter().map(|_| "These are designs, so each host and its variants stay on one side of a split. --split-by row tests with the host seen in training, a far easier question.".to_owned()));
+    let data = &labelled.data;
+    let summary = &labelled.summary;
+    let mut warnings = labelled.warnings.clone();
+    if by_host.is_some() {
+        warnings.push(Warning::SplitByHost);
+    }
     if let Some(cause) = labelled.untestable() {
-        return Err(in_file(&labelled.file, cause));
+        return Err(in_file(&labelled.file, Fault::Untestable(cause)));
     }
     warnings.extend(labelled.lone_class_warning());
     let splits = scheme.splits(data, seed)?;
     let curve_splits = &splits[..splits.len().min(CURVE_SPLITS)];
     let shares: &[f64] = if learning_curves { &CURVE_SHARES } else { &[] };
-    let (done, fits) = (AtomicUsize::new(0), recipes.len() * (splits.len() + shares.len() * curve_splits.len()));
+    let done = AtomicUsize::new(0);
+    let fits = recipes.len() * (splits.len() + shares.len() * curve_splits.len());
     let on_fit = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, fits);
-    let recipes = recipes.iter().map(|recipe| labelled.suited(recipe).into_owned()).collect_vec();
+    let recipes = recipes.iter().map(|recipe| labelled.adapted_recipe(recipe).into_owned()).collect_vec();
     let known = labelled.delegated(recipes.clone(), labelled.selector.as_ref(), data, &splits, seed)?;
     let test = |recipe: &Recipe, known: Option<Outcomes>| {
         let learner =
@@ -134,7 +161,7 @@ pub fn evaluate(labelled: &Labelled, recipes: &[Recipe], options: EvaluationOpti
         let outcomes = known.map_or_else(|| cross_validate(&learner, data, &splits, seed), Ok)?;
         let (roc, precision_recall) =
             if summary.classes.has_clean { curves(&outcomes.thresholds()) } else { Default::default() };
-        Ok(ModelResult {
+        Ok::<_, laocoon_learn::Error>(ModelResult {
             model: recipe.name.clone(),
             candidates: recipe.candidates.len(),
             scorecard: Scorecard::new(&outcomes, summary, seed),
@@ -146,13 +173,17 @@ pub fn evaluate(labelled: &Labelled, recipes: &[Recipe], options: EvaluationOpti
     let (models, mut failures): (Vec<_>, Vec<_>) = recipes
         .iter()
         .zip(known)
-        .map(|(recipe, known)| test(recipe, known).map_err(|error| labelled.failure(&recipe.name, error)))
+        .map(|(recipe, known)| {
+            test(recipe, known).map_err(|error| (&recipe.name, labelled.failure(&recipe.name, error)))
+        })
         .partition_result();
     if models.is_empty() && !failures.is_empty() {
-        return Err(failures.remove(0));
+        return Err(failures.remove(0).1);
     }
-    warnings.extend(failures.iter().map(|failure| format!("Left out a model: {failure}")));
-    Ok(Evaluation { data: summary.clone(), scheme, splits: splits.len(), seed, models, warnings })
+    for (model, error) in failures {
+        warnings.push(Warning::ModelLeftOut { model: model.clone(), error: Failure::of(&error) });
+    }
+    Ok(Evaluation { data: summary.clone(), scheme, splits: splits.len(), seed, models, warnings: warnings.into() })
 }
 
 pub type Curve = Vec<(f64, f64)>;

@@ -7,7 +7,7 @@ use laocoon_learn::Features;
 use laocoon_learn::validate::Sets;
 use laocoon_tables::TextColumn;
 
-use crate::error::rows;
+use crate::warning::Warning;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum SplitBy {
@@ -67,9 +67,10 @@ fn first_duplicates(features: &Features) -> Vec<usize> {
 
 /// Groups by the first of `columns` that leaves two classes to test, and by each later one and by duplicates as long as that
 /// leaves as many classes to test.
-pub fn group(columns: &[&TextColumn], features: &Features, labels: &[usize], warnings: &mut Vec<String>) -> Grouping {
+pub fn group(columns: &[&TextColumn], features: &Features, labels: &[usize], warnings: &mut Vec<Warning>) -> Grouping {
     let mut sets = Sets::new(labels.len());
-    let (mut unit, mut columns) = ("row", columns);
+    let mut unit = "row";
+    let mut columns = columns;
     let testable =
         |column: &TextColumn| testable_classes(&mut join(&Sets::new(labels.len()), &first_alike(column)), labels);
     if let [first, later @ ..] = columns
@@ -77,33 +78,30 @@ pub fn group(columns: &[&TextColumn], features: &Features, labels: &[usize], war
         && testable(first) < 2
         && testable(second) >= 2
     {
-        let (name, next) = (first.name(), second.name());
-        warnings.push(format!(
-            "A class has only one {name}, so splits are by {next}. The figures may not hold for a new {name}."
-        ));
+        warnings.push(Warning::ClassInOneGroup { column: first.name().to_owned(), unit: second.name().to_owned() });
         columns = later;
     }
     for (place, column) in columns.iter().enumerate() {
         let mut joined = join(&sets, &first_alike(column));
         if place == 0 || testable_classes(&mut joined, labels) == testable_classes(&mut sets, labels) {
-            (sets, unit) = (joined, column.name());
+            sets = joined;
+            unit = column.name();
         } else {
-            let name = column.name();
-            warnings.push(format!("Splitting by {name} would leave a class untested, so splits are by {unit}. The figures may not hold for a new {name}."));
+            warnings.push(Warning::SplitWouldLoseClass { column: column.name().to_owned(), unit: unit.to_owned() });
         }
     }
     let firsts = first_duplicates(features);
     let duplicates = firsts.iter().enumerate().filter(|&(row, &first)| row != first).count();
     let conflicts = firsts.iter().enumerate().filter(|&(row, &first)| labels[row] != labels[first]).count();
     if conflicts > 0 {
-        warnings.push(format!("The values of an earlier row come again with another label in {}.", rows(conflicts)));
+        warnings.push(Warning::ConflictingDuplicates { rows: conflicts });
     }
     if duplicates > 0 {
         let mut joined = join(&sets, &firsts);
         if testable_classes(&mut joined, labels) >= testable_classes(&mut sets, labels).min(2) {
             sets = joined;
         } else {
-            warnings.push(format!("Values repeat in {}, too widely to keep them on one side of a split. If those are copies, the figures are too good.", rows(duplicates)));
+            warnings.push(Warning::DuplicatesOnBothSides { rows: duplicates });
         }
     }
     Grouping { groups: sets.numbered(), unit: unit.to_owned(), duplicates }

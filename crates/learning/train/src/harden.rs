@@ -1,6 +1,7 @@
 //! Attacks a detector, trains it on the attacks, and attacks it afresh.
 
 use itertools::Itertools;
+use laocoon_core::Warnings;
 use laocoon_learn::attack::{Attack, BoundarySearch, Evasions, SignSteps, SuccessCurve};
 use laocoon_learn::select::Selecting;
 use laocoon_learn::validate::Scheme;
@@ -10,9 +11,10 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
 use serde::Serialize;
 
 use crate::detector::{Detector, TrainOptions};
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::labelled::{DataSummary, Labelled};
 use crate::missing::{filled, medians};
+use crate::warning::Warning;
 
 /// Trojan rows attacked for the figures, and for adversarial training.
 const MOST_TESTED: usize = 100;
@@ -28,14 +30,15 @@ pub struct Hardening {
     /// The attacker's rows, on which every figure is measured.
     pub tested_rows: usize,
     pub adversarial_rows: usize,
-    pub before: Exposure,
-    pub after: Exposure,
-    pub warnings: Vec<String>,
+    pub before: Robustness,
+    pub after: Robustness,
+    #[serde(flatten)]
+    pub warnings: Warnings<Warning>,
 }
 
 /// How one model fares on chips that it has not seen.
 #[derive(Clone, Debug, Serialize)]
-pub struct Exposure {
+pub struct Robustness {
     pub true_positive_rate: f64,
     pub false_positive_rate: f64,
     /// Examples made for the first model.
@@ -48,7 +51,7 @@ pub struct Exposure {
 }
 
 /// The labelled rows, filled in and measured in standard deviations.
-struct Arena<'a> {
+struct ScaledRows<'a> {
     labelled: &'a Labelled,
     rows: Array2<f64>,
     spreads: Array1<f64>,
@@ -56,7 +59,7 @@ struct Arena<'a> {
 }
 
 /// Rows to train on: places in the table, and changed copies of some.
-struct Training {
+struct TrainingRows {
     rows: Vec<usize>,
     copied: Vec<usize>,
     copies: Array2<f64>,
@@ -64,7 +67,7 @@ struct Training {
 
 type LearnResult<T> = laocoon_learn::Result<T>;
 
-impl Arena<'_> {
+impl ScaledRows<'_> {
     /// At most `most` rows of one side, evenly spread.
     fn side(&self, rows: &[usize], trojan: bool, most: usize) -> (Vec<usize>, Array2<f64>) {
         let all = rows.iter().copied().filter(|&row| (self.labelled.labels()[row] > 0) == trojan).collect_vec();
@@ -73,12 +76,12 @@ impl Arena<'_> {
         (chosen, values)
     }
 
-    fn plain(&self, rows: &[usize]) -> Training {
-        Training { rows: rows.to_vec(), copied: Vec::new(), copies: Array2::zeros((0, self.rows.ncols())) }
+    fn plain(&self, rows: &[usize]) -> TrainingRows {
+        TrainingRows { rows: rows.to_vec(), copied: Vec::new(), copies: Array2::zeros((0, self.rows.ncols())) }
     }
 
     /// A copy keeps its original's class, weight and group.
-    fn dataset(&self, training: &Training) -> LearnResult<Dataset<'static>> {
+    fn dataset(&self, training: &TrainingRows) -> LearnResult<Dataset<'static>> {
         let places = [&training.rows[..], &training.copied].concat();
         let values = concatenate![Axis(0), self.rows.select(Axis(0), &training.rows), training.copies] * &self.spreads;
         let features = laocoon_learn::Features::from_rows(values.iter().copied().collect(), values.ncols())?;
@@ -110,27 +113,31 @@ impl Arena<'_> {
     }
 
     /// `rows`, and the examples that Algorithm 2 makes from them against `model`.
-    fn adversarial(&self, model: &impl Classifier, rows: &[usize], budget: f64) -> LearnResult<Training> {
+    fn adversarial(&self, model: &impl Classifier, rows: &[usize], budget: f64) -> LearnResult<TrainingRows> {
         let (places, sources) = self.side(rows, true, MOST_TRAINED);
         let evasions = self.attack(SignSteps::default(), model, rows, MOST_TRAINED)?;
         let changed = evasions.changed(budget);
         let copies = evasions.applied(sources.view(), budget).select(Axis(0), &changed);
-        Ok(Training { rows: rows.to_vec(), copied: changed.into_iter().map(|place| places[place]).collect(), copies })
+        Ok(TrainingRows {
+            rows: rows.to_vec(),
+            copied: changed.into_iter().map(|place| places[place]).collect(),
+            copies,
+        })
     }
 
-    fn exposure(
+    fn robustness(
         &self,
         model: &impl Classifier,
         test: &[usize],
         [replayed, transferred]: [&Evasions; 2],
-    ) -> LearnResult<Exposure> {
+    ) -> LearnResult<Robustness> {
         let oracle = self.oracle(model);
         let flagged = |trojan| {
             oracle(self.side(test, trojan, usize::MAX).1.view())
                 .map(|flags| flags.iter().filter(|&&flag| flag).count() as f64 / flags.len() as f64)
         };
         let sources = self.side(test, true, MOST_TESTED).1;
-        Ok(Exposure {
+        Ok(Robustness {
             true_positive_rate: flagged(true)?,
             false_positive_rate: flagged(false)?,
             replayed: replayed.replayed(&oracle, sources.view())?.curve(),
@@ -141,13 +148,10 @@ impl Arena<'_> {
     }
 
     /// The whole table with adversarial copies, ready for [`Detector::train`].
-    fn augmented(&self, training: &Training) -> LearnResult<Labelled> {
+    fn augmented(&self, training: &TrainingRows) -> LearnResult<Labelled> {
         let Labelled { chips, hosts, warnings, .. } = self.labelled;
         let places = || training.rows.iter().chain(&training.copied);
-        let note = format!(
-            "{} adversarial rows were added in training, and count in the held-out figures.",
-            training.copied.len()
-        );
+        let note = Warning::AdversarialRows { rows: training.copied.len() };
         Ok(Labelled {
             data: self.dataset(training)?,
             chips: chips.as_ref().map(|chips| TextColumn::new(chips.name(), places().map(|&row| chips.get(row)))),
@@ -170,11 +174,12 @@ pub fn harden(
 ) -> Result<(Hardening, Option<Detector>)> {
     // Synthetic rows would carry the defender's chips over to the attacker's side.
     let labelled = labelled.real_rows();
-    let refusal = |cause: String| labelled.failure(&recipe.name, laocoon_learn::Error::Unknown(cause));
     if !labelled.summary.classes.has_clean {
-        return Err(refusal("no label means clean, so there is nothing to pass for; name one with --clean".to_owned()));
+        return Err(labelled.failure(&recipe.name, Fault::NoCleanClass));
     }
-    labelled.untestable().map_or(Ok(()), |cause| Err(refusal(cause)))?;
+    if let Some(cause) = labelled.untestable() {
+        return Err(labelled.failure(&recipe.name, Fault::Untestable(cause)));
+    }
     let (hardening, augmented) =
         run(labelled, recipe, budget, keep, options).map_err(|error| labelled.failure(&recipe.name, error))?;
     Ok((hardening, augmented.map(|augmented| Detector::train(&augmented, recipe, options)).transpose()?))
@@ -186,50 +191,45 @@ fn run(
     budget: Option<f64>,
     keep: bool,
     options: TrainOptions,
-) -> LearnResult<(Hardening, Option<Labelled>)> {
+) -> Result<(Hardening, Option<Labelled>), Fault> {
     let TrainOptions { seed, progress, .. } = options;
     let values = filled(labelled.data.features(), &medians(labelled.data.features()))?.into_array();
 
     let spreads = values.std_axis(Axis(0), 0.0).mapv(|spread| if spread > 0.0 { spread } else { 1.0 });
-    let arena = Arena { labelled, rows: values / &spreads, spreads, seed };
-    let has_both = |rows: &[usize]| [false, true].iter().all(|&trojan| !arena.side(rows, trojan, 1).0.is_empty());
+    let scaled = ScaledRows { labelled, rows: values / &spreads, spreads, seed };
+    let has_both = |rows: &[usize]| [false, true].iter().all(|&trojan| !scaled.side(rows, trojan, 1).0.is_empty());
     let splits = Scheme::folds(3).splits(&labelled.data, seed)?;
     let split = splits.iter().find(|split| has_both(&split.train) && has_both(&split.test));
-    let split = split.ok_or_else(|| {
-        laocoon_learn::Error::Unknown("too few groups to give the attacker and the defender both classes".to_owned())
-    })?;
+    let split = split.ok_or(Fault::TooFewGroupsToAttack)?;
 
-    let defended = arena.dataset(&arena.plain(&split.train))?;
+    let defended = scaled.dataset(&scaled.plain(&split.train))?;
     // The choice among candidates is made once, so that before and after differ only in their rows.
     let winner = recipe.choose(&defended, seed)?.winner.pipeline;
     let pipeline = Selecting { selector: labelled.selector.as_ref(), learner: &winner };
     let model = pipeline.fit(&defended, seed)?;
     progress(1, STEPS);
-    let on_training = arena.attack(SignSteps::default(), &model, &split.train, MOST_TRAINED)?.curve();
+    let on_training = scaled.attack(SignSteps::default(), &model, &split.train, MOST_TRAINED)?.curve();
     let budget = budget.or(on_training.budget_for(on_training.success(0.0).midpoint(1.0))).unwrap_or_default();
     let surrogate =
-        Pipeline::named("logistic")?.fit(&arena.dataset(&arena.plain(&split.test))?, derive_seed(seed, 1))?;
-    let first = arena.attack(SignSteps::default(), &model, &split.test, MOST_TESTED)?;
-    let transferred = arena.attack(SignSteps::default(), &surrogate, &split.test, MOST_TESTED)?;
+        Pipeline::named("logistic")?.fit(&scaled.dataset(&scaled.plain(&split.test))?, derive_seed(seed, 1))?;
+    let first = scaled.attack(SignSteps::default(), &model, &split.test, MOST_TESTED)?;
+    let transferred = scaled.attack(SignSteps::default(), &surrogate, &split.test, MOST_TESTED)?;
     progress(2, STEPS);
-    let before = arena.exposure(&model, &split.test, [&first, &transferred])?;
+    let before = scaled.robustness(&model, &split.test, [&first, &transferred])?;
     progress(3, STEPS);
-    let adversarial = arena.adversarial(&model, &split.train, budget)?;
-    let hardened = pipeline.fit(&arena.dataset(&adversarial)?, seed)?;
+    let adversarial = scaled.adversarial(&model, &split.train, budget)?;
+    let hardened = pipeline.fit(&scaled.dataset(&adversarial)?, seed)?;
     progress(4, STEPS);
-    let after = arena.exposure(&hardened, &split.test, [&first, &transferred])?;
+    let after = scaled.robustness(&hardened, &split.test, [&first, &transferred])?;
     progress(5, STEPS);
 
-    let all = (0..arena.rows.nrows()).collect_vec();
-    let augmented = keep
-        .then(|| {
-            arena.augmented(&arena.adversarial(
-                &pipeline.fit(&arena.dataset(&arena.plain(&all))?, seed)?,
-                &all,
-                budget,
-            )?)
-        })
-        .transpose()?;
+    let augmented = if keep {
+        let all = (0..scaled.rows.nrows()).collect_vec();
+        let on_all_rows = pipeline.fit(&scaled.dataset(&scaled.plain(&all))?, seed)?;
+        Some(scaled.augmented(&scaled.adversarial(&on_all_rows, &all, budget)?)?)
+    } else {
+        None
+    };
     let hardening = Hardening {
         model: recipe.name.clone(),
         data: labelled.summary.clone(),
@@ -238,7 +238,7 @@ fn run(
         adversarial_rows: adversarial.copied.len(),
         before,
         after,
-        warnings: labelled.warnings.clone(),
+        warnings: labelled.warnings.clone().into(),
     };
     Ok((hardening, augmented))
 }

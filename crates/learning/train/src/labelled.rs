@@ -10,13 +10,14 @@ use laocoon_tables::{Table, TextColumn, is_clean_label};
 use laocoon_traces::Preprocessing;
 use serde::{Deserialize, Serialize};
 
-use crate::augmentation::SYNTHETIC;
 use crate::classes::Classes;
-use crate::columns::{as_text, gather};
-use crate::error::{Error, Result, in_file, listed, rows};
-use crate::giveaways::{measured_columns, warn_of_telling_texts};
+use crate::columns::{SYNTHETIC, as_text, gather};
+use crate::designs::hosts_of;
+use crate::error::{Error, Fault, Location, Result, Untestable, in_file, owned};
 use crate::grouping::{SplitBy, group};
-use crate::hosts::hosts_of;
+use crate::leakage::{measured_columns, warn_of_leaking_texts};
+use crate::trials::Delegate;
+use crate::warning::Warning;
 
 /// How to read the classes and groups of a table.
 #[derive(Clone, Debug, Default)]
@@ -45,7 +46,8 @@ pub struct DataSummary {
     pub groups: usize,
     pub duplicate_rows: usize,
     /// Columns from which the label can be read off.
-    pub give_away_columns: Vec<String>,
+    #[serde(rename = "give_away_columns")]
+    pub leaking_columns: Vec<String>,
 }
 
 /// A table ready to learn from.
@@ -60,7 +62,7 @@ pub struct Labelled {
     pub(crate) chips: Option<TextColumn>,
     pub(crate) class_weights: Vec<(String, f64)>,
     pub(crate) summary: DataSummary,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) warnings: Vec<Warning>,
     pub(crate) label_column: String,
     pub(crate) splits_by_default: bool,
     /// Each row's host, if the rows are designs.
@@ -71,28 +73,28 @@ pub struct Labelled {
     pub(crate) selector: Option<Selector>,
     /// What was done to the traces, if the rows are traces.
     pub(crate) preprocessing: Option<Preprocessing>,
-    pub(crate) delegate: Option<Arc<dyn crate::Delegate>>,
+    pub(crate) delegate: Option<Arc<dyn Delegate>>,
 }
 
 impl Labelled {
     pub fn new(table: &Table, options: &LabelOptions) -> Result<Self> {
-        let mut warnings = table.notes().to_vec();
+        let mut warnings = Warning::of_input(table);
         let label_name = options.label.as_deref().unwrap_or_else(|| usual_label_column(table, &mut warnings));
         let table = &*with_labels(table, label_name, &mut warnings)?;
         let (label_column, label_place) = named_column(table, label_name)?;
         let (classes, labels) =
             Classes::of(&label_column, &options.clean).map_err(|cause| in_file(table.file(), cause))?;
         if !classes.has_clean {
-            warnings.push(format!("None of the labels {} is known to mean no Trojan, so there are no false-alarm figures or Trojan scores. Name it with --clean.", listed(&classes.names)));
+            warnings.push(Warning::NoCleanLabel { labels: classes.names.clone() });
         }
         let named_groups = match &options.split_by {
             SplitBy::Column(name) => Some(named_column(table, name)?),
             _ => None,
         };
         let taken = [label_place, named_groups.as_ref().and_then(|(_, place)| *place)];
-        let mut give_away_columns = Vec::new();
-        let places = measured_columns(table, &labels, &taken, &options.keep, &mut give_away_columns, &mut warnings)?;
-        warn_of_telling_texts(table, &label_column, &labels, &mut give_away_columns, &mut warnings);
+        let mut leaking_columns = Vec::new();
+        let places = measured_columns(table, &labels, &taken, &options.keep, &mut leaking_columns, &mut warnings)?;
+        warn_of_leaking_texts(table, &label_column, &labels, &mut leaking_columns, &mut warnings);
         let features = gather(table, &places, &mut warnings)?;
         if features.iter().all_equal() {
             return Err(in_file(table.file(), laocoon_learn::Error::NoVariation));
@@ -104,7 +106,7 @@ impl Labelled {
             _ => named_groups.iter().map(|(column, _)| column).collect_vec(),
         };
         if options.split_by == SplitBy::Row && table.chip().is_some_and(|chips| chips.levels().len() < labels.len()) {
-            warnings.push("Rows of one chip are both trained on and tested, so a model can score by recognising the chip or the day. The figures say little about new chips.".to_owned());
+            warnings.push(Warning::ChipOnBothSides);
         }
         let grouping = group(&group_columns, &features, &labels, &mut warnings);
         let factors = class_factors(&classes, &options.class_weights).map_err(|cause| in_file(table.file(), cause))?;
@@ -119,7 +121,7 @@ impl Labelled {
             split_by: grouping.unit,
             groups: grouping.groups.iter().max().map_or(0, |last| last + 1),
             duplicate_rows: grouping.duplicates,
-            give_away_columns,
+            leaking_columns,
         };
         let (columns, unread_columns) = table.columns().iter().cloned().enumerate().partition_map(|(place, name)| {
             if places.binary_search(&place).is_ok() { Either::Left(name) } else { Either::Right(name) }
@@ -186,38 +188,29 @@ impl Labelled {
         self.data.groups()
     }
 
-    pub fn warnings(&self) -> &[String] {
+    pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
 
     /// Why no split can both train on and test enough of the classes, if none can.
-    pub(crate) fn untestable(&self) -> Option<String> {
+    pub(crate) fn untestable(&self) -> Option<Untestable> {
         if self.synthetic_rows > 0 {
-            return Some(format!(
-                "with {} synthetic, a test would not be of unseen real rows; --augment makes such rows inside each training fold",
-                rows(self.synthetic_rows)
-            ));
+            return Some(Untestable::SyntheticRows { rows: self.synthetic_rows });
         }
-        let (lone, classes) = (self.lone_classes(), &self.summary.classes);
-        let unit = &self.summary.split_by;
-        let advice = if unit == "row" {
-            ""
-        } else {
-            "; name the capture runs in a `batch` column or a manifest, or pass --split-by row to test within them, which says less about new ones"
-        };
-        (lone.len() + 2 > classes.names.len() || classes.has_clean && lone.contains(&&classes.names[0])).then(|| {
-            format!("only one {unit} holds {}, so it cannot be both trained on and tested{advice}", listed(lone))
-        })
+        let lone = self.lone_classes();
+        let Classes { names, has_clean } = &self.summary.classes;
+        if lone.len() + 2 > names.len() || *has_clean && lone.contains(&&names[0]) {
+            return Some(Untestable::ClassesInOneGroup { unit: self.summary.split_by.clone(), classes: owned(lone) });
+        }
+        None
     }
 
-    pub(crate) fn lone_class_warning(&self) -> Option<String> {
-        let (lone, unit) = (self.lone_classes(), &self.summary.split_by);
-        (!lone.is_empty()).then(|| {
-            format!(
-                "Only one {unit} holds {}, so it is never trained on when it is tested. Is it misspelt?",
-                listed(lone)
-            )
-        })
+    pub(crate) fn lone_class_warning(&self) -> Option<Warning> {
+        let lone = self.lone_classes();
+        if lone.is_empty() {
+            return None;
+        }
+        Some(Warning::ClassesNeverTrainedOn { unit: self.summary.split_by.clone(), classes: owned(lone) })
     }
 
     /// The classes that lie in a single group.
@@ -230,8 +223,8 @@ impl Labelled {
             .collect()
     }
 
-    pub(crate) fn failure(&self, model: &str, error: laocoon_learn::Error) -> Error {
-        in_file(&self.file, format!("{model}: {error}"))
+    pub(crate) fn failure(&self, model: &str, fault: impl Into<Fault>) -> Error {
+        Error::Model { file: self.file.clone(), model: model.to_owned(), fault: fault.into() }
     }
 }
 
@@ -240,24 +233,21 @@ fn without_synthetic_rows(table: &Table, options: &LabelOptions) -> (usize, Opti
     let Some(marks) = table.text(SYNTHETIC) else { return (0, None) };
     let kept = marks.iter().positions(|mark| !mark.eq_ignore_ascii_case("yes")).collect_vec();
     let count = table.row_count() - kept.len();
-    let mut real =
-        (count > 0 && !kept.is_empty()).then(|| Labelled::new(&table.select_rows(&kept), options).ok()).flatten();
-    if let Some(real) = &mut real {
-        real.warnings.push(format!("Left out {} marked synthetic, which came from the very rows that are tested. --augment makes such rows inside each training fold.", rows(count)));
+    if count == 0 || kept.is_empty() {
+        return (count, None);
     }
-    (count, real.map(Box::new))
+    let Ok(mut real) = Labelled::new(&table.select_rows(&kept), options) else { return (count, None) };
+    real.warnings.push(Warning::SyntheticRowsLeftOut { rows: count });
+    (count, Some(Box::new(real)))
 }
 
 /// `label`; or `chip` where the inputs are named for their classes, as folders `golden` and `trojan` are.
-fn usual_label_column(table: &Table, warnings: &mut Vec<String>) -> &'static str {
+fn usual_label_column(table: &Table, warnings: &mut Vec<Warning>) -> &'static str {
     // A chip may well be numbered 0.
     let names_clean = |name: &str| is_clean_label(name) && name.contains(char::is_alphabetic);
     match table.chip().filter(|chips| as_text(table, "label").is_none() && chips.levels().any(names_clean)) {
         Some(chips) => {
-            warnings.push(format!(
-                "There is no `label` column, so these names are the labels: {}.",
-                listed(chips.levels())
-            ));
+            warnings.push(Warning::LabelsFromNames { labels: owned(chips.levels()) });
             "chip"
         }
         None => "label",
@@ -265,35 +255,27 @@ fn usual_label_column(table: &Table, warnings: &mut Vec<String>) -> &'static str
 }
 
 fn named_column(table: &Table, name: &str) -> Result<(TextColumn, Option<usize>)> {
-    as_text(table, name).ok_or_else(|| {
-        let advice =
-            if name == "label" { "; name the column of labels with --label, or give them in a manifest" } else { "" };
-        in_file(table.file(), format!("there is no column `{name}`{advice}"))
-    })
+    as_text(table, name).ok_or_else(|| in_file(table.file(), Fault::NoColumn { name: name.to_owned() }))
 }
 
 /// The rows that have a label.
-fn with_labels<'a>(table: &'a Table, name: &str, warnings: &mut Vec<String>) -> Result<Cow<'a, Table>> {
+fn with_labels<'a>(table: &'a Table, name: &str, warnings: &mut Vec<Warning>) -> Result<Cow<'a, Table>> {
     let labels = named_column(table, name)?.0;
     let (kept, blank): (Vec<usize>, Vec<usize>) = (0..table.row_count()).partition(|&row| !labels.get(row).is_empty());
     if kept.is_empty() {
-        return Err(in_file(table.file(), format!("no row has a value in `{name}`")));
+        return Err(in_file(table.file(), Fault::NoLabels { column: name.to_owned() }));
     }
     let Some(&first) = blank.first() else { return Ok(Cow::Borrowed(table)) };
-    warnings.push(format!(
-        "Left out {} without a label. The first: {}",
-        rows(blank.len()),
-        table.error_at(first, "no label")
-    ));
+    warnings.push(Warning::UnlabelledRows { rows: blank.len(), first: Location::of_row(table, first) });
     Ok(Cow::Owned(table.select_rows(&kept)))
 }
 
-fn class_factors(classes: &Classes, weights: &[(String, f64)]) -> Result<Vec<f64>, String> {
+fn class_factors(classes: &Classes, weights: &[(String, f64)]) -> Result<Vec<f64>, Fault> {
     let mut factors = vec![1.0; classes.names.len()];
     for (label, weight) in weights {
-        let class = classes.find(label).ok_or_else(|| {
-            format!("there is no class `{label}` to weight; the classes are {}", listed(&classes.names))
-        })?;
+        let class = classes
+            .find(label)
+            .ok_or_else(|| Fault::NoClassToWeight { label: label.clone(), classes: classes.names.clone() })?;
         factors[class] = *weight;
     }
     Ok(factors)

@@ -13,7 +13,8 @@ const MEDIAN_VALUES: usize = 1 << 17;
 const MEDIAN_ROWS: [usize; 2] = [64, 2000];
 
 pub fn medians(features: &Features) -> Vec<f64> {
-    let (view, [fewest, most]) = (features.view(), MEDIAN_ROWS);
+    let view = features.view();
+    let [fewest, most] = MEDIAN_ROWS;
     let rows = (MEDIAN_VALUES / features.columns()).clamp(fewest, most);
     let middle = |column: ndarray::ArrayView1<f64>| {
         let over = |stride| {
@@ -33,6 +34,11 @@ pub fn filled<'a>(features: &'a Features, medians: &[f64]) -> Result<Features<'a
         .iter()
         .flat_map(|row| row.iter().zip(medians).map(|(&value, &median)| if value == MISSING { median } else { value }));
     Features::from_rows(values.collect_vec(), features.columns())
+}
+
+/// The same rows, with each empty cell filled by its column's median among them.
+pub fn imputed<'a>(data: &'a Dataset) -> Result<Dataset<'a>> {
+    data.with_features(filled(data.features(), &medians(data.features()))?)
 }
 
 /// A learner that fills empty cells first, and reports each fit that it finishes.
@@ -87,9 +93,10 @@ impl<M: Classifier> Classifier for Filled<M> {
 
     fn check(&self) -> Result<()> {
         self.pipeline.check()?;
-        (self.pipeline.columns() == self.columns())
-            .then_some(())
-            .ok_or(laocoon_learn::Error::Inconsistent("its medians do not fit its columns"))
+        if self.pipeline.columns() != self.columns() {
+            return Err(laocoon_learn::Error::Inconsistent("its medians do not fit its columns"));
+        }
+        Ok(())
     }
 
     fn unfamiliar(&self, features: &Features) -> Result<Vec<usize>> {

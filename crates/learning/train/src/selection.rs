@@ -2,15 +2,17 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use laocoon_core::Warnings;
 use laocoon_learn::select::{Method, Selecting, Selector};
-use laocoon_learn::validate::{Scheme, cross_validate};
+use laocoon_learn::validate::{Scheme, Split, cross_validate};
 use laocoon_tables::Progress;
 use serde::Serialize;
 
-use crate::error::Result;
+use crate::error::{Failure, Result, Untestable};
 use crate::evaluation::Scorecard;
 use crate::labelled::{DataSummary, Labelled};
-use crate::missing::{Filling, filled, medians};
+use crate::missing::{Filling, imputed};
+use crate::warning::Warning;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct SelectionResult {
@@ -22,7 +24,8 @@ pub struct SelectionResult {
     pub validation: Option<Validation>,
     pub data: DataSummary,
     pub seed: u64,
-    pub warnings: Vec<String>,
+    #[serde(flatten)]
+    pub warnings: Warnings<Warning>,
     /// The selected columns' places among those learned from.
     #[serde(skip)]
     pub places: Vec<usize>,
@@ -41,7 +44,7 @@ impl Labelled {
         let Some(selector) = &self.selector else { return Ok(None) };
         let part = rows.map(|rows| self.data.select_rows(rows)).transpose()?;
         let data = part.as_ref().map_or(&self.data, |(part, _)| part);
-        let complete = data.with_features(filled(data.features(), &medians(data.features()))?)?;
+        let complete = imputed(data)?;
         let kept = selector.select(&complete, seed, &|_, _| {})?.columns;
         let names = |wanted: bool| {
             let kept = &kept;
@@ -69,31 +72,34 @@ pub fn select(
     seed: u64,
     progress: Progress,
 ) -> Result<SelectionResult> {
-    let (data, mut warnings) = (&labelled.data, labelled.warnings.clone());
-    let untestable = scheme.and_then(|_| labelled.untestable());
-    warnings.extend(untestable.iter().map(|cause| format!("The selection is not validated: {cause}.")));
-    let run = || {
-        let splits = scheme.filter(|_| untestable.is_none()).map(|scheme| scheme.splits(data, seed)).transpose()?;
-        let (done, fits) = (AtomicUsize::new(1), 1 + splits.as_ref().map_or(0, Vec::len));
-        let complete = data.with_features(filled(data.features(), &medians(data.features()))?)?;
-        let selection = selector.select(&complete, seed, &|step, steps| progress(step, steps * fits))?;
+    let data = &labelled.data;
+    let failure = |error: laocoon_learn::Error| labelled.failure(&selector.method.to_string(), error);
+    let mut warnings = labelled.warnings.clone();
+    let mut splits = Vec::new();
+    if let Some(scheme) = scheme {
+        match labelled.untestable() {
+            Some(cause) => warnings.push(Warning::SelectionUntested { cause }),
+            None => splits = scheme.splits(data, seed).map_err(failure)?,
+        }
+    }
+    let fits = 1 + splits.len();
+    let selection = imputed(data)
+        .and_then(|complete| selector.select(&complete, seed, &|step, steps| progress(step, steps * fits)))
+        .map_err(failure)?;
+    let mut validation = None;
+    if !splits.is_empty() {
+        let done = AtomicUsize::new(1);
         let on_fit = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, fits);
-        let validate = |splits: Vec<_>| {
-            let score = |with, on_fit| {
-                let learner = Filling { learner: &Selecting { selector: with, learner: &selector.evaluator }, on_fit };
-                cross_validate(&learner, data, &splits, seed)
-                    .map(|outcomes| Scorecard::new(&outcomes, &labelled.summary, seed))
-            };
-            Ok(Validation { selected: score(Some(selector), &on_fit)?, all_columns: score(None, &|| {})? })
-        };
-        Ok((selection, splits.map(validate).transpose()))
-    };
-    let (selection, validation) = run().map_err(|error| labelled.failure(&selector.method.to_string(), error))?;
-    let unvalidated = |error: laocoon_learn::Error| {
-        warnings.push(format!("The selection is not validated: on part of the rows, {error}."))
-    };
+        match validate(labelled, selector, &splits, seed, &on_fit) {
+            Ok(scorecards) => validation = Some(scorecards),
+            Err(error) => {
+                let cause = Untestable::FoldFailed { error: Failure::of(&error) };
+                warnings.push(Warning::SelectionUntested { cause });
+            }
+        }
+    }
     Ok(SelectionResult {
-        validation: validation.map_err(unvalidated).ok().flatten(),
+        validation,
         selected: selection.columns.iter().map(|&column| labelled.columns[column].clone()).collect(),
         method: selector.method,
         found_by: selection.found_by,
@@ -101,6 +107,21 @@ pub fn select(
         data: labelled.summary.clone(),
         places: selection.columns,
         seed,
-        warnings,
+        warnings: warnings.into(),
     })
+}
+
+fn validate(
+    labelled: &Labelled,
+    selector: &Selector,
+    splits: &[Split],
+    seed: u64,
+    on_fit: &(dyn Fn() + Sync),
+) -> laocoon_learn::Result<Validation> {
+    let score = |with, on_fit| {
+        let learner = Filling { learner: &Selecting { selector: with, learner: &selector.evaluator }, on_fit };
+        cross_validate(&learner, &labelled.data, splits, seed)
+            .map(|outcomes| Scorecard::new(&outcomes, &labelled.summary, seed))
+    };
+    Ok(Validation { selected: score(Some(selector), on_fit)?, all_columns: score(None, &|| {})? })
 }

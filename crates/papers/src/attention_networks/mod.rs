@@ -18,8 +18,8 @@ use laocoon_traces::TraceSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::simulated::{Lab, SAMPLES, TRACES_PER_CHIP};
-use super::supervised_rings::Error;
+use self::simulated::{ChipSimulator, SAMPLES, TRACES_PER_CHIP};
+use crate::error::{Error, Fault};
 
 pub const OURS: &str = "spectral-mixture";
 pub const LIKELIHOOD_RATIO: &str = "likelihood-ratio";
@@ -188,10 +188,10 @@ impl Runner<'_> {
         methods.par_iter().map(row).collect()
     }
 
-    fn extras(&self, lab: &Lab, data: &Dataset<'static>, splits: &[Split]) -> Result<Extras, Error> {
+    fn extras(&self, simulator: &ChipSimulator, data: &Dataset<'static>, splits: &[Split]) -> Result<Extras, Error> {
         let mix = |(place, trojans): (usize, Vec<usize>)| {
             let cycle = [0].iter().chain(&trojans).copied().zip(0..).collect_vec();
-            let data = lab.dataset(MIX_CHIPS_PER_CLASS * cycle.len(), &cycle)?;
+            let data = simulator.dataset(MIX_CHIPS_PER_CLASS * cycle.len(), &cycle)?;
             let mut results =
                 self.rows(&METHODS[..MIX_METHODS], &[(&data, &SPLIT.splits(&data, self.seed)?, self.seed)])?;
             results
@@ -249,36 +249,35 @@ pub fn run(
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<AttentionNetworks, Error> {
     if !(1..=100).contains(&setting.seeds) || setting.noise_mv < 0.01 {
-        return Err(Error::Unfit("there must be 1 to 100 seeds, and at least 0.01 mV of noise".to_owned()));
+        return Err(Fault::Setting("there must be 1 to 100 seeds, and at least 0.01 mV of noise").into());
     }
     let real = real.map(measured::by_day).transpose()?;
     let rounds = setting.seeds + real.as_ref().map_or(0, |(_, days)| days.len() + 1) + usize::from(setting.extras);
-    let (done, jobs) = (
-        AtomicUsize::new(0),
-        rounds * METHODS.len() + usize::from(setting.extras) * MIX_METHODS * PUBLISHED_MIXES[0].len(),
-    );
+    let done = AtomicUsize::new(0);
+    let jobs = rounds * METHODS.len() + usize::from(setting.extras) * MIX_METHODS * PUBLISHED_MIXES[0].len();
     let runner = Runner { setting, seed, on_job: &|| progress(done.fetch_add(1, Ordering::Relaxed) + 1, jobs) };
     let measured = real.map(|real| runner.measured(real)).transpose()?;
 
     let simulate = |index: usize| {
-        let (seed, mut bound) = (derive_seed(seed, index), Outcomes::new(2));
-        let lab = Lab::new(setting.noise_mv, seed)?;
-        let data = lab.dataset(CHIPS, &TWO_CLASSES)?;
+        let seed = derive_seed(seed, index);
+        let mut bound = Outcomes::new(2);
+        let simulator = ChipSimulator::new(setting.noise_mv, seed)?;
+        let data = simulator.dataset(CHIPS, &TWO_CLASSES)?;
         let splits = SPLIT.splits(&data, seed)?;
         bound.add(
             &data,
             &splits[0].test,
-            lab.likelihoods(data.features().select_rows(&splits[0].test)?.view())?.view(),
+            simulator.likelihoods(data.features().select_rows(&splits[0].test)?.view())?.view(),
         );
-        Ok((lab, data, splits, seed, bound))
+        Ok((simulator, data, splits, seed, bound))
     };
-    let worlds = (0..setting.seeds).into_par_iter().map(simulate).collect::<Result<Vec<_>, Error>>()?;
+    let runs = (0..setting.seeds).into_par_iter().map(simulate).collect::<Result<Vec<_>, Error>>()?;
     let mut simulated = runner
-        .rows(&METHODS, &worlds.iter().map(|(_, data, splits, seed, _)| (data, &splits[..], *seed)).collect_vec())?;
-    simulated.push(Row::new(LIKELIHOOD_RATIO, None, &worlds.iter().map(|world| world.4.clone()).collect_vec()));
+        .rows(&METHODS, &runs.iter().map(|(_, data, splits, seed, _)| (data, &splits[..], *seed)).collect_vec())?;
+    simulated.push(Row::new(LIKELIHOOD_RATIO, None, &runs.iter().map(|(.., bound)| bound.clone()).collect_vec()));
     simulated.sort_by_key(|row| row.published_accuracy.is_none());
-    let (lab, data, splits, ..) = &worlds[0];
-    let extras = if setting.extras { runner.extras(lab, data, splits)? } else { Extras::default() };
+    let (simulator, data, splits, ..) = &runs[0];
+    let extras = if setting.extras { runner.extras(simulator, data, splits)? } else { Extras::default() };
     Ok(AttentionNetworks {
         setting,
         seed,

@@ -5,7 +5,7 @@ use laocoon_learn::{Components, Dataset, Features, Pca};
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
 use rayon::prelude::*;
 
-use super::Error;
+use crate::error::Error;
 use laocoon_simulate::traces::{Aes, AesTrojan, Bench, Recording, Simulation, TrojanState};
 
 pub const SAMPLES: usize = 512;
@@ -18,12 +18,11 @@ const KNOWN_DIRECTIONS: usize = 128;
 /// 0 for no Trojan, and 1 to 4 for the paper's four.
 pub type Kind = usize;
 
-pub struct Lab(Simulation);
+pub struct ChipSimulator(Simulation);
 
-impl Lab {
+impl ChipSimulator {
     pub fn new(noise_mv: f64, seed: u64) -> Result<Self, Error> {
-        let simulation = Simulation::new(Bench { samples: SAMPLES, noise_mv, ..Bench::default() }, seed);
-        simulation.map(Self).map_err(|error| Error::Unfit(error.to_string()))
+        Ok(Self(Simulation::new(Bench { samples: SAMPLES, noise_mv, ..Bench::default() }, seed)?))
     }
 
     /// Each chip is captured on a day of its own.

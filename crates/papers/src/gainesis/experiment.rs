@@ -11,8 +11,6 @@ use laocoon_train::Curve;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Setting;
-
 pub const OURS: &str = "relatives";
 /// The paper's name for each synthetic set, and its rows of each class.
 const SIZES: [(usize, usize); 3] = [(200, 216), (400, 432), (600, 648)];
@@ -30,6 +28,23 @@ const CLASSIFIERS: [(&str, &[(&str, &str)]); 7] = [
     ("regularised-boosting", &[("learning_rate", "0.25,1"), ("rounds", "10,60"), ("max_depth", "5")]),
 ];
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Setting {
+    pub name: &'static str,
+    pub splits: usize,
+    /// Minibatches for each GAN; with 0 they are left out.
+    pub steps: usize,
+    /// How each classifier is tuned, inside the training rows of a random split.
+    pub tuning: Scheme,
+}
+
+impl Setting {
+    pub const QUICK: Self =
+        Self { name: "quick", splits: 20, steps: 1000, tuning: Scheme::Folds { folds: 3, repeats: 1 } };
+    pub const FULL: Self =
+        Self { name: "full", splits: 1, steps: 50_000, tuning: Scheme::Folds { folds: 10, repeats: 50 } };
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Group {
@@ -46,11 +61,11 @@ pub enum Group {
 }
 
 /// A method's results on the split's real test side.
-pub struct Tested {
+pub struct MethodResult {
     pub method: String,
     pub group: Group,
     pub outcomes: Outcomes,
-    pub strangers: usize,
+    pub inconclusive: usize,
     pub own_test: Option<f64>,
     pub chosen: String,
 }
@@ -65,14 +80,14 @@ struct Set {
 }
 
 #[derive(Default)]
-pub struct Found {
-    pub tested: Vec<Tested>,
+pub struct SplitResults {
+    pub tested: Vec<MethodResult>,
     pub generators: Vec<(GanKind, History)>,
     pub scatter: Vec<(String, Curve)>,
     sets: Vec<Set>,
 }
 
-impl Found {
+impl SplitResults {
     /// Each set's classifier on each set's test rows, for the real designs and these generators.
     pub fn cross_tests(&self, kinds: &[GanKind]) -> Result<Vec<(String, String, Outcomes)>> {
         let sets = self.sets.iter().filter(|set| set.kind.is_none_or(|kind| kinds.contains(&kind)));
@@ -111,15 +126,15 @@ impl<'a> Experiment<'a> {
         Ok(Self { data, split, train: data.select_rows(&split.train)?.0, setting, seed })
     }
 
-    pub fn run(self) -> Result<Found> {
+    pub fn run(self) -> Result<SplitResults> {
         let tune = |&(name, grid): &(&str, &[(&str, &str)])| {
             let recipe = Entry::named(name)?.configured(&[("class_weight", "none")], grid, false)?;
             Recipe { metric: Metric::MacroF1, scheme: self.setting.tuning, ..recipe }.choose(&self.train, self.seed)
         };
         let choices = CLASSIFIERS.par_iter().map(tune).collect::<Result<Vec<Choice>>>()?;
-        let mut found = Found::default();
+        let mut found = SplitResults::default();
         for ((name, _), Choice { winner, .. }) in CLASSIFIERS.iter().zip(&choices) {
-            found.tested.push(Tested {
+            found.tested.push(MethodResult {
                 chosen: winner.label.clone(),
                 ..self.fit_and_test(name, Group::Tuned, &winner.pipeline)?
             });
@@ -132,10 +147,18 @@ impl<'a> Experiment<'a> {
         ] {
             found.tested.push(self.fit_and_test(name, group, &pipeline)?);
         }
-        let (method, outcomes) = ("always-infected".to_owned(), found.tested[0].outcomes.always(1));
+        let method = "always-infected".to_owned();
+        let outcomes = found.tested[0].outcomes.always(1);
         found.tested.insert(
             0,
-            Tested { method, group: Group::Baseline, outcomes, strangers: 0, own_test: None, chosen: String::new() },
+            MethodResult {
+                method,
+                group: Group::Baseline,
+                outcomes,
+                inconclusive: 0,
+                own_test: None,
+                chosen: String::new(),
+            },
         );
         if self.setting.steps > 0 {
             let model = boosting.fit(&self.train, self.seed)?;
@@ -156,40 +179,46 @@ impl<'a> Experiment<'a> {
         Ok(found)
     }
 
-    fn fit_and_test(&self, method: &str, group: Group, pipeline: &Pipeline) -> Result<Tested> {
+    fn fit_and_test(&self, method: &str, group: Group, pipeline: &Pipeline) -> Result<MethodResult> {
         self.test(method, group, &pipeline.fit(&self.train, self.seed)?)
     }
 
-    fn test(&self, method: &str, group: Group, model: &FittedPipeline) -> Result<Tested> {
-        let strangers = model.unfamiliar(&self.data.features().select_rows(&self.split.test)?)?.len();
+    fn test(&self, method: &str, group: Group, model: &FittedPipeline) -> Result<MethodResult> {
+        let inconclusive = model.unfamiliar(&self.data.features().select_rows(&self.split.test)?)?.len();
         let outcomes = outcomes(model, self.data, &self.split.test)?;
-        Ok(Tested { method: method.to_owned(), group, outcomes, strangers, own_test: None, chosen: String::new() })
+        Ok(MethodResult {
+            method: method.to_owned(),
+            group,
+            outcomes,
+            inconclusive,
+            own_test: None,
+            chosen: String::new(),
+        })
     }
 
     /// Trains one generator, and `boosting` on four fifths of each of its six sets.
-    fn generate(&self, kind: GanKind, boosting: &Pipeline) -> Result<Found> {
+    fn generate(&self, kind: GanKind, boosting: &Pipeline) -> Result<SplitResults> {
         let generator =
             TableGenerator::fit(&Gan { steps: self.setting.steps, ..Gan::new(kind) }, &self.train, self.seed)?;
-        let mut found = Found { generators: vec![(kind, generator.history().clone())], ..Found::default() };
+        let mut found =
+            SplitResults { generators: vec![(kind, generator.history().clone())], ..SplitResults::default() };
         for (position, (size, rows)) in SIZES.into_iter().enumerate() {
             let synthetic = generator.sample(&[rows; 2], self.seed)?;
-            found.scatter.extend((position == 0).then(|| scatter(kind.name(), &synthetic.rows)));
+            if position == 0 {
+                found.scatter.push(scatter(kind.name(), &synthetic.rows));
+            }
             let mixed = synthetic.mixed_with(&self.train)?;
             let alone = Dataset::from_features(synthetic.rows, synthetic.labels)?;
             for (group, infix, data) in [(Group::Synthetic, "", alone), (Group::Mixed, "-mixed", mixed)] {
                 let Split { train, test } =
                     Scheme::HoldOut { test_share: 0.2, repeats: 1 }.splits(&data, self.seed)?.remove(0);
-                let (name, model) =
-                    (format!("{}{infix}-{size}", kind.name()), boosting.fit(&data.select_rows(&train)?.0, self.seed)?);
+                let name = format!("{}{infix}-{size}", kind.name());
+                let model = boosting.fit(&data.select_rows(&train)?.0, self.seed)?;
                 let own_test = outcomes(&model, &data, &test)?.value(Metric::MacroF1);
-                found.tested.push(Tested { own_test, ..self.test(&name, group, &model)? });
-                found.sets.extend((position + 1 == SIZES.len()).then(|| Set {
-                    name,
-                    kind: Some(kind),
-                    data,
-                    test,
-                    model,
-                }));
+                found.tested.push(MethodResult { own_test, ..self.test(&name, group, &model)? });
+                if position + 1 == SIZES.len() {
+                    found.sets.push(Set { name, kind: Some(kind), data, test, model });
+                }
             }
         }
         Ok(found)

@@ -11,6 +11,7 @@ mod report;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
+use laocoon_core::Warnings;
 use laocoon_learn::neural::{GanKind, History};
 use laocoon_learn::validate::{Estimate, Metric, Outcome, Outcomes, Scheme, Split};
 use laocoon_learn::{Dataset, derive_seed};
@@ -21,26 +22,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::designs::Designs;
-pub use self::experiment::Group;
-use self::experiment::{Experiment, Found, OURS, Tested};
-use super::supervised_rings::Error;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Setting {
-    pub name: &'static str,
-    pub splits: usize,
-    /// Minibatches for each GAN; with 0 they are left out.
-    pub steps: usize,
-    /// How each classifier is tuned, inside the training rows of a random split.
-    pub tuning: Scheme,
-}
-
-impl Setting {
-    pub const QUICK: Self =
-        Self { name: "quick", splits: 20, steps: 1000, tuning: Scheme::Folds { folds: 3, repeats: 1 } };
-    pub const FULL: Self =
-        Self { name: "full", splits: 1, steps: 50_000, tuning: Scheme::Folds { folds: 10, repeats: 50 } };
-}
+use self::experiment::{Experiment, MethodResult, OURS, SplitResults};
+pub use self::experiment::{Group, Setting};
+use crate::error::Error;
+use crate::warning::Warning;
 
 /// One method on real designs that it was not trained on.
 #[derive(Clone, Debug, Serialize)]
@@ -118,7 +103,8 @@ pub struct Gainesis {
     /// Cells and total power of the first split's training designs, and of each generator's smallest set.
     #[serde(skip)]
     pub scatter: Vec<(String, Curve)>,
-    pub warnings: Vec<String>,
+    #[serde(flatten)]
+    pub warnings: Warnings<Warning>,
 }
 
 impl Gainesis {
@@ -139,14 +125,15 @@ pub fn run(
     let random = Scheme::HoldOut { test_share: 0.2, repeats: setting.splits }.splits(&data, seed)?;
     let one_host_out = Scheme::folds(usize::MAX).splits(&by_host, seed)?;
 
-    let (done, total) = (AtomicUsize::new(0), random.len() + one_host_out.len());
+    let done = AtomicUsize::new(0);
+    let total = random.len() + one_host_out.len();
     let run_all = |data: &Dataset<'static>, splits: &[Split], setting: Setting| {
         let run_one = |(index, split)| {
             let found = Experiment::new(data, split, setting, derive_seed(seed, index)).and_then(Experiment::run);
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
             found
         };
-        splits.par_iter().enumerate().map(run_one).collect::<laocoon_learn::Result<Vec<Found>>>()
+        splits.par_iter().enumerate().map(run_one).collect::<laocoon_learn::Result<Vec<SplitResults>>>()
     };
     let held_out = run_all(&by_host, &one_host_out, Setting { steps: 0, ..Setting::QUICK })?;
     let seen = run_all(&data, &random, setting)?;
@@ -180,20 +167,21 @@ pub fn run(
         comparison: comparison(&seen, seed),
         cross_tests: seen[0].cross_tests(&extremes)?.into_iter().map(cross_test).collect(),
         scatter: seen[0].scatter.clone(),
-        warnings,
+        warnings: warnings.into(),
     })
 }
 
 /// One method's outcomes in all splits.
-fn pooled(splits: &[Found], method: usize) -> Outcomes {
+fn pooled(splits: &[SplitResults], method: usize) -> Outcomes {
     let mut all = Outcomes::new(2);
     all.extend(splits.iter().flat_map(|found| found.tested[method].outcomes.as_slice()).copied());
     all
 }
 
-fn rows(splits: &[Found], seed: u64) -> Vec<Row> {
-    let row = |(method, first): (usize, &Tested)| {
-        let (all, each) = (pooled(splits, method), || splits.iter().map(|found| &found.tested[method]));
+fn rows(splits: &[SplitResults], seed: u64) -> Vec<Row> {
+    let row = |(method, first): (usize, &MethodResult)| {
+        let all = pooled(splits, method);
+        let each = || splits.iter().map(|found| &found.tested[method]);
         let unknown = Estimate { value: f64::NAN, low: f64::NAN, high: f64::NAN };
         let estimates = all.estimates(&[Metric::MacroF1, Metric::BalancedAccuracy], seed);
         let value = |metric| all.value(metric).unwrap_or(f64::NAN);
@@ -207,7 +195,7 @@ fn rows(splits: &[Found], seed: u64) -> Vec<Row> {
             clean_found: value(Metric::Specificity),
             infected_found: value(Metric::Recall),
             auc: value(Metric::Auc),
-            inconclusive: each().map(|tested| tested.strangers).sum::<usize>() as f64 / all.as_slice().len() as f64,
+            inconclusive: each().map(|tested| tested.inconclusive).sum::<usize>() as f64 / all.as_slice().len() as f64,
             own_test_macro_f1: first.own_test.map(|_| mean(each().filter_map(|tested| tested.own_test))),
             published_macro_f1: None,
             chosen: first.chosen.clone(),
@@ -225,7 +213,7 @@ fn with_published(row: Row) -> Row {
     }
 }
 
-fn comparison(splits: &[Found], seed: u64) -> Option<Comparison> {
+fn comparison(splits: &[SplitResults], seed: u64) -> Option<Comparison> {
     let best = |groups: &[Group]| {
         let members = splits[0].tested.iter().enumerate().filter(|(_, tested)| groups.contains(&tested.group));
         let scored = members.map(|(method, tested)| (&tested.method, pooled(splits, method)));
@@ -233,8 +221,10 @@ fn comparison(splits: &[Found], seed: u64) -> Option<Comparison> {
             .filter_map(|(name, all)| Some((all.value(Metric::MacroF1)?, name.clone(), all)))
             .max_by(|a, b| a.0.total_cmp(&b.0))
     };
-    let (gan, baseline) = (best(&[Group::Synthetic, Group::Mixed])?, best(&[Group::Rebalanced])?);
-    let (lead, standard_error) = (gan.0 - baseline.0, gan.2.error_of_difference(&baseline.2, Metric::MacroF1, seed));
+    let gan = best(&[Group::Synthetic, Group::Mixed])?;
+    let baseline = best(&[Group::Rebalanced])?;
+    let lead = gan.0 - baseline.0;
+    let standard_error = gan.2.error_of_difference(&baseline.2, Metric::MacroF1, seed);
     Some(Comparison { gan: gan.1, baseline: baseline.1, lead, standard_error, gan_wins: lead > 2.0 * standard_error })
 }
 
@@ -246,8 +236,8 @@ fn cross_test((trained_on, tested_on, outcomes): (String, String, Outcomes)) -> 
         margin: -outcome.margin,
         ..outcome
     }));
-    let ((roc, precision_recall), value) =
-        (curves(&flipped.thresholds()), |metric| flipped.value(metric).unwrap_or(f64::NAN));
+    let (roc, precision_recall) = curves(&flipped.thresholds());
+    let value = |metric| flipped.value(metric).unwrap_or(f64::NAN);
     CrossTest {
         trained_on,
         tested_on,

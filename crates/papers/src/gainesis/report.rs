@@ -136,7 +136,7 @@ impl Report for Gainesis {
         let on_real =
             self.host_seen_in_training.iter().filter(|row| ![Group::Synthetic, Group::Mixed].contains(&row.group));
         page = self.comparison.iter().fold(page, |page, comparison| page.paragraph(verdict_on_gans(comparison)))
-            .warnings(&self.warnings)
+            .warnings(&self.warnings.worded())
             .facts([
                 ("Designs", format!("{}, of which {} clean, on {} hosts; {} duplicates dropped", self.designs, self.clean_designs, self.hosts, self.duplicates_dropped)),
                 ("Setting", format!("{}: {} splits, {tuning}, {} steps a GAN, seed {}", self.setting.name, self.setting.splits, self.setting.steps, self.seed)),

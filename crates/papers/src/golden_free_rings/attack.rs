@@ -11,11 +11,14 @@ use laocoon_tables::stats::{mean, median};
 use ndarray::{ArrayView2, Axis};
 use serde::Serialize;
 
-use super::{Case, Tally};
+use super::confusion::Confusion;
+use super::experiment::Case;
 
+/// The accuracy of k-means on single rings in the paper's Table 2.
+pub const PUBLISHED_K_MEANS: f64 = 0.7239;
 /// Each case, with the accuracy that the paper gives for it.
 const CASES: [(&str, Option<f64>); 8] = [
-    ("k-means", Some(super::PUBLISHED_K_MEANS)),
+    ("k-means", Some(PUBLISHED_K_MEANS)),
     ("k-means, attacked", Some(0.552)),
     ("k-means, attacked through a surrogate", None),
     ("pseudo-labels", None),
@@ -30,7 +33,7 @@ pub struct AttackRow {
     pub case: &'static str,
     pub published_accuracy: Option<f64>,
     /// Against the truth.
-    pub rings: Tally,
+    pub rings: Confusion,
     /// The share of the attacked rings that are still flagged.
     pub attacked_rings_flagged: f64,
 }
@@ -48,7 +51,8 @@ pub struct AttackFigures {
 
 /// Half of the Trojan cluster makes the examples to train on, and the other half those to test on.
 pub(super) fn on_lot(case: &Case, seed: u64) -> Result<AttackFigures, ScreenError> {
-    let (samples, truth) = (case.samples(Sample::Ring, true)?, case.ring_truth());
+    let samples = case.samples(Sample::Ring, true)?;
+    let truth = case.ring_truth();
     let flags = samples.cluster(Clusterer::KMeans, seed)?;
     let (training, tested): (Vec<usize>, Vec<usize>) =
         flags.iter().positions(|&flag| flag).partition(|ring| ring / samples.per_chip % 2 == 0);
@@ -65,8 +69,9 @@ pub(super) fn on_lot(case: &Case, seed: u64) -> Result<AttackFigures, ScreenErro
         Ok(centres.predict(rows)?.into_iter().map(|cluster| cluster == trojan_cluster).collect())
     };
 
-    let (k_means, plain_verdicts, hardened_verdicts) =
-        (samples.nearest_centre(&flags), verdicts_of(&plain), verdicts_of(&hardened));
+    let k_means = samples.nearest_centre(&flags);
+    let plain_verdicts = verdicts_of(&plain);
+    let hardened_verdicts = verdicts_of(&hardened);
     let sources = samples.rows.select(Axis(0), &tested);
     let clean = samples.side(&flags, false);
     let pairs: [(Oracle, Option<Oracle>); 8] = [
@@ -87,7 +92,7 @@ pub(super) fn on_lot(case: &Case, seed: u64) -> Result<AttackFigures, ScreenErro
             tested.iter().zip(changed.rows()).for_each(|(&ring, changed)| rows.row_mut(ring).assign(&changed));
         }
         let verdicts = judge(rows.view())?;
-        let rings = Tally::of(own.iter().map(|&ring| verdicts[ring]), own.iter().map(|&ring| truth[ring]));
+        let rings = Confusion::of(own.iter().map(|&ring| verdicts[ring]), own.iter().map(|&ring| truth[ring]));
         Ok(AttackRow {
             case,
             published_accuracy,
@@ -122,7 +127,7 @@ fn five_clusters(samples: &Samples, flags: &[bool], seed: u64) -> laocoon_learn:
 /// Takes at least one lot's figures.
 pub(super) fn pooled(lots: Vec<AttackFigures>) -> AttackFigures {
     let row = |(place, first): (usize, &AttackRow)| AttackRow {
-        rings: lots.iter().fold(Tally::default(), |total, lot| total + lot.rows[place].rings),
+        rings: lots.iter().fold(Confusion::default(), |total, lot| total + lot.rows[place].rings),
         attacked_rings_flagged: mean(lots.iter().map(|lot| lot.rows[place].attacked_rings_flagged)),
         ..first.clone()
     };

@@ -11,7 +11,7 @@ use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{BOTH_SAMPLES, Case, Experiment, experiment};
+use super::experiment::{BOTH_SAMPLES, Case, Experiment, experiment};
 use laocoon_simulate::rings::real::{CLEAN_GRID, CLEAN_ROWS, clean_chips, one_reading_each, shuffled, trojan_dies};
 
 const LOT_SIZE: usize = 18;
@@ -19,7 +19,8 @@ const MOST_CLEAN_LOTS: usize = 20;
 
 /// `folder` holds `rings-trojan` and `rings-clean`, as published.
 pub fn on_real_chips(folder: &Path, lots: usize, seed: u64) -> Result<Vec<Experiment>, ScreenError> {
-    let (dies, clean) = (trojan_dies(folder)?, clean_chips(folder)?);
+    let dies = trojan_dies(folder)?;
+    let clean = clean_chips(folder)?;
     let rng = |number| Xoshiro256PlusPlus::seed_from_u64(derive_seed(seed, number));
     let with_trojans = |infected: usize| {
         experiment(

@@ -8,9 +8,10 @@ mod report;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
+use laocoon_core::Moments;
+use laocoon_core::Warnings;
 use laocoon_learn::validate::{Metric, Outcomes, Split, held_out_scores, members, renumber};
 use laocoon_learn::{ClassWeight, Dataset, Knn, NaiveBayes, PcaHull, Pipeline, Recipe, Svm, Vote, Voting, derive_seed};
-use laocoon_tables::stats::Moments;
 use laocoon_tables::{Table, is_clean_label};
 use ndarray::Axis;
 use rand::SeedableRng;
@@ -19,19 +20,14 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::error::{Error, Fault};
+use crate::warning::Warning;
+
 const TRAINING_CHIPS: [usize; 3] = [6, 12, 24];
 /// The paper's readings of a chip: the first and the last are clean.
 const READINGS: usize = 25;
 /// The sweeps of settings use at most the paper's number of trials.
 const SWEEP_TRIALS: usize = 20;
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("{0}")]
-    Unfit(String),
-    #[error(transparent)]
-    Learn(#[from] laocoon_learn::Error),
-}
 
 pub struct Options<'a> {
     pub trials: usize,
@@ -86,7 +82,8 @@ pub struct SupervisedRings {
     pub k_sweep: Vec<Row>,
     /// The paper's SVM over a grid of settings, on the most training chips.
     pub svm_grid: Vec<Row>,
-    pub warnings: Vec<String>,
+    #[serde(flatten)]
+    pub warnings: Warnings<Warning>,
 }
 
 struct Method {
@@ -112,7 +109,9 @@ fn raw_svm(c: f64, gamma: f64) -> Pipeline {
 }
 
 fn methods() -> Result<Vec<Method>, Error> {
-    let (knn, svm, bayes) = (&knn(2), &raw_svm(1.0, 0.1), &Pipeline::bare(NaiveBayes::default()));
+    let knn = &knn(2);
+    let svm = &raw_svm(1.0, 0.1);
+    let bayes = &Pipeline::bare(NaiveBayes::default());
     let vote = |members: &[&Pipeline]| {
         Pipeline::bare(Voting { members: members.iter().copied().cloned().collect(), vote: Vote::Hard })
     };
@@ -134,25 +133,20 @@ fn methods() -> Result<Vec<Method>, Error> {
 
 /// Runs the experiments on a table with a `chip` for every row. Without labels, it must have the paper's layout.
 pub fn run(table: &Table, options: &Options) -> Result<SupervisedRings, Error> {
-    let mut warnings = table.notes().to_vec();
-    let data =
-        dataset(table, &mut warnings).map_err(|cause| Error::Unfit(format!("{}: {cause}", table.file().display())))?;
+    let mut warnings = Warning::of_input(table);
+    let data = dataset(table, &mut warnings).map_err(|fault| fault.in_file(table.file()))?;
     let chips = members(data.groups());
     let sizes = TRAINING_CHIPS.into_iter().take_while(|&size| size < chips.len()).collect_vec();
     let Some(&largest) = sizes.last() else {
-        return Err(Error::Unfit(format!(
-            "the smallest experiment needs 7 different chips, and there are {}",
-            chips.len()
-        )));
+        return Err(Fault::TooFewChips { needed: TRAINING_CHIPS[0] + 1, found: chips.len() }.into());
     };
     let mut methods = methods()?;
     if let Some(unknown) = options.methods.iter().find(|&name| methods.iter().all(|method| method.name != *name)) {
-        return Err(Error::Unfit(format!(
-            "no method `{unknown}`; the methods are {}",
-            methods.iter().map(|method| &method.name).join(", ")
-        )));
+        let known = methods.iter().map(|method| method.name.clone()).collect();
+        return Err(Fault::UnknownMethod { name: unknown.clone(), known }.into());
     }
-    let (mut k_sweep, mut svm_grid) = (Vec::new(), Vec::new());
+    let mut k_sweep = Vec::new();
+    let mut svm_grid = Vec::new();
     if options.methods.is_empty() {
         k_sweep.extend(
             (1..=40.min(largest * data.rows() / chips.len() / 2)).map(|k| Method::new(&format!("k={k}"), knn(k), None)),
@@ -181,46 +175,42 @@ pub fn run(table: &Table, options: &Options) -> Result<SupervisedRings, Error> {
         results: rows(&methods, &sizes, options.trials)?,
         k_sweep: rows(&k_sweep, &[largest], sweep_trials)?,
         svm_grid: rows(&svm_grid, &[largest], sweep_trials)?,
-        warnings,
+        warnings: warnings.into(),
     })
 }
 
 /// Clean against infected, grouped by chip, without the chips that repeat another.
-fn dataset(table: &Table, warnings: &mut Vec<String>) -> Result<Dataset<'static>, String> {
-    let names = table.chip().ok_or("the readings need a `chip` column, or a file for each chip")?;
-    let (mut rows, mut labels, mut groups) = (Vec::new(), Vec::new(), Vec::new());
+fn dataset(table: &Table, warnings: &mut Vec<Warning>) -> Result<Dataset<'static>, Fault> {
+    let names = table.chip().ok_or(Fault::NoChips)?;
+    let mut rows = Vec::new();
+    let mut labels = Vec::new();
+    let mut groups = Vec::new();
     let mut seen = std::collections::HashMap::new();
     for chip in members(&renumber(names.codes())) {
         let name = names.get(chip[0]);
         let values = table.values().select(Axis(0), &chip).iter().map(|value| value.to_bits()).collect_vec();
         let first = *seen.entry(values).or_insert(name);
         if first != name {
-            warnings.push(format!("{name} repeats {first}, and is left out."));
+            warnings.push(Warning::DuplicateChip { chip: name.to_owned(), original: first.to_owned() });
             continue;
         }
         match table.label() {
             Some(given) if chip.iter().any(|&row| given.get(row).is_empty()) => {
-                return Err(format!("a reading of {name} has no label"));
+                return Err(Fault::UnlabelledReading { chip: name.to_owned() });
             }
             Some(given) => labels.extend(chip.iter().map(|&row| usize::from(!is_clean_label(given.get(row))))),
             None if chip.len() == READINGS => {
                 labels.extend((1..=READINGS).map(|row| usize::from(row != 1 && row != READINGS)))
             }
             None => {
-                return Err(format!(
-                    "{name} has {} readings and no labels; without labels, a chip must have the paper's {READINGS}",
-                    chip.len()
-                ));
+                return Err(Fault::UnlabelledChip { chip: name.to_owned(), readings: chip.len(), expected: READINGS });
             }
         }
         groups.extend(std::iter::repeat_n(seen.len() - 1, chip.len()));
         rows.extend(chip);
     }
-    let build = || {
-        Dataset::from_features(laocoon_learn::Features::new(table.values())?.select_rows(&rows)?, labels)?
-            .with_groups(groups)
-    };
-    build().map_err(|error| error.to_string())
+    let features = laocoon_learn::Features::new(table.values())?.select_rows(&rows)?;
+    Ok(Dataset::from_features(features, labels)?.with_groups(groups)?)
 }
 
 struct Experiment<'a> {

@@ -11,11 +11,12 @@ impl Report for SupervisedRings {
     fn document(&self) -> Document {
         let mut page = Document::new("supervised-rings");
         if let Some(Row { method, training_chips, unseen_chips, .. }) = self.results.last() {
-            let (accuracy, fpr) = (percent(unseen_chips.balanced_accuracy.mean), percent(unseen_chips.fpr.mean));
+            let accuracy = percent(unseen_chips.balanced_accuracy.mean);
+            let fpr = percent(unseen_chips.fpr.mean);
             page = page.headline(Tone::Neutral, format!("{method}, trained on {training_chips} chips and tested on the rest: balanced accuracy {accuracy}, FPR {fpr}"));
         }
         page = page
-            .warnings(&self.warnings)
+            .warnings(&self.warnings.worded())
             .facts([("Data", format!("{} chips, {} readings", self.chips, self.readings)), ("Trials", format!("{}; seed {}", self.trials, self.seed))])
             .heading("Tested on unseen chips")
             .table(table(&self.results, PROTOCOLS[0].1))

@@ -11,39 +11,24 @@ use laocoon_learn::select::{Method, Selection, Selector};
 use laocoon_learn::validate::{Metric, Outcomes, Scheme, Split, held_out_scores, members};
 use laocoon_learn::{Dataset, Features, Knn, Pipeline, derive_seed};
 use laocoon_netlist::Netlist;
+use laocoon_simulate::traces::AesTrojan;
 use laocoon_tables::{Progress, Table};
 use ndarray::Axis;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use serde::Serialize;
 
-use laocoon_insert::InsertError;
-use laocoon_simulate::traces::{AesTrojan, PlanError};
-use sets::{Maker, Set};
+use self::sets::{Set, SetBuilder, TEST_SHARE};
+use crate::error::{Fault, Result};
 
 /// The built-in sets.
 pub const SET_NAMES: [&str; 7] = ["T100", "T1000", "T1100", "T1200", "planted-5", "planted-50", "planted-500"];
 
-const TEST_SHARE: f64 = 0.3;
 const PLANTED: [usize; 3] = [5, 50, 500];
 /// The paper compares the swarms, and sweeps k, on this set alone.
 const COMPARED_ON: &str = "T1000";
 const AVERAGED: usize = 5;
 const ISCAS_ITERATIONS: usize = 50;
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Learn(#[from] laocoon_learn::Error),
-    #[error(transparent)]
-    Plan(#[from] PlanError),
-    #[error(transparent)]
-    Insert(#[from] InsertError),
-    #[error("{0}")]
-    Data(String),
-}
-
-type Result<T> = std::result::Result<T, Error>;
 
 pub struct Options<'a> {
     pub netlists: &'a [Netlist],
@@ -115,9 +100,10 @@ enum Protocol {
 
 pub fn run(options: &Options) -> Result<WhaleSelection> {
     if !(0.05..=2.0).contains(&options.scale) {
-        return Err(Error::Data("the scale must be from 0.05 to 2".into()));
+        return Err(Fault::Setting("the scale must be from 0.05 to 2").into());
     }
-    let (maker, repeats) = (Maker { scale: options.scale, seed: options.seed }, options.repeats);
+    let builder = SetBuilder { scale: options.scale, seed: options.seed };
+    let repeats = options.repeats;
     let scheme = options
         .folds
         .map_or(Scheme::HoldOut { test_share: TEST_SHARE, repeats }, |folds| Scheme::Folds { folds, repeats });
@@ -126,15 +112,16 @@ pub fn run(options: &Options) -> Result<WhaleSelection> {
         .positions(|name| options.only.is_none_or(|only| only.iter().any(|one| one == name)))
         .collect_vec();
     let measured = options.measured.map(sets::measured).transpose()?.unwrap_or_default();
-    let (total, usual) = (wanted.len() + options.netlists.len() + measured.len(), Selector::default().iterations);
+    let total = wanted.len() + options.netlists.len() + measured.len();
+    let usual = Selector::default().iterations;
     // Made one at a time, as each takes 120 MB.
     let built_in = |place: usize| {
         AesTrojan::ALL
             .get(place)
-            .map_or_else(|| maker.planted(PLANTED[place - AesTrojan::ALL.len()]), |&trojan| maker.aes(trojan))
+            .map_or_else(|| builder.planted(PLANTED[place - AesTrojan::ALL.len()]), |&trojan| builder.aes(trojan))
     };
     let all = (wanted.into_iter().map(|place| (built_in(place), usual)))
-        .chain(options.netlists.iter().map(|netlist| (maker.netlist(netlist), ISCAS_ITERATIONS)))
+        .chain(options.netlists.iter().map(|netlist| (builder.netlist(netlist), ISCAS_ITERATIONS)))
         .chain(measured.into_iter().map(|set| (Ok(set), usual)));
     let study = |(done, (set, iterations)): (usize, (Result<Set>, usize))| {
         (options.progress)(done, total);
@@ -159,7 +146,8 @@ struct Study<'a> {
 
 impl Study<'_> {
     fn run(&self) -> Result<SetResult> {
-        let (data, plain) = (&self.set.data, Protocol::Plain { k: Knn::default().k });
+        let data = &self.set.data;
+        let plain = Protocol::Plain { k: Knn::default().k };
         let mut rows =
             vec![self.row("plain kNN", data, plain)?, self.row("whale, paper's protocol", data, Protocol::Guided)?];
         let compared = self.set.name == COMPARED_ON;
@@ -185,7 +173,9 @@ impl Study<'_> {
                 .try_collect()?;
         }
         let Set { name, about, noise_mv, informative, .. } = self.set;
-        let (traces, samples, informative) = (data.rows(), data.columns(), informative.as_ref().map(Vec::len));
+        let traces = data.rows();
+        let samples = data.columns();
+        let informative = informative.as_ref().map(Vec::len);
         Ok(SetResult {
             name: name.clone(),
             about: about.clone(),
@@ -219,8 +209,9 @@ impl Study<'_> {
         } else {
             Knn::default()
         });
-        let (splits, mut outcomes, mut selections) =
-            (self.scheme.splits(data, self.seed)?, Outcomes::new(2), Vec::new());
+        let splits = self.scheme.splits(data, self.seed)?;
+        let mut outcomes = Outcomes::new(2);
+        let mut selections = Vec::new();
         for (place, split) in splits.iter().enumerate() {
             let selection = self.select(data, split, protocol, derive_seed(self.seed, place))?;
             let kept = selection.as_ref().map_or(Ok(data.features().borrowed()), |selection| {
@@ -248,7 +239,7 @@ impl Study<'_> {
             } else {
                 mean(&|selection| selection.columns.len())
             },
-            informative: self.set.informative.as_ref().filter(|_| !selections.is_empty()).map(found),
+            informative: if selections.is_empty() { None } else { self.set.informative.as_ref().map(found) },
             roc: laocoon_train::curves(&outcomes.thresholds()).0,
             convergence: selections.first().map(|selection| selection.convergence.clone()).unwrap_or_default(),
             accuracy,

@@ -10,11 +10,12 @@ use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{Error, Result, TEST_SHARE};
+use crate::error::{Fault, Result};
 use crate::netlist_power::HostAndTrojan;
 use laocoon_insert::{Host, Payload, Settings, Trigger};
 use laocoon_simulate::traces::{Aes, AesTrojan, Bench, Design, Simulation, TrojanState};
 
+pub(super) const TEST_SHARE: f64 = 0.3;
 /// The paper's traces of each class, and their samples.
 const AES_SIZE: (usize, usize) = (750, 10_000);
 const ISCAS_SIZE: (usize, usize) = (500, 5000);
@@ -35,13 +36,13 @@ pub(super) struct Set {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Maker {
+pub(super) struct SetBuilder {
     /// The share of the paper's traces and samples.
     pub scale: f64,
     pub seed: u64,
 }
 
-impl Maker {
+impl SetBuilder {
     /// Noise-free traces of one die on one day, as on the paper's FPGA: clean ones, then infected ones.
     fn record(self, designs: [&dyn Design; 2], (traces, samples): (usize, usize)) -> Result<Array2<f32>> {
         let [traces, samples] = [traces, samples].map(|size| (size as f64 * self.scale).round() as usize);
@@ -63,12 +64,18 @@ impl Maker {
     fn with_noise(self, name: String, about: String, signal: &Array2<f32>) -> Result<Set> {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.seed);
         let mut draw = || (&mut rng).sample_iter(StandardNormal).take(signal.len()).collect_vec();
-        let (pilot, mut low, mut high) = (draw(), 0.1_f64, 100.0_f64);
+        let pilot = draw();
+        let mut low = 0.1_f64;
+        let mut high = 100.0_f64;
         for _ in 0..7 {
             let data = Self::noisy(signal, &pilot, (low * high).sqrt())?;
             let splits = Scheme::HoldOut { test_share: TEST_SHARE, repeats: 1 }.splits(&data, self.seed)?;
             let accuracy = cross_validate(&Pipeline::bare(Knn::default()), &data, &splits, 0)?.value(Metric::Accuracy);
-            *if accuracy > Some(PLAIN_ACCURACY) { &mut low } else { &mut high } = (low * high).sqrt();
+            if accuracy > Some(PLAIN_ACCURACY) {
+                low = (low * high).sqrt();
+            } else {
+                high = (low * high).sqrt();
+            }
         }
         let noise_mv = (low * high).sqrt();
         Ok(Set {
@@ -101,7 +108,8 @@ impl Maker {
 
     /// A Trojan that rare nets trigger and that flips a net, as near to 5% of the gates as its trigger allows.
     pub fn netlist(self, netlist: &Netlist) -> Result<Set> {
-        let (host, gates) = (Host::new(netlist), netlist.gates().len() as f64);
+        let host = Host::new(netlist);
+        let gates = netlist.gates().len() as f64;
         let insert = |size| {
             host.insert(&Settings {
                 trigger: Some(Trigger::RareNets),
@@ -127,10 +135,7 @@ impl Maker {
 
 /// Measured traces split by trace, as the paper does, and by batch if they have batches.
 pub(super) fn measured(table: &Table) -> Result<Vec<Set>> {
-    let labels = table
-        .label()
-        .or(table.chip())
-        .ok_or_else(|| Error::Data("the traces need labels; give them in a manifest".into()))?;
+    let labels = table.label().or(table.chip()).ok_or(Fault::NoLabels)?;
     let labels = labels.iter().map(|label| usize::from(!is_clean_label(label))).collect();
     let data = Dataset::from_features(
         Features::from_rows(table.values().iter().copied().collect(), table.columns().len())?,

@@ -13,16 +13,13 @@ const COMPARED: [Metric; 5] = [Metric::BalancedAccuracy, Metric::MacroF1, Metric
 
 impl Report for Evaluation {
     fn document(&self) -> Document {
-        let worth = |result: &ModelResult| {
-            result.scorecard.metrics.get(&Metric::BalancedAccuracy).map_or(0.0, |estimate| estimate.value)
-        };
-        let ranked = self.models.iter().sorted_by(|a, b| worth(b).total_cmp(&worth(a))).collect_vec();
+        let ranked = self.ranked();
         let page = Document::new("Evaluation");
         let Some(best) = ranked.first() else { return page };
         let (tone, found) = headline(&best.model, &best.scorecard, &self.data);
         let mut facts = data_facts(&self.data);
         facts.push(("Validation", validation(self)));
-        let mut page = page.headline(tone, found).warnings(&self.warnings).facts(facts);
+        let mut page = page.headline(tone, found).warnings(&self.warnings.worded()).facts(facts);
         if ranked.len() > 1 {
             page = page
                 .table(comparison(self, &ranked))
@@ -66,12 +63,13 @@ fn comparison(evaluation: &Evaluation, ranked: &[&ModelResult]) -> DataTable {
 }
 
 fn details(page: Document, evaluation: &Evaluation, result: &ModelResult) -> Document {
-    let (data, confusion) = (&evaluation.data, &result.scorecard.confusion);
+    let data = &evaluation.data;
+    let confusion = &result.scorecard.confusion;
     let page = page
         .heading(&result.model)
         .table(metrics_table(&result.model, &result.scorecard, data))
         .table(confusion_table(confusion, &data.classes.names))
-        .figure("The same confusion matrix, shaded by each label's share.", confusion_map(confusion));
+        .figure("The same confusion matrix, shaded by each label's share.", confusion_map(&result.scorecard));
     if result.learning_curve.is_empty() {
         return page;
     }

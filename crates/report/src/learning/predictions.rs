@@ -1,5 +1,6 @@
 use itertools::Itertools;
-use laocoon_train::{INCONCLUSIVE, Prediction, Predictions};
+use laocoon_core::Setting;
+use laocoon_train::{Prediction, Predictions};
 
 use super::scorecard::confusion_table;
 use crate::{Cell, Chart, DataTable, Document, Report, Series, Tone};
@@ -10,20 +11,11 @@ const BARS: usize = 40;
 
 impl Report for Predictions {
     fn document(&self) -> Document {
-        let counts = self.rows.iter().counts_by(|row| row.predicted.as_str());
-        let found = self
-            .classes
-            .names
-            .iter()
-            .map(String::as_str)
-            .chain([INCONCLUSIVE])
-            .unique()
-            .filter_map(|name| Some(format!("{} {name}", counts.get(name)?)))
-            .join(", ");
+        let found = self.counts().into_iter().map(|(answer, count)| format!("{count} {answer}")).join(", ");
         let mut page = Document::new("Predictions")
             .headline(Tone::Neutral, format!("{} predicts {found}", self.model))
-            .warnings(&self.warnings);
-        if let Some(confusion) = confusion(self) {
+            .warnings(&self.warnings.worded());
+        if let Some(confusion) = self.confusion() {
             page = page.table(confusion_table(&confusion, &self.classes.names));
         }
         if let Some(chart) = histogram(self) {
@@ -32,8 +24,9 @@ impl Report for Predictions {
         page = page.table(table(self, LISTED));
         if self.rows.len() > LISTED {
             page = page.paragraph(format!(
-                "These are the first {LISTED} of {} rows; --format csv prints all.",
-                self.rows.len()
+                "These are the first {LISTED} of {} rows; {} csv prints all.",
+                self.rows.len(),
+                Setting("format")
             ));
         }
         page
@@ -61,25 +54,12 @@ fn table(predictions: &Predictions, most: usize) -> DataTable {
     DataTable::new(header).with_rows(predictions.rows.iter().take(most).map(|row| cells(row).map(|(_, cell)| cell)))
 }
 
-/// Against the table's own labels, if every row has one that the model knows.
-fn confusion(predictions: &Predictions) -> Option<Vec<Vec<usize>>> {
-    let classes = &predictions.classes;
-    let mut confusion = vec![vec![0; classes.names.len()]; classes.names.len()];
-    for ((label, predicted), count) in predictions.rows.iter().counts_by(|row| (&row.label, &row.predicted)) {
-        confusion[classes.find(label.as_ref()?)?][classes.find(predicted)?] += count;
-    }
-    Some(confusion)
-}
-
 fn histogram(predictions: &Predictions) -> Option<Chart> {
-    let scores = || predictions.rows.iter().filter_map(|row| row.score);
-    let (low, high) = scores().minmax().into_option()?;
-    let width = (high.max(0.0) - low.min(0.0)).max(1e-9) / BARS as f64;
-    let bars = scores()
-        .counts_by(|score| (score / width).ceil() as i64)
-        .into_iter()
-        .sorted()
-        .map(|(bar, count)| ((bar as f64 - 0.5) * width, count as f64));
+    let bins = predictions.score_histogram(BARS);
+    if bins.is_empty() {
+        return None;
+    }
+    let bars = bins.into_iter().map(|(score, count)| (score, count as f64));
     let (suspect, clean): (Vec<_>, Vec<_>) = bars.partition(|&(score, _)| score > 0.0);
     Some(
         Chart::new("score", "rows")

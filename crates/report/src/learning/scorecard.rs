@@ -72,18 +72,15 @@ pub fn confusion_table(confusion: &[Vec<usize>], names: &[String]) -> DataTable 
 }
 
 /// Each true class's row adds up to 100%.
-pub fn confusion_map(confusion: &[Vec<usize>]) -> HeatMap {
-    let tiles = confusion.iter().enumerate().flat_map(|(truth, counts)| {
-        let total = counts.iter().sum::<usize>() as f64;
-        let tile = move |(predicted, &count): (usize, &usize)| Tile {
-            position: [predicted as f64, truth as f64],
-            value: 100.0 * count as f64 / total,
-            name: count.to_string(),
-            marked: false,
-        };
-        counts.iter().enumerate().map(tile)
-    });
-    HeatMap { tiles: tiles.collect(), palette: Palette::Sequential, unit: "%".to_owned() }
+pub fn confusion_map(scorecard: &Scorecard) -> HeatMap {
+    let mut tiles = Vec::new();
+    for (truth, percentages) in scorecard.confusion_percentages().into_iter().enumerate() {
+        for (predicted, value) in percentages.into_iter().enumerate() {
+            let name = scorecard.confusion[truth][predicted].to_string();
+            tiles.push(Tile { position: [predicted as f64, truth as f64], value, name, marked: false });
+        }
+    }
+    HeatMap { tiles, palette: Palette::Sequential, unit: "%".to_owned() }
 }
 
 /// A line for each metric of each model.

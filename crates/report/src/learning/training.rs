@@ -43,7 +43,7 @@ impl<'a> Training<'a> {
             epochs: detector.network().map(|network| &network.history().rounds[..]),
             network: detector.network(),
             importance: detector.importance(),
-            calibration_chips: detector.calibration().iter().map(|score| &score.chip).unique().count(),
+            calibration_chips: detector.calibration_chips(),
         }
     }
 
@@ -57,11 +57,12 @@ impl<'a> Training<'a> {
             settings.map(|(name, value)| format!("{name}={}", value.to_string().trim_matches('"'))).join(", "),
         ));
         let steps = self.provenance.preprocessing.iter().flat_map(|preprocessing| preprocessing.steps()).join(", ");
-        facts.extend((!steps.is_empty()).then_some(("Preprocessing", steps)));
-        let kept = |selector: &laocoon_learn::select::Selector| {
-            format!("{} columns, by {}", self.columns.len(), selector.method)
-        };
-        facts.extend(self.provenance.selector.as_ref().map(|selector| ("Selected", kept(selector))));
+        if !steps.is_empty() {
+            facts.push(("Preprocessing", steps));
+        }
+        if let Some(selector) = &self.provenance.selector {
+            facts.push(("Selected", format!("{} columns, by {}", self.columns.len(), selector.method)));
+        }
         if self.calibration_chips > 0 {
             facts.push(("Calibration", format!("held-out scores of {} clean chips", self.calibration_chips)));
         }
@@ -78,7 +79,7 @@ impl<'a> Training<'a> {
                 headline(self.model, scorecard, &DataSummary { split_by: "host".to_owned(), ..data.clone() });
             page = page.headline(tone, found);
         }
-        if hosts.judges_strangers() {
+        if hosts.judges_unseen_hosts() {
             return page;
         }
         page.paragraph(format!(
@@ -118,7 +119,7 @@ impl Report for Training<'_> {
         let chosen = if choice.winner.label.is_empty() { String::new() } else { format!(" ({})", choice.winner.label) };
         let trained = format!("Trained {}{chosen} and wrote {}", self.model, self.output);
         let mut page =
-            Document::new("Training").headline(Tone::Neutral, trained).warnings(warnings).facts(self.facts());
+            Document::new("Training").headline(Tone::Neutral, trained).warnings(&warnings.worded()).facts(self.facts());
         if !choice.trials.is_empty() {
             page = self.trials(page);
         }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use laocoon_learn::Features;
-use laocoon_learn::augment::Fidelity;
+use laocoon_learn::augment::{Fidelity, empirical_distribution};
 use laocoon_learn::neural::History;
 use laocoon_train::Augmentation;
 
@@ -16,15 +16,7 @@ const QUANTILES: usize = 200;
 
 /// The share of `values` at or below each of some of them.
 fn distribution(name: &str, values: impl Iterator<Item = f64>) -> Series {
-    let sorted = values.sorted_by(f64::total_cmp).collect_vec();
-    let step = sorted.len().div_ceil(QUANTILES).max(1);
-    let share = |place: usize| place.min(sorted.len()) as f64 / sorted.len() as f64;
-    Series::line(
-        name,
-        (0..sorted.len())
-            .step_by(step)
-            .flat_map(|place| [(sorted[place], share(place)), (sorted[place], share(place + step))]),
-    )
+    Series::line(name, empirical_distribution(values, QUANTILES))
 }
 
 pub fn gan_curves(page: Document, name: &str, history: &History) -> Document {
@@ -57,7 +49,8 @@ fn class_figures(mut page: Document, result: &Augmentation, fidelity: &Fidelity)
         let real = of_class(result.real.features(), result.real.labels(), column);
         let synthetic = of_class(&result.synthetic.rows, &result.synthetic.labels, column);
         let (low, high) = real.iter().chain(&synthetic).minmax().into_option().unwrap_or((&0.0, &0.0));
-        let (logarithmic, name) = (*low > 0.0 && *high > 100.0 * low, &result.table.columns()[column]);
+        let logarithmic = *low > 0.0 && *high > 100.0 * low;
+        let name = &result.table.columns()[column];
         let shown =
             |values: Vec<f64>| values.into_iter().map(move |value| if logarithmic { value.log10() } else { value });
         let chart = Chart::new(if logarithmic { format!("log10 of {name}") } else { name.clone() }, "share of rows")
@@ -70,15 +63,15 @@ fn class_figures(mut page: Document, result: &Augmentation, fidelity: &Fidelity)
 
 impl Report for Augmentation {
     fn document(&self) -> Document {
-        let median = |sorted: &[f64]| Cell::from(sorted.get(sorted.len() / 2).copied().unwrap_or(f64::NAN));
         let row = |fidelity: &Fidelity| {
+            let [gap_to_real, gap_among_real] = fidelity.median_gaps();
             [
                 (&self.data.classes.names[fidelity.class]).into(),
                 self.data.rows_per_class[fidelity.class].into(),
                 self.synthetic_rows_per_class[fidelity.class].into(),
                 fidelity.energy_distance.into(),
-                median(&fidelity.synthetic_to_real),
-                median(&fidelity.real_to_real),
+                gap_to_real.into(),
+                gap_among_real.into(),
                 Cell::percent(fidelity.copied),
                 Cell::percent(fidelity.coverage),
             ]
@@ -103,7 +96,7 @@ impl Report for Augmentation {
         }
         Document::new("Synthetic rows")
             .headline(Tone::Neutral, format!("{} made {} synthetic rows", self.method.name(), self.table.row_count()))
-            .warnings(&self.warnings)
+            .warnings(&self.warnings.worded())
             .facts(facts)
             .table(DataTable::new(header).with_rows(self.fidelity.iter().map(row)))
             .paragraph("A gap is the median distance to the nearest real row, in deviations of the columns. Coverage is the share of real rows with a synthetic one nearby; mode collapse lowers it.")

@@ -27,7 +27,8 @@ pub fn network_section(page: Document, network: &TrainedNetwork, columns: &[Stri
 
 pub fn attention_chart(trace: &[f64], attention: &[f64]) -> Chart {
     let range = |values: &[f64]| values.iter().copied().minmax().into_option().unwrap_or_default();
-    let ((low, high), (least, most)) = (range(trace), range(attention));
+    let (low, high) = range(trace);
+    let (least, most) = range(attention);
     let scaled = trace.iter().map(|value| least + (most - least) * (value - low) / (high - low));
     let places = || (1..).map(f64::from);
     Chart::new("sample", "attention")

@@ -51,7 +51,7 @@ impl Report for SelectionResult {
             document = document
                 .figure("The search, on the rows that guided it.", convergence_chart([("", &self.convergence)]));
         }
-        document.warnings(&self.warnings)
+        document.warnings(&self.warnings.worded())
     }
 
     fn csv(&self) -> DataTable {

@@ -54,7 +54,7 @@ fn chip_scores(
         set.map_or_else(|| Ok(lot.to_table()), |set| FeaturePlan { set, ..FeaturePlan::default() }.table(&lot))?;
     let misfit = |error: laocoon_train::Error| ScreenError(format!("the lot does not fit the model: {error}"));
     let (rows, remarks) = detector.matrix_of(&table).map_err(misfit)?;
-    warnings.extend(remarks);
+    warnings.extend(remarks.iter().map(ToString::to_string));
     let scores = Scored::rows(detector, rows.view()).map_err(misfit)?;
     let owners = table.chip().expect("a lot's table names its chips").codes().iter().zip(scores);
     Ok(owners

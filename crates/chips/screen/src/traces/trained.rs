@@ -26,7 +26,7 @@ fn chip_scores(
             let (rows, remarks) = detector.matrix_of(&table?).map_err(misfit)?;
             // Later parts would repeat the first one's remarks under other file names.
             if scores.is_empty() && scored.is_empty() {
-                warnings.extend(remarks);
+                warnings.extend(remarks.iter().map(ToString::to_string));
             }
             scored.extend(Scored::rows(detector, rows.view()).map_err(misfit)?);
         }

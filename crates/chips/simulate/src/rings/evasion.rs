@@ -92,14 +92,14 @@ impl Bench<'_> {
     fn infect(&self, host: usize, shape: &Shape, reach: &Array1<f64>, size_percent: f64) -> Chip {
         let mut readings = self.hosts[host % self.hosts.len()].readings.to_owned();
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.settings.seed ^ host as u64);
-        let mut rhythm = self.trojan(shape, [0.0; 2]).rhythm(readings.nrows(), &mut rng);
+        let mut activity_pattern = self.trojan(shape, [0.0; 2]).activity_pattern(readings.nrows(), &mut rng);
         // A Trojan that never stirs during the test hides at any size, which says nothing of the method.
-        rhythm[rng.random_range(0..readings.nrows())] |= !rhythm.contains(&true);
+        activity_pattern[rng.random_range(0..readings.nrows())] |= !activity_pattern.contains(&true);
         let speeds = 1.0 - reach * (size_percent / 100.0);
         readings
             .rows_mut()
             .into_iter()
-            .zip(rhythm)
+            .zip(activity_pattern)
             .filter(|(_, active)| *active)
             .for_each(|(mut reading, _)| reading *= &speeds);
         Chip::new(host.to_string(), readings)
@@ -117,7 +117,11 @@ impl Bench<'_> {
                 Inputs { golden: Some(self.golden.clone()), floorplan: self.floorplan.clone(), ..Inputs::new(lot) };
             let chips = screen(inputs, self.settings)?.screening.chips;
             let cleared = chips.iter().filter(|chip| chip.verdict == Verdict::Clear).count();
-            *if 2 * cleared >= chips.len() { &mut passes } else { &mut caught } = size;
+            if 2 * cleared >= chips.len() {
+                passes = size;
+            } else {
+                caught = size;
+            }
         }
         let mean_percent = passes * mean(reach) * shape.activity;
         Ok(Hidden {
@@ -163,9 +167,10 @@ impl Bench<'_> {
         shapes
     }
 
-    /// Moves one site, and changes the rhythm of an intermittent Trojan. The spread is held, as a wider one always hides more.
+    /// Moves one site, and changes the activity of an intermittent Trojan. The spread is held, as a wider one always hides more.
     fn mutated(&self, parent: &Shape, rng: &mut impl Rng) -> Shape {
-        let (mut child, positions) = (parent.clone(), self.places.positions());
+        let mut child = parent.clone();
+        let positions = self.places.positions();
         child.sites[rng.random_range(0..parent.sites.len())] = positions[rng.random_range(0..positions.len())];
         if parent.activity < 1.0 {
             let longest = (self.hosts[0].readings.nrows() as f64 / 4.0).max(1.0);

@@ -9,5 +9,5 @@ mod trojan;
 
 pub use demo::demo_lot;
 pub use evasion::{Hidden, ScreenAttack, attack_screen};
-pub use simulate::{Counter, Plan, PlanError, Simulated, simulate};
+pub use simulate::{Counter, Plan, Simulated, simulate};
 pub use trojan::{Trojan, TrojanPlan};

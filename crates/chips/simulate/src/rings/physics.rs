@@ -66,7 +66,8 @@ pub(super) fn within_die(rows: usize, columns: usize, rng: &mut impl Rng) -> Vec
     };
     let waves: Vec<[f64; 4]> = FIELDS.iter().cycle().take(FIELDS.len() * WAVES_PER_FIELD).map(&mut wave).collect();
     for (ring, share) in shares.iter_mut().enumerate() {
-        let (row, column) = (ring / columns, ring % columns);
+        let row = ring / columns;
+        let column = ring % columns;
         let smooth: f64 = waves
             .iter()
             .map(|[height, down, across, phase]| height * (down * row as f64 + across * column as f64 + phase).cos())
@@ -79,7 +80,8 @@ pub(super) fn within_die(rows: usize, columns: usize, rng: &mut impl Rng) -> Vec
 /// What all rings of a chip share over one run: a warm-up, a slow slide and supply noise.
 /// `spread` is the usual standard deviation of the first two.
 pub(super) fn common_movement(readings: usize, spread: f64, rng: &mut impl Rng) -> Vec<f64> {
-    let (warm_up, slide) = (2.0 * normal(rng), 1.0 + normal(rng));
+    let warm_up = 2.0 * normal(rng);
+    let slide = 1.0 + normal(rng);
     let curve = |reading: usize| {
         let time = reading as f64 / readings as f64;
         warm_up * (-time / 0.15).exp() + slide * time

@@ -11,14 +11,11 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use super::{Trojan, TrojanPlan, physics};
+use crate::error::PlanError;
 use crate::random::normal;
 
 /// The most readings of all rings and chips together: 8 GiB of them.
 const MAX_VALUES: usize = 1 << 30;
-
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct PlanError(&'static str);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Counter {
@@ -75,7 +72,7 @@ enum Stream {
     Choice,
     Die,
     Run,
-    Rhythm,
+    Activity,
 }
 
 impl Plan {
@@ -83,7 +80,7 @@ impl Plan {
         let parts = match stream {
             Stream::Design => [0; 4],
             Stream::Choice | Stream::Die => [stream as u64, self.seed, chip as u64, 0],
-            Stream::Run | Stream::Rhythm => [stream as u64, self.seed, chip as u64, self.run],
+            Stream::Run | Stream::Activity => [stream as u64, self.seed, chip as u64, self.run],
         };
         let mix =
             |state: u64, part: u64| rand::RngCore::next_u64(&mut rand_xoshiro::SplitMix64::seed_from_u64(state)) ^ part;
@@ -112,7 +109,7 @@ impl Plan {
             (self.counter.bits.is_none_or(|bits| (1..=52).contains(&bits)), "a counter has 1 to 52 bits"),
             ((0.0..=10.0).contains(&self.drift_percent), "the drift must be 0 to 10 percent"),
         ];
-        rules.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, rule)| Err(PlanError(rule)))
+        rules.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, rule)| Err(PlanError::BadRingPlan(rule)))
     }
 
     /// `loads` scales each ring's frequency on every chip.
@@ -139,7 +136,7 @@ impl Plan {
         let mut run = self.rng(Stream::Run, chip);
         let common = physics::common_movement(self.readings, self.drift_percent / 100.0, &mut run);
         let active = trojan.as_ref().map_or(vec![false; self.readings], |(trojan, _)| {
-            trojan.rhythm(self.readings, &mut self.rng(Stream::Rhythm, chip))
+            trojan.activity_pattern(self.readings, &mut self.rng(Stream::Activity, chip))
         });
         let mut wander = rings.iter().map(|_| normal(&mut run)).collect_vec();
         let fresh = (1.0 - physics::NOISE_MEMORY.powi(2)).sqrt();

@@ -1,4 +1,4 @@
-//! A Trojan as rings feel it: a supply drop with a size, a place and a rhythm.
+//! A Trojan as rings feel it: a supply drop with a size, a place and a pattern of activity.
 
 use laocoon_tables::{Floorplan, Grid};
 use rand::Rng;
@@ -60,7 +60,7 @@ impl Trojan {
     }
 
     /// Whether it is active at each reading: a two-state Markov chain.
-    pub fn rhythm(&self, readings: usize, rng: &mut impl Rng) -> Vec<bool> {
+    pub fn activity_pattern(&self, readings: usize, rng: &mut impl Rng) -> Vec<bool> {
         let rate = (self.burst * (1.0 - self.activity)).recip().min(self.activity.max(1.0 - self.activity).recip());
         let mut active = rng.random_bool(self.activity);
         let mut next = || {
@@ -82,11 +82,12 @@ mod tests {
     #[test]
     fn the_rhythm_has_the_chosen_activity_and_burst_length() {
         let trojan = Trojan { size_percent: 1.0, position: [1.0; 2], spread: 1.0, activity: 0.2, burst: 5.0 };
-        let rhythm = trojan.rhythm(200_000, &mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(0));
-        let active = rhythm.iter().filter(|&&active| active).count() as f64;
+        let activity_pattern =
+            trojan.activity_pattern(200_000, &mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(0));
+        let active = activity_pattern.iter().filter(|&&active| active).count() as f64;
         assert_relative_eq!(active / 200_000.0, 0.2, max_relative = 0.05);
         assert_relative_eq!(
-            active / rhythm.iter().dedup().filter(|&&active| active).count() as f64,
+            active / activity_pattern.iter().dedup().filter(|&&active| active).count() as f64,
             5.0,
             max_relative = 0.05
         );

@@ -196,7 +196,9 @@ const fn double(byte: u8) -> u8 {
 
 /// Inverses in the field, from the powers of 3, under the affine map of FIPS 197.
 const SBOX: [u8; 256] = {
-    let (mut powers, mut table, mut place) = ([1_u8; 256], [0x63; 256], 1);
+    let mut powers = [1_u8; 256];
+    let mut table = [0x63; 256];
+    let mut place = 1;
     while place < 256 {
         powers[place] = powers[place - 1] ^ double(powers[place - 1]);
         place += 1;

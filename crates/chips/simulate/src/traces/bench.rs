@@ -2,9 +2,7 @@
 
 use serde::Serialize;
 
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct PlanError(pub String);
+use crate::error::PlanError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -66,9 +64,7 @@ impl Bench {
             ("the activity", self.activity, 0.0..=1.0),
         ];
         match ranges.into_iter().find(|(_, value, range)| !range.contains(value)) {
-            Some((name, value, range)) => {
-                Err(PlanError(format!("{name} is {value}, but must be from {} to {}", range.start(), range.end())))
-            }
+            Some((what, value, range)) => Err(PlanError::OutOfRange { what, value, range }),
             None => Ok(()),
         }
     }

@@ -4,7 +4,8 @@ use laocoon_traces::Capture;
 use rand::seq::index::sample;
 
 use super::recording::generator;
-use super::{Design, PlanError, Simulation};
+use super::{Design, Simulation};
+use crate::error::PlanError;
 
 const MAX_CHIPS: usize = 100_000;
 
@@ -40,19 +41,14 @@ impl LotPlan {
         infected: &dyn Design,
     ) -> Result<SimulatedLot, PlanError> {
         if self.infected > self.chips {
-            return Err(PlanError(format!(
-                "{} infected chips are more than the {} of the lot",
-                self.infected, self.chips
-            )));
+            return Err(PlanError::TooManyInfected { infected: self.infected, chips: self.chips });
         }
         if !(1..=MAX_CHIPS).contains(&self.chips)
             || self.golden > MAX_CHIPS
             || !(1..=1 << 31).contains(&self.traces)
             || self.batches == Some(0)
         {
-            return Err(PlanError(format!(
-                "there must be 1 to {MAX_CHIPS} chips, at least one batch, and 1 to 2^31 traces of each"
-            )));
+            return Err(PlanError::LotSize { most_chips: MAX_CHIPS });
         }
         let mut is_infected = vec![false; self.chips];
         sample(&mut generator(simulation.seed(), &[5]), self.chips, self.infected)

@@ -8,7 +8,7 @@
 //! // Chip 3, captured in batch 0.
 //! let traces = simulation.record(&design, 3, 0, 50).to_matrix();
 //! assert_eq!(traces.dim(), (50, 400));
-//! # Ok::<(), laocoon_simulate::traces::PlanError>(())
+//! # Ok::<(), laocoon_simulate::PlanError>(())
 //! ```
 
 mod aes;
@@ -18,7 +18,7 @@ mod lot;
 mod recording;
 
 pub use aes::{Aes, AesTrojan, TrojanState};
-pub use bench::{Bench, Inputs, PlanError};
+pub use bench::{Bench, Inputs};
 pub use design::{Circuit, Design, SLOTS, Stimulus};
 pub use lot::{LotPlan, SimulatedLot};
 pub use recording::{Expectation, Recording, Simulation};

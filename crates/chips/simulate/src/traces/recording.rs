@@ -9,7 +9,8 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::{Bench, Circuit, Design, Inputs, PlanError, SLOTS, Stimulus};
+use super::{Bench, Circuit, Design, Inputs, SLOTS, Stimulus};
+use crate::error::PlanError;
 use crate::random::normal;
 
 /// The height of the pulse from one flip-flop.
@@ -81,7 +82,8 @@ impl Simulation {
 
     pub fn record(&self, design: &dyn Design, chip: u64, batch: u64, traces: usize) -> Recording {
         let Bench { process, batch_drift, samples, .. } = self.bench;
-        let (mut die, mut day) = (generator(self.seed, &[1, chip]), generator(self.seed, &[2, batch]));
+        let mut die = generator(self.seed, &[1, chip]);
+        let mut day = generator(self.seed, &[2, batch]);
         let mut capture = generator(self.seed, &[3, chip, batch]);
         let factor = |rng: &mut Xoshiro256PlusPlus, spread: f64| (spread * normal(rng)).exp();
         let cycles = design.cycles();
@@ -111,7 +113,9 @@ impl Recording {
     fn loads(&self, traces: Range<usize>) -> Vec<[f64; SLOTS]> {
         let stimulus = |trace: usize| {
             let mut rng = generator(self.seeds[0], &[0, trace as u64]);
-            let inputs = Some(rng.random()).filter(|_| self.bench.inputs == Inputs::Random).unwrap_or(self.seeds[1]);
+            // Drawn either way, so that the later draws do not depend on the choice.
+            let random_inputs = rng.random();
+            let inputs = if self.bench.inputs == Inputs::Random { random_inputs } else { self.seeds[1] };
             Stimulus { inputs, history: rng.random(), active: rng.random_bool(self.bench.activity) }
         };
         let mut loads = vec![[0.0; SLOTS]; traces.len() * self.cycles];
@@ -131,14 +135,18 @@ impl Recording {
         }
         pulses.sort_by(|a, b| b.0.total_cmp(&a.0));
         let period = self.cycles as f64 / self.info.samples as f64;
-        let (step, time_constant) = (period / self.time_constant, self.time_constant);
-        let (decay, mut first_pole, mut second_pole) = ((-step).exp(), 0.0, 0.0);
+        let step = period / self.time_constant;
+        let time_constant = self.time_constant;
+        let decay = (-step).exp();
+        let mut first_pole = 0.0;
+        let mut second_pole = 0.0;
         (0..self.info.samples).map(move |sample| {
             (first_pole, second_pole) = (first_pole * decay, (second_pole + first_pole * step) * decay);
             while let Some((time, height)) = pulses.pop_if(|(time, _)| *time <= sample as f64 * period) {
                 let age = (sample as f64 * period - time) / time_constant;
                 let left = height * (-age).exp();
-                (first_pole, second_pole) = (first_pole + left, second_pole + left * age);
+                first_pole = first_pole + left;
+                second_pole = second_pole + left * age;
             }
             second_pole
         })
@@ -151,8 +159,8 @@ impl Recording {
         {
             let mut rng = generator(self.seeds[0], &[1, trace as u64]);
             let elapsed = trace as f64 / self.info.traces as f64 - 0.5;
-            let (gain, offset) =
-                (self.gain * (1.0 + self.drift[0] * elapsed), self.offset_mv + self.drift[1] * elapsed);
+            let gain = self.gain * (1.0 + self.drift[0] * elapsed);
+            let offset = self.offset_mv + self.drift[1] * elapsed;
             for (sample, value) in
                 samples.iter_mut().zip(self.response(loads, self.bench.jitter_cycles * normal(&mut rng)))
             {
@@ -222,7 +230,8 @@ mod tests {
         let bench = Bench { samples: 200, jitter_cycles: 0.0, batch_drift: 0.0, noise_mv: 0.5, ..Bench::default() };
         let design = Aes::with(&[(AesTrojan::T100, TrojanState::Triggered)], 1.0);
         let recording = Simulation::new(bench, 1).unwrap().record(&design, 0, 0, 3000);
-        let (traces, expected) = (recording.to_matrix().mapv(f64::from), recording.expectation());
+        let traces = recording.to_matrix().mapv(f64::from);
+        let expected = recording.expectation();
         let variance = expected.factors.pow2().sum_axis(Axis(0)) + expected.noise_mv.powi(2);
         let scores = (traces.mean_axis(Axis(0)).unwrap() - expected.mean) / (&variance / 3000.0).sqrt();
         assert!(scores.iter().all(|score| score.abs() < 4.5), "{scores}");

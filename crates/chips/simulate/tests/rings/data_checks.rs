@@ -102,7 +102,8 @@ fn another_ring_order_is_not_a_trojan() {
     let named = changed(|inputs| {
         let mut golden = other_lot(clean(2), reversed).unwrap();
         golden.rings.reverse();
-        (inputs.lot.named, golden.named) = (true, true);
+        inputs.lot.named = true;
+        golden.named = true;
         inputs.golden = Some(golden);
     });
     assert_eq!(named.screening.lot.verdict, Clear);
@@ -112,7 +113,8 @@ fn another_ring_order_is_not_a_trojan() {
 fn a_baseline_must_be_of_the_same_chip() {
     let result = changed(|inputs| {
         let mut baseline = simulated(&Plan { run: 1, ..clean(1) }).lot;
-        (baseline.chips[0].id, baseline.chips[1].id) = ("sim1-2".into(), "sim1-1".into());
+        baseline.chips[0].id = "sim1-2".into();
+        baseline.chips[1].id = "sim1-1".into();
         baseline.chips.pop();
         inputs.baseline = Some(baseline);
     });
@@ -226,7 +228,8 @@ proptest! {
         let mut lots = [plan.clone(), Plan { chips: golden.max(1), seed: 1, ..plan.clone() }, Plan { run: 1, ..plan }].map(|plan| simulated(&plan).lot);
         for (lot, place, extent, value) in damage {
             let chip = place.index(lots[lot].chips.len());
-            let (row, ring) = (place.index(readings), place.index(columns));
+            let row = place.index(readings);
+            let ring = place.index(columns);
             match extent {
                 0 => lots[lot].chips[chip].readings[[row, ring]] = value,
                 1 => lots[lot].chips[chip].readings.column_mut(ring).fill(value),

@@ -1,6 +1,7 @@
 //! One-pass statistics for each sample, which merge across threads, files and machines.
 
 mod moments;
+mod pairwise;
 mod shards;
 mod sums;
 
@@ -14,7 +15,7 @@ use laocoon_tables::{Progress, ReadError};
 use serde::{Deserialize, Serialize};
 
 pub use moments::{Order, TraceMoments};
-pub use shards::Shard;
+pub use pairwise::Shard;
 
 use crate::{TraceError, TraceSet, TraceSource};
 

@@ -5,15 +5,11 @@
 use std::ops::Range;
 
 use laocoon_tables::ReadError;
-use serde::{Deserialize, Serialize};
 
+use super::pairwise::{Pairwise, Shard};
 use super::sums::{CHUNK_TRACES, by_group};
-use super::{Labels, Order, Statistics, TraceMoments};
+use super::{Labels, Order, Statistics};
 use crate::TraceSet;
-
-/// Each group's moments in some of the traces; `None` for a group that has none there.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Shard(pub(super) Vec<Option<TraceMoments>>);
 
 impl Shard {
     /// At most `most` ranges that cover this many traces.
@@ -27,12 +23,6 @@ impl Shard {
         let labels = Labels::of(traces);
         by_group(traces, range, labels.names.len(), &|trace| labels.group_of(trace), order, &|_, _| {})
     }
-
-    fn merged(self, later: Self) -> Self {
-        Self(
-            self.0.into_iter().zip(later.0).map(|(a, b)| a.into_iter().chain(b).reduce(TraceMoments::merged)).collect(),
-        )
-    }
 }
 
 impl Statistics {
@@ -41,25 +31,6 @@ impl Statistics {
         let mut tree = Pairwise::default();
         shards.into_iter().for_each(|shard| tree.push(shard));
         Self::named(&Labels::of(traces).names, tree.finish())
-    }
-}
-
-/// The branches that are not merged yet, the largest first.
-#[derive(Default)]
-pub(super) struct Pairwise {
-    branches: Vec<Shard>,
-    leaves: usize,
-}
-
-impl Pairwise {
-    pub fn push(&mut self, leaf: Shard) {
-        let equals = self.branches.split_off(self.branches.len() - self.leaves.trailing_ones() as usize);
-        self.branches.push(equals.into_iter().rfold(leaf, |later, earlier| earlier.merged(later)));
-        self.leaves += 1;
-    }
-
-    pub fn finish(self) -> Shard {
-        self.branches.into_iter().rev().reduce(|later, earlier| earlier.merged(later)).unwrap_or_default()
     }
 }
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use laocoon_tables::{Progress, ReadError};
 use rayon::prelude::*;
 
-use super::shards::{Pairwise, Shard};
+use super::pairwise::{Pairwise, Shard};
 use super::{Order, TraceMoments};
 use crate::sample::with_type;
 use crate::source::for_each_block;
@@ -28,7 +28,8 @@ impl Sums {
         self.count += traces.len() as u64;
         with_type!(block.sample_type, T => {
             let rows = traces.iter().map(|&trace| block.stored::<T>(trace).expect("the type is the block's own")).collect_vec();
-            let (scale, sums) = (block.scale, self);
+            let scale = block.scale;
+            let sums = self;
             match sums.powers.len() {
                 2 => pulp::Arch::new().dispatch(Kernel::<T, 2> { rows: &rows, scale, sums }),
                 4 => pulp::Arch::new().dispatch(Kernel::<T, 4> { rows: &rows, scale, sums }),

@@ -84,10 +84,16 @@ impl Evasions {
 
     /// Keeps the evasions that also pass another oracle.
     pub fn replayed(&self, oracle: Oracle, sources: ArrayView2<f64>) -> Result<Self> {
-        let (before, after) = (oracle(sources)?, oracle(self.applied(sources, f64::INFINITY).view())?);
-        let outcome = |(place, evasion): (usize, &Option<Evasion>)| match (before[place], after[place]) {
-            (false, _) => Some(Evasion { row: sources.row(place).to_owned(), distance: 0.0 }),
-            (true, still_flagged) => evasion.clone().filter(|_| !still_flagged),
+        let before = oracle(sources)?;
+        let after = oracle(self.applied(sources, f64::INFINITY).view())?;
+        let outcome = |(place, evasion): (usize, &Option<Evasion>)| {
+            if !before[place] {
+                Some(Evasion { row: sources.row(place).to_owned(), distance: 0.0 })
+            } else if after[place] {
+                None
+            } else {
+                evasion.clone()
+            }
         };
         Ok(Self(self.0.iter().enumerate().map(outcome).collect()))
     }
@@ -126,7 +132,8 @@ mod tests {
 
     fn attack(attack: impl Attack, flagged: fn(ArrayView1<f64>) -> bool) -> f64 {
         let oracle = |rows: ArrayView2<f64>| Ok(rows.rows().into_iter().map(flagged).collect());
-        let (source, clean) = (array![[2.0, 1.0, 0.0, 0.0]], array![[-3.0, -3.0, 4.0, -4.0], [9.0, 9.0, 0.0, 0.0]]);
+        let source = array![[2.0, 1.0, 0.0, 0.0]];
+        let clean = array![[-3.0, -3.0, 4.0, -4.0], [9.0, 9.0, 0.0, 0.0]];
         let evasion = attack.run(&oracle, source.view(), clean.view(), 0).unwrap().0.remove(0).unwrap();
         assert!(
             !flagged(evasion.row.view())

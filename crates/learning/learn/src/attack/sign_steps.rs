@@ -32,7 +32,8 @@ impl Attack for SignSteps {
         _: u64,
     ) -> Result<Option<Evasion>> {
         require(self.step > 0.0, "step", "above 0")?;
-        let (target, columns) = (targets[0], source.len());
+        let target = targets[0];
+        let columns = source.len();
         let after = |moves: usize| {
             Array1::from_shape_fn(columns, |column| {
                 let reach = self.step * (moves / columns + usize::from(column < moves % columns)) as f64;
@@ -45,7 +46,8 @@ impl Attack for SignSteps {
         };
         let widest = source.iter().zip(target).map(|(from, to)| (to - from).abs()).fold(0.0, f64::max);
         // The first passing point of an even sample of the path, then of the stretch before it, down to one move.
-        let (mut flagged, mut passing) = (0, ((widest / self.step).min(1e9) as usize + 1) * columns);
+        let mut flagged = 0;
+        let mut passing = ((widest / self.step).min(1e9) as usize + 1) * columns;
         while passing - flagged > 1 {
             let stride = (passing - flagged).div_ceil(BATCH);
             let tried: Vec<usize> = (flagged + stride..passing).step_by(stride).collect();

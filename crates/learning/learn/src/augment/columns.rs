@@ -29,10 +29,10 @@ impl Column {
         let (lowest, highest) =
             values.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
         let unit = values.iter().copied().filter(|&value| value > 0.0).fold(f64::MAX, f64::min);
-        let (plain, logged) =
-            (moments(values), moments(&values.iter().map(|value| (value / unit).ln_1p()).collect_vec()));
+        let plain = moments(values);
+        let logged = moments(&values.iter().map(|value| (value / unit).ln_1p()).collect_vec());
         // The margin leaves alone a column of two values, which is as skewed on any scale.
-        let log_unit = (lowest >= 0.0 && logged[2].abs() + 0.1 < plain[2].abs()).then_some(unit);
+        let log_unit = if lowest >= 0.0 && logged[2].abs() + 0.1 < plain[2].abs() { Some(unit) } else { None };
         let [centre, spread, _] = if log_unit.is_some() { logged } else { plain };
         Self { lowest, highest, whole: values.iter().all(|value| value.fract() == 0.0), log_unit, centre, spread }
     }

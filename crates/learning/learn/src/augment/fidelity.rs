@@ -36,10 +36,26 @@ pub struct Fidelity {
     pub real_to_real: Vec<f64>,
 }
 
+/// The corners of the empirical distribution function of `values`, in at most `steps` steps.
+pub fn empirical_distribution(values: impl Iterator<Item = f64>, steps: usize) -> Vec<(f64, f64)> {
+    let sorted = values.sorted_by(f64::total_cmp).collect_vec();
+    let step = sorted.len().div_ceil(steps).max(1);
+    let share = |place: usize| place.min(sorted.len()) as f64 / sorted.len() as f64;
+    let corners = |place: usize| [(sorted[place], share(place)), (sorted[place], share(place + step))];
+    (0..sorted.len()).step_by(step).flat_map(corners).collect()
+}
+
 impl Fidelity {
+    /// The medians of `synthetic_to_real` and of `real_to_real`; the upper one of an even count, and NaN of none.
+    pub fn median_gaps(&self) -> [f64; 2] {
+        [&self.synthetic_to_real, &self.real_to_real]
+            .map(|sorted| sorted.get(sorted.len() / 2).copied().unwrap_or(f64::NAN))
+    }
+
     /// One for each class that has synthetic rows.
     pub fn measure(real: &Dataset, synthetic: &Synthetic) -> Result<Vec<Self>> {
-        let (columns, members) = (Columns::of(real.features()), members(real.labels()));
+        let columns = Columns::of(real.features());
+        let members = members(real.labels());
         let of_class = |&class: &usize| {
             let generated = synthetic.labels.iter().positions(|&label| label == class).collect_vec();
             let real = columns.encode(&real.features().select_rows(&members[class])?)?;
@@ -49,7 +65,8 @@ impl Fidelity {
     }
 
     fn of(class: usize, real: &Features, synthetic: &Features) -> Result<Self> {
-        let (few, closest) = (thinned(real)?, nearest(real, synthetic, 1, |_, _| true));
+        let few = thinned(real)?;
+        let closest = nearest(real, synthetic, 1, |_, _| true);
         let different =
             |rows: &Features, count| nearest(real, rows, count, |row, other| rows.row(row) != real.row(other));
         let sources = real.select_rows(&closest.iter().map(|found| found[0].1).collect_vec())?;

@@ -11,7 +11,7 @@ use laocoon_neural::{Gan, GanKind, Generator, History};
 use serde::{Deserialize, Serialize};
 
 use self::columns::Columns;
-pub use self::fidelity::Fidelity;
+pub use self::fidelity::{Fidelity, empirical_distribution};
 pub use self::smote::smote;
 use crate::dataset::Dataset;
 use crate::error::{Result, require};
@@ -39,7 +39,8 @@ impl Synthetic {
         mut generate: impl FnMut(usize, usize) -> Result<Vec<f64>>,
     ) -> Result<Self> {
         let total = Self::check_counts(counts, classes, columns)?;
-        let (mut values, mut labels) = (Vec::with_capacity(total * columns), Vec::with_capacity(total));
+        let mut values = Vec::with_capacity(total * columns);
+        let mut labels = Vec::with_capacity(total);
         for (class, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
             values.extend(generate(class, count)?);
             labels.resize(labels.len() + count, class);

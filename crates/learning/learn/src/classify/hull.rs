@@ -73,7 +73,8 @@ struct Facet {
 impl Hull {
     /// Grows a tiny cross-polytope at the mean by one point at a time, the farthest first.
     fn around(rows: &Features, overall_variances: &[f64]) -> Self {
-        let (ColumnMoments { means, variances, .. }, axes) = (ColumnMoments::of(rows), rows.columns());
+        let ColumnMoments { means, variances, .. } = ColumnMoments::of(rows);
+        let axes = rows.columns();
         let units =
             variances.iter().zip(overall_variances).map(|(own, overall)| own.max(1e-6 * overall).sqrt()).collect_vec();
         let mut values = vec![0.0; 2 * axes * axes];

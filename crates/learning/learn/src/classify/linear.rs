@@ -48,11 +48,13 @@ impl Linear {
     ) -> Result<Self> {
         require_positive(c, "c")?;
         require((0.0..=1.0).contains(&l1_ratio), "l1_ratio", "from 0 to 1")?;
-        let (columns, outputs) = (data.columns(), if data.classes() == 2 { 1 } else { data.classes() });
+        let columns = data.columns();
+        let outputs = if data.classes() == 2 { 1 } else { data.classes() };
         let size = columns * outputs;
         let ColumnMoments { weight, means, variances } =
             ColumnMoments::of_sets(data.features(), 1, |row| (0, data.weights()[row])).remove(0);
-        let (l1, l2) = (l1_ratio / (c * weight), (1.0 - l1_ratio) / (c * weight));
+        let l1 = l1_ratio / (c * weight);
+        let l2 = (1.0 - l1_ratio) / (c * weight);
         // The search runs on centred, rescaled columns. The objective is the same in any units.
         let unit = |&variance: &f64| if variance > 0.0 { (curvature * variance + l2).sqrt().recip() } else { 0.0 };
         let units: Vec<f64> = variances.iter().map(unit).cycle().take(size).collect();
@@ -84,13 +86,16 @@ impl Linear {
 
     /// The slopes by coefficient, then those by intercept, then the loss.
     fn loss_and_slopes(&self, data: &Dataset, loss: &(impl Fn(Batch) -> f64 + Sync)) -> Vec<f64> {
-        let (size, outputs) = (self.coefficients.len(), self.intercepts.len());
+        let size = self.coefficients.len();
+        let outputs = self.intercepts.len();
         // A batch stays in the cache between its two products.
         let batch_rows = (16_384 / data.columns()).max(4 * outputs);
         sum_rows(data.features(), size + outputs + 1, |range, totals| {
-            let (mut scores, mut slopes) = (Vec::new(), Vec::new());
+            let mut scores = Vec::new();
+            let mut slopes = Vec::new();
             for rows in range.clone().step_by(batch_rows).map(|start| start..range.end.min(start + batch_rows)) {
-                let (block, count) = (data.features().block(rows.clone()), rows.len());
+                let block = data.features().block(rows.clone());
+                let count = rows.len();
                 scores.resize(outputs * count, 0.0);
                 // With one output the work is reading the rows, which plain loops do fastest.
                 let each_row = || block.chunks_exact(data.columns());

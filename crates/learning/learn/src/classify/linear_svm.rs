@@ -33,7 +33,8 @@ impl LinearSvm {
             .step_by(data.rows() + 1)
             .zip(data.weights())
             .for_each(|(own, weight)| *own += 0.5 / (self.c * weight));
-        let (mut shares, mut biases) = (Vec::new(), Vec::new());
+        let mut shares = Vec::new();
+        let mut biases = Vec::new();
         for class in first_class..data.classes() {
             let limits: Vec<f64> =
                 data.labels().iter().map(|&label| if label == class { f64::MAX } else { f64::MIN }).collect();
@@ -54,14 +55,16 @@ impl Learner for LinearSvm {
             return self.fit_dual(data, first_class);
         }
         Linear::fit(data, self.c, 0.0, 2.0, |Batch { scores, labels, weights }| {
-            let (mut losses, mut total) = (vec![0.0; labels.len()], 0.0);
+            let mut losses = vec![0.0; labels.len()];
+            let mut total = 0.0;
             vectorised!(for (scores, class) in scores.chunks_exact_mut(labels.len()).zip(first_class..) {
                 for ((score, loss), (&label, weight)) in
                     scores.iter_mut().zip(&mut losses).zip(labels.iter().zip(weights))
                 {
                     let sign = if label == class { 1.0 } else { -1.0 };
                     let shortfall = (1.0 - sign * *score).max(0.0);
-                    (*loss, *score) = (shortfall * shortfall, -2.0 * sign * weight * shortfall);
+                    *loss = shortfall * shortfall;
+                    *score = -2.0 * sign * weight * shortfall;
                 }
                 total += dot(&losses, weights);
             });

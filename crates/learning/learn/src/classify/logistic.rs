@@ -35,7 +35,8 @@ fn binary_loss(Batch { scores, labels, weights }: Batch) -> f64 {
     vectorised!({
         for ((score, loss), (&label, weight)) in scores.iter_mut().zip(&mut losses).zip(labels.iter().zip(weights)) {
             let sign = if label == 1 { 1.0 } else { -1.0 };
-            let (margin, tail) = (sign * *score, exp(-score.abs()));
+            let margin = sign * *score;
+            let tail = exp(-score.abs());
             *loss = ln_1p(tail) - if margin < 0.0 { margin } else { 0.0 };
             *score = -sign * weight * if margin < 0.0 { 1.0 } else { tail } / (1.0 + tail);
         }

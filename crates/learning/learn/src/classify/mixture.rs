@@ -66,7 +66,9 @@ pub(super) fn fit_mixture(
     parts: usize,
     mut uniform: impl FnMut() -> f64,
 ) -> Result<Vec<(usize, Normal)>> {
-    let (rows, width, values) = (data.rows(), data.columns(), data.features().values());
+    let rows = data.rows();
+    let width = data.columns();
+    let values = data.features().values();
     let count = |class: usize, rows: usize| if class == 0 { 1 } else { (rows / (LEAST_ROWS * width)).clamp(1, parts) };
     let owners = members(data.labels())
         .iter()
@@ -77,13 +79,15 @@ pub(super) fn fit_mixture(
         owners.partition_point(|&class| class < data.labels()[row])
             ..owners.partition_point(|&class| class <= data.labels()[row])
     };
-    let (total, moment) =
-        (data.weights().iter().sum::<f64>(), weighted_scatter(data, &vec![0.0; width], |row| data.weights()[row]));
+    let total = data.weights().iter().sum::<f64>();
+    let moment = weighted_scatter(data, &vec![0.0; width], |row| data.weights()[row]);
 
     // Each part's log odds for each row; then each part's weight of each row.
     let mut scores = (0..rows * owners.len()).map(|_| 4.0 * uniform()).collect_vec();
-    let (mut shares, mut means) = (vec![0.0; owners.len() * rows], vec![0.0; owners.len() * width]);
-    let (mut weights, mut pooled) = (Vec::new(), Vec::new());
+    let mut shares = vec![0.0; owners.len() * rows];
+    let mut means = vec![0.0; owners.len() * width];
+    let mut weights = Vec::new();
+    let mut pooled = Vec::new();
     for _ in 0..ROUNDS {
         for (row, scores) in scores.chunks_exact_mut(owners.len()).enumerate() {
             softmax(&mut scores[own(row)]);
@@ -98,7 +102,8 @@ pub(super) fn fit_mixture(
                 .for_each(|(line, value)| add_scaled(line, -value * weight / total, mean));
         }
         let (axes, _) = whitening(&pooled, width)?;
-        let (mut white, mut slopes) = (means.clone(), means.clone());
+        let mut white = means.clone();
+        let mut slopes = means.clone();
         multiply_transposed(&mut white, &means, &axes, width);
         multiply(&mut slopes, &white, &axes, width);
         multiply_transposed(&mut scores, values, &slopes, width);

@@ -50,8 +50,8 @@ pub struct Families {
     classes: usize,
 }
 
-/// How one row stands to the training rows.
-struct Standing {
+/// How one row compares with the training rows.
+struct Comparison {
     /// The gap up to its lowest relative, as a share of the gap up to its typical one: near 1 for a base,
     /// and 0 or less for a variant. `None` without relatives.
     headroom: Option<f64>,
@@ -75,7 +75,8 @@ impl Families {
     /// A number for each training row, from 0, shared by rows that a chain of near rows links.
     pub fn families(&self) -> Vec<usize> {
         // Rows are compared with a few leaders, not with each other: each is within half the radius of one.
-        let (mut leaders, mut families) = (Vec::<(usize, usize)>::new(), Vec::new());
+        let mut leaders = Vec::<(usize, usize)>::new();
+        let mut families = Vec::new();
         for (index, row) in self.rows.iter().enumerate() {
             let related =
                 leaders.iter().filter(|leader| self.are_near(row, self.rows.row(leader.0), 1.0)).copied().collect_vec();
@@ -86,7 +87,9 @@ impl Families {
                 .for_each(|leader| leader.1 = family);
             let led =
                 related.iter().find(|leader| self.are_near(row, self.rows.row(leader.0), 0.5)).map(|leader| leader.0);
-            leaders.extend(led.is_none().then_some((index, family)));
+            if led.is_none() {
+                leaders.push((index, family));
+            }
             families.push(led.unwrap_or(index));
         }
         renumber(families.into_iter().map(|leader| leaders[leaders.partition_point(|other| other.0 < leader)].1))
@@ -98,14 +101,14 @@ impl Families {
         !(exceeds(a, b) && exceeds(b, a))
     }
 
-    fn standings(&self, features: &Features) -> Result<Vec<Standing>> {
+    fn comparisons(&self, features: &Features) -> Result<Vec<Comparison>> {
         features.require_columns(self.columns())?;
         let rows = logarithms(features, &self.floors)?;
-        let standing = |(row, found): (&[f64], Vec<(f64, usize)>)| {
+        let comparison = |(row, found): (&[f64], Vec<(f64, usize)>)| {
             let found = found.into_iter().map(|(_, other)| (self.rows.row(other), self.labels[other])).collect_vec();
             let variant = found.iter().map(|&(_, label)| label).find(|&label| label > 0).unwrap_or(1);
             if let Some(label) = found.iter().filter(|&&(other, _)| other == row).map(|&(_, label)| label).max() {
-                return Standing { headroom: Some(if label == 0 { KNOWN } else { -KNOWN }), variant, is_sure: true };
+                return Comparison { headroom: Some(if label == 0 { KNOWN } else { -KNOWN }), variant, is_sure: true };
             }
             let is_relative =
                 |&(other, _): &(&[f64], usize)| self.are_near(row, other, 1.0) && self.differ_one_way(row, other);
@@ -114,10 +117,10 @@ impl Families {
             // Of any two variants one is the smaller, and a row well below a known base is not that base.
             let could_be_base = labels.len() > 1 && !labels.contains(&0);
             let is_sure = headroom.is_some_and(|headroom| headroom <= self.settings.threshold || could_be_base);
-            Standing { headroom, variant, is_sure }
+            Comparison { headroom, variant, is_sure }
         };
         let found = nearest(&self.rows, &rows, self.settings.neighbours.min(self.rows.rows()), |_, _| true);
-        Ok(rows.iter().zip(found).map(standing).collect())
+        Ok(rows.iter().zip(found).map(comparison).collect())
     }
 }
 
@@ -147,7 +150,8 @@ impl Learner for Relatives {
         let floor =
             |index| column(index).map(f64::abs).filter(|&size| size > 1e-100).reduce(f64::min).unwrap_or(1.0) / 10.0;
         let floors = (0..data.columns()).map(floor).collect_vec();
-        let (rows, labels) = (logarithms(data.features(), &floors)?, data.labels().to_vec());
+        let rows = logarithms(data.features(), &floors)?;
+        let labels = data.labels().to_vec();
         Ok(Families { settings: self.clone(), floors, rows, labels, classes: data.classes() })
     }
 }
@@ -168,16 +172,17 @@ impl Classifier for Families {
     fn raw_scores(&self, features: &Features) -> Result<Vec<f64>> {
         let threshold = self.settings.threshold;
         let mut scores = vec![-10.0 * STEEPNESS; features.rows() * self.classes];
-        for (scores, standing) in scores.chunks_exact_mut(self.classes).zip(self.standings(features)?) {
-            // Nothing shows that a stranger is a base, so it leans slightly the other way.
-            let headroom = standing.headroom.unwrap_or(threshold - 0.01);
-            (scores[0], scores[standing.variant]) = (0.0, STEEPNESS * (threshold - headroom));
+        for (scores, comparison) in scores.chunks_exact_mut(self.classes).zip(self.comparisons(features)?) {
+            // Nothing shows that a row without relatives is a base, so it leans slightly the other way.
+            let headroom = comparison.headroom.unwrap_or(threshold - 0.01);
+            scores[0] = 0.0;
+            scores[comparison.variant] = STEEPNESS * (threshold - headroom);
         }
         Ok(scores)
     }
 
     fn unfamiliar(&self, features: &Features) -> Result<Vec<usize>> {
-        Ok(self.standings(features)?.iter().positions(|standing| !standing.is_sure).collect())
+        Ok(self.comparisons(features)?.iter().positions(|comparison| !comparison.is_sure).collect())
     }
 
     fn check(&self) -> Result<()> {

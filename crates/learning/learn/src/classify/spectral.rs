@@ -56,7 +56,8 @@ pub struct Templates {
 
 /// The frequencies that hold more than noise, and the noise's variance in one column.
 fn busy_frequencies(data: &Dataset, centre: &[f64]) -> Result<(Vec<usize>, f64)> {
-    let (fourier, columns) = (RealFftPlanner::new().plan_fft_forward(data.columns()), data.columns() as f64);
+    let fourier = RealFftPlanner::new().plan_fft_forward(data.columns());
+    let columns = data.columns() as f64;
     let spectrum = |row: usize| {
         let mut spectrum = fourier.make_output_vec();
         fourier
@@ -121,7 +122,8 @@ fn project(features: &Features, centre: &[f64], directions: &[f64]) -> Result<Fe
 
 /// The directions among centred `rows` that vary more than noise can, then those in which the classes' means still differ.
 fn busy_directions(rows: &Features, data: &Dataset, noise: f64) -> Result<Vec<f64>> {
-    let (count, width) = (rows.rows() as f64, rows.columns());
+    let count = rows.rows() as f64;
+    let width = rows.columns();
     let (sums, mut directions) =
         symmetric_eigen(&scatter(rows.rows(), width, |range| rows.block(range).to_vec()), width)?;
     if sums[0] <= 0.0 {
@@ -137,7 +139,8 @@ fn busy_directions(rows: &Features, data: &Dataset, noise: f64) -> Result<Vec<f6
             let along = dot(&rest, direction);
             add_scaled(&mut rest, -along, direction);
         }
-        let (square, unused) = (dot(&rest, &rest), (width - directions.len() / width) as f64);
+        let square = dot(&rest, &rest);
+        let unused = (width - directions.len() / width) as f64;
         let by_chance = unused * noise * (1.0 / weight - 1.0 / count);
         if unused > 0.0 && square > (2.0 * by_chance).max(1e-12 * sums[0] / count) {
             directions.extend(rest.iter().map(|value| value / square.sqrt()));

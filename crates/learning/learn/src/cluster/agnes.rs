@@ -58,7 +58,8 @@ impl Agnes {
 /// The distance from each row to each later one.
 fn pair_distances(features: &Features) -> Vec<f64> {
     const BLOCK: usize = 48;
-    let (points, rows) = (Points::new(features), features.rows());
+    let points = Points::new(features);
+    let rows = features.rows();
     let mut distances = vec![0.0; rows * (rows - 1) / 2];
     let mut rest = distances.as_mut_slice();
     let parts: Vec<_> = (0..rows)
@@ -93,7 +94,8 @@ mod tests {
     fn ward_from_centres_makes_the_same_merges() {
         let (matrix, _) = blobs(1100, 3, 1.0, 0);
         let features = Features::new(matrix.view()).unwrap();
-        let (mut ours, mut theirs) = (Sets::new(1100), Sets::new(1100));
+        let mut ours = Sets::new(1100);
+        let mut theirs = Sets::new(1100);
         for (a, b) in ward::merges(&features).unwrap().into_iter().zip_eq(Agnes::default().merges(&features)) {
             ours.join(a.0, a.1);
             theirs.join(b.0, b.1);

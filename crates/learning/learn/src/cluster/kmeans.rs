@@ -53,7 +53,8 @@ pub struct Centres {
 impl Centres {
     /// The nearest centre of each of other rows.
     pub fn predict(&self, matrix: ArrayView2<f64>) -> Result<Vec<usize>> {
-        let (features, centres) = (Features::new(matrix)?, Features::new(self.centres.view())?);
+        let features = Features::new(matrix)?;
+        let centres = Features::new(self.centres.view())?;
         features.require_columns(centres.columns())?;
         Ok(nearest_centres(&features, centres.values()))
     }
@@ -123,7 +124,9 @@ pub(super) struct Membership {
 
 #[inline(always)]
 pub(super) fn nearest_centre(row: &[f64], centres: &[f64]) -> Membership {
-    let (mut centre, mut best, mut second) = (0, f64::INFINITY, f64::INFINITY);
+    let mut centre = 0;
+    let mut best = f64::INFINITY;
+    let mut second = f64::INFINITY;
     for (index, candidate) in centres.chunks_exact(row.len()).enumerate() {
         let distance = squared_distance(row, candidate);
         centre = if distance < best { index } else { centre };
@@ -138,7 +141,8 @@ pub(super) fn nearest_centres(features: &Features, centres: &[f64]) -> Vec<usize
 }
 
 fn lloyd(features: &Features, mut centres: Vec<f64>, moments: &ColumnMoments) -> Centres {
-    let (columns, variance) = (features.columns(), moments.variances.iter().sum::<f64>());
+    let columns = features.columns();
+    let variance = moments.variances.iter().sum::<f64>();
     let tolerance = TOLERANCE * variance / columns as f64;
     let clusters = centres.len() / columns;
     let mut members = vec![Membership { centre: clusters, lead: 0.0 }; features.rows()];

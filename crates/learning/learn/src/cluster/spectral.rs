@@ -17,7 +17,8 @@ impl Cluster for Spectral {
     fn assign(&self, features: &Features, clusters: usize, seed: u64) -> Result<Vec<usize>> {
         const BLOCK: usize = 48;
         require_pairs_fit(features, "spectral clustering")?;
-        let (points, rows) = (Points::new(features), features.rows());
+        let points = Points::new(features);
+        let rows = features.rows();
         if points.mean_squared_distance() < f64::MIN_POSITIVE {
             return Ok(vec![0; rows]);
         }

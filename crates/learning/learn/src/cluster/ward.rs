@@ -26,10 +26,12 @@ struct Group {
 /// A merge never makes a group cheaper to join than both its parts were. So all mutual partners can
 /// merge at once, and only those who chose one of them need choose again.
 pub fn merges(features: &Features) -> Option<Vec<(usize, usize)>> {
-    let (rows, means) = (features.rows(), column_means(features));
+    let rows = features.rows();
+    let means = column_means(features);
     let single = |(name, row)| Group { name, size: 1.0, centre: centred(row, &means), partner: None };
     let mut groups = features.iter().enumerate().map(single).collect_vec();
-    let (mut merges, mut budget) = (Vec::new(), BUDGET * rows * rows / 2);
+    let mut merges = Vec::new();
+    let mut budget = BUDGET * rows * rows / 2;
     while groups.len() > 1 {
         groups.sort_by_key(|group| group.partner.is_some());
         let undecided = groups.partition_point(|group| group.partner.is_none());
@@ -48,11 +50,13 @@ pub fn merges(features: &Features) -> Option<Vec<(usize, usize)>> {
             let chose_back =
                 by_name[other].as_ref().and_then(|other| other.partner).is_some_and(|(choice, _)| choice == name);
             if chose_back && name < other {
-                let (absorbed, group) = (by_name[other].take()?, by_name[name].as_mut()?);
+                let absorbed = by_name[other].take()?;
+                let group = by_name[name].as_mut()?;
                 group.size += absorbed.size;
                 let share = absorbed.size / group.size;
                 group.centre.iter_mut().zip(absorbed.centre).for_each(|(own, other)| *own += share * (other - *own));
-                (changed[name], changed[other]) = (true, true);
+                changed[name] = true;
+                changed[other] = true;
                 merges.push((cost, name, other));
             }
         }

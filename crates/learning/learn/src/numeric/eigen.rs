@@ -15,7 +15,8 @@ pub fn symmetric_eigen(values: &[f64], size: usize) -> Result<(Vec<f64>, Vec<f64
     // The solver's thresholds suit entries near 1.
     let unit = values.iter().fold(f64::MIN_POSITIVE, |top, value| top.max(value.abs()));
     let scaled: Vec<f64> = values.iter().map(|value| value / unit).collect();
-    let (mut eigenvalues, mut vectors) = (Diag::<f64>::zeros(size), Mat::<f64>::zeros(size, size));
+    let mut eigenvalues = Diag::<f64>::zeros(size);
+    let mut vectors = Mat::<f64>::zeros(size, size);
     let mut scratch =
         MemBuffer::new(self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, Par::Seq, Default::default()));
     self_adjoint_evd(
@@ -57,9 +58,11 @@ pub fn leading_eigen(
     if size <= largest_basis + block {
         return symmetric_eigen(values, size).map(first);
     }
-    let (mut basis, mut images) = (Vec::new(), Vec::new());
+    let mut basis = Vec::new();
+    let mut images = Vec::new();
     let mut fresh: Vec<f64> = (0..block * size).map(|_| random.random_range(-1.0..1.0)).collect();
-    let (mut eigenvalues, mut vectors) = (Vec::new(), Vec::new());
+    let mut eigenvalues = Vec::new();
+    let mut vectors = Vec::new();
     for _ in 0..MOST_STEPS {
         let known = basis.len();
         fresh.chunks_exact_mut(size).for_each(|vector| extend_basis(&mut basis, vector));
@@ -90,7 +93,8 @@ pub fn leading_eigen(
             break;
         }
         if restart {
-            (basis, images) = (vectors.clone(), vector_images);
+            basis = vectors.clone();
+            images = vector_images;
         }
     }
     Ok(first((eigenvalues, vectors)))

@@ -3,6 +3,7 @@
 mod eigen;
 mod moments;
 mod neighbours;
+mod points;
 mod product;
 mod quasi_newton;
 mod vector;
@@ -14,24 +15,15 @@ use rayon::prelude::*;
 use crate::features::Features;
 
 pub(crate) use eigen::{leading_eigen, symmetric_eigen};
+pub(crate) use laocoon_core::vectorised;
 pub(crate) use moments::{ColumnMoments, centred, column_means, scatter};
 pub(crate) use neighbours::nearest;
-pub(crate) use product::{Points, gram, mixed_rows, multiply, multiply_transposed};
+pub(crate) use points::Points;
+pub(crate) use product::{gram, mixed_rows, multiply, multiply_transposed};
 pub(crate) use quasi_newton::minimise;
 pub(crate) use vector::{
     add_scaled, arg_max, dot, exp, ln_1p, median, sigmoid, softmax, squared_distance, tanh, weighted_squared_distance,
 };
-
-/// Compiles `body`, and what it inlines, for each instruction set, and runs the best one at hand.
-macro_rules! vectorised {
-    ($body:expr) => {
-        laocoon_core::vectorised(
-            #[inline(always)]
-            || $body,
-        )
-    };
-}
-pub(crate) use vectorised;
 
 /// `0..count` in ranges of a fixed size, so that the thread count cannot change a sum.
 pub(crate) fn blocks(count: usize, size: usize) -> impl IndexedParallelIterator<Item = Range<usize>> {

@@ -25,9 +25,11 @@ pub fn nearest(
     let search = |range: std::ops::Range<usize>| {
         let (lifted, norms) = screen.lift(queries.block(range.clone()), 1.0, 1);
         let mut found: Vec<Found> = norms.into_iter().map(|norm| Found::new(k, norm)).collect();
-        let (mut bounds, mut open) = (vec![0.0; range.len() * REFERENCE_BLOCK], Vec::new());
+        let mut bounds = vec![0.0; range.len() * REFERENCE_BLOCK];
+        let mut open = Vec::new();
         for (index, panel) in screen.panels.iter().enumerate() {
-            let (first, width) = (index * REFERENCE_BLOCK, panel.len() / screen.width());
+            let first = index * REFERENCE_BLOCK;
+            let width = panel.len() / screen.width();
             let bounds = &mut bounds[..range.len() * width];
             multiply_transposed(bounds, &lifted, panel, screen.width());
             for ((query, found), bounds) in range.clone().zip(&mut found).zip(bounds.chunks_exact(width)) {
@@ -66,7 +68,8 @@ struct Screen {
 
 impl Screen {
     fn new(reference: &Features) -> Self {
-        let (moments, columns) = (ColumnMoments::of(reference), reference.columns());
+        let moments = ColumnMoments::of(reference);
+        let columns = reference.columns();
         let spread = moments.variances.iter().sum::<f64>().sqrt();
         let mut screen = Self {
             centre: moments.means,
@@ -92,8 +95,10 @@ impl Screen {
 
     /// Each row as `(factor × q, 1)`, with zeros up to a multiple of `padding` rows; and its shrunken squared norm.
     fn lift(&self, rows: &[f64], factor: f32, padding: usize) -> (Vec<f32>, Vec<f64>) {
-        let (columns, count) = (self.centre.len(), rows.len() / self.centre.len());
-        let (mut lifted, mut norms) = (vec![0.0; count.next_multiple_of(padding) * self.width()], vec![0.0; count]);
+        let columns = self.centre.len();
+        let count = rows.len() / self.centre.len();
+        let mut lifted = vec![0.0; count.next_multiple_of(padding) * self.width()];
+        let mut norms = vec![0.0; count];
         let share = (65_536 / columns).max(1);
         let parts = lifted.par_chunks_mut(share * self.width()).zip(norms.par_chunks_mut(share));
         parts.zip(rows.par_chunks(share * columns)).for_each(|((lifted, norms), rows)| {
@@ -148,7 +153,10 @@ impl Found {
             *worst = entry.min(*worst);
         }
         // A query too far out for single precision is measured against every row.
-        if let Some(&(worst, _)) = self.heap.peek().filter(|_| self.heap.len() == self.k && self.norm < 1e30) {
+        if self.heap.len() == self.k
+            && self.norm < 1e30
+            && let Some(&(worst, _)) = self.heap.peek()
+        {
             self.cutoff = ((f64::from_bits(worst) * scale * scale - self.norm) as f32).next_up();
         }
     }
@@ -178,7 +186,8 @@ mod tests {
             };
             Features::from_rows((0..rows * 3).map(value).collect(), 3).unwrap()
         };
-        let (reference, queries) = (draw(1100), draw(200));
+        let reference = draw(1100);
+        let queries = draw(200);
         for (query, found) in queries.iter().zip(nearest(&reference, &queries, 7, |_, row| row % 5 != 0)) {
             let all =
                 (0..1100).filter(|row| row % 5 != 0).map(|row| (squared_distance(query, reference.row(row)), row));

@@ -27,7 +27,8 @@ pub fn minimise(l1: &[f64], polish: bool, smooth: impl Fn(&[f64]) -> (f64, Vec<f
     let difference = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a - b).collect::<Vec<f64>>();
     let mut x = vec![0.0; l1.len()];
     let (mut value, mut gradient) = evaluate(&x);
-    let (mut history, mut values) = (VecDeque::new(), Vec::new());
+    let mut history = VecDeque::new();
+    let mut values = Vec::new();
     for _ in 0..MOST_STEPS {
         let slope: Vec<f64> = (0..x.len()).map(|i| steepest_slope(x[i], gradient[i], l1[i])).collect();
         // Between copies of a column, an L1 penalty leaves a faint slope that takes ages to run out.
@@ -51,7 +52,7 @@ pub fn minimise(l1: &[f64], polish: bool, smooth: impl Fn(&[f64]) -> (f64, Vec<f
             let next: Vec<f64> = (0..x.len()).map(moved).collect();
             let (next_value, next_gradient) = evaluate(&next);
             let enough = value + 1e-4 * dot(&slope, &difference(&next, &x)).min(0.0);
-            (next_value < enough).then_some((next, next_value, next_gradient))
+            if next_value < enough { Some((next, next_value, next_gradient)) } else { None }
         };
         let Some((next, next_value, next_gradient)) = (0..40).find_map(attempt) else {
             if history.is_empty() {
@@ -62,7 +63,9 @@ pub fn minimise(l1: &[f64], polish: bool, smooth: impl Fn(&[f64]) -> (f64, Vec<f
         };
         history.push_front(Secant { step: difference(&next, &x), change: difference(&next_gradient, &gradient) });
         history.truncate(MEMORY);
-        (x, value, gradient) = (next, next_value, next_gradient);
+        x = next;
+        value = next_value;
+        gradient = next_gradient;
     }
     x
 }
@@ -81,7 +84,8 @@ fn newton_direction(slope: &[f64], history: &VecDeque<Secant>, free: &[usize]) -
     let mut direction: Vec<f64> = free.iter().map(|&place| -slope[place]).collect();
     let mut used = Vec::new();
     for secant in history {
-        let (step, change) = (picked(&secant.step, free), picked(&secant.change, free));
+        let step = picked(&secant.step, free);
+        let change = picked(&secant.change, free);
         let curvature = dot(&step, &change);
         if curvature > 1e-12 * dot(&change, &change) {
             let share = dot(&step, &direction) / curvature;

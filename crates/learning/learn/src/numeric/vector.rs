@@ -75,7 +75,8 @@ pub fn exp(x: f64) -> f64 {
     let shifted = x * LOG2_E + ROUNDER;
     let whole = shifted - ROUNDER;
     let r = x - whole * LN_2_HIGH - whole * LN_2_LOW;
-    let (r2, r4) = (r * r, r * r * (r * r));
+    let r2 = r * r;
+    let r4 = r * r * (r * r);
     let low = 1.0 + r + r2 * (1.0 / 2.0 + r * (1.0 / 6.0));
     let middle = 1.0 / 24.0 + r * (1.0 / 120.0) + r2 * (1.0 / 720.0 + r * (1.0 / 5_040.0));
     let high = 1.0 / 40_320.0 + r * (1.0 / 362_880.0) + r2 * (1.0 / 3_628_800.0 + r * (1.0 / 39_916_800.0));

@@ -47,7 +47,8 @@ fn thinned(data: &Dataset, rows: &[usize]) -> Vec<usize> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(pipeline: &'a Pipeline, data: &Dataset, split: &Split, seed: u64) -> Result<Self> {
-        let (train_rows, test_rows) = (thinned(data, &split.train), thinned(data, &split.test));
+        let train_rows = thinned(data, &split.train);
+        let test_rows = thinned(data, &split.test);
         let engine = match Neighbours::new(pipeline, data, &train_rows, &test_rows) {
             Some(neighbours) => Engine::Neighbours(neighbours),
             None => Engine::Any {
@@ -119,8 +120,8 @@ mod tests {
         let split = Split { train: (0..100).collect(), test: (100..150).collect() };
         for pipeline in [Pipeline::new(Knn::default()), Pipeline::bare(Knn::default())] {
             let quick = Evaluator::new(&pipeline, &data, &split, 0).unwrap();
-            let (train, test) =
-                (data.select_rows(&split.train).unwrap().0, data.features().select_rows(&split.test).unwrap());
+            let train = data.select_rows(&split.train).unwrap().0;
+            let test = data.features().select_rows(&split.test).unwrap();
             let plain = Evaluator {
                 engine: Engine::Any { pipeline: &pipeline, train, test, seed: 0 },
                 truths: quick.truths.clone(),

@@ -12,7 +12,8 @@ const REDUNDANCY_ROWS: usize = 1000;
 
 /// Each column's mean and variance over some rows. A constant column's variance is exactly 0.
 pub(crate) fn moments(features: &Features, rows: &[usize]) -> (Vec<f64>, Vec<f64>) {
-    let (mut means, mut squares) = (vec![0.0; features.columns()], vec![0.0; features.columns()]);
+    let mut means = vec![0.0; features.columns()];
+    let mut squares = vec![0.0; features.columns()];
     for (&row, count) in rows.iter().zip(1..) {
         let share = 1.0 / f64::from(count);
         for (mean, square, value) in izip!(&mut means, &mut squares, features.row(row)) {
@@ -54,8 +55,8 @@ impl<'a> Relevance<'a> {
 
     /// The columns that pass Benjamini and Hochberg's test; perhaps none.
     pub fn significant(&self) -> Vec<usize> {
-        let (mut ranked, null) =
-            (self.ranked(), FisherSnedecor::new(self.freedoms[0], self.freedoms[1]).expect("freedoms are positive"));
+        let mut ranked = self.ranked();
+        let null = FisherSnedecor::new(self.freedoms[0], self.freedoms[1]).expect("freedoms are positive");
         let p_values = ranked.iter().map(|&column| null.sf(self.f[column])).take_while(|&p| p <= FALSE_DISCOVERIES);
         let passing = p_values.zip(1..).filter(|&(p, rank)| p <= FALSE_DISCOVERIES * rank as f64 / self.f.len() as f64);
         ranked.truncate(passing.last().map_or(0, |(_, rank)| rank));

@@ -16,11 +16,13 @@
 //! ```
 
 mod auto;
+mod dispatch;
 mod evaluator;
 mod filters;
 mod neighbours;
 mod selecting;
 mod selector;
+mod splits;
 mod swarms;
 
 pub use selecting::{Selected, Selecting};

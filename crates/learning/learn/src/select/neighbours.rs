@@ -36,7 +36,8 @@ impl Neighbours {
     /// `None` unless the pipeline is a plain vote of neighbours.
     pub fn new(pipeline: &Pipeline, data: &Dataset, train: &[usize], test: &[usize]) -> Option<Self> {
         let Method::Knn(knn @ Knn { k, weighting: Weighting::Uniform }) = &pipeline.method else { return None };
-        let (scaling, class_weight) = (pipeline.scaling, pipeline.class_weight);
+        let scaling = pipeline.scaling;
+        let class_weight = pipeline.class_weight;
         let plain = *pipeline == Pipeline { scaling, class_weight, ..Pipeline::new(knn.clone()) };
         if !plain || ![Scaling::None, Scaling::Standard].contains(&scaling) || !(1..=train.len()).contains(k) {
             return None;
@@ -84,7 +85,8 @@ impl Neighbours {
 
     /// Starts from whichever of `known` is least work.
     pub fn distances<'a>(&self, kept: &[bool], known: impl Iterator<Item = &'a Distances>) -> Distances {
-        let (rows, tested) = (self.voters.len(), self.test.len() / kept.len());
+        let rows = self.voters.len();
+        let tested = self.test.len() / kept.len();
         let size = |columns: &[usize]| columns.iter().map(|&column| self.variances[column]).sum::<f64>();
         let own = kept.iter().positions(|&kept| kept).collect_vec();
         let update =
@@ -97,20 +99,20 @@ impl Neighbours {
                 Some((base, changed)) => (base.products.clone(), base.norms.clone(), base.turnover, changed),
                 None => (vec![0.0; rows * tested], vec![0.0; rows], 0.0, own),
             };
-        let (mut left, mut right) = (Vec::new(), Vec::new());
+        let mut left = Vec::new();
+        let mut right = Vec::new();
         for slab in changed.chunks(SLAB) {
             left.clear();
             right.clear();
             for &column in slab {
-                let (sign, values) = (if kept[column] { 1.0 } else { -1.0 }, &self.train[column * rows..][..rows]);
+                let sign = if kept[column] { 1.0 } else { -1.0 };
+                let values = &self.train[column * rows..][..rows];
                 norms.iter_mut().zip(values).for_each(|(norm, value)| *norm += sign * value * value);
                 left.extend_from_slice(values);
                 right.extend(self.test[column * tested..][..tested].iter().map(|value| sign * value));
             }
-            let (left, right) = (
-                MatRef::from_column_major_slice(&left, rows, slab.len()),
-                MatRef::from_row_major_slice(&right, slab.len(), tested),
-            );
+            let left = MatRef::from_column_major_slice(&left, rows, slab.len());
+            let right = MatRef::from_row_major_slice(&right, slab.len(), tested);
             matmul(
                 MatMut::from_column_major_slice_mut(&mut products, rows, tested),
                 Accum::Add,
@@ -127,13 +129,14 @@ impl Neighbours {
     pub fn votes(&self, distances: &Distances) -> Vec<f64> {
         const LANES: usize = 16;
         let rows = self.voters.len();
-        let (mut votes, mut nearest) = (vec![0.0; distances.products.len() / rows * self.classes], Vec::new());
+        let mut votes = vec![0.0; distances.products.len() / rows * self.classes];
+        let mut nearest = Vec::new();
         for (products, votes) in distances.products.chunks(rows).zip(votes.chunks_mut(self.classes)) {
             nearest.clear();
             nearest.resize(self.k, (f32::INFINITY, 0));
             for (chunk, (products, norms)) in products.chunks(LANES).zip(distances.norms.chunks(LANES)).enumerate() {
-                let (farthest, sums) =
-                    (nearest[self.k - 1].0, products.iter().zip(norms).map(|(product, norm)| product + norm));
+                let farthest = nearest[self.k - 1].0;
+                let sums = products.iter().zip(norms).map(|(product, norm)| product + norm);
                 // Most chunks hold no nearer row, and this test is vectorised.
                 if sums.clone().fold(false, |any, distance| any | (distance < farthest)) {
                     for (distance, row) in sums.zip(chunk * LANES..).filter(|(distance, _)| *distance < farthest) {

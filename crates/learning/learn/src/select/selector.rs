@@ -1,17 +1,14 @@
+//! The settings of a selection, and its result.
+
 use std::fmt;
 use std::str::FromStr;
 
-use crate::validate::{Scheme, Split};
-use crate::{Dataset, Error, Knn, Pipeline, Result};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::evaluator::Evaluator;
-use super::filters::Relevance;
-use super::{auto, swarms};
-
-/// The share of the rows on which a swarm's subsets are scored.
-const GUIDING_SHARE: f64 = 0.3;
+use crate::classify::Knn;
+use crate::error::{Result, require};
+use crate::pipeline::Pipeline;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -103,66 +100,14 @@ impl Selection {
     }
 }
 
-/// Splits for use inside a selection. They keep groups whole where each class has two, and else split rows:
-/// they only guide the search.
-pub(crate) fn inner_splits(data: &Dataset, scheme: Scheme, seed: u64) -> Result<Vec<Split>> {
-    let by_rows = data.with_features(data.features().borrowed())?.with_groups((0..data.rows()).collect())?;
-    let trains_on_all =
-        |split: &Split| split.train.iter().map(|&row| data.labels()[row]).unique().count() == data.classes();
-    let tests_two =
-        |splits: &[Split]| !splits.iter().flat_map(|split| &split.test).map(|&row| data.labels()[row]).all_equal();
-    for grouped in [data, &by_rows] {
-        if let Some(splits) =
-            scheme.splits(grouped, seed).ok().filter(|splits| splits.iter().all(trains_on_all) && tests_two(splits))
-        {
-            return Ok(splits);
-        }
-    }
-    let found = data.labels().iter().counts().into_values().min().unwrap_or(0);
-    Err(Error::TooFew { what: "selection", unit: "rows of each class", needed: 4, found })
-}
-
 impl Selector {
     pub fn of(method: Method) -> Self {
         Self { method, ..Self::default() }
     }
 
-    pub fn select(&self, data: &Dataset, seed: u64, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Selection> {
-        self.check()?;
-        let count = self.count.unwrap_or(data.columns().isqrt()).min(data.columns());
-        let every_row = || Relevance::new(data, &(0..data.rows()).collect_vec());
-        match self.method {
-            Method::Auto => auto::select(self, data, seed, progress),
-            Method::TopT => Ok(Selection::new(every_row().ranked()[..count].to_vec(), self.method)),
-            Method::Mrmr => Ok(Selection::new(every_row().least_redundant(count), self.method)),
-            _ => {
-                let splits = inner_splits(data, Scheme::HoldOut { test_share: GUIDING_SHARE, repeats: 1 }, seed)?;
-                self.search(data, &splits[0], seed, progress)
-            }
-        }
-    }
-
-    /// Runs a swarm that is guided by this split's test rows. Its accuracy on those rows flatters it.
-    pub fn search(
-        &self,
-        data: &Dataset,
-        split: &Split,
-        seed: u64,
-        progress: &(dyn Fn(usize, usize) + Sync),
-    ) -> Result<Selection> {
-        self.check()?;
-        swarms::search(self, &Evaluator::new(&self.evaluator, data, split, seed)?, seed, progress)
-    }
-
-    fn check(&self) -> Result<()> {
-        let rules = [
-            ((2..=1000).contains(&self.agents), "agents", "from 2 to 1000"),
-            ((1..=100_000).contains(&self.iterations), "iterations", "from 1 to 100000"),
-            (self.count != Some(0), "count", "at least 1"),
-        ];
-        rules
-            .into_iter()
-            .find(|(holds, ..)| !holds)
-            .map_or(Ok(()), |(_, name, expected)| Err(Error::Setting { name, expected }))
+    pub(super) fn check(&self) -> Result<()> {
+        require((2..=1000).contains(&self.agents), "agents", "from 2 to 1000")?;
+        require((1..=100_000).contains(&self.iterations), "iterations", "from 1 to 100000")?;
+        require(self.count != Some(0), "count", "at least 1")
     }
 }

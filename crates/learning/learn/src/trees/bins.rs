@@ -33,7 +33,8 @@ pub fn bands(features: &Features) -> Vec<Band> {
             // A binary search of every column at once.
             for step in [128u8, 64, 32, 16, 8, 4, 2, 1] {
                 for lane in 0..BAND {
-                    let (bin, above) = (bins[lane], bins[lane] + step);
+                    let bin = bins[lane];
+                    let above = bins[lane] + step;
                     bins[lane] = select_unpredictable(values[lane] > padded[lane][usize::from(above - 1)], above, bin);
                 }
             }
@@ -56,13 +57,16 @@ fn thresholds(features: &Features, column: usize) -> Vec<f64> {
         values = sorted(1);
     }
     let mut runs_left = distinct(&values);
-    let (mut thresholds, mut rows_left, mut in_bin) = (Vec::new(), values.len(), 0);
+    let mut thresholds = Vec::new();
+    let mut rows_left = values.len();
+    let mut in_bin = 0;
     for (run, next) in values.chunk_by(|a, b| a == b).tuple_windows() {
         let bins_left = BINS - thresholds.len();
         in_bin += run.len();
         if bins_left > 1 && (runs_left <= bins_left || (in_bin + next.len() / 2) * bins_left >= rows_left) {
             thresholds.push(between(run[0], next[0]));
-            (rows_left, in_bin) = (rows_left - in_bin, 0);
+            rows_left = rows_left - in_bin;
+            in_bin = 0;
         }
         runs_left -= 1;
     }

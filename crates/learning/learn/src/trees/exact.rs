@@ -91,7 +91,8 @@ impl<'a> Sorted<'a> {
         let sort = |column: usize| {
             let mut values: Vec<(f64, u32)> = features.iter().map(|row| row[column]).zip(0..).collect();
             values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-            let (mut ranks, mut sorted) = (vec![0; values.len()], Vec::with_capacity(values.len()));
+            let mut ranks = vec![0; values.len()];
+            let mut sorted = Vec::with_capacity(values.len());
             for (equal, rank) in values.chunk_by(|a, b| a.0 == b.0).zip(0..) {
                 for &(_, row) in equal {
                     ranks[row as usize] = rank;
@@ -137,7 +138,8 @@ impl<'a> Sorted<'a> {
             Grown { tree: Tree::new(width), gains: vec![0.0; self.columns.len()], leaves: Vec::new(), rows };
         let mut node = Node::new(target, weights);
         let mut order = (0..self.columns.len()).collect_vec();
-        let (mut keys, mut above) = (Vec::new(), Vec::new());
+        let mut keys = Vec::new();
+        let mut above = Vec::new();
         while let Some((index, range, depth)) = pending.pop() {
             laocoon_core::stop::check();
             let rows = &mut grown.rows[range.clone()];
@@ -171,7 +173,8 @@ impl<'a> Sorted<'a> {
             node.best_cut(self.keys(column, node, rows, keys), column, limits.leaf_rows)
         };
         let better = |best: Cut, cut: Cut| if rounded(cut.gain) > rounded(best.gain) { cut } else { best };
-        let (mut drawn, mut best) = (0, None);
+        let mut drawn = 0;
+        let mut best = None;
         while best.is_none() && drawn < order.len() {
             let batch = drawn..limits.columns.clamp(drawn + 1, order.len());
             batch.clone().for_each(|place| order.swap(place, random.random_range(place..order.len())));
@@ -217,7 +220,8 @@ pub fn partition(rows: &mut [u32], spare: &mut Vec<u32>, go_first: impl Fn(usize
     let mut first = 0;
     for at in 0..rows.len() {
         let row = rows[at];
-        (rows[first], spare[at - first]) = (row, row);
+        rows[first] = row;
+        spare[at - first] = row;
         first += usize::from(go_first(row as usize));
     }
     let rest = rows.len() - first;
@@ -303,12 +307,16 @@ impl<'a> Node<'a> {
     ) -> Option<Cut> {
         // Keeps the rounding in a side of next to no weight from looking like a gain.
         let floor = 1e-14 * self.weight * self.weight;
-        let (mut below, mut best, mut best_place) = (0.0, -1.0, None);
+        let mut below = 0.0;
+        let mut best = -1.0;
+        let mut best_place = None;
         for (place, pair) in keys[..=keys.len() - leaf_rows].windows(2).enumerate() {
             below += self.amounts[row_of(pair[0])].0;
-            let (squared, balance) = (add(row_of(pair[0]), below), (below * (self.weight - below)).abs() + floor);
+            let squared = add(row_of(pair[0]), below);
+            let balance = (below * (self.weight - below)).abs() + floor;
             if squared > best * balance && rank_of(pair[0]) != rank_of(pair[1]) && place + 1 >= leaf_rows {
-                (best, best_place) = (squared / balance, Some(place));
+                best = squared / balance;
+                best_place = Some(place);
             }
         }
         best_place.map(|place| Cut { gain: best * self.weight, column, below: keys[place], above: keys[place + 1] })

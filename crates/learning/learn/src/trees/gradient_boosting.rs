@@ -29,7 +29,8 @@ impl Learner for GradientBoosting {
 
     fn fit(&self, data: &Dataset, seed: u64) -> Result<Trees> {
         let limits = Limits::new(Some(self.max_depth), self.min_leaf, data.columns())?;
-        let (sorted, weights) = (Sorted::new(data.features())?, data.weights());
+        let sorted = Sorted::new(data.features())?;
+        let weights = data.weights();
         let rate = match data.classes() {
             2 => self.learning_rate,
             classes => self.learning_rate * (classes - 1) as f64 / classes as f64,

@@ -98,11 +98,14 @@ impl Objective {
     pub fn best_cut(&self, histogram: &Histogram, band: &Band, total: Packed) -> Option<Cut> {
         let (slope, curvature) = self.step(total);
         let unsplit = slope * slope / curvature;
-        let (mut best, mut best_worth) = (None, unsplit.to_bits());
-        let (mut below, mut worths) = ([0; BINS], [0u64; BINS]);
+        let mut best = None;
+        let mut best_worth = unsplit.to_bits();
+        let mut below = [0; BINS];
+        let mut worths = [0u64; BINS];
         vectorised!(for (lane, (sums, thresholds)) in histogram.iter().zip(&band.thresholds).enumerate() {
             let mut running = 0;
-            let (below, worths) = (&mut below[..thresholds.len()], &mut worths[..thresholds.len()]);
+            let below = &mut below[..thresholds.len()];
+            let worths = &mut worths[..thresholds.len()];
             for (below, sum) in below.iter_mut().zip(sums) {
                 running += sum;
                 *below = running;
@@ -115,8 +118,8 @@ impl Objective {
             }
             if top > best_worth {
                 let bin = worths.iter().take_while(|&&worth| worth != top).count();
-                (best, best_worth) =
-                    (Some(Cut { gain: f64::from_bits(top) - unsplit, lane, bin, below: below[bin] }), top);
+                best = Some(Cut { gain: f64::from_bits(top) - unsplit, lane, bin, below: below[bin] });
+                best_worth = top;
             }
         });
         best
@@ -125,7 +128,8 @@ impl Objective {
     #[inline(always)]
     fn worth(&self, below: Packed, above: Packed) -> f64 {
         let enough = |sum| self.units.unpack(sum).1 >= self.least_curvature.max(self.units.curvature);
-        let ((a, a_curvature), (b, b_curvature)) = (self.step(below), self.step(above));
+        let (a, a_curvature) = self.step(below);
+        let (b, b_curvature) = self.step(above);
         let worth = (a * a * b_curvature + b * b * a_curvature) / (a_curvature * b_curvature);
         if enough(below) & enough(above) { worth } else { 0.0 }
     }

@@ -65,7 +65,8 @@ impl Learner for RegularisedBoosting {
         at_most(data.rows(), MOST_ROWS, "regularised boosting", "rows")?;
         let bands = bands(data.features());
         let spare = Mutex::default();
-        let (mut gradients, mut rows) = (vec![0; data.rows()], Vec::new());
+        let mut gradients = vec![0; data.rows()];
+        let mut rows = Vec::new();
         boost(data, self.rounds, self.learning_rate, |step| {
             let units = pack_gradients(&step, data, &mut gradients);
             let objective =

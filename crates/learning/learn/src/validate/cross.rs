@@ -77,8 +77,10 @@ pub fn learning_curve(
         };
         let runs: Vec<Result<_>> =
             splits.par_iter().enumerate().with_min_len(splits_in_turn(data, splits)).map(run).collect();
-        let (mut training, mut held_out) = (Outcomes::new(data.classes()), Outcomes::new(data.classes()));
-        let (mut rows, mut groups) = (0, 0);
+        let mut training = Outcomes::new(data.classes());
+        let mut held_out = Outcomes::new(data.classes());
+        let mut rows = 0;
+        let mut groups = 0;
         for run in runs {
             let (scores, both) = run?;
             let (seen, unseen) = scores.view().split_at(Axis(0), both.train.len());

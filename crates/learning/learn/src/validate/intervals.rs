@@ -29,14 +29,16 @@ impl Outcomes {
     /// be, to allow for the share of wholly wrong groups that could have gone unseen.
     pub fn estimates(&self, metrics: &[Metric], seed: u64) -> Vec<Option<Estimate>> {
         let ranking = self.ranking();
-        let (whole, resampled) = (self.tally(&ranking, |_| 1.0), self.resample(metrics, &ranking, seed));
+        let whole = self.tally(&ranking, |_| 1.0);
+        let resampled = self.resample(metrics, &ranking, seed);
         let estimate = |(index, &metric): (usize, &Metric)| {
             let value = whole.value(metric)?;
             let variance = variance(resampled.iter().filter_map(|values| values[index]));
             let trials = if variance > 1e-20 { value * (1.0 - value) / variance } else { f64::INFINITY };
             let (low, high) = wilson(value, trials.clamp(1.0, 1e18));
             let unseen = self.unseen_share(metric);
-            let (least, most) = (value * (1.0 - unseen), value + (1.0 - value) * unseen);
+            let least = value * (1.0 - unseen);
+            let most = value + (1.0 - value) * unseen;
             Some(Estimate { value, low: low.min(least), high: high.max(most) })
         };
         metrics.iter().enumerate().map(estimate).collect()
@@ -55,7 +57,8 @@ impl Outcomes {
         let groups = renumber(self.as_slice().iter().map(|outcome| outcome.group));
         let count = groups.iter().max().map_or(0, |last| last + 1);
         let resample = |index| {
-            let (mut random, mut draws) = (generator(seed, index), vec![0.0; count]);
+            let mut random = generator(seed, index);
+            let mut draws = vec![0.0; count];
             (0..count).for_each(|_| draws[random.random_range(0..count)] += 1.0);
             let tally = self.tally(ranking, |place| draws[groups[place]]);
             metrics.iter().map(|&metric| tally.value(metric)).collect()
@@ -70,7 +73,8 @@ impl Outcomes {
             counted.map(|outcome| outcome.group).unique().count()
         };
         let unseen = |groups: usize| 1.0 - 0.025f64.powf(1.0 / groups as f64);
-        let (negatives, positives) = (|| groups(|truth, _| truth == 0), || groups(|truth, _| truth > 0));
+        let negatives = || groups(|truth, _| truth == 0);
+        let positives = || groups(|truth, _| truth > 0);
         match metric {
             Metric::Accuracy => unseen(groups(|_, _| true)),
             Metric::Specificity | Metric::Fpr => unseen(negatives()),

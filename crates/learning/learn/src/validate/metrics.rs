@@ -182,8 +182,10 @@ impl Tally {
             let values = (0..counts.nrows()).filter_map(of).collect_vec();
             ratio(values.iter().sum(), values.len() as f64)
         };
-        let (negatives, positives) = (counts.row(0).sum(), counts.slice(s![1.., ..]).sum());
-        let (hits, false_alarms) = (counts.slice(s![1.., 1..]).sum(), counts.slice(s![0, 1..]).sum());
+        let negatives = counts.row(0).sum();
+        let positives = counts.slice(s![1.., ..]).sum();
+        let hits = counts.slice(s![1.., 1..]).sum();
+        let false_alarms = counts.slice(s![0, 1..]).sum();
         let start = Threshold { margin: f64::INFINITY, true_positives: 0.0, false_positives: 0.0 };
         let steps = || std::iter::once(&start).chain(&self.thresholds).zip(&self.thresholds);
         match metric {

@@ -70,7 +70,8 @@ fn mrmr_passes_over_a_copy_that_top_t_keeps() {
 
 #[test]
 fn noise_scores_chance_when_nested_but_not_on_the_guiding_split() {
-    let (data, knn) = (data(200, 300, |_, _| {}), Pipeline::new(Knn::default()));
+    let data = data(200, 300, |_, _| {});
+    let knn = Pipeline::new(Knn::default());
     let splits = Scheme::folds(4).splits(&data, 0).unwrap();
     for method in [Method::Auto, Method::Whale, Method::TopT] {
         let learner = Selecting { selector: Some(&Selector::of(method)), learner: &knn };
@@ -84,7 +85,8 @@ fn noise_scores_chance_when_nested_but_not_on_the_guiding_split() {
 
 #[test]
 fn a_selected_model_takes_whole_rows_and_odd_tables_are_no_panic() {
-    let (wide, knn) = (data(60, 9, shifted(&[8], 9.0)), Pipeline::new(Knn::default()));
+    let wide = data(60, 9, shifted(&[8], 9.0));
+    let knn = Pipeline::new(Knn::default());
     let model = Selecting { selector: Some(&Selector::default()), learner: &knn }.fit(&wide, 0).unwrap();
     assert_eq!((model.kept.as_deref(), model.check()), (Some(&[8][..]), Ok(())));
     assert_eq!(model.predict(wide.features().view()).unwrap(), wide.labels());

@@ -61,7 +61,8 @@ fn fidelity_tells_fresh_rows_from_copies_and_from_a_collapse() {
         let synthetic = Synthetic { rows: source.select_rows(&rows).unwrap(), labels: vec![0; rows.len()] };
         Fidelity::measure(&data, &synthetic).unwrap().remove(0)
     };
-    let (fresh, own) = (Features::new(fresh.view()).unwrap(), || (0..600).step_by(2).collect());
+    let fresh = Features::new(fresh.view()).unwrap();
+    let own = || (0..600).step_by(2).collect();
     let [good, copies, collapsed] =
         [measure(&fresh, own()), measure(data.features(), own()), measure(&fresh, vec![0; 300])];
     assert!(good.copied < 0.02 && good.coverage > 0.9 && good.energy_distance < 0.05, "{good:?}");
@@ -84,7 +85,7 @@ fn augmenting_inside_folds_tests_only_real_rows_and_leaks_nothing() {
 }
 
 #[test]
-fn relatives_finds_a_base_that_it_never_saw_and_knows_a_stranger() {
+fn relatives_finds_a_base_that_it_never_saw_and_knows_an_unrelated_row() {
     // Without the third host's clean design and its smallest Trojan.
     let (train, _) = designs().select_rows(&(0..65).filter(|row| ![26, 27].contains(row)).collect_vec()).unwrap();
     let model = Relatives::default().fit(&train, 0).unwrap();

@@ -91,7 +91,8 @@ fn intervals_cover_the_truth_when_rows_of_a_group_err_together() {
 #[test]
 fn nested_tuning_on_noise_scores_at_chance() {
     let recipe = Recipe::named("knn").unwrap().with_axis("k", &["1", "2", "3", "5", "7", "9", "11", "15"]).unwrap();
-    let (mut nested, mut inner) = (0.0, 0.0);
+    let mut nested = 0.0;
+    let mut inner = 0.0;
     for seed in 0..20 {
         let (matrix, labels) = blobs(60, 2, 0.0, seed);
         let data = Dataset::new(matrix.view(), &labels).unwrap();

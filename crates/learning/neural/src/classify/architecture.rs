@@ -157,13 +157,15 @@ impl<'a> Pass<'a> {
             delta = kernels::combine(Combine::Add, times(delta, attention), &scores);
         }
         for (stage, layer) in front.iter().enumerate().rev() {
-            let (pooled, output) = (values.remove(2 * stage + 2), values.remove(2 * stage + 1));
+            let pooled = values.remove(2 * stage + 2);
+            let output = values.remove(2 * stage + 1);
             delta = kernels::pool_gradient(
                 &kernels::combine(Combine::ThroughRelu, delta, &pooled),
                 output,
                 CHANNELS[stage + 1],
             );
-            let (input, step) = (&values[2 * stage], STRIDE * CHANNELS[stage]);
+            let input = &values[2 * stage];
+            let step = STRIDE * CHANNELS[stage];
             gradients.insert(0, gradient(layer, &delta, input, step));
             if stage > 0 {
                 delta = kernels::input_gradient(&layer[0], &delta, step, input.rows);

@@ -30,7 +30,8 @@ impl Standardiser {
         let count = rows.count();
         let [mut buffer, mut centres, mut squares] = [(); 3].map(|()| vec![0.0; rows.columns()]);
         for index in 0..count {
-            let (row, share) = (rows.row(index, &mut buffer)?, 1.0 / (index + 1) as f64);
+            let row = rows.row(index, &mut buffer)?;
+            let share = 1.0 / (index + 1) as f64;
             for (value, centre, square) in izip!(row, &mut centres, &mut squares) {
                 let gap = value - *centre;
                 *centre += gap * share;
@@ -50,7 +51,8 @@ impl Standardiser {
 
     /// The chosen rows, standardised, as the columns of a matrix.
     pub fn batch(&self, rows: &dyn Rows, chosen: &[usize]) -> Result<Matrix> {
-        let (mut buffer, mut failure) = (vec![0.0; rows.columns()], Ok(()));
+        let mut buffer = vec![0.0; rows.columns()];
+        let mut failure = Ok(());
         let by_row = kernels::build(
             chosen.len(),
             rows.columns(),

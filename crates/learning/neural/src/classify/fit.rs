@@ -15,7 +15,7 @@ use crate::error::{Result, require, require_schedule};
 use crate::kernels::{self, Matrix};
 use crate::layers::{Adam, sum};
 use crate::rows::class_members;
-use crate::training::{Course, Draw, Fingerprint, Monitor, Progress, Round, State, random, watch};
+use crate::training::{Draw, Fingerprint, Monitor, Progress, Round, Schedule, State, random, watch};
 
 /// A shard of fewer examples would not fill a vector.
 const LEAST_SHARD: usize = 16;
@@ -78,10 +78,12 @@ impl Network {
             .for_each(|value| fingerprint.write_u64(value.to_bits()));
 
         let loss = CrossEntropy::new(labels, weights);
-        let (adam, batches) = (Adam { learning_rate, decays: [0.9, 0.999] }, training.len().div_ceil(batch_size));
+        let adam = Adam { learning_rate, decays: [0.9, 0.999] };
+        let batches = training.len().div_ceil(batch_size);
         let shard_size = batch_size.div_ceil(SHARDS).next_multiple_of(LEAST_SHARD);
         let epoch = |state: &mut State, epoch: usize| {
-            let (mut order, mut total) = (training.clone(), 0.0);
+            let mut order = training.clone();
+            let mut total = 0.0;
             order.shuffle(&mut random(seed, Draw::Order, [epoch, 0]));
             for (batch, done) in order.chunks(batch_size).zip(epoch * batches + 1..) {
                 let descend = |(index, shard): (usize, &[usize])| {
@@ -108,7 +110,7 @@ impl Network {
             let score = (!validation.is_empty()).then(|| losses.sum());
             Ok(Round { reached: epoch + 1, loss: total / order.len() as f64, discriminator_loss: None, score })
         };
-        let course = Course {
+        let schedule = Schedule {
             shapes: &shapes,
             fingerprint: fingerprint.finish(),
             seed,
@@ -117,7 +119,7 @@ impl Network {
             patience,
             monitor,
         };
-        let (weights, history) = course.run(epoch)?;
+        let (weights, history) = schedule.run(epoch)?;
         TrainedNetwork::new(architecture, classes, scaling, weights, history).with_attention_on(rows, &training)
     }
 }

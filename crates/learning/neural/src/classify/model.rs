@@ -66,7 +66,8 @@ impl TrainedNetwork {
     pub(super) fn with_attention_on(mut self, rows: &dyn Rows, chosen: &[usize]) -> Result<Self> {
         let Description { architecture, ref scaling, .. } = self.description;
         let spread = chosen.iter().copied().step_by(chosen.len().div_ceil(ATTENTION_ROWS)).collect_vec();
-        let (layers, mut means) = (self.weights.to_layers(), Vec::new());
+        let layers = self.weights.to_layers();
+        let mut means = Vec::new();
         for batch in spread.chunks(SCORING_BATCH) {
             let pass = Pass::forward(architecture, &layers, scaling.batch(rows, batch)?, None);
             let Some(attention) = &pass.attention else { return Ok(self) };
@@ -97,7 +98,8 @@ impl TrainedNetwork {
         if rows.columns() != self.columns() {
             return Err(Error::Width { expected: self.columns(), found: rows.columns() });
         }
-        let (scaling, all) = (&self.description.scaling, (0..rows.count()).collect_vec());
+        let scaling = &self.description.scaling;
+        let all = (0..rows.count()).collect_vec();
         rayon::scope(|_| logits(self.architecture(), &self.weights.to_layers(), scaling, rows, &all))
     }
 

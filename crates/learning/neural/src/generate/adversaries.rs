@@ -45,7 +45,8 @@ impl GanKind {
 
     /// The generator's layers, then the discriminator's. The noise has as many values as a row.
     pub(crate) fn shapes(self, prefix: &str, columns: usize, classes: usize) -> Vec<Shape> {
-        let (inputs, [small, middle, large]) = (columns + self.conditions(classes), GENERATOR_UNITS);
+        let inputs = columns + self.conditions(classes);
+        let [small, middle, large] = GENERATOR_UNITS;
         let generator = Shape::dense(&format!("{prefix}generator"), &[inputs, small, middle, large, columns]);
         [generator, Shape::dense(&format!("{prefix}discriminator"), &[inputs, large, middle, small, 1])].concat()
     }
@@ -57,15 +58,15 @@ impl GanKind {
     }
 }
 
-/// One minibatch's game. Its tables lie column after column, as the networks take them.
-pub struct Game<'a> {
+/// One minibatch of a GAN's training. Its tables lie column after column, as the networks take them.
+pub struct GanBatch<'a> {
     pub kind: GanKind,
     /// The class of each example.
     pub labels: &'a [usize],
     pub classes: usize,
 }
 
-impl Game<'_> {
+impl GanBatch<'_> {
     /// The tables side by side, above the rows that tell each example's class.
     fn input(&self, tables: &[&[f32]]) -> Matrix {
         let size = self.labels.len();
@@ -87,7 +88,8 @@ impl Game<'_> {
 
     /// The mean loss of outputs that should be high (`side` 1) or low (-1), and its gradient in their place.
     fn loss(&self, outputs: &mut [f32], side: f32) -> f64 {
-        let (share, mut total) = (1.0 / outputs.len() as f32, 0.0);
+        let share = 1.0 / outputs.len() as f32;
+        let mut total = 0.0;
         for output in outputs {
             let wrong = -side * *output;
             // The floor keeps subnormal numbers, which are slow, out of the backward pass.

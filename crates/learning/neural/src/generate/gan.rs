@@ -9,12 +9,12 @@ use rand_distr::StandardNormal;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::adversaries::{DEPTH, Game, GanKind};
+use super::adversaries::{DEPTH, GanBatch, GanKind};
 use crate::error::{Result, require, require_schedule};
 use crate::kernels;
 use crate::layers::{Adam, AdamMoments, Layer};
 use crate::rows::{InMemory, class_members};
-use crate::training::{Course, Draw, Fingerprint, Halt, History, Monitor, Progress, Round, State, random, watch};
+use crate::training::{Draw, Fingerprint, Halt, History, Monitor, Progress, Round, Schedule, State, random, watch};
 use crate::weights::Weights;
 
 /// Steps between two looks at the generator's quality, and so between checkpoints.
@@ -60,7 +60,8 @@ impl Gan {
         require((1..=10_000_000).contains(&steps), "steps", "a whole number from 1 to 10000000")?;
         require_schedule(batch_size, learning_rate)?;
         let trainer = Trainer { gan: self, real, members: class_members(&real, labels)? };
-        let (classes, columns) = (trainer.members.len(), real.columns);
+        let classes = trainer.members.len();
+        let columns = real.columns;
         let pairs = if kind.is_conditional() { 1 } else { classes };
         let shapes = (0..pairs).flat_map(|pair| kind.shapes(&format!("pair{pair}."), columns, classes)).collect_vec();
 
@@ -69,7 +70,8 @@ impl Gan {
         real.values.iter().for_each(|value| fingerprint.write_u64(value.to_bits()));
 
         let round = |state: &mut State, start: usize| -> Result<Round, Halt> {
-            let (reached, mut totals) = (steps.min(start + ROUND_STEPS), [0.0; 2]);
+            let reached = steps.min(start + ROUND_STEPS);
+            let mut totals = [0.0; 2];
             for done in start + 1..=reached {
                 let networks =
                     (state.layers.par_chunks_mut(2 * DEPTH), state.moments.par_chunks_mut(2 * DEPTH)).into_par_iter();
@@ -90,7 +92,7 @@ impl Gan {
                 score: Some(trainer.score(&state.layers, seed)),
             })
         };
-        let course = Course {
+        let schedule = Schedule {
             shapes: &shapes,
             fingerprint: fingerprint.finish(),
             seed,
@@ -99,7 +101,7 @@ impl Gan {
             patience: 0,
             monitor,
         };
-        let (weights, history) = course.run(round)?;
+        let (weights, history) = schedule.run(round)?;
         Ok(Generator { kind, classes, columns, weights, history })
     }
 }
@@ -134,14 +136,16 @@ impl Trainer<'_> {
             (0..self.real.columns).flat_map(|column| rows.iter().map(move |row| row[column] as f32)).collect_vec();
         let shares = (0..batch_size).map(|_| random.random()).collect_vec();
 
-        let (game, adam) = (Game { kind, labels: &labels, classes }, Adam { learning_rate, decays: [0.5, 0.9] });
-        let ((generator, discriminator), moments) = (layers.split_at_mut(DEPTH), moments.split_at_mut(DEPTH));
-        let generated = game.generate(generator, &noise(real.len(), random));
+        let minibatch = GanBatch { kind, labels: &labels, classes };
+        let adam = Adam { learning_rate, decays: [0.5, 0.9] };
+        let (generator, discriminator) = layers.split_at_mut(DEPTH);
+        let moments = moments.split_at_mut(DEPTH);
+        let generated = minibatch.generate(generator, &noise(real.len(), random));
         let fake = kernels::to_values(generated.output());
-        let (discriminator_loss, gradients) = game.discriminator_gradients(discriminator, &real, &fake, &shares);
+        let (discriminator_loss, gradients) = minibatch.discriminator_gradients(discriminator, &real, &fake, &shares);
         adam.update(count, &gradients, discriminator, moments.1);
         drop(gradients);
-        let (loss, gradients) = game.generator_gradients(&generated, &fake, discriminator);
+        let (loss, gradients) = minibatch.generator_gradients(&generated, &fake, discriminator);
         adam.update(count, &gradients, generator, moments.0);
         [loss, discriminator_loss]
     }
@@ -149,7 +153,8 @@ impl Trainer<'_> {
     /// The mean over classes of the distance between real and generated rows. Neither loss measures that:
     /// each only says which network is ahead.
     fn score(&self, layers: &[Layer], seed: u64) -> f64 {
-        let (classes, columns) = (self.members.len(), self.real.columns);
+        let classes = self.members.len();
+        let columns = self.real.columns;
         let distance = |(class, members): (usize, &Vec<usize>)| {
             let sampler = Sampler { kind: self.gan.kind, layers, classes, columns };
             let fake = sampler.rows(class, SCORED_ROWS, seed, Draw::Scoring);
@@ -185,8 +190,8 @@ impl Sampler<'_> {
         let batch = |index: usize| {
             let labels = vec![class; BATCH.min(count - index * BATCH)];
             let noise = noise(labels.len() * columns, &mut random(seed, draw, [class, index]));
-            let game = Game { kind, labels: &labels, classes };
-            kernels::to_values(&kernels::transpose(game.generate(&layers[first..first + DEPTH], &noise).output()))
+            let minibatch = GanBatch { kind, labels: &labels, classes };
+            kernels::to_values(&kernels::transpose(minibatch.generate(&layers[first..first + DEPTH], &noise).output()))
         };
         (0..count.div_ceil(BATCH)).into_par_iter().map(batch).collect::<Vec<_>>().concat()
     }

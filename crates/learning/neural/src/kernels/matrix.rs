@@ -87,7 +87,8 @@ impl Matrix {
 fn shuffle(tile: &[[f32; LINE]; LINE]) -> [[f32; LINE]; LINE] {
     const HALF: usize = LINE * LINE / 2;
     let mut output = [[0.0; LINE]; LINE];
-    let (from, to) = (tile.as_flattened(), output.as_flattened_mut());
+    let from = tile.as_flattened();
+    let to = output.as_flattened_mut();
     for at in 0..HALF {
         to[2 * at] = from[at];
         to[2 * at + 1] = from[HALF + at];

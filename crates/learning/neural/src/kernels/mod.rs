@@ -12,6 +12,7 @@ mod threads;
 use std::f32::consts::{LN_2, LOG2_E};
 
 use itertools::izip;
+use laocoon_core::vectorised;
 use rayon::prelude::*;
 
 use self::matrix::LINE;
@@ -42,16 +43,6 @@ pub struct AdamStep {
     pub decays: [f32; 2],
     pub rate: f32,
     pub epsilon: f32,
-}
-
-/// Compiles `body`, and what it inlines, for each instruction set, and runs the best one at hand.
-macro_rules! vectorised {
-    ($body:expr) => {
-        laocoon_core::vectorised(
-            #[inline(always)]
-            || $body,
-        )
-    };
 }
 
 /// A line of values, in a form that the compiler turns into vector instructions.
@@ -140,11 +131,13 @@ pub fn convolve(weights: &Matrix, bias: Option<&Matrix>, input: &Matrix, step: u
 
 /// The gradient at a convolution's input of `rows` rows. The window is a multiple of `step`.
 pub fn input_gradient(weights: &Matrix, delta: &Matrix, step: usize, rows: usize) -> Matrix {
-    let (positions, overlap, position) =
-        (delta.rows / weights.rows, weights.columns / step, weights.rows * delta.stride);
+    let positions = delta.rows / weights.rows;
+    let overlap = weights.columns / step;
+    let position = weights.rows * delta.stride;
     // Each block of `step` rows gathers from the windows that cover it, so that no two tasks write one row.
     let terms = |block: usize| {
-        let (first, end) = ((block + 1).saturating_sub(overlap), positions.min(block + 1));
+        let first = (block + 1).saturating_sub(overlap);
+        let end = positions.min(block + 1);
         Terms { left: (block - first) * step, right: first * position, count: end.saturating_sub(first) }
     };
     let product = Product {
@@ -254,7 +247,8 @@ pub fn attention(mut scores: Matrix, channels: usize) -> Matrix {
     let positions = (scores.rows / channels) as f32;
     let (lines, position) = lines(&mut scores, channels);
     vectorised!(for first in 0..position {
-        let (mut top, mut total) = ([f32::MIN; LINE], [0.0; LINE]);
+        let mut top = [f32::MIN; LINE];
+        let mut total = [0.0; LINE];
         for line in lines[first..].iter().step_by(position) {
             top = each!(|lane| if line[lane] > top[lane] { line[lane] } else { top[lane] });
         }
@@ -278,11 +272,13 @@ pub fn attention_gradient(mut delta: Matrix, attention: &Matrix, channels: usize
     vectorised!(for first in 0..position {
         let mut sum = [0.0; LINE];
         for at in (first..lines.len()).step_by(position) {
-            let (line, weight) = (lines[at], weights[at]);
+            let line = lines[at];
+            let weight = weights[at];
             sum = each!(|lane| sum[lane] + line[lane] * weight[lane]);
         }
         for at in (first..lines.len()).step_by(position) {
-            let (line, weight) = (lines[at], weights[at]);
+            let line = lines[at];
+            let weight = weights[at];
             lines[at] = each!(|lane| weight[lane] * (line[lane] - share * sum[lane]));
         }
     });

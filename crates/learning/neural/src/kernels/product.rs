@@ -109,9 +109,11 @@ impl Tile<'_> {
                 sums[row] = [simd.splat_f32s(bias[self.row + row.min(last)]); WIDTH];
             }
         }
-        let (mut left_at, mut right_at) = (self.terms.left, self.terms.right + self.column);
+        let mut left_at = self.terms.left;
+        let mut right_at = self.terms.right + self.column;
         for _ in 0..self.terms.count {
-            let (lefts, rights) = (&left.readable()[left_at..], &right.readable()[right_at..]);
+            let lefts = &left.readable()[left_at..];
+            let rights = &right.readable()[right_at..];
             macro_rules! add_products {
                 ($inner:expr, |$row:ident| $factor:expr) => {
                     let vectors = S::as_simd_f32s(&rights[$inner * right.stride..][..width]).0;
@@ -137,7 +139,8 @@ impl Tile<'_> {
                     add_products!(inner, |row| factors[row][inner]);
                 }
             }
-            (left_at, right_at) = (left_at.wrapping_add_signed(advance.0), right_at.wrapping_add_signed(advance.1));
+            left_at = left_at.wrapping_add_signed(advance.0);
+            right_at = right_at.wrapping_add_signed(advance.1);
         }
         for row in 0..HEIGHT {
             if row <= last {

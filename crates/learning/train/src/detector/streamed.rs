@@ -12,10 +12,11 @@ use ndarray::Array2;
 
 use super::{Detector, Provenance, TrainOptions, calibration};
 use crate::columns::Column;
-use crate::error::{Result, in_file};
+use crate::error::{Fault, Result, Untestable, in_file};
 use crate::evaluation::Scorecard;
 use crate::labelled::{LabelOptions, Labelled};
 use crate::missing::Filled;
+use crate::warning::Warning;
 
 /// One split tests and calibrates the network, as five more passes over so many traces would cost too much.
 const SET_ASIDE: Scheme = Scheme::HoldOut { test_share: 0.15, repeats: 1 };
@@ -55,14 +56,16 @@ impl Streamed {
     pub fn network_of(recipe: &Recipe) -> Option<&Network> {
         let pipeline = &recipe.candidates.iter().exactly_one().ok()?.pipeline;
         let Method::Network(network) = &pipeline.method else { return None };
-        (*pipeline == Pipeline { class_weight: pipeline.class_weight, ..Pipeline::bare(network.clone()) })
-            .then_some(network)
+        let alone = Pipeline { class_weight: pipeline.class_weight, ..Pipeline::bare(network.clone()) };
+        if *pipeline == alone { Some(network) } else { None }
     }
 
     /// `traces` have been through `preprocessing`.
     pub fn new(traces: TraceSet, preprocessing: Preprocessing, options: LabelOptions) -> Result<Self> {
-        let (count, samples) = (traces.info().traces, traces.info().samples);
-        let (mut lows, mut highs) = (vec![f64::MAX; samples], vec![f64::MIN; samples]);
+        let count = traces.info().traces;
+        let samples = traces.info().samples;
+        let mut lows = vec![f64::MAX; samples];
+        let mut highs = vec![f64::MIN; samples];
         let weights = (0..samples).map(|sample| (sample as f64).sin()).collect_vec();
         let mut sums = Array2::zeros((count, SKETCH.len()));
         for_each_trace(&traces, 0..count, |number, trace| {
@@ -76,13 +79,7 @@ impl Streamed {
         let mut sketch =
             Labelled::new(&table, &LabelOptions { keep: names, ..options })?.with_preprocessing(Some(preprocessing));
         if sketch.data.rows() < count {
-            return Err(in_file(
-                traces.file(),
-                format!(
-                    "{} traces have no label; label them, or leave them out of the manifest",
-                    count - sketch.data.rows()
-                ),
-            ));
+            return Err(in_file(traces.file(), Fault::UnlabelledTraces { traces: count - sketch.data.rows() }));
         }
         sketch.summary.columns = samples;
         let range = Features::from_rows([lows, highs].concat(), samples)?;
@@ -108,18 +105,19 @@ impl Streamed {
             name: "model",
             expected: "one network with no other step, to stream its rows",
         };
-        let (settings, winner, data) = (Self::network_of(recipe).ok_or(unfit)?, &recipe.candidates[0], &sketch.data);
+        let settings = Self::network_of(recipe).ok_or(unfit)?;
+        let winner = &recipe.candidates[0];
+        let data = &sketch.data;
         let whole = || Split { train: (0..data.rows()).collect(), test: Vec::new() };
-        let split = (validate && sketch.untestable().is_none())
-            .then(|| SET_ASIDE.splits(data, derive_seed(seed, 1)))
-            .transpose()?;
+        let untestable = sketch.untestable();
+        let splits =
+            if validate && untestable.is_none() { SET_ASIDE.splits(data, derive_seed(seed, 1))? } else { Vec::new() };
         let has_every_class =
             |split: &Split| split.train.iter().map(|&row| data.labels()[row]).unique().count() == data.classes();
-        let Split { train, test } = split.into_iter().flatten().find(has_every_class).unwrap_or_else(whole);
+        let Split { train, test } = splits.into_iter().find(has_every_class).unwrap_or_else(whole);
         let mut warnings = sketch.warnings.clone();
         if validate && test.is_empty() {
-            let cause = sketch.untestable().unwrap_or_else(|| "too few groups hold each class".to_owned());
-            warnings.push(format!("The model is neither tested nor calibrated: {cause}."));
+            warnings.push(Warning::ModelUntested { cause: untestable.unwrap_or(Untestable::TooFewGroups) });
         }
 
         let targets = data.select_rows(&train)?.0.watched_like(data);
@@ -148,7 +146,7 @@ impl Streamed {
             hosts: None,
             selector: None,
             preprocessing: sketch.preprocessing.clone(),
-            warnings,
+            warnings: warnings.into(),
         };
         Ok(Detector {
             provenance,

@@ -13,7 +13,8 @@ fn by_row() -> LabelOptions {
 
 /// Sixty sources of five near-copies each. Their labels mean nothing.
 fn fingerprints(jitter: f64) -> Array2<f64> {
-    let (sources, noise) = (blobs(60, 2, 0.0, 1).0, blobs(300, 2, 0.0, 2).0);
+    let sources = blobs(60, 2, 0.0, 1).0;
+    let noise = blobs(300, 2, 0.0, 2).0;
     Array2::from_shape_fn((300, 4), |(row, column)| sources[[row % 60, column]] + jitter * noise[[row, column]])
 }
 
@@ -86,7 +87,7 @@ fn columns_that_give_the_label_away_are_named_and_innocent_ones_are_not() {
     let serial = text("note", 40, |row| format!("n{row}"));
     let table = table(values, vec![alternating(40), circuit, operator, serial]);
     let found = labelled(&table);
-    assert_eq!(found.summary().give_away_columns, ["ro5", "ro6", "ro7", "circuit"]);
+    assert_eq!(found.summary().leaking_columns, ["ro5", "ro6", "ro7", "circuit"]);
     assert_eq!(found.columns(), ["ro1", "ro2", "ro3", "ro4", "ro7"]);
     let kept = Labelled::new(&table, &LabelOptions { keep: vec!["ro6".into()], ..LabelOptions::default() }).unwrap();
     assert!(kept.columns().contains(&"ro6".to_owned()));

@@ -1,4 +1,5 @@
 mod checkpoint;
+mod diagnostics;
 mod guards;
 mod model_file;
 mod tables;

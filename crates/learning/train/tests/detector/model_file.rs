@@ -21,7 +21,8 @@ fn a_stored_file_of_format_1_still_gives_its_scores() {
 #[test]
 fn a_detector_comes_back_exactly_as_it_was_written() {
     for model in ["auto", "random-forest", "voting"] {
-        let (detector, mut bytes) = (train(&lot(), model), Vec::new());
+        let detector = train(&lot(), model);
+        let mut bytes = Vec::new();
         detector.write(&mut bytes).unwrap();
         assert_eq!(Detector::from_bytes(&bytes).unwrap(), detector);
     }

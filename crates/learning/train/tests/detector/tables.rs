@@ -49,7 +49,8 @@ pub fn accuracy(table: &Table, options: &LabelOptions) -> f64 {
 }
 
 #[track_caller]
-pub fn assert_mentions(messages: &[String], part: &str) {
+pub fn assert_mentions(messages: &[impl ToString], part: &str) {
+    let messages: Vec<String> = messages.iter().map(ToString::to_string).collect();
     assert!(messages.iter().any(|message| message.contains(part)), "no `{part}` in {messages:?}");
 }
 

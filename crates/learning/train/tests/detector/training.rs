@@ -7,7 +7,8 @@ use crate::tables::*;
 
 #[test]
 fn columns_are_matched_by_name_in_any_order() {
-    let (detector, values) = (train(&lot(), "auto"), readings(80));
+    let detector = train(&lot(), "auto");
+    let values = readings(80);
     let names = ["extra", "RO4", "ro2 (MHz)", "ro1", "ro3"].map(String::from).to_vec();
     let shuffled = detector.predict(&Table::new(names, values.select(Axis(1), &[0, 3, 1, 0, 2]), vec![])).unwrap();
     let scores: Vec<f64> = shuffled.rows.iter().filter_map(|row| row.score).collect();
@@ -63,7 +64,8 @@ fn training_figures_are_withheld_where_the_same_rows_chose_the_model() {
 
 #[test]
 fn refitting_uses_the_same_recipe_on_the_new_rows() {
-    let (detector, values) = (train(&lot(), "svm"), readings(80));
+    let detector = train(&lot(), "svm");
+    let values = readings(80);
     let chips: Vec<String> = (0..80).map(|row| format!("c{}", row / 4)).collect();
     let refit = |shift: usize| {
         let classes: Vec<usize> = (0..80).map(|row| (row + shift) % 2).collect();

@@ -73,7 +73,8 @@ impl Kernel {
 
     /// For each row and each run of `coefficients`, adds `Σ coefficient × kernel(row, vector)` to `sums`.
     pub fn add_expansion(self, sums: &mut [f64], rows: Rows, (vectors, norms): Rows, coefficients: &[f64]) {
-        let (count, columns) = (rows.1.len(), rows.0.len() / rows.1.len());
+        let count = rows.1.len();
+        let columns = rows.0.len() / rows.1.len();
         let outputs = sums.len() / count;
         let mut tile = vec![0.0; count * TILE.min(norms.len())];
         for (index, part) in vectors.chunks(TILE * columns).zip(norms.chunks(TILE)).enumerate() {

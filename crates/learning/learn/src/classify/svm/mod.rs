@@ -143,7 +143,8 @@ impl Classifier for SupportVectors {
     }
 
     fn raw_scores(&self, features: &Features) -> Result<Vec<f64>> {
-        let (classes, rivals) = (self.classes(), self.classes() - 1);
+        let classes = self.classes();
+        let rivals = self.classes() - 1;
         Ok(features.map_blocks(kernel::BLOCK_ROWS, classes, |block, scores| {
             let rows = centred(block, &self.centre);
             let norms = kernel::squared_norms(&rows, self.columns());

@@ -57,23 +57,31 @@ pub fn solve_whole(kernel_values: &[f64], limits: &[f64]) -> Result<Solution> {
 /// `rows` are laid end to end.
 pub fn solve(kernel: Kernel, rows: &[f64], limits: &[f64]) -> Result<Solution> {
     let columns = rows.len() / limits.len();
-    let (norms, origin) = (squared_norms(rows, columns), vec![0.0; columns]);
+    let norms = squared_norms(rows, columns);
+    let origin = vec![0.0; columns];
     let gather = |set: &[usize]| set.iter().map(|row| &rows[row * columns..][..columns]).collect_vec();
-    let (mut dual, mut set, mut steps_left) = (Dual::new(limits), Vec::new(), most_steps(limits.len()));
+    let mut dual = Dual::new(limits);
+    let mut set = Vec::new();
+    let mut steps_left = most_steps(limits.len());
     loop {
         if let Some(solution) = dual.solution()? {
             return Ok(solution);
         }
         set = dual.next_set(&set);
-        let (mut part, kernel_values) = (dual.restricted_to(&set), kernel_matrix(kernel, &gather(&set), &origin));
+        let mut part = dual.restricted_to(&set);
+        let kernel_values = kernel_matrix(kernel, &gather(&set), &origin);
         // Polishing one set of many is wasted on slopes that the next set will move.
         let (highest, lowest) = part.extremes();
         let steps = vectorised!(part.improve(&kernel_values, 0.1 * (highest - lowest), 8 * set.len()));
-        steps_left = steps_left.checked_sub(steps).filter(|_| steps > 0).ok_or(Error::Numeric("the SVM"))?;
+        if steps == 0 || steps > steps_left {
+            return Err(Error::Numeric("the SVM"));
+        }
+        steps_left -= steps;
         let replace = |(&row, new): (&usize, f64)| (row, std::mem::replace(&mut dual.coefficients[row], new) - new);
         let (moved, decreases): (Vec<usize>, Vec<f64>) =
             set.iter().zip(part.coefficients).map(replace).filter(|&(_, decrease)| decrease != 0.0).unzip();
-        let (values, moved_norms) = (gather(&moved).concat(), moved.iter().map(|&row| norms[row]).collect_vec());
+        let values = gather(&moved).concat();
+        let moved_norms = moved.iter().map(|&row| norms[row]).collect_vec();
         let blocks = rows.par_chunks(BLOCK_ROWS * columns).zip(norms.par_chunks(BLOCK_ROWS));
         dual.slopes
             .par_chunks_mut(BLOCK_ROWS)
@@ -128,7 +136,7 @@ impl Dual {
                 } else {
                     (self.room_down(row), self.slopes[row])
                 };
-                (room > 0.0 && !taken[row]).then_some((key, row))
+                if room > 0.0 && !taken[row] { Some((key, row)) } else { None }
             };
             let mut offers = (0..self.slopes.len()).filter_map(offer).collect_vec();
             if offers.len() > each_way {
@@ -178,7 +186,8 @@ impl Dual {
                 return step;
             }
             let down = arg_max(&merits).0;
-            let (room_up, room_down) = (self.room_up(up), self.room_down(down));
+            let room_up = self.room_up(up);
+            let room_down = self.room_down(down);
             let ideal = (highest - self.slopes[down]) / curvature(diagonal[up] + diagonal[down] - 2.0 * up_row[down]);
             let change = ideal.min(room_up).min(room_down);
             // A coefficient that reaches its bound lands on it exactly.

@@ -4,7 +4,7 @@ use crate::Result;
 use itertools::Itertools;
 use rand::Rng;
 
-use super::{Generator, Swarm};
+use super::swarm::{Generator, Swarm};
 
 const HIGHEST_FREQUENCY: f32 = 2.0;
 /// The factor on loudness, and the rate at which pulses speed up.
@@ -24,7 +24,8 @@ pub(super) struct Bats(Vec<Bat>);
 impl Bats {
     pub fn new(swarm: &Swarm, rng: &mut Generator) -> Self {
         let bat = |_| {
-            let (loudness, pulse_rate) = (rng.random_range(1.0..2.0), rng.random());
+            let loudness = rng.random_range(1.0..2.0);
+            let pulse_rate = rng.random();
             Bat { velocity: vec![0.0; swarm.evaluator.columns], loudness, pulse_rate, top_pulse_rate: pulse_rate }
         };
         Self(swarm.agents.iter().map(bat).collect())
@@ -33,7 +34,8 @@ impl Bats {
     pub fn step(&mut self, swarm: &mut Swarm, rng: &mut Generator) -> Result<()> {
         let walk = WALK * self.0.iter().map(|bat| bat.loudness).sum::<f32>() / self.0.len() as f32;
         let fly = |(number, bat): (usize, &mut Bat)| {
-            let (frequency, walks) = (rng.random_range(0.0..HIGHEST_FREQUENCY), rng.random::<f32>() > bat.pulse_rate);
+            let frequency = rng.random_range(0.0..HIGHEST_FREQUENCY);
+            let walks = rng.random::<f32>() > bat.pulse_rate;
             let position = swarm.moved(number, |column, own, best| {
                 bat.velocity[column] += (own - best) * frequency;
                 if walks { best + walk * rng.random_range(-1.0..1.0) } else { own + bat.velocity[column] }

@@ -5,7 +5,7 @@ use crate::Result;
 use itertools::Itertools;
 use rand::Rng;
 
-use super::{Generator, Swarm, levy};
+use super::swarm::{Generator, Swarm, levy};
 
 const FLIGHT: f32 = 0.01;
 
@@ -15,9 +15,11 @@ pub(super) fn step(swarm: &mut Swarm, rng: &mut Generator) -> Result<()> {
         .moved(0, |column, _, _| swarm.agents.iter().map(|hawk| hawk.position[column]).sum::<f32>() / count as f32);
     let mut dives = vec![None; count];
     let hunt = |hawk: usize| {
-        let (energy, jump): (f32, f32) =
-            (2.0 * (1.0 - swarm.elapsed) * rng.random_range(-1.0..1.0), rng.random_range(0.0..2.0));
-        let ([one, other], heads, soft): ([f32; 2], bool, _) = (rng.random(), rng.random(), energy.abs() >= 0.5);
+        let energy: f32 = 2.0 * (1.0 - swarm.elapsed) * rng.random_range(-1.0..1.0);
+        let jump: f32 = rng.random_range(0.0..2.0);
+        let [one, other]: [f32; 2] = rng.random();
+        let heads: bool = rng.random();
+        let soft: _ = energy.abs() >= 0.5;
         let perch = swarm.any_agent(rng);
         let position = swarm.moved(hawk, |column, own, prey| match (energy.abs() >= 1.0, heads, soft) {
             (true, true, _) => perch[column] - one * (perch[column] - 2.0 * other * own).abs(),
@@ -32,7 +34,8 @@ pub(super) fn step(swarm: &mut Swarm, rng: &mut Generator) -> Result<()> {
     };
     let moves = (0..count).map(hunt).collect_vec();
     let moved = swarm.try_moves(moves, |hawk, new, old| dives[hawk].is_none() || new < old)?;
-    let failed = dives.into_iter().enumerate().filter_map(|(hawk, dive)| Some((hawk, dive.filter(|_| !moved[hawk])?)));
+    let failed =
+        dives.into_iter().enumerate().filter(|&(hawk, _)| !moved[hawk]).filter_map(|(hawk, dive)| Some((hawk, dive?)));
     let again = failed
         .map(|(hawk, dive)| (hawk, dive.iter().map(|value| value + rng.random::<f32>() * FLIGHT * levy(rng)).collect()))
         .collect();

@@ -3,7 +3,7 @@
 use crate::Result;
 use rand::Rng;
 
-use super::{Generator, Swarm};
+use super::swarm::{Generator, Swarm};
 
 pub(super) fn step(swarm: &mut Swarm, rng: &mut Generator) -> Result<()> {
     let worst =

@@ -3,10 +3,11 @@
 use crate::Result;
 use rand::Rng;
 
-use super::{Generator, Position, Swarm};
+use super::swarm::{Generator, Position, Swarm};
 
 pub(super) fn step(swarm: &mut Swarm, rng: &mut Generator) -> Result<()> {
-    let (reach, mut ahead) = (2.0 * (-(4.0 * swarm.elapsed).powi(2)).exp(), Position::new());
+    let reach = 2.0 * (-(4.0 * swarm.elapsed).powi(2)).exp();
+    let mut ahead = Position::new();
     let follow = |swarm: &Swarm, salp| {
         ahead = match salp {
             0 => swarm.moved(salp, |_, _, best| best + reach * rng.random_range(-1.0..1.0)),

@@ -1,4 +1,4 @@
-//! Columns from which the label can be read off, with nothing learned about Trojans.
+//! Label leakage: columns from which the label can be read off, with nothing learned about Trojans.
 
 use std::collections::HashMap;
 
@@ -6,8 +6,9 @@ use itertools::Itertools;
 use laocoon_tables::{Table, TextColumn, match_columns};
 use ndarray::ArrayView1;
 
-use crate::augmentation::SYNTHETIC;
-use crate::error::{Result, in_file, listed};
+use crate::columns::SYNTHETIC;
+use crate::error::{Fault, Result, in_file, owned};
+use crate::warning::Warning;
 
 /// In a table with fewer rows, a column may look like a count or a label by accident.
 const FEWEST_ROWS: usize = 20;
@@ -18,30 +19,33 @@ pub fn measured_columns(
     labels: &[usize],
     taken: &[Option<usize>],
     keep: &[String],
-    give_aways: &mut Vec<String>,
-    warnings: &mut Vec<String>,
+    leaking_columns: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<Vec<usize>> {
-    let (values, names) = (table.values(), table.columns());
+    let values = table.values();
+    let names = table.columns();
     let kept = match_columns(keep, names);
     if let Some(absent) = kept.iter().position(Option::is_none) {
-        return Err(in_file(table.file(), format!("there is no numeric column `{}` to keep", keep[absent])));
+        return Err(in_file(table.file(), Fault::NoColumnToKeep { name: keep[absent].clone() }));
     }
     let offered = (0..names.len()).filter(|&place| !taken.contains(&Some(place)));
     let (mut places, empty): (Vec<usize>, Vec<usize>) =
         offered.partition(|&place| values.column(place).iter().any(|value| !value.is_nan()));
     if places.is_empty() {
-        return Err(in_file(table.file(), "there is no numeric column to learn from"));
+        return Err(in_file(table.file(), Fault::NoNumericColumn));
     }
     if !empty.is_empty() {
-        warnings.push(format!("Left out as empty: {}.", listed(empty.iter().map(|&place| &names[place]))));
+        warnings.push(Warning::EmptyColumns { columns: owned(empty.iter().map(|&place| &names[place])) });
     }
     let unasked = places.iter().filter(|&&place| !kept.contains(&Some(place)));
-    let dropped = unasked.filter_map(|&place| Some((place, bookkeeping(values.column(place), labels)?))).collect_vec();
+    let dropped = unasked
+        .filter_map(|&place| Some((place, not_a_measurement(&names[place], values.column(place), labels)?)))
+        .collect_vec();
     if dropped.len() < places.len() {
-        for (place, reason) in dropped {
+        for (place, warning) in dropped {
             places.retain(|&other| other != place);
-            give_aways.push(names[place].clone());
-            warnings.push(format!("`{}` {reason}. It is left out; --keep learns from it.", names[place]));
+            leaking_columns.push(names[place].clone());
+            warnings.push(warning);
         }
     }
     let separating = places
@@ -50,53 +54,56 @@ pub fn measured_columns(
         .map(|&place| &names[place])
         .collect_vec();
     if !separating.is_empty() {
-        warnings.push(format!("The label can be read off {} alone. If that is no real measurement, it gives the label away: leave it out with --ignore.", listed(&separating)));
-        give_aways.extend(separating.into_iter().cloned());
+        warnings.push(Warning::SeparatingColumns { columns: owned(&separating) });
+        leaking_columns.extend(separating.into_iter().cloned());
     }
     Ok(places)
 }
 
-pub fn warn_of_telling_texts(
+pub fn warn_of_leaking_texts(
     table: &Table,
     label_column: &TextColumn,
     labels: &[usize],
-    give_aways: &mut Vec<String>,
-    warnings: &mut Vec<String>,
+    leaking_columns: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) {
     // A chip is expected to have one label, and splits allow for that.
     let others = table.texts().iter().filter(|text| ![label_column.name(), "chip", SYNTHETIC].contains(&text.name()));
-    for name in others.filter(|text| tells(text, labels)).map(TextColumn::name) {
-        give_aways.push(name.to_owned());
+    for name in others.filter(|text| leaks_label(text, labels)).map(TextColumn::name) {
+        leaking_columns.push(name.to_owned());
         warnings.push(match name {
-            "batch" => "`batch` gives the label away: no batch holds both classes, so drift between batches can pass for a Trojan.".to_owned(),
-            _ => format!("`{name}` gives the label away. It is text, which no model here reads."),
+            "batch" => Warning::BatchLeaksLabel,
+            _ => Warning::TextLeaksLabel { column: name.to_owned() },
         });
     }
 }
 
 /// Why a numeric column is no measurement, if it is none.
-fn bookkeeping(values: ArrayView1<f64>, labels: &[usize]) -> Option<&'static str> {
+fn not_a_measurement(column: &str, values: ArrayView1<f64>, labels: &[usize]) -> Option<Warning> {
     if values.len() < FEWEST_ROWS {
         return None;
     }
     if [0.0, 1.0].contains(&values[0]) && values.iter().tuple_windows().all(|(a, b)| b - a == 1.0) {
-        return Some("only counts the rows, whose order can give the label away");
+        return Some(Warning::RowCounter { column: column.to_owned() });
     }
-    let (mut by_class, mut by_side) = (HashMap::new(), HashMap::new());
+    let mut by_class = HashMap::new();
+    let mut by_side = HashMap::new();
     let copied = values.iter().zip(labels).all(|(value, &label)| {
         *by_class.entry(label).or_insert(value.to_bits()) == value.to_bits()
             && *by_side.entry(value.to_bits()).or_insert(label == 0) == (label == 0)
     });
-    copied.then_some("is a copy of the label, and gives it away")
+    if copied { Some(Warning::LabelCopy { column: column.to_owned() }) } else { None }
 }
 
 /// Whether no other class has a value within class 0's range, where chance, over `columns` tries, would not do that.
 fn separates(values: ArrayView1<f64>, labels: &[usize], columns: usize) -> bool {
-    let (mut low, mut high) = (f64::MAX, f64::MIN);
+    let mut low = f64::MAX;
+    let mut high = f64::MIN;
     // Most columns overlap within a few rows, so that is looked for on the way.
     let overlap = values.iter().zip(labels).any(|(&value, &label)| {
         if label == 0 {
-            (low, high) = (low.min(value), high.max(value));
+            low = low.min(value);
+            high = high.max(value);
         }
         label != 0 && (low..=high).contains(&value)
     });
@@ -110,7 +117,7 @@ fn separates(values: ArrayView1<f64>, labels: &[usize], columns: usize) -> bool 
 }
 
 /// Whether each value goes with one label, or some word or punctuation mark all but tells class 0 from the rest.
-fn tells(text: &TextColumn, labels: &[usize]) -> bool {
+fn leaks_label(text: &TextColumn, labels: &[usize]) -> bool {
     let mut counts = vec![[0.0; 2]; text.levels().len()];
     text.codes().iter().zip(labels).for_each(|(&code, &label)| counts[code as usize][usize::from(label > 0)] += 1.0);
     let totals = [0, 1].map(|side| counts.iter().map(|counts| counts[side]).sum::<f64>());
