@@ -56,7 +56,7 @@ def source_of(model: dict[str, Any]) -> str:
 
 
 def source() -> str:
-    models = json.loads(_core.registry())
+    models = _core.registry()
     names = "".join(f'    "{name}",\n' for name in sorted(map(class_name, models)))
     return "\n".join([HEAD, f"__all__ = [\n{names}]\n", BASE, *map(source_of, models)])
 

@@ -1,4 +1,4 @@
-"""Turns a function's keywords into its command's options, so that both have the same defaults, checks and help."""
+"""Passes a function's keywords to the library as its command's options, whose defaults, checks and help they have."""
 
 from __future__ import annotations
 
@@ -7,59 +7,73 @@ import os
 import textwrap
 import typing
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import numpy as np
 
 from . import _core
-from ._data import Held, register
+from ._data import Held, Path, inputs_of
 from ._results import Model
 
 if TYPE_CHECKING:
-    from ._core import CommandOption
+    from ._core import Keyword
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 CLUSTER_HELP = "A Dask client, a scheduler's address, or True for a local cluster [default: this process]"
+THREADS: Keyword = {"name": "threads", "help": "Threads to use [default: every core]", "default": None, "choices": []}
+
+# Keywords whose text may be given as a number.
+TEXTS = {"baseline_rows", "channel", "label", "sheet", "split_by", "top"}
+# Keywords that take several words, in a list or with commas between them.
+WORDS = {"clean", "ignore", "keep", "model", "preprocess", "trojan"}
+# Keywords that take a dictionary.
+PAIRS = {"class_weight", "grid", "set"}
+
+
+class Call(NamedTuple):
+    inputs: list[str | Held]
+    golden: list[str | Held]
+    baseline: list[str | Held]
+    model: Path | _core.Output | None
+    keywords: dict[str, Any]
+    workers: tuple[Callable[[bytes, int], list[bytes]], int] | None
+    threads: int | None
 
 
 @cache
-def options_of(command: str) -> dict[str, CommandOption]:
-    """By keyword. Nothing is printed, so `--format` matters only to the file that `scan` writes."""
-    unused = ["quiet"] if command == "scan" else ["quiet", "format"]
-    options = (option for option in _core.options(command.split()) if option["flag"] not in unused)
-    return {option["flag"].replace("-", "_"): option for option in options}
+def options_of(command: str) -> dict[str, Keyword]:
+    return {keyword["name"]: keyword for keyword in (*_core.options(command), THREADS)}
 
 
-def run(command: str, arguments: Mapping[str, Any], *inputs: str, references: Iterable[str] = ()) -> _core.Output:
+def run(
+    command: str, arguments: Mapping[str, Any], data: str = "", *, model: str = "", references: bool = False
+) -> _core.Output:
     """Runs a command with a function's `locals()`.
 
-    `inputs` names its positional arguments, and `references` the keywords that also take data.
+    `data` names the argument that holds its inputs, and `model` the one that takes a trained model. With `references`,
+    `golden` and `baseline` take data too.
     """
     keywords = dict(arguments)
     keywords |= keywords.pop("options", {})
-    cluster, threads = keywords.pop("cluster", None), keywords.pop("threads", None)
-    held: dict[str, Held] = {}
-    models: dict[str, _core.Output] = {}
-
-    def converted(name: str, value: Any) -> Any:
-        if isinstance(value, Model):
-            models[f"<{name}>"] = value._output
-            value = f"<{name}>"
-        return register(name, value, held) if value is not None and name in (*inputs, *references) else value
-
-    paths = [path for name in inputs for path in converted(name, keywords.pop(name)) or ()]
-    words = command.split()
-    for name, value in keywords.items():
-        if name not in options_of(command):
-            raise TypeError(f"`{command}` got an unexpected keyword argument {name!r}")
-        words += _words(options_of(command)[name], converted(name, value))
-    words += ["--", *paths]
-    if not cluster:
-        return _core.run(words, held, models, None, threads)
-    from .dask import _workers
-
-    with _workers(cluster) as workers:
-        return _core.run(words, held, models, workers, threads)
+    cluster = keywords.pop("cluster", None)
+    threads = keywords.pop("threads", None)
+    trained = keywords.pop(model, None)
+    inputs = inputs_of(data, keywords.pop(data, None))
+    golden = inputs_of("golden", keywords.pop("golden")) if references else []
+    baseline = inputs_of("baseline", keywords.pop("baseline")) if references else []
+    known = options_of(command)
+    if unknown := [name for name in keywords if name not in known]:
+        raise TypeError(f"`{command}` got an unexpected keyword argument {unknown[0]!r}")
+    options = {name: _plain(known[name], value) for name, value in keywords.items() if value is not None}
+    if isinstance(trained, Model):
+        trained = trained._output
+    if cluster:
+        from .dask import _workers
+    with _workers(cluster) if cluster else nullcontext() as workers:
+        return _core.run(command, Call(inputs, golden, baseline, trained, options, workers, threads))
 
 
 def spelt(value: Any) -> str:
@@ -71,24 +85,42 @@ def spelt(value: Any) -> str:
     return "none" if value is None else str(value)
 
 
-def _words(option: CommandOption, value: Any) -> list[str]:
-    flag, is_several = f"--{option['flag']}", isinstance(value, Iterable) and not isinstance(value, str)
-    if value is None or option["value_name"] is None:
-        return [flag] if value else []
-    if option["choices"] == ["yes", "no"] and not isinstance(value, str):
-        values = ["yes" if value else "no"]
-    elif isinstance(value, Mapping):
-        values = [f"{key}={spelt(item)}" for key, item in value.items()]
-    elif is_several and option["repeats"]:
-        values = [spelt(item) for item in value]
-    elif is_several and option["value_name"] == "ROWSxCOLUMNS":
-        values = ["x".join(map(spelt, value))]
-    elif is_several and "," not in option["value_name"]:
-        advice = "; give an array its labels with Readings(array, label=...)" if flag == "--label" else ""
-        raise TypeError(f"`{option['flag'].replace('-', '_')}` takes one value{advice}")
-    else:
-        values = [spelt(value)]
-    return [f"{flag}={text}" for text in values]
+def _is_several(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)
+
+
+def _scalar(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _plain(keyword: Keyword, value: Any) -> Any:
+    """A keyword's value in the one form that the library reads."""
+    name = keyword["name"]
+    if isinstance(keyword["default"], bool):
+        return bool(value)
+    if isinstance(keyword["default"], list):
+        return _plain_list(name, value)
+    if not _is_several(value):
+        return spelt(value) if name in TEXTS else _scalar(value)
+    if name == "grid":
+        return "x".join(map(spelt, value))
+    if name == "trojan_at":
+        return tuple(map(_scalar, value))
+    advice = "; give an array its labels with Readings(array, label=...)" if name == "label" else ""
+    raise TypeError(f"`{name}` takes one value{advice}")
+
+
+def _plain_list(name: str, value: Any) -> list[Any]:
+    if name in WORDS:
+        return [word for word in spelt(value).split(",") if word]
+    if name not in PAIRS:
+        return [_scalar(item) for item in (value if _is_several(value) else [value])]
+    if not isinstance(value, Mapping):
+        raise TypeError(f"`{name}` takes a dictionary")
+    converted = _scalar if name == "class_weight" else spelt
+    return [(str(key), converted(item)) for key, item in value.items()]
 
 
 def documented(command: str) -> Callable[[Function], Function]:
@@ -113,6 +145,11 @@ def documented(command: str) -> Callable[[Function], Function]:
     return decorate
 
 
-def _help(option: CommandOption) -> str:
-    notes = {"one of": option["choices"] if option["choices"] != ["yes", "no"] else [], "default": option["default"]}
-    return option["help"] + "".join(f" [{name}: {', '.join(values)}]" for name, values in notes.items() if values)
+def _help(keyword: Keyword) -> str:
+    text = keyword["help"]
+    if keyword["choices"]:
+        text += f" [one of: {', '.join(keyword['choices'])}]"
+    default = keyword["default"]
+    if default is not None and default is not False and default != []:
+        text += f" [default: {spelt(default)}]"
+    return text

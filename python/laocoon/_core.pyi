@@ -1,13 +1,13 @@
 """The extension module, built from crates/python."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from os import PathLike
-from typing import Self, TypeAlias, TypedDict, final, type_check_only
+from typing import Any, Self, TypeAlias, TypedDict, TypeVar, final, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._data import Held
+from ._commands import Call
 from .estimators import Selector
 from .estimators._base import Targets
 
@@ -30,16 +30,16 @@ __version__: str
 
 _Matrix: TypeAlias = NDArray[np.float64]
 _Text: TypeAlias = tuple[str, list[str], NDArray[np.uint32]]
+_Record = TypeVar("_Record", bound=dict[str, Any])
 
-class Error(ValueError): ...
+class Error(ValueError):
+    code: str
 
 @type_check_only
-class CommandOption(TypedDict):
-    flag: str
+class Keyword(TypedDict):
+    name: str
     help: str
-    value_name: str | None
-    repeats: bool
-    default: list[str]
+    default: Any
     choices: list[str]
 
 @final
@@ -48,6 +48,7 @@ class Output:
     def notes(self) -> list[str]: ...
     @property
     def verdict(self) -> str: ...
+    def fields(self, record: type[_Record]) -> _Record: ...
     def render(self, format: str) -> str: ...
     def columns(self) -> list[tuple[str, _Matrix | list[str | float]]]: ...
     def rows(self) -> tuple[list[str], _Matrix, list[_Text]] | None: ...
@@ -101,15 +102,9 @@ class Transform:
 
 def main(words: Sequence[str]) -> int: ...
 def has_role(name: str) -> bool: ...
-def options(command: Sequence[str]) -> list[CommandOption]: ...
-def run(
-    words: Sequence[str],
-    held: Mapping[str, Held],
-    models: Mapping[str, Output],
-    workers: tuple[Callable[[bytes, int], list[bytes]], int] | None,
-    threads: int | None,
-) -> Output: ...
-def registry() -> str: ...
+def options(command: str) -> list[Keyword]: ...
+def run(command: str, call: Call) -> Output: ...
+def registry() -> list[dict[str, Any]]: ...
 def select(
     settings: Selector, rows: _Matrix, targets: Targets, seed: int, threads: int | None
 ) -> tuple[list[int], str, list[float]]: ...

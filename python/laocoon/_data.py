@@ -52,6 +52,8 @@ Data: TypeAlias = Path | Item | Iterable[Path | Item] | Mapping[str, Item] | Seq
 
 
 class Held(NamedTuple):
+    name: str
+    """What messages call it."""
     values: NDArray[Any]
     columns: list[str] | None
     texts: list[Text]
@@ -59,8 +61,10 @@ class Held(NamedTuple):
     sample_period_s: float | None = None
 
 
-def register(name: str, data: Any, held: dict[str, Held]) -> list[str]:
-    """The paths of `data`. What is in memory is added to `held`, under a name that error messages then show."""
+def inputs_of(name: str, data: Any) -> list[str | Held]:
+    """The paths and the data in memory that an argument of this name holds."""
+    if data is None:
+        return []
     if isinstance(data, Mapping):
         items = [(f"<{name}>/{chip}", item, str(chip)) for chip, item in data.items()]
     elif isinstance(data, str | os.PathLike | Readings) or hasattr(data, "__array__") or not isinstance(data, Iterable):
@@ -71,17 +75,17 @@ def register(name: str, data: Any, held: dict[str, Held]) -> list[str]:
         items = [(f"<{name}>/{place}", item, "") for place, item in enumerate(several, 1)]
     if not items:
         raise _core.Error(f"`{name}` is empty")
-    paths = []
+    inputs: list[str | Held] = []
     for key, item, chip in items:
         if isinstance(item, str | os.PathLike) and not chip:
-            paths.append(os.fspath(item))
+            inputs.append(os.fspath(item))
             continue
-        own = held[key] = _hold(key, item)
+        held = _hold(key, item)
         if chip:
-            others = [text for text in own.texts if text[0] != "chip"]
-            own.texts[:] = [_text("chip", [chip], len(own.values)), *others]
-        paths.append(key)
-    return paths
+            others = [text for text in held.texts if text[0] != "chip"]
+            held = held._replace(texts=[_text("chip", [chip], len(held.values)), *others])
+        inputs.append(held)
+    return inputs
 
 
 def _hold(name: str, item: Any) -> Held:
@@ -117,7 +121,7 @@ def _hold_array(name: str, readings: Readings) -> Held:
     period = readings.sample_period_s if isinstance(readings, Traces) else None
     if period is not None and not 0 < period < np.inf:
         raise _core.Error(f"{name}: `sample_period_s` must be above 0")
-    return Held(_readable(values), None, texts, isinstance(readings, Traces), period)
+    return Held(name, _readable(values), None, texts, isinstance(readings, Traces), period)
 
 
 def _hold_frame(name: str, frame: pd.DataFrame) -> Held:
@@ -133,7 +137,7 @@ def _hold_frame(name: str, frame: pd.DataFrame) -> Held:
     numbers = frame.loc[:, is_number]
     columns = [column for column, number in zip(names, is_number, strict=True) if number]
     is_bare = numbers.columns.equals(pd.RangeIndex(len(columns))) and not texts
-    return Held(_readable(numbers.to_numpy(np.float64, na_value=np.nan)), None if is_bare else columns, texts)
+    return Held(name, _readable(numbers.to_numpy(np.float64, na_value=np.nan)), None if is_bare else columns, texts)
 
 
 def _readable(values: NDArray[Any]) -> NDArray[Any]:

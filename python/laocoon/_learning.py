@@ -36,7 +36,7 @@ def load_model(path: Path) -> Model:
 @documented("predict")
 def predict(model: Model | Path, data: Data, *, channel: str | None = None, **options: Unpack[Reading]) -> Result:
     """Label each row or trace with a trained model."""
-    return Result(run("predict", locals(), "model", "data"))
+    return Result(run("predict", locals(), "data", model="model"))
 
 
 @documented("evaluate")
@@ -102,4 +102,4 @@ def harden(
     **options: Unpack[Learning],
 ) -> Result:
     """Attack a detector, retrain it on the attacks, and report before and after."""
-    return Result(run("harden", locals(), "data"))
+    return Result(run("harden", locals(), "data", model="like"))

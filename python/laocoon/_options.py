@@ -1,4 +1,4 @@
-"""The keywords that several functions share. Their help and their defaults are the command line's."""
+"""The keywords that several functions share. Their help and their defaults are the library's."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import html
-import json
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, ClassVar, Literal, cast
@@ -69,7 +68,7 @@ class Result:
 
     @cached_property
     def _fields(self) -> Record:
-        return cast(Record, json.loads(self._output.render("json"), object_hook=Record))
+        return self._output.fields(Record)
 
     @cached_property
     def _text(self) -> str:

@@ -31,7 +31,7 @@ def screen(
 
     A bare array holds ring frequencies, a row for each chip. Give power or EM traces as `Traces`.
     """
-    return Screening(run("screen", locals(), "lot", references=["golden", "baseline"]))
+    return Screening(run("screen", locals(), "lot", model="model", references=True))
 
 
 @documented("harden screen")

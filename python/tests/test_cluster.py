@@ -122,6 +122,14 @@ def test_errors_are_those_of_one_process(client, tmp_path):
         assert str(shared.value) == str(alone.value)
 
 
+def test_no_output_replaces_a_file_that_only_a_worker_read(client):
+    Path("inner.v").write_text(design := "module m(input a, output y); not g(y, a); endmodule\n")
+    Path("outer.v").write_text('`include "inner.v"\n')
+    with pytest.raises(laocoon.Error, match="is an input"):
+        laocoon.scan("outer.v", output="inner.v", cluster=client)
+    assert Path("inner.v").read_text() == design
+
+
 def test_ctrl_c_stops_the_workers_too(client):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     workers = [psutil.Process(pid) for pid in client.run(os.getpid).values()]

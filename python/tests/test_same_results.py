@@ -3,6 +3,7 @@
 import io
 import json
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -138,7 +139,7 @@ ERRORS = {
     "screen absent.csv": lambda: laocoon.screen("absent.csv"),
     "screen bad.csv": lambda: laocoon.screen("bad.csv"),
     "screen lot.csv --grid 5x5": lambda: laocoon.screen("lot.csv", grid=(5, 5)),
-    "screen lot.csv --false-alarm 2": lambda: laocoon.screen("lot.csv", false_alarm=2),
+    "screen lot.csv --channel 2": lambda: laocoon.screen("lot.csv", channel=2),
     "train lot.csv --model svm --set k=3 -o m": lambda: laocoon.train("lot.csv", model="svm", set={"k": 3}),
     "predict lot.csv lot.csv": lambda: laocoon.predict("lot.csv", "lot.csv"),
 }
@@ -150,4 +151,31 @@ def test_errors(cli, lot, command):
     with pytest.raises(laocoon.Error) as raised:
         ERRORS[command]()
     assert isinstance(raised.value, ValueError)
-    assert cli(command).stderr.splitlines()[0] == f"error: {raised.value}"
+    with_keywords = re.sub(r"--([a-z-]+)", lambda flag: f"`{flag[1].replace('-', '_')}`", cli(command).stderr)
+    assert with_keywords.splitlines()[0] == f"error: {raised.value}"
+
+
+@pytest.mark.parametrize(
+    ("keywords", "code", "message"),
+    [
+        (dict(false_alarm=2), "invalid-value", "invalid value 2 for `false_alarm`: expected a chance"),
+        (dict(method="magic"), "unknown-choice", "`method` has no value `magic`; it takes default, "),
+        (dict(grid=(3, 3), positions="at.csv"), "options-conflict", "`grid` cannot be used with `positions`"),
+        (dict(by_ring=True), "option-needs-another", "`by_ring` needs `method`"),
+        (dict(report="lot.csv"), "report-is-not-html", "name another `report`"),
+    ],
+)
+def test_an_error_has_a_code_and_names_keywords(lot, keywords, code, message):
+    with pytest.raises(laocoon.Error, match=message) as raised:
+        laocoon.screen(lot, **keywords)
+    assert raised.value.code == pickle.loads(pickle.dumps(raised.value)).code == code
+
+
+def test_keywords_take_numpys_numbers_and_infinity(cli):
+    made = laocoon.simulate_rings(chips=np.int64(9), trojan_at=np.array([1, 2]), trojan_spread=np.inf, seed=np.uint8(4))
+    assert made.to_dict() == cli.json("simulate rings --chips 9 --trojan-at 1,2 --trojan-spread inf --seed 4 -o a.csv")
+
+
+def test_a_networks_fields_are_those_of_its_json(cli, lot):
+    expected = cli.json("train lot.csv --model mlp --set epochs=2 -o m")
+    assert laocoon.train("lot.csv", model="mlp", set={"epochs": 2}, output="m").to_dict() == expected

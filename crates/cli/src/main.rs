@@ -5,5 +5,5 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    laocoon::terminal::run(std::env::args_os()).into()
+    laocoon_cli::run(std::env::args_os()).into()
 }

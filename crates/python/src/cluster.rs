@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 
-use crate::Error;
+use crate::errors::Error;
 use crate::threads::{self, Mailbox, Threads};
 
 /// A Python function from a job and its number of parts to their results.
@@ -24,13 +24,13 @@ impl laocoon::Workers for PythonWorkers {
         self.count
     }
 
-    fn run(&self, job: Vec<u8>, parts: usize) -> anyhow::Result<Vec<Vec<u8>>> {
+    fn run(&self, job: Vec<u8>, parts: usize) -> Result<Vec<Vec<u8>>, Box<dyn std::error::Error + Send + Sync>> {
         let (run, (sender, receiver)) = (self.run.clone(), channel());
         self.mailbox.post(move |py| {
             let _ = sender.send(run.call1(py, (job, parts))?.extract(py)?);
             Ok(())
         });
-        receiver.recv().context("the workers failed")
+        Ok(receiver.recv()?)
     }
 }
 
@@ -72,7 +72,7 @@ impl Job {
     fn part(&self, py: Python, part: usize, threads: Threads) -> PyResult<Vec<u8>> {
         let result = threads::run_with_mailbox(py, threads, |mailbox| {
             locked(&self.running).as_mut().context(STOPPED)?.insert(part, mailbox);
-            self.opened()?.part(part)
+            Ok(self.opened()?.part(part)?)
         });
         locked(&self.running).as_mut().map(|running| running.remove(&part));
         result

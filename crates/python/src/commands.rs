@@ -1,109 +1,138 @@
-//! The command line's commands, on inputs that may be in memory.
+//! The library's functions, by the names that the package gives them.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::fmt::Display;
+use std::sync::{Arc, Mutex};
 
-use clap::ArgAction;
-use itertools::Itertools;
-use laocoon::{Caller, Request};
-use laocoon_tables::{Frame, TextColumn, syntax};
-use numpy::PyReadonlyArray1;
+use laocoon::{Caller, Input, ModelInput, Options, Outcome, Refusal, Session, SharedOptions};
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
 use crate::cluster::PythonWorkers;
+use crate::errors::worded;
+use crate::inputs::{PathOrHeld, PathOrModel, inputs};
+use crate::keywords::{self, Keyword};
 use crate::output::Output;
 use crate::threads::{self, Threads};
-use crate::{arrays, raised};
 
-/// Runs the command line itself, and returns its exit status.
+/// For the package's `laocoon` script: runs the command line, and returns its exit status.
 #[pyfunction]
 pub fn main(py: Python, words: Vec<OsString>) -> u8 {
-    py.detach(|| laocoon::terminal::run(words))
+    py.detach(|| laocoon_cli::run(words))
 }
 
-/// Whether a column of this name says whose reading a row is, and so is text even if it holds numbers.
-#[pyfunction]
-pub fn has_role(name: &str) -> bool {
-    syntax::role(name).is_some()
-}
-
-#[derive(IntoPyObject)]
-pub struct CommandOption {
-    flag: String,
-    help: String,
-    /// `None` for a switch.
-    value_name: Option<String>,
-    repeats: bool,
-    default: Vec<String>,
-    choices: Vec<String>,
-}
-
-/// The options of a command, such as `["simulate", "rings"]`.
-#[pyfunction]
-pub fn options(command: Vec<String>) -> PyResult<Vec<CommandOption>> {
-    let grammar = Request::grammar();
-    let found = command.iter().try_fold(&grammar, |outer, name| outer.find_subcommand(name));
-    let own = found.ok_or_else(|| PyKeyError::new_err(command.join(" ")))?.get_arguments();
-    let describe = |argument: &clap::Arg| {
-        let takes_value = argument.get_action().takes_values();
-        let value_name = argument.get_value_names().into_iter().flatten().join(" ");
-        let choices = argument.get_possible_values().into_iter().filter(|_| takes_value);
-        Some(CommandOption {
-            flag: argument.get_long()?.to_owned(),
-            help: argument.get_help().map(ToString::to_string).unwrap_or_default(),
-            value_name: takes_value.then_some(value_name),
-            repeats: matches!(argument.get_action(), ArgAction::Append),
-            default: argument.get_default_values().iter().map(|value| value.display().to_string()).collect(),
-            choices: choices.map(|choice| choice.get_name().to_owned()).collect(),
-        })
-    };
-    Ok(own.chain(grammar.get_arguments()).filter_map(describe).collect())
-}
-
-/// `laocoon._data.Held`.
+/// `laocoon._commands.Call`.
 #[derive(FromPyObject)]
-pub struct Held<'py> {
-    values: Bound<'py, PyAny>,
-    columns: Option<Vec<String>>,
-    /// Each column's name, its distinct values, and each row's place among those.
-    texts: Vec<(String, Vec<String>, PyReadonlyArray1<'py, u32>)>,
-    holds_traces: bool,
-    sample_period_s: Option<f64>,
-}
-
-#[pyfunction]
-#[pyo3(signature = (words, held, models, workers, threads))]
-pub fn run(
-    py: Python,
-    words: Vec<OsString>,
-    held: HashMap<PathBuf, Held>,
-    models: HashMap<PathBuf, PyRef<Output>>,
+pub struct Call<'py> {
+    inputs: Vec<PathOrHeld<'py>>,
+    golden: Vec<PathOrHeld<'py>>,
+    baseline: Vec<PathOrHeld<'py>>,
+    model: Option<PathOrModel<'py>>,
+    keywords: Bound<'py, PyDict>,
     workers: Option<(Py<PyAny>, usize)>,
     threads: Threads,
-) -> PyResult<Output> {
-    let request = Request::parse(words).map_err(raised)?;
-    let (mut caller, mut frames) = (Caller::default(), HashMap::new());
-    for (name, Held { values, columns, texts, holds_traces, sample_period_s }) in held {
-        let numbers = arrays::borrow(&values, sample_period_s)?;
-        if columns.is_none() {
-            caller.arrays.insert(name.clone(), numbers.clone());
-        }
-        let text = |(name, levels, codes): (String, Vec<String>, PyReadonlyArray1<u32>)| {
-            PyResult::Ok(TextColumn::new(&name, codes.as_slice()?.iter().map(|&code| &levels[code as usize])))
-        };
-        let texts = texts.into_iter().map(text).try_collect()?;
-        frames.insert(name, Frame { columns, texts, holds_traces, values: Arc::new(move || numbers.to_matrix()) });
+}
+
+/// Those of a call's arguments that may be in memory.
+struct Given {
+    inputs: Vec<Input>,
+    golden: Vec<Input>,
+    baseline: Vec<Input>,
+    model: Option<ModelInput>,
+}
+
+#[derive(Default)]
+struct Notes(Mutex<Vec<String>>);
+
+impl Caller for Notes {
+    fn note(&self, note: &dyn Display) {
+        let note = worded(note);
+        self.0.lock().expect("nothing panics with it").push(note);
     }
-    caller.frames = frames.into();
-    caller.models = models.into_iter().map(|(name, model)| PyResult::Ok((name, model.detector()?))).try_collect()?;
-    let notes = caller.notes.clone();
-    let output = threads::run_with_mailbox(py, threads, |mailbox| {
-        caller.workers = workers.map(|(run, count)| Arc::new(PythonWorkers { run: run.into(), count, mailbox }) as _);
-        request.run(caller)
-    })?;
-    let notes = std::mem::take(&mut *notes.lock().expect("nothing panics with it"));
-    Ok(Output { output, notes, threads })
+
+    fn warn(&self, warning: &dyn Display) {
+        self.note(&format_args!("warning: {warning}"));
+    }
+}
+
+impl Call<'_> {
+    fn run<O: Options + Send, R: Outcome>(
+        self,
+        command: fn(Given, O, &Session) -> laocoon::Result<R>,
+    ) -> PyResult<Output> {
+        let Self { keywords, workers, threads, .. } = self;
+        let options = keywords::options(&keywords)?;
+        let shared = keywords::options(&keywords)?;
+        let given = Given {
+            inputs: inputs(self.inputs)?,
+            golden: inputs(self.golden)?,
+            baseline: inputs(self.baseline)?,
+            model: self.model.map(PathOrModel::into_input).transpose()?,
+        };
+        let notes = Arc::new(Notes::default());
+        let result = threads::run_with_mailbox(keywords.py(), threads, |mailbox| {
+            let workers = workers.map(|(run, count)| Arc::new(PythonWorkers { run: run.into(), count, mailbox }) as _);
+            Ok(command(given, options, &Session { shared, caller: notes.clone(), workers })?)
+        })?;
+        let notes = std::mem::take(&mut *notes.0.lock().expect("nothing panics with it"));
+        Ok(Output::new(result, notes, threads))
+    }
+}
+
+macro_rules! commands {
+    ($($name:literal: $options:ident => $call:expr,)*) => {
+        /// The keywords of a command, such as `simulate rings`.
+        #[pyfunction]
+        pub fn options<'py>(py: Python<'py>, command: &str) -> PyResult<Vec<Keyword<'py>>> {
+            let mut described = match command {
+                $($name => keywords::described::<laocoon::$options>(py)?,)*
+                _ => return Err(PyKeyError::new_err(command.to_owned())),
+            };
+            described.extend(keywords::described::<SharedOptions>(py)?);
+            Ok(described)
+        }
+
+        #[pyfunction]
+        pub fn run(command: &str, call: Call) -> PyResult<Output> {
+            match command {
+                $($name => call.run::<laocoon::$options, _>($call),)*
+                _ => Err(PyKeyError::new_err(command.to_owned())),
+            }
+        }
+    };
+}
+
+commands! {
+    "augment": AugmentOptions => |given, options, session| laocoon::augment(&given.inputs, &options, session),
+    "evaluate": EvaluateOptions => |given, options, session| laocoon::evaluate(&given.inputs, &options, session),
+    "features": FeatureOptions => |given, options, session| laocoon::features(&given.inputs, &options, session),
+    "harden": HardenOptions => |given, options, session| {
+        laocoon::harden(&given.inputs, &laocoon::HardenOptions { like: given.model, ..options }, session)
+    },
+    "harden screen": HardenScreenOptions => |given, options, session| {
+        laocoon::harden_screen(&given.inputs, &options, session)
+    },
+    "insert": InsertOptions => |given, options, session| {
+        laocoon::insert(&Input::design_paths(&given.inputs)?, &options, session)
+    },
+    "inspect": InspectOptions => |given, options, session| laocoon::inspect(&given.inputs, &options, session),
+    "predict": PredictOptions => |given, options, session| {
+        laocoon::predict(&given.model.ok_or(Refusal::NoInput)?, &given.inputs, &options, session)
+    },
+    "scan": ScanOptions => |given, options, session| {
+        laocoon::scan(&Input::design_paths(&given.inputs)?, &options, session)
+    },
+    "screen": ScreenOptions => |Given { inputs, golden, baseline, model }, options, session| {
+        laocoon::screen(&inputs, &laocoon::ScreenOptions { golden, baseline, model, ..options }, session)
+    },
+    "select": SelectOptions => |given, options, session| laocoon::select(&given.inputs, &options, session),
+    "simulate rings": SimulateRingsOptions => |_, options, session| laocoon::simulate_rings(&options, session),
+    "simulate traces": SimulateTracesOptions => |given, options, session| {
+        laocoon::simulate_traces(&Input::design_paths(&given.inputs)?, &options, session)
+    },
+    "train": TrainOptions => |given, options, session| laocoon::train(&given.inputs, &options, session),
+    "train scan": TrainScanOptions => |given, options, session| {
+        laocoon::train_scan(&Input::design_paths(&given.inputs)?, &options, session)
+    },
 }

@@ -1,12 +1,16 @@
 //! `laocoon._core`, the extension module of the Python package. It converts arguments and results, and decides nothing.
 //!
-//! Commands go through [`laocoon::Request`], as on the command line; estimators call the learning crates directly.
+//! Commands call the [`laocoon`] library, as the command line does; estimators call the learning crates directly.
 //! The module's types are in `python/laocoon/_core.pyi`.
 
 mod arrays;
 mod cluster;
 mod commands;
+mod errors;
+mod inputs;
+mod keywords;
 mod models;
+mod objects;
 mod output;
 mod threads;
 mod transforms;
@@ -17,26 +21,17 @@ use pyo3::prelude::*;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-pyo3::create_exception!(
-    laocoon,
-    Error,
-    pyo3::exceptions::PyValueError,
-    "A job could not run. The message is the command line's."
-);
-
-fn raised(error: impl Into<anyhow::Error>) -> PyErr {
-    Error::new_err(format!("{:#}", error.into()))
-}
-
 #[pymodule]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    module.add("Error", module.py().get_type::<Error>())?;
+    let error = module.py().get_type::<errors::Error>();
+    error.setattr("code", "invalid-input")?;
+    module.add("Error", error)?;
     module.add_class::<cluster::Job>()?;
     module.add_class::<models::Fitted>()?;
     module.add_class::<output::Output>()?;
     module.add_class::<transforms::Transform>()?;
-    module.add_function(wrap_pyfunction!(commands::has_role, module)?)?;
+    module.add_function(wrap_pyfunction!(inputs::has_role, module)?)?;
     module.add_function(wrap_pyfunction!(commands::main, module)?)?;
     module.add_function(wrap_pyfunction!(commands::options, module)?)?;
     module.add_function(wrap_pyfunction!(commands::run, module)?)?;

@@ -14,17 +14,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::arrays::{to_numpy, view};
-use crate::raised;
+use crate::errors::raised;
 use crate::threads::{self, Threads};
 
-/// Each model's name, description, default settings and tuning grid, as JSON.
+/// Each model's name, description, default settings and tuning grid.
 #[pyfunction]
-pub fn registry() -> String {
+pub fn registry(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
     let describe = |entry: &Entry| {
         let settings = Pipeline::named(entry.name).map(|pipeline| pipeline.settings()).unwrap_or_default();
         json!({"name": entry.name, "about": entry.about, "settings": settings, "grid": entry.grid})
     };
-    json!(MODELS.iter().map(describe).collect_vec()).to_string()
+    Ok(pythonize::pythonize(py, &MODELS.iter().map(describe).collect_vec())?)
 }
 
 /// `laocoon.estimators._base.Targets`.

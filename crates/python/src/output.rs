@@ -1,27 +1,76 @@
 //! A command's result, in whichever form Python asks for.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use laocoon::Outcome;
-use laocoon_report::{Cell, write_atomically};
+use laocoon::{Choice, Format, Outcome, Report, Status, TrainedModel};
+use laocoon_report::{Cell, DataTable, write_atomically};
 use laocoon_tables::{Table, TextColumn};
-use laocoon_traces::TraceSource;
+use laocoon_traces::{TraceSet, TraceSource};
 use laocoon_train::Detector;
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
+use pyo3::types::PyType;
 
-use crate::Error;
 use crate::arrays::to_numpy;
+use crate::errors::Error;
+use crate::objects::to_python;
 use crate::threads::{self, Threads};
+
+/// An [`Outcome`] of any type.
+trait AnyOutcome: Send + Sync {
+    fn status(&self) -> Status;
+    fn fields(&self) -> serde_json::Result<serde_json::Value>;
+    fn write(&self, format: Format, output: &mut dyn Write) -> io::Result<()>;
+    fn page(&self) -> String;
+    fn csv(&self) -> DataTable;
+    fn rows(&self) -> laocoon::Result<Option<Table>>;
+    fn traces(&self, golden: bool) -> Option<&TraceSet>;
+    fn model(&self) -> Option<Arc<Detector>>;
+}
+
+impl<R: Outcome> AnyOutcome for R {
+    fn status(&self) -> Status {
+        Outcome::status(self)
+    }
+
+    fn fields(&self) -> serde_json::Result<serde_json::Value> {
+        serde_json::to_value(self)
+    }
+
+    fn write(&self, format: Format, output: &mut dyn Write) -> io::Result<()> {
+        Outcome::write(self, format, output)
+    }
+
+    fn page(&self) -> String {
+        self.document().to_html()
+    }
+
+    fn csv(&self) -> DataTable {
+        Report::csv(self)
+    }
+
+    fn rows(&self) -> laocoon::Result<Option<Table>> {
+        Outcome::rows(self)
+    }
+
+    fn traces(&self, golden: bool) -> Option<&TraceSet> {
+        if golden { self.golden_traces() } else { Outcome::traces(self) }
+    }
+
+    fn model(&self) -> Option<Arc<Detector>> {
+        Outcome::model(self).cloned()
+    }
+}
 
 #[pyclass(frozen, module = "laocoon._core")]
 pub struct Output {
-    pub output: laocoon::Output,
+    result: Box<dyn AnyOutcome>,
     #[pyo3(get)]
-    pub notes: Vec<String>,
-    pub threads: Threads,
+    notes: Vec<String>,
+    threads: Threads,
 }
 
 /// As a name, its distinct values, and each row's place among those.
@@ -43,12 +92,16 @@ enum Value<'a> {
 }
 
 impl Output {
+    pub fn new(result: impl Outcome, notes: Vec<String>, threads: Threads) -> Self {
+        Self { result: Box::new(result), notes, threads }
+    }
+
     fn of_model(detector: Arc<Detector>, file: PathBuf) -> Self {
-        Self { output: laocoon::Output::of_model(detector, file), notes: Vec::new(), threads: None }
+        Self::new(TrainedModel { detector, file }, Vec::new(), None)
     }
 
     pub fn detector(&self) -> PyResult<Arc<Detector>> {
-        self.output.made.model.clone().ok_or_else(|| Error::new_err("this result holds no model"))
+        self.result.model().ok_or_else(|| Error::new_err("this result holds no model"))
     }
 }
 
@@ -57,28 +110,33 @@ impl Output {
     /// Of a command that gives one.
     #[getter]
     fn verdict(&self) -> &'static str {
-        match self.output.outcome {
-            Outcome::Done => "clear",
-            Outcome::Suspect => "suspect",
-            Outcome::Inconclusive | Outcome::Incomplete => "inconclusive",
+        match self.result.status() {
+            Status::Done => "clear",
+            Status::Suspect => "suspect",
+            Status::Inconclusive | Status::Incomplete => "inconclusive",
         }
     }
 
-    /// `html`, or anything that `--format` takes.
+    /// The fields of its JSON, with each object as a `record`.
+    fn fields<'py>(&self, record: &Bound<'py, PyType>) -> PyResult<Bound<'py, PyAny>> {
+        to_python(&threads::run(record.py(), self.threads, || Ok(self.result.fields()?))?, record)
+    }
+
+    /// `html`, or the name of a [`Format`].
     fn render(&self, py: Python, format: &str) -> PyResult<String> {
         threads::run(py, self.threads, || {
             if format == "html" {
-                return Ok(self.output.document().to_html());
+                return Ok(self.result.page());
             }
             let mut text = Vec::new();
-            self.output.write_as(format, &mut text)?;
+            self.result.write(Format::by_name(format).map_err(anyhow::Error::msg)?, &mut text)?;
             Ok(String::from_utf8(text)?)
         })
     }
 
-    /// The table of `--format csv`: each column's name, and its cells as an array if they are all numbers.
+    /// Its CSV table: each column's name, and its cells as an array if they are all numbers.
     fn columns<'py>(&self, py: Python<'py>) -> PyResult<Vec<(String, Bound<'py, PyAny>)>> {
-        let table = threads::run(py, self.threads, || Ok(self.output.csv()))?;
+        let table = threads::run(py, self.threads, || Ok(self.result.csv()))?;
         let column = |(place, name): (usize, &String)| {
             let cells = table.rows.iter().map(|row| match &row[place] {
                 Cell::Number(number, _) => Value::Number(*number),
@@ -100,22 +158,21 @@ impl Output {
 
     /// The rows that were made or read.
     fn rows<'py>(&self, py: Python<'py>) -> PyResult<Option<Rows<'py>>> {
-        let with_values = |table: Arc<Table>| (table.values().to_owned(), table);
-        let found = threads::run(py, self.threads, || Ok(self.output.rows()?.map(with_values)))?;
+        let with_values = |table: Table| (table.values().to_owned(), table);
+        let found = threads::run(py, self.threads, || Ok(self.result.rows()?.map(with_values)))?;
         let Some((values, table)) = found else { return Ok(None) };
         Ok(Some((table.columns().to_vec(), to_numpy(py, values)?, texts(py, table.texts()))))
     }
 
     /// The traces that were made or read.
     fn traces<'py>(&self, py: Python<'py>, golden: bool) -> PyResult<Option<Traces<'py>>> {
-        let made = &self.output.made;
-        let Some(traces) = (if golden { &made.golden } else { &made.traces }) else { return Ok(None) };
+        let Some(traces) = self.result.traces(golden) else { return Ok(None) };
         let (values, owners) = threads::run(py, self.threads, || Ok((traces.to_matrix()?, traces.texts())))?;
         Ok(Some((to_numpy(py, values)?, texts(py, &owners), traces.info().sample_period_s)))
     }
 
     fn model(&self) -> Option<Self> {
-        Some(Self::of_model(self.output.made.model.clone()?, PathBuf::new()))
+        Some(Self::of_model(self.result.model()?, PathBuf::new()))
     }
 
     fn model_bytes(&self, py: Python) -> PyResult<Vec<u8>> {

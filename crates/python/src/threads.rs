@@ -12,7 +12,7 @@ use std::time::Duration;
 use laocoon_core::stop::Switch;
 use pyo3::prelude::*;
 
-use crate::raised;
+use crate::errors::raised;
 
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
 /// What the command line's main thread has on Linux, and so what the readers' limits on nesting allow for.

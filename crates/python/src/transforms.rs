@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::arrays::{borrow, to_numpy, view};
-use crate::raised;
+use crate::errors::raised;
 use crate::threads::{self, Threads};
 
 #[derive(Serialize, Deserialize)]
@@ -130,7 +130,9 @@ impl Transform {
 
     /// Of principal components: their axes, and each one's share of the variance.
     fn axes<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyArray2<f64>>, Vec<f64>)> {
-        let Kind::Pca(pca) = &self.kind else { return Err(crate::Error::new_err("this transform has no axes")) };
+        let Kind::Pca(pca) = &self.kind else {
+            return Err(crate::errors::Error::new_err("this transform has no axes"));
+        };
         Ok((to_numpy(py, pca.axes().to_owned())?, pca.variance_shares().to_vec()))
     }
 }

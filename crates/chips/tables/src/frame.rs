@@ -1,7 +1,6 @@
 //! Tables that a program holds in memory, read as their files would be.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -11,8 +10,21 @@ use rayon::prelude::*;
 use crate::sheet::number::is_number;
 use crate::{ReadError, ReadOptions, Table, TextColumn, names, ring_names};
 
-/// Frames by the names that stand for them among paths.
-pub type Frames = Arc<HashMap<PathBuf, Frame>>;
+/// What a reader is given: a path, or a table in memory.
+pub trait TableInput: Sync {
+    /// The path, or what messages call the table.
+    fn name(&self) -> &Path;
+
+    fn frame(&self) -> Option<&Frame> {
+        None
+    }
+}
+
+impl<P: AsRef<Path> + Sync> TableInput for P {
+    fn name(&self) -> &Path {
+        self.as_ref()
+    }
+}
 
 #[derive(Clone)]
 pub struct Frame {
@@ -33,7 +45,8 @@ impl std::fmt::Debug for Frame {
 }
 
 impl Frame {
-    pub(crate) fn table(&self, path: &Path, options: &ReadOptions) -> Result<Table, ReadError> {
+    /// As [`Table::read_sheet`] reads a file.
+    pub fn table(&self, path: &Path, options: &ReadOptions) -> Result<Table, ReadError> {
         let ignored = options.ignore.iter().map(|name| names::key(name)).collect_vec();
         let is_wanted = |name: &str| !ignored.contains(&names::key(name));
         let texts = self.texts.iter().filter(|text| is_wanted(text.name())).collect_vec();

@@ -32,7 +32,7 @@ mod text_column;
 
 pub use error::ReadError;
 pub use floorplan::{Floorplan, Grid, Placement, spacing};
-pub use frame::{Frame, Frames};
+pub use frame::{Frame, TableInput};
 pub use lot::{Chip, Lot, MAX_RINGS, ring_names};
 pub use names::{is_clean_label, match_columns};
 pub use options::{ChipPer, DecimalMark, Progress, ReadOptions};

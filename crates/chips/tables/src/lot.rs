@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use indexmap::IndexMap;
 use itertools::Itertools;
 use ndarray::{ArcArray2, Axis, s};
@@ -57,13 +55,17 @@ impl Lot {
     }
 
     /// Reads tables, folders and manifests. Rows of one chip are its repeats, whatever their labels.
-    pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions, progress: Progress) -> Result<Self, ReadError> {
+    pub fn read(
+        paths: &[impl crate::TableInput],
+        options: &ReadOptions,
+        progress: Progress,
+    ) -> Result<Self, ReadError> {
         Self::from_parts(sources::read(paths, options, progress)?, Rows::All)
     }
 
     /// Reads chips that are to be trusted, leaving out any rows labelled as holding a Trojan.
     pub fn read_trusted(
-        paths: &[impl AsRef<Path>],
+        paths: &[impl crate::TableInput],
         options: &ReadOptions,
         progress: Progress,
     ) -> Result<Self, ReadError> {
@@ -72,7 +74,7 @@ impl Lot {
 
     /// Reads labelled data: a die measured under two labels gives two chips with the same id.
     pub fn read_by_label(
-        paths: &[impl AsRef<Path>],
+        paths: &[impl crate::TableInput],
         options: &ReadOptions,
         progress: Progress,
     ) -> Result<Self, ReadError> {

@@ -15,8 +15,6 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// Columns to leave out, by name.
     pub ignore: Vec<String>,
-    /// Tables in memory, which are read in place of files of their names.
-    pub frames: crate::Frames,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

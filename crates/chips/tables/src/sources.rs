@@ -8,7 +8,10 @@ use ndarray::Axis;
 use rayon::prelude::*;
 
 use crate::stats::Moments;
-use crate::{ChipPer, Progress, ReadError, ReadOptions, Table, TextColumn, floorplan, manifest, reshape, sheet};
+use crate::{
+    ChipPer, Frame, Progress, ReadError, ReadOptions, Table, TableInput, TextColumn, floorplan, manifest, reshape,
+    sheet,
+};
 
 /// The last two are read from a folder only when it has none of the others: they are often notes.
 pub(crate) const EXTENSIONS: [&str; 6] = ["csv", "tsv", "xlsx", "xlsm", "txt", "dat"];
@@ -18,22 +21,26 @@ const REPEAT_SPREAD: f64 = 0.002;
 
 /// One table for each file or manifest row, at least one in all.
 pub(crate) fn read(
-    paths: &[impl AsRef<Path>],
+    paths: &[impl TableInput],
     options: &ReadOptions,
     progress: Progress,
 ) -> Result<Vec<Table>, ReadError> {
     let (mut files, mut notes) = (Vec::new(), Vec::new());
-    for path in paths.iter().map(AsRef::as_ref) {
-        if path.is_dir() {
-            files.extend(list_folder(path, &mut notes)?.into_iter().map(|file| (file, true)));
+    for input in paths {
+        let path = input.name();
+        if input.frame().is_none() && path.is_dir() {
+            files.extend(list_folder(path, &mut notes)?.into_iter().map(|file| (file, true, None)));
         } else {
-            files.push((path.to_owned(), false));
+            files.push((path.to_owned(), false, input.frame()));
         }
     }
-    let stems = files.iter().map(|(file, _)| stem(file)).counts();
+    let stems = files.iter().map(|(file, ..)| stem(file)).counts();
     let done = AtomicUsize::new(0);
-    let read_file = |(path, in_folder): &(PathBuf, bool)| {
-        let table = sheet::read(path, options)?;
+    let read_file = |(path, in_folder, frame): &(PathBuf, bool, Option<&Frame>)| {
+        let table = match frame {
+            Some(frame) => frame.table(path, options)?,
+            None => sheet::read(path, options)?,
+        };
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
         let is_manifest = manifest::is_manifest(&table);
         if *in_folder && (is_manifest || floorplan::is_positions(&table)) {
@@ -57,7 +64,7 @@ pub(crate) fn read(
         parts.extend(tables);
         notes.extend(note);
     }
-    let first_path = paths.first().map_or(Path::new("."), AsRef::as_ref);
+    let first_path = paths.first().map_or(Path::new("."), TableInput::name);
     let first = parts
         .first_mut()
         .ok_or_else(|| ReadError::new(first_path, "there is no CSV, TSV or XLSX file of readings here"))?;

@@ -22,7 +22,7 @@ pub struct Table {
 
 impl Table {
     /// Reads tables, folders and manifests into one table. Columns are matched by name.
-    pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self, ReadError> {
+    pub fn read(paths: &[impl crate::TableInput], options: &ReadOptions) -> Result<Self, ReadError> {
         let mut parts = sources::read(paths, options, &|_, _| {})?;
         align_columns(&mut parts)?;
         Ok(Self::stack(parts))

@@ -28,7 +28,7 @@ mod stats;
 mod storage;
 
 pub use error::TraceError;
-pub use formats::write_npy_header;
+pub use formats::{TraceInput, write_npy_header};
 pub use listing::{looks_like_traces, needs_trace_reader};
 pub use options::TraceOptions;
 pub use preprocess::{Aligner, Fourier, Preprocessing, Step};

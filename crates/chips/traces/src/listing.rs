@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use laocoon_tables::{ReadError, ReadOptions, Table, folder, manifest};
 
-use crate::formats::{Text, classify_text, extension, is_binary};
+use crate::formats::{Held, Text, TraceInput, classify_text, extension, is_binary};
 
 /// In order of preference: beside traces in one of these, files in a later one are notes.
 const TEXT_EXTENSIONS: [&[&str]; 2] = [&["csv", "tsv", "xlsx"], &["txt", "dat"]];
@@ -15,6 +15,8 @@ const MAX_DEPTH: usize = 4;
 #[derive(Clone, Default)]
 pub(crate) struct Entry {
     pub file: PathBuf,
+    /// What is read instead, for an input in memory.
+    pub held: Option<Held>,
     /// A manifest's `rows`, and an error that points at that line.
     pub rows: Option<(String, ReadError)>,
     /// A manifest's `chip`, `label` and `batch`.
@@ -23,8 +25,17 @@ pub(crate) struct Entry {
     pub folders: (PathBuf, Option<String>),
 }
 
+impl Entry {
+    fn alone(path: &Path) -> Self {
+        Self { file: path.to_owned(), folders: (path.with_file_name(""), None), ..Self::default() }
+    }
+}
+
 /// What the first input holds. A binary file counts as an export.
-fn first_kind(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Option<Text> {
+fn first_kind(paths: &[impl TraceInput], options: &ReadOptions) -> Option<Text> {
+    if let Some(held) = Held::of(paths.first()?) {
+        return Some(held.classify());
+    }
     let file = list(paths.get(..1)?, options, &mut Vec::new()).ok()?.into_iter().next()?.file;
     Some(if is_binary(&file) || crate::Statistics::is_saved(&file) {
         Text::Export
@@ -34,23 +45,26 @@ fn first_kind(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Option<Text>
 }
 
 /// Whether these inputs say for themselves that they hold traces, and not ring frequencies.
-pub fn looks_like_traces(paths: &[impl AsRef<Path>], options: &ReadOptions) -> bool {
+pub fn looks_like_traces(paths: &[impl TraceInput], options: &ReadOptions) -> bool {
     matches!(first_kind(paths, options), Some(Text::Export | Text::TraceRows))
 }
 
 /// Whether they hold traces in another form than a table with a row for each.
-pub fn needs_trace_reader(paths: &[impl AsRef<Path>], options: &ReadOptions) -> bool {
+pub fn needs_trace_reader(paths: &[impl TraceInput], options: &ReadOptions) -> bool {
     first_kind(paths, options) == Some(Text::Export)
 }
 
 pub(crate) fn list(
-    paths: &[impl AsRef<Path>],
+    paths: &[impl TraceInput],
     options: &ReadOptions,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Entry>, ReadError> {
     let mut entries = Vec::new();
-    for path in paths.iter().map(AsRef::as_ref) {
-        if is_manifest(path, options) {
+    for input in paths {
+        let path = input.name();
+        if let Some(held) = Held::of(input) {
+            entries.push(Entry { held: Some(held), ..Entry::alone(path) });
+        } else if is_manifest(path, options) {
             list_manifest(path, options, notes, &mut entries)?;
         } else {
             entries.extend(list_path(path, options, notes)?);
@@ -65,7 +79,7 @@ fn is_manifest(path: &Path, options: &ReadOptions) -> bool {
 
 fn list_path(path: &Path, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Vec<Entry>, ReadError> {
     if !path.is_dir() {
-        return Ok(vec![Entry { file: path.to_owned(), folders: (path.with_file_name(""), None), ..Entry::default() }]);
+        return Ok(vec![Entry::alone(path)]);
     }
     let (mut files, mut others) = (Vec::new(), Vec::new());
     walk(path, 0, options, &mut files, &mut others)?;

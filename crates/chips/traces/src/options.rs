@@ -1,10 +1,4 @@
-use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::Arc;
-
 use laocoon_tables::ReadOptions;
-
-use crate::TraceSource;
 
 /// What a file of traces cannot always say for itself.
 #[derive(Clone, Default)]
@@ -15,6 +9,4 @@ pub struct TraceOptions {
     pub any_channel: bool,
     /// For tables. Its `transpose` also says that an array's columns are its traces.
     pub table: ReadOptions,
-    /// The samples of those of `table.frames` that are bare arrays.
-    pub arrays: HashMap<PathBuf, Arc<dyn TraceSource>>,
 }

@@ -10,7 +10,7 @@ use laocoon_report::discard_drafts_and;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
-use super::{COULD_NOT_RUN, tell};
+use super::streams::{COULD_NOT_RUN, tell};
 
 /// A handler may only set a flag, and Windows has no way to wait for one.
 const POLL: Duration = Duration::from_millis(20);
@@ -20,7 +20,7 @@ static UNSAVED: AtomicBool = AtomicBool::new(false);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Where no handler can be set, a signal ends the program as it would any other.
-pub(super) fn watch() {
+pub fn watch() {
     let caught = Arc::new(AtomicUsize::new(0));
     let seen = caught.clone();
     let watcher = std::thread::Builder::new().name("signals".into()).spawn(move || {

@@ -125,7 +125,7 @@ fn statistics_are_never_counted_twice() {
 #[test]
 fn counts_that_no_machine_could_hold_are_refused() {
     let workspace = Workspace::new();
-    workspace.run("insert --example --count 99999999999 -o made").refuses("--count must be at most");
+    workspace.run("insert --example --count 99999999999 -o made").refuses("--count must be from 1 to 100000");
     workspace.run("insert --example --threads 99999999999").refuses("--threads must be at most");
     assert!(workspace.files().is_empty());
 }

@@ -54,9 +54,6 @@ pub(crate) fn has_extension(path: &Path, choices: &[&str]) -> bool {
 }
 
 pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadError> {
-    if let Some(frame) = options.frames.get(path) {
-        return frame.table(path, options);
-    }
     laocoon_core::inputs::note(path);
     if has_extension(path, &["xlsx", "xlsm"]) {
         workbook::read(path, options)

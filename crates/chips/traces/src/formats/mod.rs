@@ -20,6 +20,8 @@ use std::sync::Arc;
 
 use laocoon_tables::{ReadError, TextColumn};
 
+pub(crate) use memory::Held;
+pub use memory::TraceInput;
 pub use numpy::write_npy_header;
 pub(crate) use text::{Text, classify_text};
 
@@ -50,6 +52,7 @@ const ENVELOPE_NOTE: &str = "it was taken in peak-detect or envelope mode: its s
 
 pub(crate) struct Input<'a> {
     pub path: &'a Path,
+    pub held: Option<&'a Held>,
     pub options: &'a TraceOptions,
     pub spool: &'a Spool,
 }
@@ -109,10 +112,14 @@ pub(crate) fn is_binary(path: &Path) -> bool {
 }
 
 pub(crate) fn read(input: &Input) -> Result<Contents, ReadError> {
-    laocoon_core::inputs::note(input.path);
-    let in_memory = input.options.table.frames.contains_key(input.path);
-    let reader = if in_memory { memory::read } else { binary_reader(input.path).unwrap_or(text::read) };
-    let contents = reader(input).and_then(|contents| contents.check().map(|()| contents));
+    let contents = match input.held {
+        Some(held) => held.read(input),
+        None => {
+            laocoon_core::inputs::note(input.path);
+            binary_reader(input.path).unwrap_or(text::read)(input)
+        }
+    };
+    let contents = contents.and_then(|contents| contents.check().map(|()| contents));
     let mut contents = contents
         .map_err(|cause| cause.downcast().map_or_else(|cause| ReadError::new(input.path, cause), |error| *error))?;
     if contents.channels.len() > 1 && input.options.channel.is_none() {

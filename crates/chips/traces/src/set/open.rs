@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use super::{Owners, Run, TraceSet};
 use crate::TraceOptions;
-use crate::formats::{self, Contents, Input};
+use crate::formats::{self, Contents, Input, TraceInput};
 use crate::listing::{self, Entry};
 use crate::storage::Spool;
 
@@ -22,14 +22,16 @@ impl TraceSet {
     /// Opens files, folders and manifests. Only headers are read, except of text and compressed arrays.
     ///
     /// A file of several traces is a chip, and so is a folder of files that hold one trace each.
-    pub fn open(paths: &[impl AsRef<Path>], options: &TraceOptions, progress: Progress) -> Result<Self, ReadError> {
+    pub fn open(paths: &[impl TraceInput], options: &TraceOptions, progress: Progress) -> Result<Self, ReadError> {
         let mut notes = Vec::new();
         let entries = listing::list(paths, &options.table, &mut notes)?;
         let files = entries.iter().map(|entry| entry.file.as_path()).unique().collect_vec();
+        let held: HashMap<_, _> =
+            entries.iter().filter_map(|entry| Some((entry.file.as_path(), entry.held.as_ref()?))).collect();
         let (spool, done) = (Spool::default(), AtomicUsize::new(0));
         let read = |&path: &&Path| {
             progress(done.fetch_add(1, Ordering::Relaxed), files.len());
-            formats::read(&Input { path, options, spool: &spool })
+            formats::read(&Input { path, held: held.get(path).copied(), options, spool: &spool })
         };
         // Collected first, so that the error reported is the first file's at any thread count.
         let contents: Vec<Contents> = files.par_iter().map(read).collect::<Vec<_>>().into_iter().try_collect()?;

@@ -15,7 +15,7 @@ use super::{Cause, Contents, Input, extension};
 use crate::TraceInfo;
 use crate::storage::{Storage, Stored};
 use head::Head;
-pub(super) use rows::read_workbook;
+pub(super) use rows::{classify_header, read_table, read_workbook};
 
 /// What a text file or workbook holds, judged by its first lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,9 +38,6 @@ fn open(path: &Path) -> io::Result<BufReader<impl Read + use<>>> {
 }
 
 pub(crate) fn classify_text(path: &Path, options: &ReadOptions) -> Text {
-    if let Some(frame) = options.frames.get(path) {
-        return if frame.holds_traces { Text::Export } else { rows::classify_header(frame.columns.as_deref()) };
-    }
     if is_workbook(path) {
         return rows::classify_workbook(path, options);
     }

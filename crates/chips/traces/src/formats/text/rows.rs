@@ -134,7 +134,10 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
 }
 
 pub fn read_workbook(input: &Input) -> Result<Contents, Cause> {
-    let mut table = Table::read_sheet(input.path, &input.options.table)?;
+    read_table(Table::read_sheet(input.path, &input.options.table)?, input)
+}
+
+pub fn read_table(mut table: Table, input: &Input) -> Result<Contents, Cause> {
     table.drop_summary_rows();
     let mut rows = Rows::new(&table)?;
     rows.push(&table)?;
@@ -149,7 +152,7 @@ pub(super) fn classify_workbook(path: &Path, options: &ReadOptions) -> Text {
     }
 }
 
-pub(super) fn classify_header(columns: Option<&[String]>) -> Text {
+pub fn classify_header(columns: Option<&[String]>) -> Text {
     if columns.is_some_and(|columns| columns.len() > 9 && names_samples(columns)) {
         Text::TraceRows
     } else {

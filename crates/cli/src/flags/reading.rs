@@ -1,0 +1,60 @@
+use std::path::PathBuf;
+
+use laocoon::{ChipPer, DecimalMark, DesignOptions, Step, TableOptions, TraceOptions};
+
+use crate::values::{choice, yes_or_no};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading tables")]
+pub struct TableFlags {
+    #[arg(long)]
+    transpose: bool,
+    #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
+    ignore: Vec<String>,
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    #[arg(long, value_parser = yes_or_no())]
+    header: Option<bool>,
+    #[arg(long, value_parser = choice::<DecimalMark>())]
+    decimal: Option<DecimalMark>,
+    #[arg(long, value_parser = choice::<ChipPer>())]
+    chip_per: Option<ChipPer>,
+}
+
+impl From<TableFlags> for TableOptions {
+    fn from(TableFlags { transpose, ignore, sheet, header, decimal, chip_per }: TableFlags) -> Self {
+        Self { transpose, ignore, sheet, header, decimal, chip_per }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Traces")]
+pub struct TraceFlags {
+    #[arg(long, value_name = "NAME")]
+    channel: Option<String>,
+    #[arg(long, value_name = "STEP", value_delimiter = ',')]
+    preprocess: Vec<Step>,
+}
+
+impl From<TraceFlags> for TraceOptions {
+    fn from(TraceFlags { channel, preprocess }: TraceFlags) -> Self {
+        Self { channel, preprocess }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading designs")]
+pub struct DesignFlags {
+    #[arg(long, value_name = "FILE")]
+    lib: Vec<PathBuf>,
+    #[arg(long, value_name = "MODULE")]
+    top: Option<String>,
+    #[arg(long)]
+    opaque: bool,
+}
+
+impl From<DesignFlags> for DesignOptions {
+    fn from(DesignFlags { lib, top, opaque }: DesignFlags) -> Self {
+        Self { lib, top, opaque }
+    }
+}

@@ -1,0 +1,168 @@
+//! The options of every command that fits a model to labelled rows.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use laocoon_learn::augment::Augmenter;
+use laocoon_learn::select::{Method, Selector};
+use laocoon_learn::validate::{Metric, Scheme};
+use laocoon_learn::{DEFAULT_MODEL, Entry, MODELS, Pipeline, Recipe};
+use laocoon_traces::TraceSource;
+use laocoon_train::{LabelOptions, Labelled, SplitBy, Streamed};
+
+use crate::choice::{Choice, written};
+use crate::cluster::Cluster;
+use crate::error::{About, Refusal, Result, one_of, require};
+use crate::input::Input;
+use crate::options::options;
+use crate::reading::tables::{Kind, TableOptions};
+use crate::reading::traces::{TraceInputs, TraceOptions};
+use crate::run::Run;
+
+/// What a search can optimise, by name.
+pub const TUNING_METRICS: [(&str, Metric); 6] = [
+    ("balanced-accuracy", Metric::BalancedAccuracy),
+    ("accuracy", Metric::Accuracy),
+    ("macro-f1", Metric::MacroF1),
+    ("f1", Metric::F1),
+    ("auc", Metric::Auc),
+    ("average-precision", Metric::AveragePrecision),
+];
+
+pub fn model_names() -> Vec<&'static str> {
+    MODELS.iter().map(|entry| entry.name).collect()
+}
+
+options! {
+    /// How labelled rows are read, and how a model is set up for them.
+    pub struct LearningOptions {
+        /// Change a setting, such as c=10, scaling=none or pca=0.95.
+        set: Vec<(String, String)> = Vec::new(),
+        /// Search these values of a setting, such as c=0.1,1,10.
+        grid: Vec<(String, String)> = Vec::new(),
+        /// Search the model's own grid, for the settings not given.
+        tune: bool = false,
+        /// What a search optimises.
+        tune_for: String = TUNING_METRICS[0].0.into() => TUNING_METRICS.map(|(name, _)| name),
+        /// Folds of a search.
+        tune_folds: usize = 5,
+        /// Times that a search repeats its folds.
+        tune_repeats: usize = 1,
+        /// Weights for classes, such as clean=5 [default: classes balanced].
+        class_weight: Vec<(String, f64)> = Vec::new(),
+        /// Even out the classes with synthetic rows, made inside each training fold; the setting augment_steps sets a
+        /// GAN's course.
+        #[serde(with = "written")]
+        augment: Option<Augmenter> = None => Augmenter::names(),
+        /// The column of labels [default: label].
+        label: Option<String> = None,
+        /// Labels that mean no Trojan [default: clean, golden, 0, Trojan free].
+        clean: Vec<String> = Vec::new(),
+        /// The column whose groups stay on one side of a split, or `row` [default: batch and chip].
+        split_by: Option<String> = None,
+        /// Learn from a column that looks like a row count or a copy of the label.
+        keep: Vec<String> = Vec::new(),
+        /// What a table holds, where its header does not say.
+        #[serde(with = "written")]
+        kind: Option<Kind> = None => Kind::names(),
+    }
+    with { selector: SelectorOptions, traces: TraceOptions, tables: TableOptions }
+}
+
+options! {
+    /// How columns are selected, where a method is named.
+    pub struct SelectorOptions {
+        /// The model that scores a subset of the columns.
+        evaluator: String = "knn".into() => SelectorOptions::evaluators(),
+        /// The size of a swarm.
+        agents: usize = Selector::default().agents,
+        /// The length of its search.
+        iterations: usize = Selector::default().iterations,
+        /// Columns that top-t and mrmr keep [default: the square root of their number].
+        count: Option<usize> = None,
+    }
+}
+
+impl SelectorOptions {
+    pub fn evaluators() -> Vec<&'static str> {
+        model_names().into_iter().filter(|&name| name != DEFAULT_MODEL).collect()
+    }
+
+    pub fn selector(&self, method: Method) -> Result<Selector> {
+        let Self { agents, iterations, count, .. } = *self;
+        let takes_count = [Method::TopT, Method::Mrmr].contains(&method);
+        require(count.is_none() || takes_count, Refusal::MethodFindsCount(method.chosen_name()))?;
+        one_of("evaluator", &self.evaluator, Self::evaluators())?;
+        Ok(Selector { method, evaluator: Pipeline::named(&self.evaluator)?, agents, iterations, count })
+    }
+}
+
+impl LearningOptions {
+    fn label_options(&self) -> LabelOptions {
+        LabelOptions {
+            label: self.label.clone(),
+            clean: self.clean.clone(),
+            split_by: match self.split_by.as_deref() {
+                None => SplitBy::ChipAndBatch,
+                Some("row") => SplitBy::Row,
+                Some(column) => SplitBy::Column(column.to_owned()),
+            },
+            keep: self.keep.clone(),
+            class_weights: self.class_weight.clone(),
+        }
+    }
+
+    /// The traces, left on disk, if they have more than `least_values` and `recipe` can learn from them there.
+    pub(super) fn streamed(
+        &self,
+        inputs: &[Input],
+        recipe: &Recipe,
+        least_values: usize,
+        run: &Run,
+    ) -> Result<Option<Streamed>> {
+        let inputs = TraceInputs::new(inputs, &self.traces, &self.tables);
+        if Streamed::network_of(recipe).is_none() || !inputs.need_trace_reader(self.kind) {
+            return Ok(None);
+        }
+        let (traces, preprocessing) = inputs.preprocessed(run)?;
+        if traces.info().traces.saturating_mul(traces.info().samples) <= least_values {
+            return Ok(None);
+        }
+        Ok(Some(Streamed::new(traces, preprocessing, self.label_options())?))
+    }
+
+    pub(super) fn labelled(&self, inputs: &[Input], select: Option<Method>, run: &Run) -> Result<Labelled> {
+        let selector = select.map(|method| self.selector.selector(method)).transpose()?;
+        let as_traces = TraceInputs::new(inputs, &self.traces, &self.tables);
+        let (table, preprocessing) = if as_traces.need_trace_reader(self.kind) {
+            let (traces, preprocessing) = as_traces.preprocessed(run)?;
+            (traces.to_table()?, Some(preprocessing))
+        } else {
+            (self.tables.read(inputs, run)?, None)
+        };
+        let labelled = Labelled::new(&table, &self.label_options())?.with_preprocessing(preprocessing);
+        let delegate = Cluster::of(run).map(|cluster| Arc::new(cluster) as _);
+        Ok(labelled.with_selector(selector).with_delegate(delegate))
+    }
+
+    pub(super) fn recipe(&self, model: &str) -> Result<Recipe> {
+        one_of("model", model, model_names())?;
+        one_of("tune_for", &self.tune_for, TUNING_METRICS.map(|(name, _)| name).into())?;
+        let (_, metric) = TUNING_METRICS.into_iter().find(|(name, _)| *name == self.tune_for).expect("it is listed");
+        let scheme = Scheme::Folds { folds: self.tune_folds, repeats: self.tune_repeats };
+        let mut settings = Vec::new();
+        if !self.class_weight.is_empty() {
+            settings.push(("class_weight", "none"));
+        }
+        if let Some(method) = self.augment {
+            settings.push(("augment", method.name()));
+        }
+        settings.extend(borrowed(&self.set));
+        let recipe = Entry::named(model)?.configured(&settings, &borrowed(&self.grid).collect_vec(), self.tune);
+        Ok(Recipe { metric, scheme, ..recipe.about(model)? })
+    }
+}
+
+fn borrowed(pairs: &[(String, String)]) -> impl Iterator<Item = (&str, &str)> {
+    pairs.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+}

@@ -1,0 +1,42 @@
+//! A file for each command, with its options, its result and its function.
+
+mod augment;
+mod demo;
+mod design_features;
+mod evaluate;
+mod features;
+mod harden;
+mod insert;
+mod inspect;
+mod learning;
+mod lot_files;
+mod predict;
+mod proofs;
+mod reproduce;
+mod scan;
+mod screen;
+mod select;
+mod simulate_rings;
+mod simulate_traces;
+mod statistics;
+mod train;
+mod train_scan;
+
+pub use augment::{AugmentOptions, augment};
+pub use demo::{Demonstration, demo};
+pub use design_features::DesignFeatureOptions;
+pub use evaluate::{EvaluateOptions, evaluate};
+pub use features::{FeatureOptions, Features, NormaliseBy, RingFeatureOptions, features};
+pub use harden::{HardenOptions, HardenScreenOptions, Hardened, harden, harden_screen};
+pub use insert::{InsertOptions, insert};
+pub use inspect::{InspectOptions, Inspection, inspect};
+pub use learning::{LearningOptions, SelectorOptions, TUNING_METRICS, model_names};
+pub use predict::{PredictOptions, predict};
+pub use reproduce::*;
+pub use scan::{ScanOptions, Scanned, scan};
+pub use screen::{RingOptions, ScreenOptions, Screened, screen};
+pub use select::{SelectOptions, Selected, select};
+pub use simulate_rings::{SimulateRingsOptions, SimulatedRings, simulate_rings};
+pub use simulate_traces::{BenchOptions, SimulateTracesOptions, SimulatedTraces, TrojanOptions, simulate_traces};
+pub use train::{TrainOptions, TrainedModel, train};
+pub use train_scan::{TrainScanOptions, train_scan};

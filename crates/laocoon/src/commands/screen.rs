@@ -1,0 +1,180 @@
+use std::path::PathBuf;
+
+use laocoon_core::{FalseAlarmRate, Setting};
+use laocoon_screen::rings::paper::{PaperMethod, Sample, Stage};
+use laocoon_screen::rings::{self, Drift, Inputs, Method, RingScreening, Settings};
+use laocoon_screen::traces::{TraceScreening, screen_with_model};
+use laocoon_tables::{Floorplan, Grid, Lot, Placement};
+
+use crate::choice::{Choice, written};
+use crate::cluster::Cluster;
+use crate::error::{Refusal, Result, not_both, one_of, only_with, require};
+use crate::input::{Input, ModelInput};
+use crate::options::options;
+use crate::outcome::{Outcome, Status, reported_as, worded};
+use crate::reading::tables::{Kind, TableOptions};
+use crate::reading::traces::{TraceInputs, TraceOptions};
+use crate::run::Run;
+use crate::session::Session;
+
+const DEFAULT_METHOD: &str = "default";
+
+options! {
+    /// For [`screen`].
+    pub struct ScreenOptions {
+        /// Other chips, known to be clean.
+        golden: Vec<Input> = Vec::new(),
+        /// Earlier clean readings of these same chips.
+        baseline: Vec<Input> = Vec::new(),
+        /// The chance that one clean chip is called suspect.
+        #[serde(with = "written")]
+        false_alarm: FalseAlarmRate = FalseAlarmRate::default(),
+        /// Judge with a model from `train`.
+        model: Option<ModelInput> = None,
+        /// What a table holds, where its header does not say.
+        #[serde(with = "written")]
+        kind: Option<Kind> = None => Kind::names(),
+    }
+    with { rings: RingOptions, traces: TraceOptions, tables: TableOptions }
+}
+
+options! {
+    /// Those of [`screen`]'s options that only rings can use.
+    pub struct RingOptions {
+        /// The rings lie row by row on this grid.
+        #[serde(with = "written")]
+        grid: Option<Grid> = None,
+        /// A table of each ring's place, with the columns ring, x and y.
+        positions: Option<PathBuf> = None,
+        /// These readings of each chip, such as 1 or 1-10, are known to be clean, and are its baseline.
+        baseline_rows: Option<String> = None,
+        /// The most that temperature and supply may change a chip's speed between readings or runs.
+        #[serde(with = "written")]
+        drift: Drift = Drift::default(),
+        /// The others come from the paper golden-free-rings, and hold no false-alarm rate.
+        method: String = DEFAULT_METHOD.into() => RingOptions::methods(),
+        /// With a paper's method: cluster single rings, not chips.
+        by_ring: bool = false,
+        /// With a paper's method: skip its normalisation, which removes any slowing of a whole die.
+        no_normalise: bool = false,
+    }
+}
+
+/// Verdicts on a lot and its chips.
+pub enum Screened {
+    Rings(Box<RingScreening>),
+    Traces(Box<TraceScreening>),
+}
+
+reported_as!(Screened { Self::Rings(result) => result, Self::Traces(result) => result });
+
+impl Outcome for Screened {
+    fn status(&self) -> Status {
+        match self {
+            Self::Rings(result) => result.screening.lot.verdict.into(),
+            Self::Traces(result) => result.screening.lot.verdict.into(),
+        }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        match self {
+            Self::Rings(result) => worded(&result.screening.warnings),
+            Self::Traces(result) => worded(&result.screening.warnings),
+        }
+    }
+}
+
+/// Says which chips of a lot are suspect, and where on the die to look.
+pub fn screen(lot: &[Input], options: &ScreenOptions, session: &Session) -> Result<Screened> {
+    let run = Run::begin_on(lot, session)?;
+    let result = match Kind::of(options.kind, lot) {
+        Kind::Rings => Screened::Rings(screen_rings(lot, options, &run)?.into()),
+        Kind::Traces => Screened::Traces(screen_traces(lot, options, &run)?.into()),
+    };
+    run.finish(result)
+}
+
+impl RingOptions {
+    pub fn methods() -> Vec<&'static str> {
+        std::iter::once(DEFAULT_METHOD).chain(Stage::all().map(Stage::name)).collect()
+    }
+
+    fn first_given(&self) -> Option<Setting> {
+        let options = [
+            ("grid", self.grid.is_some()),
+            ("positions", self.positions.is_some()),
+            ("baseline_rows", self.baseline_rows.is_some()),
+            ("drift", self.drift != Drift::default()),
+            ("method", self.method != DEFAULT_METHOD),
+            ("by_ring", self.by_ring),
+            ("no_normalise", self.no_normalise),
+        ];
+        options.into_iter().find(|(_, is_given)| *is_given).map(|(name, _)| Setting(name))
+    }
+
+    fn floorplan(&self, lot: &Lot) -> Result<Option<Floorplan>> {
+        let placement = self.grid.map(Placement::Grid).or(self.positions.clone().map(Placement::File));
+        Ok(placement.map(|placement| Floorplan::place(&placement, &lot.rings)).transpose()?)
+    }
+
+    fn method(&self) -> Method {
+        let Some(stage) = Stage::all().find(|stage| stage.name() == self.method) else { return Method::Default };
+        let sample = if self.by_ring { Sample::Ring } else { Sample::Chip };
+        Method::Paper(PaperMethod { stage, sample, normalise: !self.no_normalise })
+    }
+}
+
+fn check_for_rings(options: &ScreenOptions) -> Result<()> {
+    let rings = &options.rings;
+    let method = ("method", rings.method != DEFAULT_METHOD);
+    require(!options.traces.are_given(), Refusal::OptionIsForTraces)?;
+    one_of("method", &rings.method, RingOptions::methods())?;
+    not_both(("grid", rings.grid.is_some()), ("positions", rings.positions.is_some()))?;
+    not_both(("baseline_rows", rings.baseline_rows.is_some()), ("baseline", !options.baseline.is_empty()))?;
+    not_both(method, ("model", options.model.is_some()))?;
+    only_with(method, &[("by_ring", rings.by_ring), ("no_normalise", rings.no_normalise)])
+}
+
+fn screen_rings(lot: &[Input], options: &ScreenOptions, run: &Run) -> Result<RingScreening> {
+    check_for_rings(options)?;
+    let method = match &options.model {
+        Some(model) => Method::Trained(model.load()?),
+        None => options.rings.method(),
+    };
+    let reading = options.tables.for_reader();
+    let lot = Lot::read(lot, &reading, &run.progress("Reading the lot"))?;
+    let reference = |inputs: &[Input], stage| match inputs {
+        [] => Ok(None),
+        _ => Lot::read_trusted(inputs, &reading, &run.progress(stage)).map(Some),
+    };
+    let mut inputs = Inputs {
+        golden: reference(&options.golden, "Reading golden chips")?,
+        baseline: reference(&options.baseline, "Reading the baseline")?,
+        floorplan: run.read(options.rings.floorplan(&lot))?,
+        lot,
+    };
+    let drift = options.rings.drift;
+    if let Some(rows) = &options.rings.baseline_rows {
+        inputs = inputs.with_baseline_rows(rows, drift)?;
+    }
+    Ok(rings::screen(inputs, &Settings { method, seed: run.seed, false_alarm: options.false_alarm, drift })?)
+}
+
+fn screen_traces(lot: &[Input], options: &ScreenOptions, run: &Run) -> Result<TraceScreening> {
+    if let Some(option) = options.rings.first_given() {
+        return Err(Refusal::OptionIsForRings(option).into());
+    }
+    let mut inputs = TraceInputs::new(lot, &options.traces, &options.tables);
+    inputs.golden.clone_from(&options.golden);
+    inputs.baseline.clone_from(&options.baseline);
+    if let Some(model) = &options.model {
+        require(options.traces.preprocess.is_empty(), Refusal::ModelPreprocesses)?;
+        return Ok(screen_with_model(inputs.with_references(run)?, &*run.read(model.load())?, options.false_alarm)?);
+    }
+    let prepared = inputs.prepared(run)?;
+    let summaries = match Cluster::for_traces(&inputs, run)? {
+        Some((cluster, sent)) => cluster.summaries(sent, &prepared)?,
+        None => prepared.summarise_all(&run.progress("Screening"))?,
+    };
+    Ok(prepared.judge(summaries, options.false_alarm)?)
+}

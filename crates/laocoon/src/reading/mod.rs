@@ -1,0 +1,5 @@
+//! The options that say how to read each kind of input.
+
+pub mod designs;
+pub mod tables;
+pub mod traces;
