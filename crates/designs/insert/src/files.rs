@@ -7,7 +7,7 @@ use laocoon_core::Verdict;
 use laocoon_logic::{Probe, Testbench};
 use laocoon_netlist::{Direction, VerilogWriter, labels};
 
-use crate::Trojan;
+use crate::trojan::Trojan;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TrojanFile {
@@ -50,10 +50,13 @@ impl Trojan {
     }
 
     fn write_stimulus(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (mut columns, mut start) = (Vec::new(), 0);
+        let mut columns = Vec::new();
+        let mut start = 0;
         for port in self.netlist.ports().iter().filter(|port| port.direction != Direction::Output) {
             let is_clock = port.nets.len() == 1 && self.controls.clocks.iter().any(|clock| clock.input == start);
-            columns.extend((!is_clock).then_some((&port.name, start..start + port.nets.len())));
+            if !is_clock {
+                columns.push((&port.name, start..start + port.nets.len()));
+            }
             start += port.nets.len();
         }
         writeln!(out, "{}", columns.iter().map(|(name, _)| name).format(" "))?;

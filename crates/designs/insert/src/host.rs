@@ -6,8 +6,8 @@ use itertools::Itertools;
 use laocoon_logic::{Access, Circuit, Connectivity, RandomRun, Scoap};
 use laocoon_netlist::{NetId, Netlist};
 
-use crate::palette::Palette;
-use crate::workshop::{Signal, Workshop};
+use crate::builder::{NetlistBuilder, Signal};
+use crate::cell_map::CellMap;
 
 /// A net that a trigger may read, with its less likely value.
 #[derive(Clone, Copy, Debug)]
@@ -30,22 +30,25 @@ pub struct Host<'a> {
     /// The nets that clocks, latch enables and asynchronous pins depend on.
     pub(crate) controlling: Vec<bool>,
     /// A copy of the design, with nothing added yet.
-    pub(crate) workshop: Workshop,
+    pub(crate) builder: NetlistBuilder,
 }
 
 impl<'a> Host<'a> {
     pub fn new(netlist: &'a Netlist) -> Self {
         let wiring = Connectivity::new(netlist);
         let circuit = Circuit::new(&wiring);
-        let (logic, controls) = (circuit.logic(), circuit.controls());
+        let logic = circuit.logic();
+        let controls = circuit.controls();
         let [normal, free] = [true, false]
             .map(|normal_operation| circuit.activity(&RandomRun { normal_operation, ..RandomRun::default() }));
         let tap = |net| {
             let inverted = normal.probability(net) > 0.5;
             let [usual, otherwise] = [&normal, &free]
                 .map(|activity| activity.ones(logic.net(net).inverted_if(inverted)) as f64 / activity.samples() as f64);
-            (usual > 0.0 && !normal.is_clock(net))
-                .then_some(Tap { rare: Signal { net, inverted }, probability: usual.max(otherwise) })
+            if usual == 0.0 || normal.is_clock(net) {
+                return None;
+            }
+            Some(Tap { rare: Signal { net, inverted }, probability: usual.max(otherwise) })
         };
         let mut seen = HashSet::new();
         let driven = wiring
@@ -66,12 +69,12 @@ impl<'a> Host<'a> {
             .first()
             .map(|reset| Signal { net: logic.inputs()[reset.input], inverted: reset.active_high });
         let mut copy = netlist.clone();
-        let palette = Palette::of(&mut copy);
+        let cell_map = CellMap::of(&mut copy);
         Self {
             scoap: Scoap::new(&wiring, Access::Ports),
             data_inputs: (0..netlist.inputs().count()).filter(|&input| controls.is_data(input)).collect(),
             controlling: wiring.cone(control_nets),
-            workshop: Workshop::new(copy, palette, clock, running),
+            builder: NetlistBuilder::new(copy, cell_map, clock, running),
             clock,
             taps,
             wiring,
@@ -99,7 +102,7 @@ impl<'a> Host<'a> {
     }
 
     /// The stored bits that change in normal operation.
-    pub(crate) fn stored_nets(&self) -> Vec<NetId> {
+    pub(crate) fn state_nets(&self) -> Vec<NetId> {
         let logic = self.circuit.logic();
         self.taps.iter().map(|tap| tap.rare.net).filter(|&net| logic.as_storage(logic.net(net)).is_some()).collect()
     }

@@ -5,7 +5,7 @@ use laocoon_logic::{Circuit, LANES, Lanes, RandomInputs, RandomRun, Simulator, S
 use laocoon_netlist::{NetId, Netlist};
 use rand::Rng as _;
 
-use crate::Rng;
+use crate::builder::Rng;
 use crate::host::Host;
 
 /// How far a search looks ahead, in every lane.
@@ -22,8 +22,9 @@ pub(crate) fn random_inputs(circuit: &Circuit, normal_operation: bool, rng: &mut
 pub(crate) fn random_firings(circuit: &Circuit, net: NetId, seeds: [u64; 2], enough: u64) -> u64 {
     let count = |normal_operation, seed| {
         let run = RandomRun { normal_operation, seed, ..RandomRun::default() };
-        let (mut simulator, mut inputs, mut firings) =
-            (Simulator::new(circuit), RandomInputs::new(circuit, &run, 0), 0);
+        let mut simulator = Simulator::new(circuit);
+        let mut inputs = RandomInputs::new(circuit, &run, 0);
+        let mut firings = 0;
         for cycles in 1..=SILENT_CYCLES {
             simulator.apply(inputs.next_cycle());
             firings += simulator.net(net).count();
@@ -40,15 +41,21 @@ pub(crate) fn random_firings(circuit: &Circuit, net: NetId, seeds: [u64; 2], eno
 
 /// The stimulus, with random cycles after it.
 pub(crate) fn run_on(circuit: &Circuit, stimulus: &Stimulus, rng: &mut Rng) -> Stimulus {
-    let (mut longer, mut inputs) = (stimulus.clone(), random_inputs(circuit, true, rng).without_reset());
-    (0..32).for_each(|_| longer.push_lane(inputs.next_cycle(), 0));
+    let mut longer = stimulus.clone();
+    let mut inputs = random_inputs(circuit, true, rng).without_reset();
+    for _ in 0..32 {
+        longer.push_lane(inputs.next_cycle(), 0);
+    }
     longer
 }
 
 /// The reset, and a few random cycles.
 pub(crate) fn opening(circuit: &Circuit, rng: &mut Rng) -> Stimulus {
-    let (mut stimulus, mut inputs) = (Stimulus::default(), random_inputs(circuit, true, rng));
-    (0..inputs.reset_cycles() + 2).for_each(|_| stimulus.push_lane(inputs.next_cycle(), 0));
+    let mut stimulus = Stimulus::default();
+    let mut inputs = random_inputs(circuit, true, rng);
+    for _ in 0..inputs.reset_cycles() + 2 {
+        stimulus.push_lane(inputs.next_cycle(), 0);
+    }
     stimulus
 }
 
@@ -64,7 +71,9 @@ fn extend(
         tried.push(inputs.next_cycle().to_vec());
         step(&tried[tried.len() - 1]).first()
     })?;
-    tried.iter().for_each(|cycle| stimulus.push_lane(cycle, lane));
+    for cycle in tried.iter() {
+        stimulus.push_lane(cycle, lane);
+    }
     Some(lane)
 }
 
@@ -78,8 +87,8 @@ pub(crate) fn repeat_event(
     rng: &mut Rng,
 ) -> Option<Stimulus> {
     let mut stimulus = opening(circuit, rng);
-    let (mut simulator, mut inputs) =
-        (stimulus.replay(circuit, |_| {}), random_inputs(circuit, true, rng).without_reset());
+    let mut simulator = stimulus.replay(circuit, |_| {});
+    let mut inputs = random_inputs(circuit, true, rng).without_reset();
     for _ in 0..times {
         let lane = extend(&mut stimulus, &mut inputs, window, |values| {
             simulator.apply(values);
@@ -114,12 +123,14 @@ impl<'a> Reference<'a> {
 
     /// The stimulus, extended until an output of the infected design differs; and the cycle in which it first does.
     pub fn expose(&self, host: &Host, infected: &Netlist, rng: &mut Rng) -> Option<(Stimulus, usize)> {
-        let (circuit, mut stimulus) = (host.circuit_of(infected), self.stimulus.clone());
+        let circuit = host.circuit_of(infected);
+        let mut stimulus = self.stimulus.clone();
         let (outputs, mut theirs) = respond(infected, &circuit, &stimulus);
         if let Some(cycle) = outputs.iter().zip(&self.outputs).position(|(theirs, ours)| theirs != ours) {
             return Some((stimulus, cycle));
         }
-        let (mut ours, pairs) = (self.after.clone(), host.netlist().outputs().zip(infected.outputs()).collect_vec());
+        let mut ours = self.after.clone();
+        let pairs = host.netlist().outputs().zip(infected.outputs()).collect_vec();
         let mut inputs = random_inputs(&circuit, true, rng).without_reset();
         extend(&mut stimulus, &mut inputs, WINDOW, |values| {
             [&mut ours, &mut theirs].into_iter().for_each(|simulator| simulator.apply(values));

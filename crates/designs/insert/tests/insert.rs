@@ -31,10 +31,12 @@ fn respond(netlist: &Netlist, circuit: &Circuit, stimulus: &Stimulus) -> (Vec<Ve
 
 /// Judges the design as it is written and read again.
 fn check(host: &Netlist, trojan: &Trojan) {
-    let (infected, facts) = (read(&file(trojan, TrojanFile::Design)), &trojan.facts);
-    let (ours, theirs) = (circuit(host, trojan), circuit(&infected, trojan));
-    let ((clean, _), (changed, oscillated)) =
-        (respond(host, &ours, &trojan.stimulus), respond(&infected, &theirs, &trojan.stimulus));
+    let infected = read(&file(trojan, TrojanFile::Design));
+    let facts = &trojan.facts;
+    let ours = circuit(host, trojan);
+    let theirs = circuit(&infected, trojan);
+    let (clean, _) = respond(host, &ours, &trojan.stimulus);
+    let (changed, oscillated) = respond(&infected, &theirs, &trojan.stimulus);
     assert_eq!(clean.iter().zip(&changed).position(|(a, b)| a != b), facts.output_differs_at_cycle, "{facts:?}");
     assert_eq!(
         facts.output_differs_at_cycle.is_none(),
@@ -50,8 +52,12 @@ fn check(host: &Netlist, trojan: &Trojan) {
     assert_eq!(labelled.lines().map(String::from).collect::<BTreeSet<_>>(), &names(&infected) - &names(host));
 
     let mut inputs = RandomInputs::new(&ours, &RandomRun { seed: 99, ..RandomRun::default() }, 0);
-    let (mut ours, mut theirs) = (Simulator::new(&ours), Simulator::new(&theirs));
-    for _ in (0..64).filter(|_| facts.trigger != Trigger::AlwaysOn && facts.random_firings == 0) {
+    let mut ours = Simulator::new(&ours);
+    let mut theirs = Simulator::new(&theirs);
+    if facts.trigger == Trigger::AlwaysOn || facts.random_firings > 0 {
+        return;
+    }
+    for _ in 0..64 {
         let values = inputs.next_cycle();
         [&mut ours, &mut theirs].into_iter().for_each(|simulator| simulator.apply(values));
         assert!(host.outputs().zip(infected.outputs()).all(|(a, b)| ours.net(a) == theirs.net(b)), "{facts:?}");
@@ -79,7 +85,8 @@ fn a_masked_load_rests_until_it_is_fired() {
     let settings =
         Settings { trigger: Some(Trigger::Sequence), payload: Some(Payload::MaskedLoad), ..Settings::default() };
     let trojan = Host::new(&clean).insert(&settings).unwrap();
-    let (load, mut levels) = (trojan.netlist.pins(trojan.gates[trojan.gates.len() - 1])[0], Vec::new());
+    let load = trojan.netlist.pins(trojan.gates[trojan.gates.len() - 1])[0];
+    let mut levels = Vec::new();
     trojan.stimulus.replay(&circuit(&trojan.netlist, &trojan), |simulator| levels.push(simulator.net(load).get(0)));
     let changes = |levels: &[bool]| levels.windows(2).filter(|pair| pair[0] != pair[1]).count();
     assert_eq!(changes(&levels[..=trojan.facts.fires_at_cycle]), 0);

@@ -32,9 +32,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("write", _) => VerilogWriter::new(&netlist).design(&mut out)?,
         ("models", _) => VerilogWriter::new(&netlist).cell_models(&mut out)?,
         ("controls", _) => {
-            let (circuit, mut levels) = (circuit(), vec![b'-'; netlist.inputs().count()]);
-            circuit.controls().held().for_each(|(input, level)| levels[input] = b'0' + u8::from(level));
-            circuit.controls().clocks.iter().for_each(|clock| levels[clock.input] = b'c');
+            let circuit = circuit();
+            let mut levels = vec![b'-'; netlist.inputs().count()];
+            for (input, level) in circuit.controls().held() {
+                levels[input] = b'0' + u8::from(level);
+            }
+            for clock in circuit.controls().clocks.iter() {
+                levels[clock.input] = b'c';
+            }
             out.write_all(&levels)?;
         }
         ("replay", _) => {

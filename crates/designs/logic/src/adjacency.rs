@@ -8,7 +8,8 @@ pub struct Adjacency<T> {
 impl<T: Copy> Adjacency<T> {
     /// `fill` appends the list of each node in turn.
     pub fn build(nodes: usize, mut fill: impl FnMut(usize, &mut Vec<T>)) -> Self {
-        let (mut starts, mut items) = (vec![0], Vec::new());
+        let mut starts = vec![0];
+        let mut items = Vec::new();
         for node in 0..nodes {
             fill(node, &mut items);
             starts.push(items.len() as u32);
@@ -66,7 +67,8 @@ impl Adjacency<u32> {
 
     /// Depth first from `start`, through the nodes not yet `seen`.
     pub(crate) fn walk(&self, start: usize, seen: &mut [bool], mut visit: impl FnMut(Visit)) {
-        let (mut path, mut next) = (Vec::new(), Some((start, start)));
+        let mut path = Vec::new();
+        let mut next = Some((start, start));
         loop {
             if let Some((node, from)) = next
                 && !seen[node]

@@ -71,8 +71,8 @@ impl<'a> Connectivity<'a> {
     #[inline]
     pub fn fan_in(&self, net: NetId) -> impl Iterator<Item = NetId> {
         self.drivers(net).iter().flat_map(|driver| {
-            let (pins, drive) =
-                (self.netlist.pins(driver.gate), &self.netlist.cell_of(driver.gate).pins[driver.pin()].drive);
+            let pins = self.netlist.pins(driver.gate);
+            let drive = &self.netlist.cell_of(driver.gate).pins[driver.pin()].drive;
             drive.as_ref().map_or(&[][..], |drive| drive.reads()).iter().map(move |&pin| pins[pin])
         })
     }
@@ -91,7 +91,8 @@ impl<'a> Connectivity<'a> {
 
     /// For each net, whether it is one of `roots` or reaches one with no stored bit between.
     pub fn cone(&self, roots: impl IntoIterator<Item = NetId>) -> Vec<bool> {
-        let (mut inside, mut pending) = (vec![false; self.netlist.nets().len()], Vec::from_iter(roots));
+        let mut inside = vec![false; self.netlist.nets().len()];
+        let mut pending = Vec::from_iter(roots);
         while let Some(net) = pending.pop() {
             if !std::mem::replace(&mut inside[net.index()], true) {
                 pending.extend(self.fan_in(net));
@@ -141,7 +142,9 @@ impl<'a> Connectivity<'a> {
             Done,
         }
         let mut visits = vec![Visit::Unseen; self.netlist.nets().len()];
-        let (mut order, mut has_loops, mut pending) = (Vec::with_capacity(visits.len()), false, Vec::new());
+        let mut order = Vec::with_capacity(visits.len());
+        let mut has_loops = false;
+        let mut pending = Vec::new();
         for root in self.netlist.nets() {
             pending.push((root, Visit::Open));
             while let Some((net, step)) = pending.pop() {

@@ -16,7 +16,9 @@ impl Dominators {
     /// The semi-NCA method of Georgiadis (2005), which stays near linear on any graph that circuits make.
     pub fn new(edges: &Adjacency<u32>, reversed: &Adjacency<u32>, root: usize) -> Self {
         // From here to the end, nodes go by their numbers in a depth-first walk.
-        let (mut nodes, mut numbers, mut above) = (Vec::new(), vec![NONE; edges.nodes()], Vec::new());
+        let mut nodes = Vec::new();
+        let mut numbers = vec![NONE; edges.nodes()];
+        let mut above = Vec::new();
         edges.walk(root, &mut vec![false; edges.nodes()], |visit| {
             if let Visit::Enter { node, from } = visit {
                 numbers[node] = nodes.len() as u32;
@@ -25,7 +27,9 @@ impl Dominators {
             }
         });
         let mut semi: Vec<_> = (0..nodes.len() as u32).collect();
-        let (mut least, mut ancestors, mut path) = (semi.clone(), above.clone(), Vec::new());
+        let mut least = semi.clone();
+        let mut ancestors = above.clone();
+        let mut path = Vec::new();
         for current in (1..nodes.len()).rev() {
             for other in reversed.iter(nodes[current] as usize).map(|node| numbers[node]).filter(|&other| other != NONE)
             {
@@ -50,16 +54,21 @@ impl Dominators {
         }
 
         let mut sizes = vec![1; nodes.len()];
-        (1..nodes.len()).rev().for_each(|current| sizes[above[current] as usize] += sizes[current]);
+        for current in (1..nodes.len()).rev() {
+            sizes[above[current] as usize] += sizes[current];
+        }
         let mut tree =
             Self { order: nodes.clone(), spans: vec![(NONE, 0); edges.nodes()], parents: vec![NONE; edges.nodes()] };
         let mut next_free = vec![1; nodes.len()];
         tree.spans[root] = (0, sizes[0]);
         for current in 1..nodes.len() {
-            let (node, parent) = (nodes[current] as usize, above[current] as usize);
+            let node = nodes[current] as usize;
+            let parent = above[current] as usize;
             let place = next_free[parent];
-            (next_free[parent], next_free[current]) = (place + sizes[current], place + 1);
-            (tree.order[place as usize], tree.spans[node]) = (node as u32, (place, sizes[current]));
+            next_free[parent] = place + sizes[current];
+            next_free[current] = place + 1;
+            tree.order[place as usize] = node as u32;
+            tree.spans[node] = (place, sizes[current]);
             tree.parents[node] = nodes[parent];
         }
         tree
@@ -99,7 +108,9 @@ mod tests {
         let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
         for size in (2..40).cycle().take(400) {
             let edges = Adjacency::build(size, |_, list| {
-                (0..rng.random_range(0..4)).for_each(|_| list.push(rng.random_range(0..size as u32)));
+                for _ in 0..rng.random_range(0..4) {
+                    list.push(rng.random_range(0..size as u32));
+                }
             });
             let tree = Dominators::new(&edges, &edges.reversed(|node| node as usize), 0);
             let reached = |cut: Option<usize>| {

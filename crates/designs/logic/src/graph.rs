@@ -145,7 +145,8 @@ impl Sequential for Graph {
         if low == high {
             return low;
         }
-        let (low, high) = (self.and(!select, low), self.and(select, high));
+        let low = self.and(!select, low);
+        let high = self.and(select, high);
         self.or(low, high)
     }
 }

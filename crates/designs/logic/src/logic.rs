@@ -44,7 +44,9 @@ impl Logic {
         let inputs: Vec<_> = netlist.inputs().chain(wiring.opaque_sources()).collect();
         // What a net carries while no gate drives it.
         let mut resting = vec![Lit::FALSE; netlist.nets().len()];
-        (1..).zip(&inputs).for_each(|(node, net)| resting[net.index()] = Lit::of(node));
+        for (node, net) in (1..).zip(&inputs) {
+            resting[net.index()] = Lit::of(node);
+        }
         for net in [NetId::ZERO, NetId::ONE, NetId::OPEN] {
             resting[net.index()] = Lit::constant(net == NetId::ONE);
         }
@@ -63,12 +65,14 @@ impl Logic {
             })
         };
 
-        let mut known: Vec<_> = netlist.nets().map(|net| (!net.is_wire()).then(|| resting[net.index()])).collect();
+        let mut known: Vec<_> =
+            netlist.nets().map(|net| if net.is_wire() { None } else { Some(resting[net.index()]) }).collect();
         let mut feedback = Vec::new();
         for &net in wiring.order().iter().filter(|net| net.is_wire()) {
             // An input that is still unknown closes a loop, which a leaf cuts.
             wiring.fan_in(net).for_each(|input| _ = known[input.index()].get_or_insert_with(|| nodes.leaf()));
-            let (mut value, mut floating) = (Lit::FALSE, resting[net.index()]);
+            let mut value = Lit::FALSE;
+            let mut floating = resting[net.index()];
             for driver in wiring.drivers(net) {
                 let Some(drive) = &netlist.cell_of(driver.gate).pins[driver.pin()].drive else { continue };
                 let [driven, floats] =
@@ -127,12 +131,12 @@ impl Logic {
 
     /// The stored bits, then the cut loops.
     pub fn elements(&self) -> impl Iterator<Item = Element> {
-        let stored = self.storage.iter().map(|bit| Element {
+        let of_state = self.storage.iter().map(|bit| Element {
             value: bit.value,
             is_flip_flop: bit.kind == StateKind::FlipFlop,
             pins: [bit.clock, bit.next, bit.clear, bit.preset],
         });
-        stored.chain(self.feedback.iter().map(|&(value, next)| Element {
+        of_state.chain(self.feedback.iter().map(|&(value, next)| Element {
             value,
             is_flip_flop: false,
             pins: [Lit::TRUE, next, Lit::FALSE, Lit::FALSE],
@@ -147,12 +151,15 @@ impl Logic {
     /// For each node, whether one of `roots` depends on it.
     pub fn cone(&self, roots: impl IntoIterator<Item = Lit>) -> Vec<bool> {
         let mut inside = vec![false; self.nodes.len()];
-        roots.into_iter().for_each(|root| inside[root.node()] = true);
+        for root in roots {
+            inside[root.node()] = true;
+        }
         for (index, node) in self.nodes.iter().enumerate().rev() {
             if inside[index]
                 && let Some([a, b]) = node.operands()
             {
-                (inside[a.node()], inside[b.node()]) = (true, true);
+                inside[a.node()] = true;
+                inside[b.node()] = true;
             }
         }
         inside

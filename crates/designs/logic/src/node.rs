@@ -74,7 +74,8 @@ impl Node {
     #[inline]
     pub fn folded(self) -> Option<Lit> {
         let [a, b] = self.operands()?;
-        let (low, high) = (a.min(b), a.max(b));
+        let low = a.min(b);
+        let high = a.max(b);
         match self {
             Self::And(..) if low == Lit::FALSE || a == !b => Some(Lit::FALSE),
             Self::And(..) if low == Lit::TRUE || a == b => Some(high),

@@ -32,7 +32,9 @@ pub fn loads_f(netlist: &Netlist) -> Vec<f64> {
     let mut loads = vec![0.0; netlist.nets().len()];
     for gate in netlist.gates() {
         let pins = netlist.cell_of(gate).pins.iter().zip(netlist.pins(gate));
-        pins.filter(|(_, net)| net.is_wire()).for_each(|(pin, net)| loads[net.index()] += pin.capacitance_f);
+        for (pin, net) in pins.filter(|(_, net)| net.is_wire()) {
+            loads[net.index()] += pin.capacitance_f;
+        }
     }
     loads
 }
@@ -92,9 +94,11 @@ fn power(wiring: &Connectivity, circuit: &Circuit, conditions: &Conditions) -> R
         signals[net.index()].slew_s = slew_s(wiring, &signals, net);
     }
 
-    let (mut power, mut pins) = (Power::default(), Vec::new());
+    let mut power = Power::default();
+    let mut pins = Vec::new();
     for gate in netlist.gates() {
-        let (cell, nets) = (netlist.cell_of(gate), netlist.pins(gate));
+        let cell = netlist.cell_of(gate);
+        let nets = netlist.pins(gate);
         let model = match &cell.power {
             Some(model) => model,
             None if cell.kind() == CellKind::Physical => continue,
@@ -122,7 +126,8 @@ fn power(wiring: &Connectivity, circuit: &Circuit, conditions: &Conditions) -> R
 /// The slowest of the arcs that drive the net. Inputs change in no time.
 fn slew_s(wiring: &Connectivity, signals: &[Signal], net: NetId) -> f64 {
     let arcs = wiring.drivers(net).iter().flat_map(|driver| {
-        let (cell, pins) = (wiring.netlist().cell_of(driver.gate), wiring.netlist().pins(driver.gate));
+        let cell = wiring.netlist().cell_of(driver.gate);
+        let pins = wiring.netlist().pins(driver.gate);
         let arcs = cell.power.iter().flat_map(|model| &model.slews).filter(|arc| arc.pin == driver.pin());
         arcs.map(|arc| arc.mean(signals[pins[arc.cause].index()].slew_s, signals[net.index()].load_f))
     });
@@ -136,7 +141,8 @@ fn probability(state: &Expr, pins: &[Signal]) -> f64 {
 /// `group` is what one pin draws from one rail. Each change of the pin costs one of its entries.
 fn internal_w(group: &[Transition], pins: &[Signal]) -> f64 {
     let pin = pins[group[0].pin];
-    let (mut weights, mut joules) = (0.0, 0.0);
+    let mut weights = 0.0;
+    let mut joules = 0.0;
     for same_cause in group.chunk_by(|a, b| a.cause == b.cause) {
         let cause = pins[same_cause[0].cause];
         // An entry with no condition covers the states that the others leave.

@@ -83,7 +83,8 @@ pub struct SignalProbabilities {
 
 impl SignalProbabilities {
     pub fn new(circuit: &Circuit, activity: &Activity) -> Self {
-        let (logic, samples) = (circuit.logic(), activity.samples() as f64);
+        let logic = circuit.logic();
+        let samples = activity.samples() as f64;
         let controls = circuit.controls();
         let fixed = controls.held().map(|(input, _)| input).chain(controls.clocks.iter().map(|clock| clock.input));
         let fixed: Vec<_> = fixed.map(|input| logic.input(input).node()).chain([0]).collect();

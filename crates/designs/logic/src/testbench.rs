@@ -51,7 +51,8 @@ impl Testbench<'_> {
     fn module(&self, out: &mut dyn Write) -> io::Result<()> {
         let Self { controls, stimulus, probes, .. } = *self;
         let [inputs, outputs] = [self.writer.netlist().inputs().count(), self.writer.netlist().outputs().count()];
-        let (last_input, last_output) = (inputs.max(1) - 1, outputs.max(1) - 1);
+        let last_input = inputs.max(1) - 1;
+        let last_output = outputs.max(1) - 1;
         let literal = |bits: &mut dyn Iterator<Item = bool>| {
             let digits: Vec<_> =
                 bits.chain([false]).take(last_input + 1).map(|bit| if bit { '1' } else { '0' }).collect();
@@ -98,7 +99,9 @@ impl Testbench<'_> {
     }
 
     fn design_under_test(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (mut inputs, mut outputs, mut connections) = (0, 0, Vec::new());
+        let mut inputs = 0;
+        let mut outputs = 0;
+        let mut connections = Vec::new();
         for (port, name) in self.writer.netlist().ports().iter().zip(self.writer.port_names()) {
             let take = |bus: &str, used: &mut usize| {
                 *used += port.nets.len();

@@ -21,7 +21,7 @@ const QUIET_ROUNDS: usize = 4;
 const CONSTANT: usize = 0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Likeness {
+pub enum Equivalence {
     /// Proved: the outputs agree in every cycle, if the bits that a reset sets start at 1 and the others at 0.
     Same,
     /// They differ in some state of the stored bits, which may or may not be reachable.
@@ -32,7 +32,7 @@ pub enum Likeness {
 
 /// What the reference has for a node of the design.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kinship {
+pub enum NodeMatch {
     /// A node with the same function, or its inverse.
     Same,
     /// A node that random inputs do not tell from it.
@@ -42,7 +42,7 @@ pub enum Kinship {
 
 #[derive(Clone, Debug)]
 pub struct Comparison {
-    pub likeness: Likeness,
+    pub equivalence: Equivalence,
     /// The rest describes the two where they were first seen to differ.
     pub twins: Vec<Twin>,
     /// The design's stored bits that are neither constant nor twins.
@@ -52,17 +52,19 @@ pub struct Comparison {
     /// The design's outputs, and pins of twins, that differ.
     pub differing: Vec<Lit>,
     /// For each node of the design's logic.
-    pub kinship: Vec<Kinship>,
+    pub node_matches: Vec<NodeMatch>,
 }
 
 /// With `twins`, no other stored bits are taken to agree. Without, they are found by their function.
 pub fn compare(pair: Pair, twins: Option<&[Twin]>, seed: u64) -> Comparison {
-    let (mut rng, mut work) = (Xoshiro256PlusPlus::seed_from_u64(seed), Work::new(WORK));
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut work = Work::new(WORK);
     let mut state = State::new(pair, twins);
     if twins.is_none() {
         work.within(SIMULATION_WORK, |work| state.split_by_simulation(&mut rng, work));
     }
-    let (mut alike, mut first_difference) = (None, None);
+    let mut alike = None;
+    let mut first_difference = None;
     loop {
         let (graph, images) = state.graph();
         let image = |side: usize, lit: Lit| lit.image(&images[side]);
@@ -73,46 +75,50 @@ pub fn compare(pair: Pair, twins: Option<&[Twin]>, seed: u64) -> Comparison {
         let Swept { proved, presumed, alike: random } = sweep(&graph, &wanted, &mut rng, &mut work);
 
         // A dormant trigger's registers still count as constant in the first sweep, so its payload hides nothing yet.
-        let alike = alike.get_or_insert_with(|| kin(&images, &random, false));
+        let alike = alike.get_or_insert_with(|| matched_in_reference(&images, &random, false));
         let under = |table: &[Lit]| pins.iter().map(|pins| pins.map(|pin| pin.image(table))).collect_vec();
         let unequal = |table: &[Lit], [ours, theirs]: [Lit; 2]| ours.image(table) != theirs.image(table);
         let differing_outputs = pair.outputs().zip(&outputs).filter(|(_, both)| unequal(&presumed, **both));
         let mut differing = differing_outputs.map(|((ours, _), _)| ours).collect_vec();
-        let (outputs_differ, before) = (!differing.is_empty(), state.twins());
-        let (extra_bits, state_corresponds) = (state.extra_bits(), state.corresponds());
+        let outputs_differ = !differing.is_empty();
+        let before = state.twins();
+        let extra_bits = state.extra_bits();
+        let state_corresponds = state.corresponds();
 
         let split = state.split(&under(&presumed), Lit::FALSE);
         let paired: HashSet<_> = state.twins().iter().map(|twin| twin.reference).collect();
         let parted = before.iter().filter(|twin| !paired.contains(&twin.reference) && state.is_live(twin.reference));
         differing.extend(parted.flat_map(|twin| state.elements[twin.design].pins));
-        let likeness = if outputs_differ {
-            Some(Likeness::Different)
+        let equivalence = if outputs_differ {
+            Some(Equivalence::Different)
         } else if split && !work.is_spent() {
             None
         } else if split
             || state.split(&under(&proved), Lit::FALSE)
             || outputs.iter().any(|&both| unequal(&proved, both))
         {
-            Some(Likeness::Unknown)
+            Some(Equivalence::Unknown)
         } else {
-            Some(Likeness::Same)
+            Some(Equivalence::Same)
         };
-        let kinship = kin(&images, &proved, true).into_iter().zip(alike).map(|(same, alike)| match (same, *alike) {
-            (true, _) => Kinship::Same,
-            (false, true) => Kinship::Alike,
-            (false, false) => Kinship::None,
+        let node_matches = matched_in_reference(&images, &proved, true).into_iter().zip(alike).map(|(same, alike)| {
+            match (same, *alike) {
+                (true, _) => NodeMatch::Same,
+                (false, true) => NodeMatch::Alike,
+                (false, false) => NodeMatch::None,
+            }
         });
         let now = Comparison {
-            likeness: likeness.unwrap_or(Likeness::Unknown),
+            equivalence: equivalence.unwrap_or(Equivalence::Unknown),
             twins: before,
             extra_bits,
             state_corresponds,
             differing,
-            kinship: kinship.collect(),
+            node_matches: node_matches.collect(),
         };
-        match likeness {
-            Some(Likeness::Same) => return now,
-            Some(likeness) => return Comparison { likeness, ..first_difference.unwrap_or(now) },
+        match equivalence {
+            Some(Equivalence::Same) => return now,
+            Some(equivalence) => return Comparison { equivalence, ..first_difference.unwrap_or(now) },
             None if now.differing.is_empty() => {}
             None => _ = first_difference.get_or_insert(now),
         }
@@ -120,9 +126,11 @@ pub fn compare(pair: Pair, twins: Option<&[Twin]>, seed: u64) -> Comparison {
 }
 
 /// For each node of the design, whether `table` puts it with one of the reference.
-fn kin(images: &[Vec<Lit>; 2], table: &[Lit], constants_count: bool) -> Vec<bool> {
+fn matched_in_reference(images: &[Vec<Lit>; 2], table: &[Lit], constants_count: bool) -> Vec<bool> {
     let mut in_reference = vec![false; table.len()];
-    images[1].iter().for_each(|lit| in_reference[table[lit.node()].node()] = true);
+    for lit in images[1].iter() {
+        in_reference[table[lit.node()].node()] = true;
+    }
     in_reference[0] = constants_count;
     images[0].iter().map(|lit| in_reference[table[lit.node()].node()]).collect()
 }
@@ -150,7 +158,7 @@ struct State<'a> {
 impl<'a> State<'a> {
     fn new(pair: Pair<'a>, twins: Option<&[Twin]>) -> Self {
         let [mut ours, mut theirs] = [(0, pair.design), (1, pair.reference)].map(|(side, circuit)| {
-            let reset = twins.is_none().then(|| after_reset(circuit));
+            let reset = if twins.is_none() { Some(after_reset(circuit)) } else { None };
             let member = |Element { value, is_flip_flop, pins: [clock, next, clear, preset] }| {
                 let high = reset.as_ref().is_some_and(|simulator| !(!simulator.lit(value)).any());
                 // Where both can be on, clear wins, and so the two cannot be exchanged.
@@ -168,53 +176,63 @@ impl<'a> State<'a> {
         let mut classes = 1;
         if let Some(twins) = twins {
             let first = pair.design.logic().storage().len();
-            elements.iter_mut().zip(1..).for_each(|(element, class)| element.class = class);
-            twins.iter().for_each(|twin| elements[first + twin.reference].class = 1 + twin.design);
+            for (element, class) in elements.iter_mut().zip(1..) {
+                element.class = class;
+            }
+            for twin in twins.iter() {
+                elements[first + twin.reference].class = 1 + twin.design;
+            }
             classes += elements.len();
         }
         let live = pair.reference.logic().influence(pair.outputs().map(|(_, theirs)| theirs));
         Self { pair, elements, classes, live }
     }
 
-    fn stored(&self, side: usize) -> &[Member] {
+    fn state_bits(&self, side: usize) -> &[Member] {
         let [ours, theirs] = logics(self.pair).map(|logic| logic.storage().len());
         if side == 0 { &self.elements[..ours] } else { &self.elements[ours..ours + theirs] }
     }
 
     fn is_live(&self, reference_bit: usize) -> bool {
-        self.live[self.stored(1)[reference_bit].value.node()]
+        self.live[self.state_bits(1)[reference_bit].value.node()]
     }
 
     fn twins(&self) -> Vec<Twin> {
-        let ours: HashMap<_, _> = self.stored(0).iter().enumerate().map(|(index, bit)| (bit.class, index)).collect();
+        let ours: HashMap<_, _> =
+            self.state_bits(0).iter().enumerate().map(|(index, bit)| (bit.class, index)).collect();
         let twin = |(reference, bit): (usize, &Member)| {
-            let design = *ours.get(&bit.class).filter(|_| bit.class != CONSTANT)?;
+            if bit.class == CONSTANT {
+                return None;
+            }
+            let design = *ours.get(&bit.class)?;
             Some(Twin {
                 design,
                 reference,
                 inverted: bit.value.is_inverted() != self.elements[design].value.is_inverted(),
             })
         };
-        self.stored(1).iter().enumerate().filter_map(twin).collect()
+        self.state_bits(1).iter().enumerate().filter_map(twin).collect()
     }
 
     fn classes_on(&self, side: usize) -> HashSet<usize> {
-        self.stored(side).iter().map(|bit| bit.class).chain([CONSTANT]).collect()
+        self.state_bits(side).iter().map(|bit| bit.class).chain([CONSTANT]).collect()
     }
 
     fn extra_bits(&self) -> Vec<usize> {
         let theirs = self.classes_on(1);
-        self.stored(0).iter().positions(|bit| !theirs.contains(&bit.class)).collect()
+        self.state_bits(0).iter().positions(|bit| !theirs.contains(&bit.class)).collect()
     }
 
     fn corresponds(&self) -> bool {
         let ours = self.classes_on(0);
-        self.stored(1).iter().all(|bit| ours.contains(&bit.class) || !self.live[bit.value.node()])
+        self.state_bits(1).iter().all(|bit| ours.contains(&bit.class) || !self.live[bit.value.node()])
     }
 
     /// Parts the members of each class whose pins differ. Returns whether any did.
     fn split<T: Copy + Eq + Hash>(&mut self, pins: &[[T; 4]], zero: T) -> bool {
-        let (mut parts, mut kept, before) = (HashMap::default(), HashSet::from_iter([CONSTANT]), self.classes);
+        let mut parts = HashMap::default();
+        let mut kept = HashSet::from_iter([CONSTANT]);
+        let before = self.classes;
         for (element, &[clock, next, clear, preset]) in self.elements.iter_mut().zip(pins) {
             if element.class == CONSTANT && preset == zero && (next == zero || clock == zero) {
                 continue;
@@ -274,7 +292,8 @@ fn logics(pair: Pair<'_>) -> [&Logic; 2] {
 }
 
 fn after_reset(circuit: &Circuit) -> Simulator<'_> {
-    let (mut simulator, mut inputs) = (Simulator::new(circuit), RandomInputs::new(circuit, &RandomRun::default(), 0));
+    let mut simulator = Simulator::new(circuit);
+    let mut inputs = RandomInputs::new(circuit, &RandomRun::default(), 0);
     while inputs.reset_cycles() > 0 {
         simulator.apply(inputs.next_cycle());
         simulator.tick();

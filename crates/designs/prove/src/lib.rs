@@ -32,7 +32,7 @@ mod unroll;
 mod walk;
 mod witness;
 
-pub use equivalence::{Comparison, Kinship, Likeness, compare};
+pub use equivalence::{Comparison, Equivalence, NodeMatch, compare};
 
 pub use pair::{Pair, Ports, Twin};
 pub use search::{Answer, Bound, Question, agree_from_reset, fire};

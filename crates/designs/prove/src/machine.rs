@@ -45,9 +45,15 @@ impl Machine {
         let mut graph = Graph::default();
         let mut inputs = pair.design.logic().inputs().iter().map(|_| (graph.leaf(), Role::Data)).collect_vec();
         let controls = pair.design.controls();
-        controls.clocks.iter().for_each(|clock| inputs[clock.input].1 = Role::Clock);
-        controls.resets.iter().for_each(|reset| inputs[reset.input].1 = Role::Reset(!reset.active_high));
-        controls.scan_enables.iter().for_each(|scan| inputs[scan.input].1 = Role::ScanEnable(!scan.active_high));
+        for clock in controls.clocks.iter() {
+            inputs[clock.input].1 = Role::Clock;
+        }
+        for reset in controls.resets.iter() {
+            inputs[reset.input].1 = Role::Reset(!reset.active_high);
+        }
+        for scan in controls.scan_enables.iter() {
+            inputs[scan.input].1 = Role::ScanEnable(!scan.active_high);
+        }
 
         let design = Cycle::run(&mut graph, pair.design, |input| inputs[input].0);
         let feed = |input| pair.source(input).map_or(Lit::FALSE, |source| inputs[source].0);
@@ -71,10 +77,16 @@ impl Machine {
 
     /// One cycle in 64 lanes. `words` has one for each node, and is left with their values in that cycle.
     pub fn step(&self, words: &mut [u64], state: &mut [u64], inputs: &[u64]) {
-        self.inputs.iter().zip(inputs).for_each(|((leaf, _), &word)| words[leaf.node()] = word);
-        self.bits.iter().zip(&*state).for_each(|(bit, &word)| words[bit.value.node()] = word);
+        for ((leaf, _), &word) in self.inputs.iter().zip(inputs) {
+            words[leaf.node()] = word;
+        }
+        for (bit, &word) in self.bits.iter().zip(&*state) {
+            words[bit.value.node()] = word;
+        }
         Graph::simulate(self.graph.nodes(), words);
-        self.bits.iter().zip(state).for_each(|(bit, word)| *word = Graph::word(words, bit.next));
+        for (bit, word) in self.bits.iter().zip(state) {
+            *word = Graph::word(words, bit.next);
+        }
     }
 }
 
@@ -103,7 +115,9 @@ impl Cycle {
         };
         (0..logic.inputs().len()).for_each(|input| settling.values[logic.input(input).node()] = feed(input));
         let before = elements.iter().map(|_| settling.graph.leaf()).collect_vec();
-        elements.iter().zip(&before).for_each(|(element, &leaf)| settling.values[element.value.node()] = leaf);
+        for (element, &leaf) in elements.iter().zip(&before) {
+            settling.values[element.value.node()] = leaf;
+        }
         settling.set_clocks(&clocks, false);
 
         // A clock that other inputs can move has an edge when they do, so its last level is state too.
@@ -129,8 +143,8 @@ impl Cycle {
                 settling.settle();
             }
         }
-        let stored = elements.iter().zip(before).map(|(element, value)| (value, element.value));
-        let bits = stored.chain(remembered.into_iter().map(|(value, clock)| (value, !clock)));
+        let of_state = elements.iter().zip(before).map(|(element, value)| (value, element.value));
+        let bits = of_state.chain(remembered.into_iter().map(|(value, clock)| (value, !clock)));
         let bits = bits.map(|(value, next)| Bit { value, next: settling.read(next) }).collect();
         Self { bits, sampled, is_exact: settling.is_exact }
     }
@@ -173,7 +187,9 @@ impl Settling<'_> {
     }
 
     fn set_clocks(&mut self, clocks: &[usize], high: bool) {
-        clocks.iter().for_each(|&node| self.values[node] = Lit::constant(high));
+        for &node in clocks.iter() {
+            self.values[node] = Lit::constant(high);
+        }
         self.data_is_stale = true;
         self.evaluate(true);
     }
@@ -184,7 +200,9 @@ impl Settling<'_> {
             if updates.is_empty() {
                 return;
             }
-            updates.into_iter().for_each(|(node, value)| self.values[node] = value);
+            for (node, value) in updates {
+                self.values[node] = value;
+            }
             self.data_is_stale = true;
             self.evaluate(true);
         }
@@ -212,7 +230,9 @@ impl Settling<'_> {
             }
             let old = self.values[element.value.node()];
             let new = self.graph.next_state(old, pins);
-            updates.extend((new != old).then_some((element.value.node(), new)));
+            if new != old {
+                updates.push((element.value.node(), new));
+            }
         }
         updates
     }

@@ -14,7 +14,8 @@ pub struct Pair<'a> {
 impl Pair<'_> {
     /// Each output, in the design's logic and in the reference's.
     pub(crate) fn outputs(&self) -> impl Iterator<Item = (Lit, Lit)> {
-        let (design, reference) = (self.design.logic(), self.reference.logic());
+        let design = self.design.logic();
+        let reference = self.reference.logic();
         self.ports.outputs.iter().map(|&(ours, theirs)| (design.net(ours), reference.net(theirs)))
     }
 

@@ -26,7 +26,9 @@ pub(crate) enum Plan {
 /// Those of `bits` that the trigger depends on, directly or through each other.
 pub(crate) fn relevant(machine: &Machine, trigger: Lit, bits: &[usize]) -> Vec<usize> {
     let mut next = vec![None; machine.size()];
-    bits.iter().for_each(|&bit| next[machine.bits[bit].value.node()] = Some(machine.bits[bit].next));
+    for &bit in bits.iter() {
+        next[machine.bits[bit].value.node()] = Some(machine.bits[bit].next);
+    }
     let inside = reachable(machine.size(), [trigger.node()], |node, pending| {
         let operands = machine.graph.nodes()[node].operands().into_iter().flatten();
         pending.extend(operands.chain(next[node]).map(Lit::node));
@@ -36,13 +38,16 @@ pub(crate) fn relevant(machine: &Machine, trigger: Lit, bits: &[usize]) -> Vec<u
 
 /// A breadth-first search of the `tracked` bits' states, with every other bit and input free in each cycle.
 pub(crate) fn plan(machine: &Machine, trigger: Lit, tracked: &[usize], state: &[bool], work: &mut Work) -> Plan {
-    let (mut graph, mut sat) = (machine.graph.clone(), Sat::new());
+    let mut graph = machine.graph.clone();
+    let mut sat = Sat::new();
     let (values, nexts): (Vec<_>, Vec<_>) =
         tracked.iter().map(|&bit| (machine.bits[bit].value, machine.bits[bit].next)).unzip();
     let equal =
         |lits: &[Lit], state: &[bool]| lits.iter().zip(state).map(|(lit, &on)| lit.inverted_if(!on)).collect_vec();
     let unequal = |lits: &[Lit], state: &[bool]| equal(lits, state).into_iter().map(|lit| !lit).collect_vec();
-    nexts.iter().for_each(|&lit| _ = sat.encode(&graph, lit));
+    for &lit in nexts.iter() {
+        sat.encode(&graph, lit);
+    }
 
     // Each state, with the place of the one that it was reached from.
     let mut found = vec![(tracked.iter().map(|&bit| state[bit]).collect_vec(), None)];

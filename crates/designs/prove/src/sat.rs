@@ -120,7 +120,8 @@ impl Sat {
     /// Tseitin's clauses for all that the literal depends on.
     pub fn encode(&mut self, graph: &Graph, root: Lit) -> batsat::Lit {
         self.variables.resize(graph.nodes().len(), None);
-        let (mut pending, mut buffer) = (vec![root.node()], Vec::new());
+        let mut pending = vec![root.node()];
+        let mut buffer = Vec::new();
         while let Some(&index) = pending.last() {
             let node = graph.nodes()[index];
             if self.variables[index].is_some() {

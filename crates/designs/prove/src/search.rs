@@ -122,7 +122,7 @@ pub fn fire(pair: Pair, question: &Question, bound: Bound, seed: u64) -> Answer 
         fired: None,
         chains: None,
         trigger,
-        spreads: (!question.firing_is_enough && !is_masked).then_some(spreads),
+        spreads: if question.firing_is_enough || is_masked { None } else { Some(spreads) },
         bound,
     };
     let done =
@@ -136,7 +136,8 @@ pub fn fire(pair: Pair, question: &Question, bound: Bound, seed: u64) -> Answer 
 pub fn agree_from_reset(pair: Pair, seed: u64) -> bool {
     let machine = Machine::new(pair);
     let mut walker = Walker::new(&machine, seed);
-    let (walk, mut differing) = (after_reset(pair, &mut walker), 0u64);
+    let walk = after_reset(pair, &mut walker);
+    let mut differing = 0u64;
     walker.simulate(walk.state(), &Vec::new(), LONG_WAIT, &mut Work::new(WITH_SCAN_OFF), |_, _, words, _| {
         differing |= Graph::word(words, machine.outputs_differ);
         None::<()>
@@ -145,7 +146,8 @@ pub fn agree_from_reset(pair: Pair, seed: u64) -> bool {
 }
 
 fn is_contradictory(design: &Circuit, trigger: Lit, work: &mut Work) -> bool {
-    let (logic, mut graph) = (design.logic(), Graph::default());
+    let logic = design.logic();
+    let mut graph = Graph::default();
     let mut images = vec![Lit::FALSE; logic.nodes().len()];
     for (index, _) in logic.cone([trigger]).into_iter().enumerate().skip(1).filter(|&(_, inside)| inside) {
         images[index] = graph.copy(logic.nodes()[index], |lit| lit.image(&images)).unwrap_or_else(|| graph.leaf());
@@ -158,7 +160,8 @@ fn never_spreads(machine: &Machine, question: &Question, spreads: Lit, work: &mu
     if !machine.is_exact || question.trigger.is_none() || question.twins.iter().any(|twin| twin.inverted) {
         return false;
     }
-    let (mut graph, nodes) = (Graph::default(), machine.graph.nodes());
+    let mut graph = Graph::default();
+    let nodes = machine.graph.nodes();
     let mut images = [Lit::FALSE].into_iter().chain(nodes[1..].iter().map(|_| graph.leaf())).collect_vec();
     let leaf = |bit: usize| machine.bits[bit].value.node();
     for twin in question.twins {
@@ -171,7 +174,7 @@ fn never_spreads(machine: &Machine, question: &Question, spreads: Lit, work: &mu
 fn after_reset(pair: Pair, walker: &mut Walker) -> Walk {
     let mut walk = Walk::new(walker.machine);
     for _ in 0..RandomInputs::new(pair.design, &RandomRun::default(), 0).reset_cycles() {
-        walker.follow(&mut walk, 0, (&walker.resetting(1), 0), &[], &mut Work::new(f64::MAX));
+        walker.follow(&mut walk, 0, &walker.resetting(1), 0, &[], &mut Work::new(f64::MAX));
     }
     walk.forget_earlier_stops();
     walk
@@ -218,7 +221,9 @@ impl Search<'_> {
                 return false;
             }
         }
-        if let (Some(trigger), None) = (self.trigger, &self.fired) {
+        if let Some(trigger) = self.trigger
+            && self.fired.is_none()
+        {
             if !self.reach(&[trigger], self.wait, work) {
                 return false;
             }
@@ -244,8 +249,8 @@ impl Search<'_> {
         work.within(ONE_ATTEMPT * self.bound.effort, |work| job(self, work))
     }
 
-    fn wander(&mut self, goal: &[Lit], cycles: usize, work: &mut Work) -> bool {
-        self.attempt(work, |this, work| this.walker.follow(&mut this.walk, 0, (&Vec::new(), cycles), goal, work))
+    fn simulate_to(&mut self, goal: &[Lit], cycles: usize, work: &mut Work) -> bool {
+        self.attempt(work, |this, work| this.walker.follow(&mut this.walk, 0, &Vec::new(), cycles, goal, work))
     }
 
     /// Each way to try a step: the stops to go back, and whether to shift a state in.
@@ -262,24 +267,27 @@ impl Search<'_> {
         let (back, loads) = way;
         let script = self.attempt(work, |this, work| {
             let depth = if this.chains.is_some() { DEPTH_AFTER_LOAD + 2 * back } else { this.bound.depth };
-            this.walker.solve(&this.walk, back, goal, (depth, this.chains.as_ref().filter(|_| loads)), work)
+            let chains = if loads { this.chains.as_ref() } else { None };
+            this.walker.solve(&this.walk, back, goal, depth, chains, work)
         });
-        script.is_some_and(|script| self.walker.follow(&mut self.walk, back, (&script, 0), goal, work))
+        script.is_some_and(|script| self.walker.follow(&mut self.walk, back, &script, 0, goal, work))
     }
 
     fn reach(&mut self, goal: &[Lit], wait: usize, work: &mut Work) -> bool {
-        self.wander(goal, wait, work) || self.ways().into_iter().any(|way| self.take(way, goal, work))
+        self.simulate_to(goal, wait, work) || self.ways().into_iter().any(|way| self.take(way, goal, work))
     }
 
     /// Gets the payload's effect to an output. The trigger may have to be fired again, at a better moment.
     fn show(&mut self, spreads: Lit, work: &mut Work) -> bool {
         let shows = &[self.walker.machine.outputs_differ];
-        if self.walk.shows_difference() || self.wander(shows, LONG_WAIT, work) {
+        if self.walk.shows_difference() || self.simulate_to(shows, LONG_WAIT, work) {
             return true;
         }
         let start = self.walk.clone();
         for way in self.ways() {
-            if self.take(way, &[spreads], work) && (self.walk.shows_difference() || self.bring_out(shows, work)) {
+            if self.take(way, &[spreads], work)
+                && (self.walk.shows_difference() || self.propagate_to_output(shows, work))
+            {
                 return true;
             }
             self.walk = start.clone();
@@ -288,11 +296,11 @@ impl Search<'_> {
     }
 
     /// For a difference that is held in the state.
-    fn bring_out(&mut self, shows: &[Lit], work: &mut Work) -> bool {
-        if self.wander(shows, LONG_WAIT, work) || self.take((0, false), shows, work) {
+    fn propagate_to_output(&mut self, shows: &[Lit], work: &mut Work) -> bool {
+        if self.simulate_to(shows, LONG_WAIT, work) || self.take((0, false), shows, work) {
             return true;
         }
         let unloading = self.chains.as_ref().map(|chains| self.walker.shifting(chains.length() + 1));
-        unloading.is_some_and(|script| self.walker.follow(&mut self.walk, 0, (&script, 0), shows, work))
+        unloading.is_some_and(|script| self.walker.follow(&mut self.walk, 0, &script, 0, shows, work))
     }
 }

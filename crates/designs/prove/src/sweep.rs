@@ -28,23 +28,29 @@ pub(crate) struct Swept {
 pub(crate) fn sweep(graph: &Graph, wanted: &[bool], rng: &mut impl RngCore, work: &mut Work) -> Swept {
     let nodes = graph.nodes();
     let mut classes = Classes::new(nodes, work);
-    (0..RANDOM_WORDS).for_each(|_| classes.refine(|_| rng.next_u64(), work));
+    for _ in 0..RANDOM_WORDS {
+        classes.refine(|_| rng.next_u64(), work);
+    }
     let alike = classes.leaders.clone();
 
-    let (mut reduced, mut proved) = (Graph::default(), vec![Lit::FALSE; nodes.len()]);
-    let (mut sat, mut calls) = (Sat::new(), 0);
+    let mut reduced = Graph::default();
+    let mut proved = vec![Lit::FALSE; nodes.len()];
+    let mut sat = Sat::new();
+    let mut calls = 0;
     for index in 1..nodes.len() {
         let copy = reduced.copy(nodes[index], |lit| lit.image(&proved));
         proved[index] = copy.unwrap_or_else(|| reduced.leaf());
         while classes.leaders[index].node() != index && !work.is_spent() {
-            let (own, leader) = (proved[index], classes.leaders[index].image(&proved));
+            let own = proved[index];
+            let leader = classes.leaders[index].image(&proved);
             if own == leader {
                 break;
             }
             calls += 1;
             if calls > STALE_CALLS && sat.variable_count() > STALE_VARIABLES {
                 work.spend_on_pass(reduced.nodes().len());
-                (sat, calls) = (Sat::new(), 0);
+                sat = Sat::new();
+                calls = 0;
             }
             let conflicts = if wanted[index] { CONFLICTS_IF_WANTED } else { CONFLICTS };
             let differs = match sat.solve(&reduced, &[own, !leader], conflicts, work) {
@@ -56,9 +62,12 @@ pub(crate) fn sweep(graph: &Graph, wanted: &[bool], rng: &mut impl RngCore, work
                 Outcome::Unknown => break,
                 // Lane 0 is the solution. The others stray a little from it, and so split other rare nodes too.
                 Outcome::Possible => classes.refine(
-                    |leaf| match (leaf <= index).then(|| sat.value(proved[leaf])).flatten() {
-                        Some(value) => splat(value) ^ (0..5).fold(!1, |strays, _| strays & rng.next_u64()),
-                        None => rng.next_u64(),
+                    |leaf| {
+                        let solved = if leaf <= index { sat.value(proved[leaf]) } else { None };
+                        match solved {
+                            Some(value) => splat(value) ^ (0..5).fold(!1, |strays, _| strays & rng.next_u64()),
+                            None => rng.next_u64(),
+                        }
                     },
                     work,
                 ),

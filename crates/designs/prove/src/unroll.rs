@@ -27,8 +27,12 @@ impl<'a> Unrolling<'a> {
     /// `start` has each bit of the machine in the first cycle, as a literal of `graph`.
     pub fn new(machine: &'a Machine, graph: Graph, start: Vec<Lit>, held: Vec<Option<Lit>>) -> Self {
         let mut leaves = vec![None; machine.size()];
-        machine.inputs.iter().enumerate().for_each(|(input, (leaf, _))| leaves[leaf.node()] = Some(Leaf::Input(input)));
-        machine.bits.iter().enumerate().for_each(|(index, bit)| leaves[bit.value.node()] = Some(Leaf::Bit(index)));
+        for (input, (leaf, _)) in machine.inputs.iter().enumerate() {
+            leaves[leaf.node()] = Some(Leaf::Input(input));
+        }
+        for (index, bit) in machine.bits.iter().enumerate() {
+            leaves[bit.value.node()] = Some(Leaf::Bit(index));
+        }
         Self { machine, graph, leaves, start, held, frames: Vec::new(), free_inputs: Vec::new() }
     }
 
@@ -68,7 +72,8 @@ impl<'a> Unrolling<'a> {
                 (a, b) => self.graph.and(a?, b?),
             },
             (Node::Xor(a, b), _) => {
-                let (a, b) = (self.built(cycle, a)?, self.built(cycle, b)?);
+                let a = self.built(cycle, a)?;
+                let b = self.built(cycle, b)?;
                 self.graph.xor(a, b)
             }
             (Node::Leaf, None) => Lit::FALSE,

@@ -134,15 +134,20 @@ impl<'a> Walker<'a> {
         &mut self,
         walk: &mut Walk,
         back: usize,
-        (script, more): (&Script, usize),
+        script: &Script,
+        more: usize,
         goal: &[Lit],
         work: &mut Work,
     ) -> bool {
-        let (mut same_rng, differ) = (self.rng.clone(), self.machine.outputs_differ);
+        let mut same_rng = self.rng.clone();
+        let differ = self.machine.outputs_differ;
         let arrival = |cycle, _: &[u64], words: &[u64], next: &[u64]| {
             let lanes = goal.iter().fold(u64::MAX, |lanes, &lit| lanes & Graph::word(words, lit));
+            if lanes == 0 {
+                return None;
+            }
             let lane = lanes.trailing_zeros();
-            (lanes != 0).then(|| (cycle, lane, one_lane(next, lane), Graph::word(words, differ) >> lane & 1 == 1))
+            Some((cycle, lane, one_lane(next, lane), Graph::word(words, differ) >> lane & 1 == 1))
         };
         let from = &walk.stops[back];
         let Some((last, lane, state, differs)) = self.simulate(&from.state, script, script.len() + more, work, arrival)
@@ -167,20 +172,20 @@ impl<'a> Walker<'a> {
         let mut shifted = Vec::new();
         let record = |cycle, inputs: &[u64], _: &[u64], next: &[u64]| {
             shifted.extend(scan_inputs.iter().map(|&input| (input, cycles - 1 - cycle, inputs[input])));
-            (cycle + 1 == cycles).then(|| next.to_vec())
+            if cycle + 1 == cycles { Some(next.to_vec()) } else { None }
         };
         let state = self.simulate(walk.state(), &self.shifting(cycles), cycles, work, record)?;
         let slot = |held: &u64| {
             shifted.iter().find_map(|&(input, age, word)| {
                 let differing = (word ^ held).count_ones();
-                (differing.min(64 - differing) <= DISTURBED_LANES).then_some(Slot {
-                    input,
-                    age,
-                    inverted: differing > 32,
-                })
+                if differing.min(64 - differing) > DISTURBED_LANES {
+                    return None;
+                }
+                Some(Slot { input, age, inverted: differing > 32 })
             })
         };
-        Some(Chains(state.iter().map(slot).collect())).filter(|chains| chains.length() > 0)
+        let chains = Chains(state.iter().map(slot).collect());
+        if chains.length() > 0 { Some(chains) } else { None }
     }
 
     /// The shortest script of at most `depth` cycles that ends in `goal`, from `back` stops ago. With `chains`, a
@@ -190,10 +195,12 @@ impl<'a> Walker<'a> {
         walk: &Walk,
         back: usize,
         goal: &[Lit],
-        (depth, chains): (usize, Option<&Chains>),
+        depth: usize,
+        chains: Option<&Chains>,
         work: &mut Work,
     ) -> Option<Script> {
-        let (mut graph, mut loaded) = (Graph::default(), HashMap::default());
+        let mut graph = Graph::default();
+        let mut loaded = HashMap::default();
         let start =
             walk.stops[back].state.iter().enumerate().map(|(bit, &value)| match chains.and_then(|all| all.0[bit]) {
                 Some(Slot { input, age, inverted }) => {
@@ -206,7 +213,8 @@ impl<'a> Walker<'a> {
             Role::ScanEnable(off) if chains.is_none() => Some(Lit::constant(off)),
             _ => None,
         });
-        let (mut time, mut sat) = (Unrolling::new(self.machine, graph, start, held.collect()), Sat::new());
+        let mut time = Unrolling::new(self.machine, graph, start, held.collect());
+        let mut sat = Sat::new();
         for last in 0..depth {
             let truths: Vec<_> = goal.iter().map(|&lit| time.at(last, lit, work)).collect::<Option<_>>()?;
             if sat.solve(&time.graph, &truths, CONFLICTS_AT_EACH_DEPTH, work) != Outcome::Possible {
@@ -216,7 +224,9 @@ impl<'a> Walker<'a> {
                 let set = loaded.iter().filter_map(|(&slot, &leaf)| Some((slot, sat.value(leaf)?))).collect_vec();
                 let shifts = set.iter().map(|((_, age), _)| age + 1).max().unwrap_or(0);
                 let mut script = [self.shifting(shifts), vec![Vec::new(); last + 1]].concat();
-                set.into_iter().for_each(|((input, age), value)| script[shifts - 1 - age].push((input, value)));
+                for ((input, age), value) in set {
+                    script[shifts - 1 - age].push((input, value));
+                }
                 for &(cycle, input, leaf) in &time.free_inputs {
                     script[shifts + cycle].extend(sat.value(leaf).map(|value| (input, value)));
                 }
@@ -227,7 +237,8 @@ impl<'a> Walker<'a> {
                 Role::Reset(off) | Role::ScanEnable(off) => Some(leaf.inverted_if(!off)),
                 Role::Data | Role::Clock => None,
             };
-            let (any, quietly) = (script(&sat), time.free_inputs.iter().filter_map(off).chain(truths).collect_vec());
+            let any = script(&sat);
+            let quietly = time.free_inputs.iter().filter_map(off).chain(truths).collect_vec();
             let is_quiet = sat.solve(&time.graph, &quietly, CONFLICTS_AT_EACH_DEPTH, work) == Outcome::Possible;
             return Some(if is_quiet { script(&sat) } else { any });
         }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use laocoon_logic::{Circuit, Clock, Connectivity, Controls, Lanes, Logic, Simulator};
 use laocoon_netlist::{Netlist, ReadOptions};
-use laocoon_prove::{Answer, Bound, Likeness, Pair, Ports, Question, compare, fire};
+use laocoon_prove::{Answer, Bound, Equivalence, Pair, Ports, Question, compare, fire};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -52,7 +52,9 @@ fn random_body(seed: u64) -> String {
 
 /// By trying every input in every state, in the simulator.
 fn can_fire(netlist: &Netlist, circuit: &Circuit) -> bool {
-    let (net, mut seen, mut pending) = (netlist.find_net("t").unwrap(), HashSet::new(), vec![Simulator::new(circuit)]);
+    let net = netlist.find_net("t").unwrap();
+    let mut seen = HashSet::new();
+    let mut pending = vec![Simulator::new(circuit)];
     while let Some(state) = pending.pop() {
         for pattern in 0..1 << INPUTS {
             let mut next = state.clone();
@@ -71,7 +73,9 @@ fn can_fire(netlist: &Netlist, circuit: &Circuit) -> bool {
 
 #[test]
 fn a_trigger_is_fired_exactly_when_it_can_be_and_only_otherwise_are_the_designs_the_same() {
-    let (mut fired, mut unreachable, mut same) = (0, 0, 0);
+    let mut fired = 0;
+    let mut unreachable = 0;
+    let mut same = 0;
     for seed in 0..400 {
         let [(infected, design), (clean, reference)] =
             ["n11 ^ t", "n11"].map(|output| read(INPUTS, &random_body(seed), output));
@@ -79,17 +83,18 @@ fn a_trigger_is_fired_exactly_when_it_can_be_and_only_otherwise_are_the_designs_
         let trigger = Some(design.logic().net(infected.find_net("t").unwrap()));
         let answer =
             fire(pair, &Question { trigger, own_bits: &[0, 1, 2, 3], ..Question::default() }, Bound::default(), seed);
-        let (possible, likeness) = (can_fire(&infected, &design), compare(pair, None, seed).likeness);
+        let possible = can_fire(&infected, &design);
+        let equivalence = compare(pair, None, seed).equivalence;
         match &answer {
             Answer::Fired(witness) => {
-                assert!(possible && witness.change.is_some() && likeness == Likeness::Different, "seed {seed}")
+                assert!(possible && witness.change.is_some() && equivalence == Equivalence::Different, "seed {seed}")
             }
             Answer::NotWithinBound | Answer::Masked(_) => panic!("seed {seed}: {answer:?}"),
             _ => assert!(!possible, "seed {seed}: {answer:?}"),
         }
         fired += usize::from(possible);
         unreachable += usize::from(matches!(answer, Answer::UnreachableFromZero { .. }));
-        same += usize::from(likeness == Likeness::Same);
+        same += usize::from(equivalence == Equivalence::Same);
     }
     assert!(fired >= 20 && unreachable >= 20 && same >= 20, "{fired} {unreachable} {same}");
 }
@@ -97,9 +102,9 @@ fn a_trigger_is_fired_exactly_when_it_can_be_and_only_otherwise_are_the_designs_
 #[test]
 fn equal_logic_of_another_form_is_proved_the_same_and_one_rare_case_is_not() {
     let (clean, reference) = read(40, "", "i[0] & i[1] | i[0] & i[2] | i[1] & i[2]");
-    for (rare, expected) in [("1'b0", Likeness::Same), ("i == 40'h12345abcde", Likeness::Different)] {
+    for (rare, expected) in [("1'b0", Equivalence::Same), ("i == 40'h12345abcde", Equivalence::Different)] {
         let (netlist, design) = read(40, "", &format!("((i[0] ^ i[1]) ? i[2] : i[0]) ^ ({rare})"));
         let pair = Pair { design: &design, reference: &reference, ports: &Ports::in_order(&netlist, &clean) };
-        assert_eq!(compare(pair, None, 0).likeness, expected);
+        assert_eq!(compare(pair, None, 0).equivalence, expected);
     }
 }

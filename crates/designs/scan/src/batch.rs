@@ -43,7 +43,8 @@ pub fn scan_files(
     let done = AtomicUsize::new(0);
     let one = |index: usize| {
         laocoon_core::stop::check();
-        let (files, file) = (&designs[index], designs[index].first().cloned().unwrap_or_default());
+        let files = &designs[index];
+        let file = designs[index].first().cloned().unwrap_or_default();
         let result = match Netlist::read(files, options) {
             Ok(netlist) => Ok(Scan { file: Some(file), ..scan_checked(&netlist, settings) }),
             Err(error) => Err(Failure { file, message: error.to_string() }),

@@ -63,13 +63,16 @@ pub(crate) fn with_host_controls<'a>(design: &Design, triggers: impl Iterator<It
 
 /// A copy in which whatever reads one of these triggers sees it off.
 fn disarmed<'a>(design: &Design, triggers: impl Iterator<Item = &'a (Lit, NetId)>) -> Netlist {
-    let (mut copy, logic) = (design.netlist.clone(), design.circuit.logic());
+    let mut copy = design.netlist.clone();
+    let logic = design.circuit.logic();
     let triggers = triggers.map(|&(on, _)| on).collect_vec();
     let idle = |net| {
         triggers.iter().find(|on| on.node() == logic.net(net).node()).map(|&on| NetId::constant(on != logic.net(net)))
     };
     for (net, level) in design.netlist.nets().filter_map(|net| Some((net, idle(net)?))) {
-        design.wiring.readers(net).iter().for_each(|pin| copy.connect(pin.gate, pin.pin(), level));
+        for pin in design.wiring.readers(net).iter() {
+            copy.connect(pin.gate, pin.pin(), level);
+        }
     }
     for (place, port) in
         design.netlist.ports().iter().enumerate().filter(|(_, port)| port.direction == Direction::Output)
@@ -93,12 +96,14 @@ struct Prover<'a> {
 impl Prover<'_> {
     /// The first of its triggers to change an output, or else the best outcome of any.
     fn against_itself(&self, described: &DescribedFinding) -> Option<Proof> {
-        let (netlist, logic) = (self.design.netlist, self.circuit.logic());
+        let netlist = self.design.netlist;
+        let logic = self.circuit.logic();
         let members: HashSet<_> = described.gates.iter().collect();
         let (own_bits, others): (Vec<_>, Vec<_>) =
             (0..logic.storage().len()).partition(|&bit| members.contains(&logic.storage()[bit].gate));
         let twins = others.into_iter().map(|bit| Twin { design: bit, reference: bit, inverted: false }).collect_vec();
-        let (names, mut proofs) = (port_bits(netlist, Direction::Input), Vec::<Proof>::new());
+        let names = port_bits(netlist, Direction::Input);
+        let mut proofs = Vec::<Proof>::new();
         for trigger in &described.triggers {
             let quiet = disarmed(self.design, [trigger].into_iter());
             let reference =

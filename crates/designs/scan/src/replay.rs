@@ -19,10 +19,12 @@ pub(crate) fn write(
     trigger: Option<(NetId, bool)>,
 ) -> Replay {
     // Any loop that is set going would hang a simulator.
-    let (netlist, oscillators) = (wiring.netlist(), wiring.loops().into_iter().flatten().take(WATCHED_LOOP_NETS));
+    let netlist = wiring.netlist();
+    let oscillators = wiring.loops().into_iter().flatten().take(WATCHED_LOOP_NETS);
     let watched = trigger.map(|(net, high)| if high { Probe::Trigger(net) } else { Probe::LowTrigger(net) });
     let probes = watched.into_iter().chain(oscillators.map(Probe::Oscillator)).collect_vec();
-    let (writer, holds_design) = (VerilogWriter::new(netlist), !runs_as_written(netlist));
+    let writer = VerilogWriter::new(netlist);
+    let holds_design = !runs_as_written(netlist);
     let testbench =
         Testbench { writer: &writer, controls: circuit.controls(), stimulus, probes: &probes, holds_design };
     let testbench = text(|out| testbench.write(out));
@@ -75,7 +77,9 @@ fn waveform(
     vcd.enddefinitions()?;
 
     let clocks = circuit.controls().clocks.iter().map(|clock| circuit.logic().inputs()[clock.input]).collect_vec();
-    let (mut shown, mut time, mut written) = (vec![Vec::new(); signals.len()], 0, Ok(()));
+    let mut shown = vec![Vec::new(); signals.len()];
+    let mut time = 0;
+    let mut written = Ok(());
     stimulus.replay(circuit, |now| {
         let mut show = |offset: u64, clock: bool| {
             vcd.timestamp(time + offset)?;

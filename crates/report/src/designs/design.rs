@@ -22,7 +22,9 @@ fn facts(summary: &DesignSummary) -> Vec<(&'static str, String)> {
         )
     };
     let mut facts = vec![("Cells", summary.cells.to_string())];
-    facts.extend((summary.implied_gates > 0).then(|| ("Gates from expressions", summary.implied_gates.to_string())));
+    if summary.implied_gates > 0 {
+        facts.push(("Gates from expressions", summary.implied_gates.to_string()));
+    }
     facts.extend([
         ("Nets", summary.nets.to_string()),
         ("Inputs", ports(summary.inputs, Direction::Output)),

@@ -9,7 +9,7 @@ use crate::{Cell, DataTable, Document, Report};
 
 #[derive(Debug, Serialize)]
 pub struct DesignFeatures {
-    /// `None` for figures that were read from synthesis reports.
+    /// `None` for metrics that were read from synthesis reports.
     conditions: Option<Conditions>,
     #[serde(skip_serializing_if = "Option::is_none")]
     label: Option<String>,
@@ -19,19 +19,19 @@ pub struct DesignFeatures {
 #[derive(Debug, Serialize)]
 struct Row {
     #[serde(flatten)]
-    figures: DesignMetrics,
+    metrics: DesignMetrics,
     features: Map<String, Value>,
 }
 
 impl DesignFeatures {
     pub fn new(designs: Vec<DesignMetrics>, conditions: Option<Conditions>) -> Self {
-        let named = |figures: &DesignMetrics| {
-            DesignMetrics::FEATURES.map(String::from).into_iter().zip(figures.features().map(Value::from)).collect()
+        let named = |metrics: &DesignMetrics| {
+            DesignMetrics::FEATURES.map(String::from).into_iter().zip(metrics.features().map(Value::from)).collect()
         };
         Self {
             conditions,
             label: None,
-            designs: designs.into_iter().map(|figures| Row { features: named(&figures), figures }).collect(),
+            designs: designs.into_iter().map(|metrics| Row { features: named(&metrics), metrics }).collect(),
         }
     }
 
@@ -62,11 +62,11 @@ impl Report for DesignFeatures {
             "dynamic mW",
             "total mW",
         ];
-        let row = |Row { figures, .. }: &Row| {
-            let [ports, nets, cells, sequential, references, switching, dynamic, .., total] = figures.features();
+        let row = |Row { metrics, .. }: &Row| {
+            let [ports, nets, cells, sequential, references, switching, dynamic, .., total] = metrics.features();
             let numbers =
-                [ports, nets, cells, sequential, references, figures.area.cell_area, switching, dynamic, total];
-            [Cell::from(&figures.design)].into_iter().chain(numbers.map(Cell::from))
+                [ports, nets, cells, sequential, references, metrics.area.cell_area, switching, dynamic, total];
+            [Cell::from(&metrics.design)].into_iter().chain(numbers.map(Cell::from))
         };
         let table = DataTable::new(header).with_rows(self.designs.iter().map(row));
         Document::new("Area and power")
@@ -76,14 +76,14 @@ impl Report for DesignFeatures {
 
     /// The name is in `chip`, the column that tables use to say whose row it is.
     fn csv(&self) -> DataTable {
-        let row = |Row { figures, .. }: &Row| {
-            [&figures.design]
+        let row = |Row { metrics, .. }: &Row| {
+            [&metrics.design]
                 .into_iter()
                 .chain(&self.label)
                 .map(Cell::from)
                 .collect::<Vec<_>>()
                 .into_iter()
-                .chain(figures.features().map(Cell::from))
+                .chain(metrics.features().map(Cell::from))
         };
         DataTable::new(["chip"].into_iter().chain(self.label.as_ref().map(|_| "label")).chain(DesignMetrics::FEATURES))
             .with_rows(self.designs.iter().map(row))

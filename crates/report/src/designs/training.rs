@@ -38,8 +38,10 @@ impl Report for ScanTraining {
         let row = |kind: &KindResult| -> [Cell; 4] {
             [kind.kind.clone().into(), kind.designs.into(), kind.detected.into(), kind.detected_untaught.into()]
         };
-        let all = ["all".into(), self.trained.infected.into(), self.trained.detected.into(), "".into()];
-        let rows = self.kinds.iter().map(row).chain(self.kinds.is_empty().then_some(all));
+        let mut rows: Vec<_> = self.kinds.iter().map(row).collect();
+        if rows.is_empty() {
+            rows.push(["all".into(), self.trained.infected.into(), self.trained.detected.into(), "".into()]);
+        }
         DataTable::new(["kind", "designs", "detected", "detected_untaught"]).with_rows(rows)
     }
 }

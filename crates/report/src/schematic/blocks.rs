@@ -7,8 +7,6 @@ use itertools::Itertools;
 use laocoon_core::counted;
 use laocoon_scan::{Gate, Role};
 
-use super::Schematic;
-
 const SHOWN_CELLS: usize = 3;
 
 #[derive(Clone, Copy)]
@@ -38,15 +36,17 @@ pub(super) struct Block {
     pub is_trigger: bool,
 }
 
-pub(super) fn gather(schematic: &Schematic, grain: Grain) -> Vec<Block> {
-    let gates = &schematic.gates;
+/// `triggers` and `payloads` are nets.
+pub(super) fn gather(gates: &[Gate], triggers: &[String], payloads: &[String], grain: Grain) -> Vec<Block> {
     let drivers: HashMap<_, _> =
         gates.iter().enumerate().flat_map(|(index, gate)| gate.outputs.iter().map(move |net| (net, index))).collect();
     let mut readers = vec![Vec::new(); gates.len()];
     for (index, gate) in gates.iter().enumerate() {
-        gate.inputs.iter().filter_map(|net| drivers.get(net)).unique().for_each(|&driver| readers[driver].push(index));
+        for &driver in gate.inputs.iter().filter_map(|net| drivers.get(net)).unique() {
+            readers[driver].push(index);
+        }
     }
-    let marked: HashSet<_> = schematic.triggers.iter().chain(&schematic.payloads).collect();
+    let marked: HashSet<_> = triggers.iter().chain(payloads).collect();
     let keys = match grain {
         Grain::Gates => (0..gates.len()).collect(),
         Grain::Cones => cones(gates, &readers, &parts(gates, &readers), &marked),
@@ -56,15 +56,15 @@ pub(super) fn gather(schematic: &Schematic, grain: Grain) -> Vec<Block> {
     let block_of = |gate: usize| groups.partition_point(|(key, _)| *key < keys[gate]);
     let block = |(own, (_, members)): (usize, &(usize, Vec<usize>))| {
         let members = members.iter().map(|&index| &gates[index]).collect_vec();
-        let (read, driven) =
-            (members.iter().flat_map(|gate| &gate.inputs).unique(), members.iter().flat_map(|gate| &gate.outputs));
+        let read = members.iter().flat_map(|gate| &gate.inputs).unique();
+        let driven = members.iter().flat_map(|gate| &gate.outputs);
         let sources = read.clone().filter_map(|net| Some((block_of(*drivers.get(net)?), net.clone())));
         Block {
             role: members[0].role,
             heading: heading(&members),
             host_nets: read.filter(|net| !drivers.contains_key(net)).cloned().collect(),
             sources: sources.filter(|(source, _)| *source != own).unique_by(|(source, _)| *source).collect(),
-            is_trigger: driven.clone().any(|net| schematic.triggers.contains(net)),
+            is_trigger: driven.clone().any(|net| triggers.contains(net)),
             results: driven.filter(|net| marked.contains(net)).cloned().collect(),
         }
     };
@@ -99,7 +99,9 @@ fn cones(gates: &[Gate], readers: &[Vec<usize>], parts: &[Part], marked: &HashSe
     }
     let mut last = (0..gates.len()).collect_vec();
     while let Some(gate) = pending.pop() {
-        feeders[gate].iter().for_each(|&feeder| last[feeder] = last[gate]);
+        for &feeder in feeders[gate].iter() {
+            last[feeder] = last[gate];
+        }
         pending.extend(&feeders[gate]);
     }
     let is_machine = |part| matches!(part, Part::NextState | Part::State);
@@ -110,8 +112,8 @@ fn cones(gates: &[Gate], readers: &[Vec<usize>], parts: &[Part], marked: &HashSe
 }
 
 fn parts(gates: &[Gate], readers: &[Vec<usize>]) -> Vec<Part> {
-    let (mut follows_state, mut pending) =
-        (vec![false; gates.len()], gates.iter().positions(|gate| gate.role == Role::State).collect_vec());
+    let mut follows_state = vec![false; gates.len()];
+    let mut pending = gates.iter().positions(|gate| gate.role == Role::State).collect_vec();
     while let Some(gate) = pending.pop() {
         if !std::mem::replace(&mut follows_state[gate], true) {
             pending.extend(&readers[gate]);

@@ -76,9 +76,9 @@ impl Layout {
             .rev()
             .flat_map(|&reader| blocks[reader].sources.iter().map(move |&(source, _)| (source, reader)));
         let links = links.filter(|&(source, reader)| is_forward(source, reader)).collect_vec();
-        links
-            .iter()
-            .for_each(|&(source, reader)| items[source].column = items[source].column.max(items[reader].column + 1));
+        for &(source, reader) in links.iter() {
+            items[source].column = items[source].column.max(items[reader].column + 1);
+        }
         for (source, reader) in links {
             let mut last = source;
             for column in (items[reader].column + 1..items[source].column).rev() {
@@ -95,13 +95,17 @@ impl Layout {
         }
 
         let columns = items.iter().map(|item| item.column + 1).max().unwrap_or(1);
-        (0..columns).for_each(|column| stack(&mut items, column));
+        for column in 0..columns {
+            stack(&mut items, column);
+        }
         let left = |item: &Item| MARGIN + (columns - 1 - item.column) * (BOX_WIDTH + COLUMN_GAP);
         let middle = |item: &Item| MARGIN + item.top + item.height / 2;
         let wire = |from: &Item, to: &Item| {
-            let through = (to.height == 0).then(|| [left(to) + BOX_WIDTH, middle(to)]);
-            let points = [[left(from) + BOX_WIDTH, middle(from)], [left(to), middle(to)]].into_iter().chain(through);
-            Wire { from: from.block, points: points.collect() }
+            let mut points = vec![[left(from) + BOX_WIDTH, middle(from)], [left(to), middle(to)]];
+            if to.height == 0 {
+                points.push([left(to) + BOX_WIDTH, middle(to)]);
+            }
+            Wire { from: from.block, points }
         };
         let bottom = items.iter().map(|item| item.top + item.height).max().unwrap_or(0);
         Self {
@@ -117,19 +121,23 @@ impl Layout {
 
 fn listed(mark: char, nets: &[&String]) -> Vec<String> {
     let shown = if nets.len() > LISTED_NETS { LISTED_NETS - 1 } else { nets.len() };
-    let rest = (shown < nets.len()).then(|| format!("{mark} {} more", nets.len() - shown));
-    nets[..shown].iter().map(|net| format!("{mark} {net}")).chain(rest).collect()
+    let mut lines = nets[..shown].iter().map(|net| format!("{mark} {net}")).collect_vec();
+    if shown < nets.len() {
+        lines.push(format!("{mark} {} more", nets.len() - shown));
+    }
+    lines
 }
 
 /// Each block after those that it reads, except across a loop, which is cut at a stored bit's output if it has one.
 fn upstream_first(blocks: &[Block]) -> Vec<usize> {
-    let (mut order, mut left) = (Vec::new(), (0..blocks.len()).collect_vec());
+    let mut order = Vec::new();
+    let mut left = (0..blocks.len()).collect_vec();
     while !left.is_empty() {
         let waits_for = |&block: &usize| {
             let open = blocks[block].sources.iter().map(|(source, _)| *source).filter(|source| left.contains(source));
-            let (stored, plain): (Vec<_>, Vec<_>) = open.partition(|&source| blocks[source].role == Role::State);
-            let is_free = stored.is_empty() && plain.is_empty();
-            (!is_free, blocks[block].role == Role::Payload, plain.len(), stored.len())
+            let (of_state, plain): (Vec<_>, Vec<_>) = open.partition(|&source| blocks[source].role == Role::State);
+            let is_free = of_state.is_empty() && plain.is_empty();
+            (!is_free, blocks[block].role == Role::Payload, plain.len(), of_state.len())
         };
         let next = left.iter().position_min_by_key(|block| waits_for(block)).unwrap_or(0);
         order.push(left.remove(next));

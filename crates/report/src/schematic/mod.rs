@@ -33,11 +33,11 @@ impl Schematic {
     }
 
     pub(crate) fn draw(&self) -> Markup {
-        let small =
-            |grain| Some(blocks::gather(self, grain)).filter(|blocks| blocks.len() <= MOST_BLOCKS).map(Layout::new);
+        let gather = |grain| blocks::gather(&self.gates, &self.triggers, &self.payloads, grain);
+        let small = |grain| Some(gather(grain)).filter(|blocks| blocks.len() <= MOST_BLOCKS).map(Layout::new);
         let detailed =
             [Grain::Gates, Grain::Cones].into_iter().filter_map(small).find(|layout| layout.columns <= MOST_COLUMNS);
-        let layout = detailed.unwrap_or_else(|| Layout::new(blocks::gather(self, Grain::Parts)));
+        let layout = detailed.unwrap_or_else(|| Layout::new(gather(Grain::Parts)));
         let [width, height] = layout.size;
         html! {
             svg width=(width) height=(height) viewBox=(format!("0 0 {width} {height}")) role="img" aria-label="Schematic"
@@ -69,7 +69,9 @@ fn colours(role: Role) -> [&'static str; 2] {
 }
 
 fn draw_block(block: &Block, layout: &Layout, index: usize) -> Markup {
-    let ([x, y], lines, [outline, fill]) = (layout.corners[index], &layout.lines[index], colours(block.role));
+    let [x, y] = layout.corners[index];
+    let lines = &layout.lines[index];
+    let [outline, fill] = colours(block.role);
     html! {
         g {
             title { (lines.join("\n")) }

@@ -7,15 +7,16 @@ use laocoon_netlist::NetId;
 use rand::Rng as _;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
-use super::{Builder, Built, MATCHED_BITS, Recording};
+use super::builder::{Built, MATCHED_BITS, TriggerBuilder};
+use super::recording::Recording;
+use crate::builder::Signal;
 use crate::error::{InsertError, first};
 use crate::search;
-use crate::workshop::Signal;
 
 /// A net with more readers than this, such as an enable, does not make them neighbours.
 const MOST_READERS: usize = 12;
 
-impl Builder<'_> {
+impl TriggerBuilder<'_> {
     /// True when `now` have the values of one sample, and `before` had theirs in the cycle before it.
     pub(super) fn matching(&mut self, now: &[NetId], before: &[NetId]) -> Built {
         let bits = now.iter().chain(before).map(|&net| Signal::from(net)).collect_vec();
@@ -24,11 +25,11 @@ impl Builder<'_> {
         let mut pattern = Vec::new();
         for (place, (&bit, values)) in bits.iter().zip(&recording.values).enumerate() {
             let is_late = place >= now.len();
-            let seen = if is_late { self.workshop.delayed(bit, self.rng) } else { bit };
+            let seen = if is_late { self.builder.delayed(bit, self.rng) } else { bit };
             pattern.push(seen.inverted_if(!values[cycle - usize::from(is_late)].get(lane)));
         }
         self.taps = bits.iter().map(|bit| bit.net).unique().collect();
-        (self.workshop.and(&pattern, self.rng), recording.stimulus((cycle, lane)))
+        (self.builder.and(&pattern, self.rng), recording.stimulus((cycle, lane)))
     }
 
     /// A few of the bits may pass through flip-flops of the Trojan's own.
@@ -36,16 +37,18 @@ impl Builder<'_> {
         let usable = self.host.taps.iter().map(|tap| tap.rare.net).collect_vec();
         let size = self.settings.size.unwrap_or((24 + 2 * self.attempt).min(usable.len()).max(1));
         first(&usable, size, "nets that change")?;
-        let (stored, is_usable) = (self.host.stored_nets(), usable.iter().copied().collect::<HashSet<_>>());
+        let state_nets = self.host.state_nets();
+        let is_usable = usable.iter().copied().collect::<HashSet<_>>();
         let places = self.rng.random_range(2..=4);
-        let mut centres = if stored.len() >= places { stored } else { usable.clone() };
+        let mut centres = if state_nets.len() >= places { state_nets } else { usable.clone() };
         centres.shuffle(self.rng);
-        let (wiring, mut near) = (&self.host.wiring, centres.into_iter().take(places).collect_vec());
+        let wiring = &self.host.wiring;
+        let mut near = centres.into_iter().take(places).collect_vec();
         let mut seen: HashSet<_> = near.iter().copied().collect();
         let mut next = 0;
         while next < near.len() && near.len() < 4 * size {
             let net = near[next];
-            let readers = wiring.readers(net).iter().filter(|_| wiring.readers(net).len() <= MOST_READERS);
+            let readers = if wiring.readers(net).len() <= MOST_READERS { wiring.readers(net) } else { &[] };
             let gates = wiring.drivers(net).iter().chain(readers).map(|pin| pin.gate);
             let joined = gates.flat_map(|gate| self.host.netlist().pins(gate)).filter(|net| net.is_wire());
             near.extend(joined.filter(|&&net| seen.insert(net)));
@@ -61,12 +64,12 @@ impl Builder<'_> {
 
     /// Whole registers first, the widest of them first.
     pub(super) fn register_value(&mut self) -> Result<Built, InsertError> {
-        let stored = self.host.stored_nets();
-        let size = self.settings.size.unwrap_or((MATCHED_BITS + 2 * self.attempt).min(stored.len()).max(1));
-        let mut buses = self.host.buses(stored.iter().copied());
+        let state_nets = self.host.state_nets();
+        let size = self.settings.size.unwrap_or((MATCHED_BITS + 2 * self.attempt).min(state_nets.len()).max(1));
+        let mut buses = self.host.buses(state_nets.iter().copied());
         buses.shuffle(self.rng);
         buses.sort_by_key(|bus| std::cmp::Reverse(bus.len().min(size / 2)));
-        let nets = buses.into_iter().flatten().chain(stored).unique().collect_vec();
+        let nets = buses.into_iter().flatten().chain(state_nets).unique().collect_vec();
         Ok(self.matching(first(&nets, size, "stored bits that change")?, &[]))
     }
 
@@ -80,7 +83,9 @@ impl Builder<'_> {
             let mut nets = self.host.taps.choose_multiple(self.rng, size).map(|tap| tap.rare).collect_vec();
             let inputs = self.rng.random_range(0..=size / 2) * usize::from(self.rng.random::<bool>());
             let inputs = self.host.data_input_nets().choose_multiple(self.rng, inputs);
-            nets.iter_mut().zip(inputs).for_each(|(net, input)| *net = input.into());
+            for (net, input) in nets.iter_mut().zip(inputs) {
+                *net = input.into();
+            }
             let recording = Recording::new(self.host, &nets, self.rng);
             let (cycle, lane) = recording.any_sample(self.rng);
             let seen =
@@ -92,16 +97,16 @@ impl Builder<'_> {
         let (alone, paired) = signals.split_at([0, size / 2, size][self.rng.random_range(0..3)]);
         let mut terms = alone.to_vec();
         for pair in paired.chunks(2) {
-            terms.push(!self.workshop.and(&pair.iter().map(|&signal| !signal).collect_vec(), self.rng));
+            terms.push(!self.builder.and(&pair.iter().map(|&signal| !signal).collect_vec(), self.rng));
         }
-        let event = self.workshop.and(&terms, self.rng);
+        let event = self.builder.and(&terms, self.rng);
         let fire =
-            if self.host.clock.is_some() && self.rng.random() { self.workshop.latched(event, self.rng) } else { event };
+            if self.host.clock.is_some() && self.rng.random() { self.builder.latched(event, self.rng) } else { event };
         Ok(Some((fire, search::run_on(&self.host.circuit, &stimulus, self.rng))))
     }
 
     pub(super) fn history(&mut self) -> Result<Built, InsertError> {
-        let nets = self.host.data_input_nets().chain(self.host.stored_nets()).collect_vec();
+        let nets = self.host.data_input_nets().chain(self.host.state_nets()).collect_vec();
         let size = self.settings.size.unwrap_or((MATCHED_BITS / 2 + self.attempt).min(nets.len()).max(1));
         let buses = self.host.buses(nets.iter().copied()).into_iter().filter(|bus| bus.len() >= size).collect_vec();
         let bus = first(buses.choose(self.rng).unwrap_or(&nets), size, "inputs and stored bits")?;

@@ -5,9 +5,10 @@ use laocoon_logic::{LANES, Lanes, Simulator, Stimulus};
 use rand::Rng as _;
 use rand::seq::SliceRandom;
 
+use crate::builder::Rng;
+use crate::builder::Signal;
 use crate::host::Host;
-use crate::workshop::Signal;
-use crate::{Rng, search};
+use crate::search;
 
 const WATCHED_CYCLES: usize = 64;
 
@@ -24,8 +25,8 @@ impl Recording {
     pub fn new(host: &Host, signals: &[Signal], rng: &mut Rng) -> Self {
         let mut this = Self { inputs: Vec::new(), values: vec![Vec::new(); signals.len()], usable: 1..WATCHED_CYCLES };
         for normal_operation in [true, false] {
-            let (mut simulator, mut inputs) =
-                (Simulator::new(&host.circuit), search::random_inputs(&host.circuit, normal_operation, rng));
+            let mut simulator = Simulator::new(&host.circuit);
+            let mut inputs = search::random_inputs(&host.circuit, normal_operation, rng);
             this.usable.start += inputs.reset_cycles();
             for _ in 0..WATCHED_CYCLES {
                 this.inputs.push(inputs.next_cycle().to_vec());
@@ -61,7 +62,8 @@ impl Recording {
         enough: impl Fn(usize, f64) -> bool,
         rng: &mut Rng,
     ) -> Option<Vec<usize>> {
-        let (mut chosen, mut joint) = (Vec::new(), vec![Lanes::ONE; self.inputs.len()]);
+        let mut chosen = Vec::new();
+        let mut joint = vec![Lanes::ONE; self.inputs.len()];
         loop {
             let with =
                 |candidate: usize| joint.iter().zip(&self.values[candidate]).map(|(&joint, &value)| joint & value);

@@ -5,10 +5,10 @@ use laocoon_logic::LANES;
 use rand::Rng as _;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
-use super::{Builder, Built, MOST_COUNTER_BITS};
+use super::builder::{Built, MOST_COUNTER_BITS, TriggerBuilder};
+use crate::builder::Signal;
 use crate::error::{InsertError, first};
 use crate::search;
-use crate::workshop::Signal;
 
 const MOST_STEPS: usize = 16;
 /// The rare values in each event of a state machine.
@@ -19,10 +19,10 @@ fn spelling(bits: &[Signal], value: usize) -> Vec<Signal> {
     bits.iter().enumerate().map(|(place, bit)| bit.inverted_if(value.unbounded_shr(place as u32) & 1 == 0)).collect()
 }
 
-impl Builder<'_> {
+impl TriggerBuilder<'_> {
     /// Half of the time, a flip-flop stands between the trigger and the payload.
     pub(super) fn perhaps_registered(&mut self, (fire, stimulus): Built) -> Built {
-        let fire = if self.rng.random() { self.workshop.delayed(fire, self.rng) } else { fire };
+        let fire = if self.rng.random() { self.builder.delayed(fire, self.rng) } else { fire };
         (fire, search::run_on(&self.host.circuit, &stimulus, self.rng))
     }
 
@@ -30,7 +30,8 @@ impl Builder<'_> {
     pub(super) fn latch(&mut self) -> Result<Option<Built>, InsertError> {
         let size = self.settings.size.unwrap_or((12 + self.attempt).min(self.host.taps.len()).max(1));
         let Some((signals, stimulus)) = self.coincidence(size, |count, _| count == size)? else { return Ok(None) };
-        let (circuit, flags) = (&self.host.circuit, if size >= 16 { 2 } else { 1 });
+        let circuit = &self.host.circuit;
+        let flags = if size >= 16 { 2 } else { 1 };
         let scan_off = circuit
             .controls()
             .scan_enables
@@ -39,9 +40,9 @@ impl Builder<'_> {
         let mut terms = scan_off.collect_vec();
         for share in signals.chunks(size.div_ceil(flags)) {
             let event = self.all_of(share);
-            terms.push(self.workshop.latched(event, self.rng));
+            terms.push(self.builder.latched(event, self.rng));
         }
-        Ok(Some((self.workshop.and(&terms, self.rng), search::run_on(circuit, &stimulus, self.rng))))
+        Ok(Some((self.builder.and(&terms, self.rng), search::run_on(circuit, &stimulus, self.rng))))
     }
 
     /// Its events are what one random run showed, in order. The states have random codes, and the last one holds.
@@ -62,36 +63,40 @@ impl Builder<'_> {
             return Ok(None);
         };
         let cycles = cycles.choose_multiple(self.rng, steps).copied().sorted().collect_vec();
-        let bits = self.workshop.new_bits(steps.ilog2() as usize + 1);
+        let bits = self.builder.new_bits(steps.ilog2() as usize + 1);
         let mut codes = (0..1 << bits.len()).collect_vec();
         codes[1..].shuffle(self.rng);
         let mut changes = vec![Vec::new(); bits.len()];
         for (step, &cycle) in cycles.iter().enumerate() {
             let chosen = recording.conjoin(recording.true_in((cycle, lane)), |count, _| count == width, self.rng);
             let event = self.all_of(&chosen.into_iter().flatten().map(|index| watched[index]).collect_vec());
-            let moves = self.workshop.and(&[spelling(&bits, codes[step]), vec![event]].concat(), self.rng);
+            let moves = self.builder.and(&[spelling(&bits, codes[step]), vec![event]].concat(), self.rng);
             let changing = (0..bits.len()).filter(|place| (codes[step] ^ codes[step + 1]) >> place & 1 == 1);
-            changing.for_each(|place| changes[place].push(!moves));
+            for place in changing {
+                changes[place].push(!moves);
+            }
         }
         for (&bit, stays) in bits.iter().zip(&changes) {
-            let stays = self.workshop.and(stays, self.rng);
-            let next = self.workshop.xor(bit, !stays, self.rng);
-            self.workshop.flip_flop(next, bit.net, self.rng);
+            let stays = self.builder.and(stays, self.rng);
+            let next = self.builder.xor(bit, !stays, self.rng);
+            self.builder.flip_flop(next, bit.net, self.rng);
         }
-        let done = self.workshop.and(&spelling(&bits, codes[steps]), self.rng);
+        let done = self.builder.and(&spelling(&bits, codes[steps]), self.rng);
         Ok(Some(self.perhaps_registered((done, recording.stimulus((cycles[steps - 1], lane))))))
     }
 
     /// However wide it is, it fires at a count that a stimulus can reach.
     pub(super) fn timer(&mut self) -> Result<Built, InsertError> {
         let size = self.settings.size.unwrap_or(11);
-        let (bits, full) = (self.workshop.new_bits(size), (1 << size.min(MOST_COUNTER_BITS)) - 1);
+        let bits = self.builder.new_bits(size);
+        let full = (1 << size.min(MOST_COUNTER_BITS)) - 1;
         let count = if self.rng.random() { full } else { self.rng.random_range(full * 3 / 4..=full).max(1) };
-        let upper = self.workshop.increment(&bits[1..], bits[0], self.rng);
+        let upper = self.builder.increment(&bits[1..], bits[0], self.rng);
         for (next, bit) in [!bits[0]].into_iter().chain(upper).zip(&bits) {
-            self.workshop.flip_flop(next, bit.net, self.rng);
+            self.builder.flip_flop(next, bit.net, self.rng);
         }
-        let (circuit, due) = (&self.host.circuit, self.workshop.and(&spelling(&bits, count), self.rng));
+        let circuit = &self.host.circuit;
+        let due = self.builder.and(&spelling(&bits, count), self.rng);
         let mut stimulus = search::opening(circuit, self.rng);
         while stimulus.cycles.len() < count + 8 {
             stimulus = search::run_on(circuit, &stimulus, self.rng);
@@ -108,8 +113,9 @@ impl Builder<'_> {
         let busy = inner.iter().filter(|tap| tap.probability > 0.2).map(|tap| tap.rare);
         let nets = self.host.data_input_nets().map(Signal::from).chain(busy).choose_multiple(self.rng, 2);
         let &[holds, counts] = first(&nets, 2, "busy nets")? else { return Ok(None) };
-        let holds = Some(holds).filter(|_| self.settings.size.is_none() || self.settings.seed.is_multiple_of(2));
-        let mut trial = self.workshop.clone();
+        let restarts = self.settings.size.is_none() || self.settings.seed.is_multiple_of(2);
+        let holds = if restarts { Some(holds) } else { None };
+        let mut trial = self.builder.clone();
         let both = trial.and(&holds.into_iter().chain([counts]).collect_vec(), self.rng);
         let both = trial.net(both, self.rng);
         let circuit = self.host.circuit_of(&trial.netlist);
@@ -117,10 +123,10 @@ impl Builder<'_> {
             return Ok(None);
         };
         self.taps = holds.into_iter().chain([counts]).map(|signal| signal.net).collect();
-        let bits = self.workshop.new_bits(size);
-        for (sum, bit) in self.workshop.increment(&bits, counts, self.rng).into_iter().zip(&bits) {
-            let next = self.workshop.and(&holds.into_iter().chain([sum]).collect_vec(), self.rng);
-            self.workshop.flip_flop(next, bit.net, self.rng);
+        let bits = self.builder.new_bits(size);
+        for (sum, bit) in self.builder.increment(&bits, counts, self.rng).into_iter().zip(&bits) {
+            let next = self.builder.and(&holds.into_iter().chain([sum]).collect_vec(), self.rng);
+            self.builder.flip_flop(next, bit.net, self.rng);
         }
         Ok(Some((bits[size - 1], search::run_on(&self.host.circuit, &stimulus, self.rng))))
     }

@@ -17,7 +17,8 @@ const WORKING_BYTES: usize = 1 << 30;
 impl Circuit {
     /// Runs one batch, and shows `sample` each cycle after the reset.
     pub fn run_batch(&self, run: &RandomRun, batch: usize, mut sample: impl FnMut(&Simulator)) {
-        let (mut simulator, mut inputs) = (Simulator::new(self), RandomInputs::new(self, run, batch));
+        let mut simulator = Simulator::new(self);
+        let mut inputs = RandomInputs::new(self, run, batch);
         let skipped = inputs.reset_cycles();
         for cycle in 0..skipped + run.cycles {
             simulator.apply(inputs.next_cycle());

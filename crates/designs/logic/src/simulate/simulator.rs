@@ -34,7 +34,8 @@ fn read(values: &[Lanes], lit: Lit) -> Lanes {
 #[inline(always)]
 fn evaluate(operations: &[Operation], values: &mut [Lanes]) {
     for operation in operations {
-        let (a, b) = (read(values, operation.operands[0]), read(values, operation.operands[1]));
+        let a = read(values, operation.operands[0]);
+        let b = read(values, operation.operands[1]);
         values[operation.node as usize] = (a & b) ^ ((a | b) & Lanes::splat(operation.is_xor));
     }
 }
@@ -59,7 +60,8 @@ impl<'a> Simulator<'a> {
     /// # Panics
     /// Unless there is a value for each of [`Logic::inputs`](crate::Logic::inputs).
     pub fn apply(&mut self, inputs: &[Lanes]) {
-        let (program, logic) = (&self.circuit.program, &self.circuit.logic);
+        let program = &self.circuit.program;
+        let logic = &self.circuit.logic;
         self.values[logic.input(0).node()..][..logic.inputs().len()].copy_from_slice(inputs);
         self.data_is_stale = true;
         vectorised(

@@ -102,7 +102,8 @@ fn clocks(logic: &Logic) -> Vec<Clock> {
     let carries_data = logic.cone(logic.storage().iter().flat_map(|bit| [bit.next, bit.clear, bit.preset]));
 
     // Paths from each node to a clock pin, by polarity. A gated clock arrives upright; a select arrives both ways.
-    let (mut direct, mut paths) = (vec![0usize; logic.inputs().len()], vec![[0u32; 2]; logic.nodes().len()]);
+    let mut direct = vec![0usize; logic.inputs().len()];
+    let mut paths = vec![[0u32; 2]; logic.nodes().len()];
     for clock in &clocked {
         paths[clock.node()][usize::from(clock.is_inverted())] += 1;
         if let Some(input) = logic.as_input(*clock) {
@@ -127,7 +128,9 @@ fn clocks(logic: &Logic) -> Vec<Clock> {
     };
     // The likeliest clock among the inputs that each node depends on.
     let mut likeliest = vec![None; logic.nodes().len()];
-    (0..direct.len()).for_each(|input| likeliest[logic.input(input).node()] = rank(input).map(|_| input as u32));
+    for input in 0..direct.len() {
+        likeliest[logic.input(input).node()] = rank(input).map(|_| input as u32);
+    }
     for (index, operands) in logic.operators().filter(|(index, _)| paths[*index] != [0, 0]) {
         likeliest[index] =
             operands.iter().filter_map(|operand| likeliest[operand.node()]).max_by_key(|&input| rank(input as usize));
@@ -142,7 +145,8 @@ fn clocks(logic: &Logic) -> Vec<Clock> {
 /// The port bits that reach stored bits, widest fan-out first. A reset behind one gate has that gate's fan-out.
 fn tried_inputs(netlist: &Netlist, logic: &Logic, clocks: &[Clock]) -> Vec<usize> {
     let pins = || logic.storage().iter().flat_map(|bit| [bit.next, bit.clear, bit.preset]);
-    let (relevant, mut fan_out) = (logic.cone(pins()), vec![0u32; logic.nodes().len()]);
+    let relevant = logic.cone(pins());
+    let mut fan_out = vec![0u32; logic.nodes().len()];
     logic.operators().flat_map(|(_, operands)| operands).chain(pins()).for_each(|lit| fan_out[lit.node()] += 1);
     let mut widths = (0..netlist.inputs().count()).map(|input| [fan_out[logic.input(input).node()]; 2]).collect_vec();
     for (index, operands) in logic.operators() {
@@ -162,8 +166,10 @@ fn tried_inputs(netlist: &Netlist, logic: &Logic, clocks: &[Clock]) -> Vec<usize
 
 /// At its active level, a scan enable turns flip-flops into shift registers that start at inputs.
 fn scan_enable(netlist: &Netlist, logic: &Logic, input: usize, active_high: bool) -> Option<ScanEnable> {
-    let (storage, reduce) = (logic.storage(), logic.assuming([logic.input(input).inverted_if(!active_high)]));
-    let (mut heads, mut copies) = (Vec::new(), Vec::new());
+    let storage = logic.storage();
+    let reduce = logic.assuming([logic.input(input).inverted_if(!active_high)]);
+    let mut heads = Vec::new();
+    let mut copies = Vec::new();
     for (index, bit) in storage.iter().enumerate() {
         let source = reduce(bit.next);
         // A latch between two clock domains passes the chain on.
@@ -200,12 +206,15 @@ fn scan_enable(netlist: &Netlist, logic: &Logic, input: usize, active_high: bool
 
 /// For each bit below `heads`, the one among those that copy it that leads the longest chain.
 fn longest_followers(bits: usize, heads: Vec<usize>, copies: Vec<(usize, usize)>) -> Vec<Option<usize>> {
-    let (copies, mut found, mut visited) = (copies.into_iter().into_group_map(), heads, 0);
+    let copies = copies.into_iter().into_group_map();
+    let mut found = heads;
+    let mut visited = 0;
     while let Some(bit) = found.get(visited) {
         found.extend(copies.get(bit).into_iter().flatten());
         visited += 1;
     }
-    let (mut followers, mut lengths) = (vec![None; bits], vec![0usize; bits]);
+    let mut followers = vec![None; bits];
+    let mut lengths = vec![0usize; bits];
     for &bit in found.iter().rev() {
         followers[bit] = copies.get(&bit).into_iter().flatten().copied().max_by_key(|&next| lengths[next]);
         lengths[bit] = 1 + followers[bit].map_or(0, |next| lengths[next]);
@@ -227,7 +236,8 @@ struct Effect {
 }
 
 fn effect(logic: &Logic, held: Lit, scan_off: &[Lit], live: &[&Storage], stateful: &[bool]) -> Effect {
-    let (mut effect, mut forced) = (Effect::default(), Vec::new());
+    let mut effect = Effect::default();
+    let mut forced = Vec::new();
     for stage in 0..RESET_STAGES {
         let reduce = logic.assuming([&[held], scan_off, &forced].concat());
         let overridden = |bit: &Storage| {
@@ -265,7 +275,8 @@ fn resets(logic: &Logic, tried: &[(usize, bool)], scan_off: &[Lit]) -> Vec<Reset
     let held = |&(input, level): &(usize, bool)| logic.input(input).inverted_if(!level);
     let effects: Vec<_> =
         tried.par_iter().map(|tried| effect(logic, held(tried), scan_off, &live, &stateful)).collect();
-    let (mut asynchronous, mut synchronous) = (Vec::new(), Vec::new());
+    let mut asynchronous = Vec::new();
+    let mut synchronous = Vec::new();
     for (index, (&(input, active_high), effect)) in tried.iter().zip(&effects).enumerate() {
         // The two levels of an input are neighbours. A data input forces as much at one as at the other.
         if effect.in_the_end <= 2 * effects[index ^ 1].in_the_end {

@@ -62,8 +62,9 @@ pub fn problems(wiring: &Connectivity) -> Vec<Problem> {
         .collect();
 
     // Drivers from outside the gates, and whether the net may be driven from outside.
-    let (mut fixed, mut supplied, mut is_output) =
-        (vec![0u8; netlist.nets().len()], vec![false; netlist.nets().len()], vec![false; netlist.nets().len()]);
+    let mut fixed = vec![0u8; netlist.nets().len()];
+    let mut supplied = vec![false; netlist.nets().len()];
+    let mut is_output = vec![false; netlist.nets().len()];
     let input_ports =
         netlist.ports().iter().filter(|port| port.direction == Direction::Input).flat_map(|port| &port.nets);
     input_ports

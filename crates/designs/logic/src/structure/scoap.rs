@@ -135,7 +135,8 @@ fn controllability(wiring: &Connectivity, access: Access) -> Vec<Costs> {
     let mut control: Vec<Costs> =
         netlist.nets().map(|net| if wiring.drivers(net).is_empty() { [0, NEVER] } else { [NEVER; 2] }).collect();
     netlist.inputs().chain(wiring.opaque_sources()).for_each(|net| control[net.index()] = [1, 1]);
-    (control[NetId::ZERO.index()], control[NetId::ONE.index()]) = ([0, NEVER], [NEVER, 0]);
+    control[NetId::ZERO.index()] = [0, NEVER];
+    control[NetId::ONE.index()] = [NEVER, 0];
     // Returns the lowest cost that fell.
     let improve = |control: &mut Vec<Costs>, net: NetId| {
         let old = control[net.index()];
@@ -146,13 +147,16 @@ fn controllability(wiring: &Connectivity, access: Access) -> Vec<Costs> {
         for driver in wiring.drivers(net) {
             let site = site(wiring, driver.gate, control, access);
             let Some(drive) = &site.cell.pins[driver.pin()].drive else { continue };
-            let (value, enabled) = (site.costs(drive.value()), add(site.costs(drive.floats())[0], 1));
+            let value = site.costs(drive.value());
+            let enabled = add(site.costs(drive.floats())[0], 1);
             best = [0, 1].map(|level| best[level].min(add(value[level], enabled)));
         }
         control[net.index()] = best;
         (0..2).filter(|&level| best[level] < old[level]).map(|level| best[level]).min()
     };
-    wiring.order().iter().for_each(|&net| _ = improve(&mut control, net));
+    for &net in wiring.order().iter() {
+        improve(&mut control, net);
+    }
     let mut pending: BinaryHeap<_> =
         wiring.order().iter().filter_map(|&net| Some(Reverse((improve(&mut control, net)?, net)))).collect();
     while let Some(Reverse((_, net))) = pending.pop() {
@@ -168,7 +172,8 @@ fn controllability(wiring: &Connectivity, access: Access) -> Vec<Costs> {
 /// Dijkstra's algorithm, from the outputs back.
 fn observability(wiring: &Connectivity, control: &[Costs], access: Access) -> Vec<u32> {
     let netlist = wiring.netlist();
-    let (mut observe, mut pending) = (vec![NEVER; control.len()], BinaryHeap::new());
+    let mut observe = vec![NEVER; control.len()];
+    let mut pending = BinaryHeap::new();
     let mut offer = |pending: &mut BinaryHeap<_>, net: NetId, cost: u32| {
         if net.is_wire() && cost < observe[net.index()] {
             observe[net.index()] = cost;

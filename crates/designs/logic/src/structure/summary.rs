@@ -143,10 +143,9 @@ impl DesignSummary {
 
 fn cell_types(netlist: &Netlist) -> Vec<CellRow> {
     let mut counts = vec![0; netlist.cells().len()];
-    netlist
-        .gates()
-        .filter(|&gate| !netlist.is_implied(gate))
-        .for_each(|gate| counts[netlist.cell_id(gate).index()] += 1);
+    for gate in netlist.gates().filter(|&gate| !netlist.is_implied(gate)) {
+        counts[netlist.cell_id(gate).index()] += 1;
+    }
     let mut merged = BTreeMap::new();
     for ((_, cell), count) in netlist.cells().zip(counts).filter(|(_, count)| *count > 0) {
         let library = match &cell.origin {

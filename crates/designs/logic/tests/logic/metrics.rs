@@ -59,7 +59,9 @@ fn reports_are_paired_and_their_units_converted() {
     });
     let [b, a] = &DesignMetrics::from_reports(&paths).unwrap()[..] else { panic!("two designs") };
     let expected = [7.0, 21.0, 12.0, 3.0, 4.0, 0.25, 1.75, 0.2, 0.7004, 0.25, 1.7505];
-    a.features().into_iter().zip(expected).for_each(|(found, expected)| assert_close(found, expected));
+    for (found, expected) in a.features().into_iter().zip(expected) {
+        assert_close(found, expected);
+    }
     assert_close(b.features()[0] + b.features()[5], 8.35);
     assert!(
         DesignMetrics::from_reports(&paths[..1])

@@ -17,7 +17,9 @@ fn random_design(seed: u64) -> Netlist {
         let inputs: String = (0..rng.random_range(1..4)).map(|_| format!(", n{}", rng.random_range(0..net))).collect();
         write!(text, "{gate} (n{net}{inputs});").unwrap();
     }
-    (6..14).for_each(|net| write!(text, "dff f{net}(c, n{net}, n{});", rng.random_range(0..100)).unwrap());
+    for net in 6..14 {
+        write!(text, "dff f{net}(c, n{net}, n{});", rng.random_range(0..100)).unwrap();
+    }
     read(&(text + "endmodule"))
 }
 
@@ -29,7 +31,8 @@ fn naive_cycle(netlist: &Netlist, values: &mut [bool], inputs: impl Iterator<Ite
         flip_flops.iter().map(|&gate| netlist.pins(gate)).map(|pins| (pins[1], values[pins[2].index()])).collect();
     loaded.into_iter().chain(netlist.inputs().zip(inputs)).for_each(|(net, value)| values[net.index()] = value);
     for gate in gates {
-        let (pins, (output, drive)) = (netlist.pins(gate), netlist.cell_of(gate).drives().next().unwrap());
+        let pins = netlist.pins(gate);
+        let (output, drive) = netlist.cell_of(gate).drives().next().unwrap();
         values[pins[output].index()] =
             drive.value().eval(&|var| matches!(var, Var::Pin(pin) if values[pins[pin].index()]));
     }
@@ -40,9 +43,10 @@ fn every_net_and_its_switching_match_one_vector_at_a_time() {
     for seed in 0..10 {
         let netlist = random_design(seed);
         let circuit = circuit(&netlist);
-        let (clock, weight) = (netlist.find_net("c").unwrap(), |net: NetId| (net.index() % 5) as f32 + 1.0);
-        let (mut simulator, mut inputs) =
-            (Simulator::new(&circuit), RandomInputs::new(&circuit, &RandomRun::default(), 0));
+        let clock = netlist.find_net("c").unwrap();
+        let weight = |net: NetId| (net.index() % 5) as f32 + 1.0;
+        let mut simulator = Simulator::new(&circuit);
+        let mut inputs = RandomInputs::new(&circuit, &RandomRun::default(), 0);
         let mut switching = Switching::new(&circuit, netlist.nets().map(|net| (net, weight(net))));
         let mut lanes = [0, 63, 64, 300, LANES - 1].map(|lane| (lane, vec![false; netlist.nets().len()]));
         for cycle in 0..20 {

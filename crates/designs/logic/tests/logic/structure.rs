@@ -88,7 +88,8 @@ fn data_that_clocks_one_flip_flop_is_no_clock() {
 }
 
 fn measures(netlist: &Netlist, access: Access, net: &str) -> [Option<u32>; 3] {
-    let (scoap, net) = (Scoap::new(&Connectivity::new(netlist), access), netlist.find_net(net).unwrap());
+    let scoap = Scoap::new(&Connectivity::new(netlist), access);
+    let net = netlist.find_net(net).unwrap();
     [scoap.controllability(net, false), scoap.controllability(net, true), scoap.observability(net)]
 }
 
@@ -119,7 +120,9 @@ fn a_chain_of_a_million_gates_needs_no_deep_stack() {
     const DEPTH: usize = 1_000_000;
     let mut text = format!("module t(input n0, b, output n{DEPTH});");
     // Written from the output back, so that no pass finds it in order.
-    (0..DEPTH).rev().for_each(|gate| write!(text, "xor(n{},n{gate},b);", gate + 1).unwrap());
+    for gate in (0..DEPTH).rev() {
+        write!(text, "xor(n{},n{gate},b);", gate + 1).unwrap();
+    }
     let netlist = read(&(text + "endmodule"));
     assert_eq!(run(&netlist, "11 01"), "1 0");
     assert_eq!(measures(&netlist, Access::Ports, "n0")[2], Some(2 * DEPTH as u32));

@@ -25,8 +25,11 @@ pub struct Area {
 impl Area {
     pub fn of(netlist: &Netlist) -> Result<Self, MetricsError> {
         let mut counts = vec![0u64; netlist.cells().len()];
-        netlist.gates().for_each(|gate| counts[netlist.cell_id(gate).index()] += 1);
-        let (mut cell_area, mut sequential_cells) = (0.0, 0);
+        for gate in netlist.gates() {
+            counts[netlist.cell_id(gate).index()] += 1;
+        }
+        let mut cell_area = 0.0;
+        let mut sequential_cells = 0;
         for ((_, cell), &count) in netlist.cells().zip(&counts).filter(|(_, count)| **count > 0) {
             // Taps and fillers are often missing from Liberty files, which is harmless.
             let area = match cell.area {
@@ -56,7 +59,9 @@ impl Area {
 /// For a netlist that was edited, and so has only one level.
 fn as_flat(netlist: &Netlist, counts: &[u64]) -> Unflattened {
     let mut used = vec![false; netlist.nets().len()];
-    netlist.pins.iter().filter(|&&net| net != NetId::OPEN).for_each(|net| used[net.index()] = true);
+    for net in netlist.pins.iter().filter(|&&net| net != NetId::OPEN) {
+        used[net.index()] = true;
+    }
     let count = |flags: &[bool]| flags.iter().filter(|&&flag| flag).count() as u64;
     Unflattened {
         port_bits: netlist.ports().iter().map(|port| port.nets.len() as u64).sum(),

@@ -50,7 +50,8 @@ fn read<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<Vec<DesignMetrics>,
 
 fn collect<'a>(path: &'a Path, text: &str, pairs: &mut Vec<Pair<'a>>) -> Result<(), Fault> {
     let lines: Vec<_> = text.lines().map(str::trim).collect();
-    let (mut start, mut found) = (1, false);
+    let mut start = 1;
+    let mut found = false;
     for lines in lines.chunk_by(|_, next| value_after(next, "Report").is_none()) {
         let section = Section { start, lines };
         start += lines.len() as Line;
@@ -120,7 +121,8 @@ impl<'a> Section<'a> {
             switching_w: watts("Net Switching Power")?,
             leakage_w: watts("Cell Leakage Power")?,
         };
-        let (dynamic, leakage) = (watts("Dynamic Power Units")?, watts("Leakage Power Units")?);
+        let dynamic = watts("Dynamic Power Units")?;
+        let leakage = watts("Leakage Power Units")?;
         let (line, row) = self.find("combinational", |line| line.strip_prefix("combinational"))?;
         let numbers = row
             .split_whitespace()

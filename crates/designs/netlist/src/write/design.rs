@@ -13,7 +13,8 @@ use crate::netlist::{GateId, NetId};
 impl VerilogWriter<'_> {
     /// The module, after a definition of each register that the design itself defined.
     pub fn design(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (netlist, names) = (self.netlist, &self.names);
+        let netlist = self.netlist;
+        let names = &self.names;
         for (id, cell) in netlist.cells().filter(|(_, cell)| cell.origin == Origin::Design && cell.is_sequential()) {
             register(out, &names.cells[id.index()], cell)?;
         }
@@ -45,7 +46,9 @@ impl VerilogWriter<'_> {
     }
 
     fn gate(&self, out: &mut dyn Write, gate: GateId) -> io::Result<()> {
-        let (cell, pins, name) = (self.netlist.cell_of(gate), self.netlist.pins(gate), &self.names.gates[gate.index()]);
+        let cell = self.netlist.cell_of(gate);
+        let pins = self.netlist.pins(gate);
+        let name = &self.names.gates[gate.index()];
         if !cell.is_sequential() && (self.netlist.is_implied(gate) || cell.origin == Origin::Design) {
             return assignments(out, cell, &|pin| self.net_name(pins[pin]).to_owned());
         }
@@ -59,8 +62,8 @@ impl VerilogWriter<'_> {
         }
         let mut rest = pins;
         let connections = cell.pins.chunk_by(|a, b| a.name == b.name).map(|bus| {
-            let nets;
-            (nets, rest) = rest.split_at(bus.len());
+            let (nets, after) = rest.split_at(bus.len());
+            rest = after;
             let nets = match nets {
                 _ if nets.iter().all(|&net| net == NetId::OPEN) => String::new(),
                 [net] => self.net_name(*net).to_owned(),

@@ -67,12 +67,12 @@ pub(super) struct Names {
 
 impl Names {
     pub fn new(netlist: &Netlist) -> Self {
-        let (mut modules, mut local) = (Namespace::default(), Namespace::default());
+        let mut modules = Namespace::default();
+        let mut local = Namespace::default();
         // The design's own registers are defined in the text, so they must not take a library cell's name.
-        netlist
-            .cells()
-            .filter(|(_, cell)| cell.origin != Origin::Design)
-            .for_each(|(_, cell)| _ = modules.0.insert(cell.name.clone(), 0));
+        for (_, cell) in netlist.cells().filter(|(_, cell)| cell.origin != Origin::Design) {
+            modules.0.insert(cell.name.clone(), 0);
+        }
         let module = modules.claim(if netlist.name().is_empty() { "top" } else { netlist.name() }.to_owned());
         let cells = netlist.cells().map(|(_, cell)| {
             if cell.origin == Origin::Design { modules.claim(cell.name.clone()) } else { identifier(&cell.name) }
@@ -95,7 +95,9 @@ impl Names {
         // Instances choose before wires, as results refer to them.
         names.gates = netlist.gates().map(|gate| local.claim(netlist.gate_path(gate))).collect();
         names.wires = netlist.nets().filter(|net| nets[net.index()].is_empty()).collect();
-        names.wires.iter().for_each(|&net| nets[net.index()] = local.claim(netlist.net_path(net)));
+        for &net in names.wires.iter() {
+            nets[net.index()] = local.claim(netlist.net_path(net));
+        }
         Self { nets, ..names }
     }
 

@@ -5,9 +5,11 @@ use crate::support::*;
 
 #[test]
 fn a_written_design_behaves_as_the_original() {
-    let (original, mut rng) = (read(SAMPLER), rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(0));
+    let original = read(SAMPLER);
+    let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(0);
     let cycles: Vec<_> = (0..200).map(|_| format!("{:07b}", rng.random_range(0..128))).collect();
-    let (copy, cycles) = (read(&written(&original)), cycles.join(" "));
+    let copy = read(&written(&original));
+    let cycles = cycles.join(" ");
     assert_eq!(run(&copy, &cycles), run(&original, &cycles));
     let outline = |netlist: &laocoon_netlist::Netlist| {
         netlist.ports().iter().map(|port| (port.name.clone(), port.direction, port.range)).collect::<Vec<_>>()

@@ -67,7 +67,8 @@ impl Writer<'_> {
 
     /// The literals that are all true when this one is, in the order of the design.
     fn factors(&mut self, lit: Lit) -> Vec<Lit> {
-        let (mut factors, mut pending) = (Vec::new(), vec![lit]);
+        let mut factors = Vec::new();
+        let mut pending = vec![lit];
         while let Some(lit) = pending.pop() {
             match self.region.nodes[lit.node()] {
                 Node::And(a, b) if !lit.is_inverted() && self.nodes_left > 0 => {

@@ -87,7 +87,8 @@ fn describe_trigger(region: &Region, on: Lit) -> Trigger {
     let (net, active_high) = region.net(on);
     let probabilities = &region.facts.probabilities;
     let machine = markov::Machine::new(region, on);
-    let (state_bits, measured) = (machine.state_bits(), probabilities.measured(region.original(on)));
+    let state_bits = machine.state_bits();
+    let measured = probabilities.measured(region.original(on));
     let (estimate, steps) = if state_bits == 0 { (region.probability(on), None) } else { machine.rate() };
     let is_expression = condition::exists(region, on);
     let events = machine.events().map(|event| if region.probability(event) <= 0.5 { event } else { !event });

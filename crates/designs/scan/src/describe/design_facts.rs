@@ -24,7 +24,8 @@ pub(super) struct DesignFacts<'a> {
 
 impl<'a> DesignFacts<'a> {
     pub fn new(design: &'a Design<'a>, seed: u64) -> Self {
-        let (netlist, logic) = (design.netlist, design.circuit.logic());
+        let netlist = design.netlist;
+        let logic = design.circuit.logic();
         let cycles = (SIMULATED_NODES / logic.nodes().len()).clamp(SIMULATED_CYCLES[0], SIMULATED_CYCLES[1]);
         let run = RandomRun { batches: 1, cycles, seed, ..RandomRun::default() };
         let ((probabilities, clocks), reach) = rayon::join(
@@ -36,8 +37,12 @@ impl<'a> DesignFacts<'a> {
             || Reach::new(design),
         );
         let mut net_of_node = vec![NetId::OPEN; logic.nodes().len()];
-        design.wiring.order().iter().rev().for_each(|&net| net_of_node[logic.net(net).node()] = net);
-        logic.feedback().iter().for_each(|(cut, value)| net_of_node[cut.node()] = net_of_node[value.node()]);
+        for &net in design.wiring.order().iter().rev() {
+            net_of_node[logic.net(net).node()] = net;
+        }
+        for (cut, value) in logic.feedback().iter() {
+            net_of_node[cut.node()] = net_of_node[value.node()];
+        }
         Self { design, probabilities, reach, net_of_node, outputs: netlist.outputs().collect(), clocks, seed }
     }
 }

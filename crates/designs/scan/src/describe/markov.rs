@@ -40,7 +40,8 @@ impl Machine {
         let is_stateful = region.depending_on(|node| region.elements.contains_key(&node));
         let inside = region.influence([on].into_iter(), |lit| if is_stateful[lit.node()] { lit } else { Lit::FALSE });
         let stateful = (0..inside.len()).filter(|&node| inside[node] && is_stateful[node]).collect_vec();
-        let (mut graph, mut images) = (Graph::default(), vec![Lit::FALSE; inside.len()]);
+        let mut graph = Graph::default();
+        let mut images = vec![Lit::FALSE; inside.len()];
         let read = stateful.iter().flat_map(|&node| region.sources(node)).map(Lit::node);
         let mut events = Vec::new();
         for event in read.filter(|&node| node != 0 && !is_stateful[node]).sorted().dedup().map(Lit::of) {
@@ -97,12 +98,15 @@ impl Machine {
             self.events.iter().map(|&(_, leaf, probabilities)| (leaf.node(), probabilities)).collect();
         let mut states = vec![(self.bits.iter().map(|&(.., start)| start).collect_vec(), 0)];
         let mut places = HashMap::from_iter([(states[0].0.clone(), 0)]);
-        let (mut rows, mut work) = (Vec::new(), WORK);
+        let mut rows = Vec::new();
+        let mut work = WORK;
         while let Some((state, steps_from_reset)) = states.get(rows.len()).cloned() {
             let mut row = Row { cycles: 1.0, steps_from_reset, ..Row::default() };
             let mut known = vec![None; nodes.len()];
             known[0] = Some(false);
-            self.bits.iter().zip(state).for_each(|((leaf, ..), value)| known[leaf.node()] = Some(value));
+            for ((leaf, ..), value) in self.bits.iter().zip(state) {
+                known[leaf.node()] = Some(value);
+            }
             // Events are decided one at a time, and only while the outcome still depends on one.
             let mut cases = vec![(known, 1.0)];
             while let Some((mut known, probability)) = cases.pop() {
@@ -138,7 +142,9 @@ impl Machine {
     fn rough_rate(&self) -> f64 {
         let mut probabilities = vec![Probabilities::EVEN; self.graph.nodes().len()];
         probabilities[0] = Probabilities::FALSE;
-        self.events.iter().for_each(|&(_, leaf, given)| probabilities[leaf.node()] = given);
+        for &(_, leaf, given) in self.events.iter() {
+            probabilities[leaf.node()] = given;
+        }
         let is_own_bit = self.bits.iter().any(|(leaf, ..)| leaf.node() == self.on.node());
         for _ in 0..ROUGH_CYCLES {
             // A trigger that stays on would otherwise seem likely.
@@ -149,7 +155,9 @@ impl Machine {
                 probabilities[index] = Probabilities::of_node(node, &probabilities).unwrap_or(probabilities[index]);
             }
             let nexts = self.bits.iter().map(|&(_, next, _)| Probabilities::of_lit(next, &probabilities)).collect_vec();
-            self.bits.iter().zip(nexts).for_each(|((leaf, ..), next)| probabilities[leaf.node()] = next);
+            for ((leaf, ..), next) in self.bits.iter().zip(nexts) {
+                probabilities[leaf.node()] = next;
+            }
         }
         Probabilities::of_lit(self.on, &probabilities).one
     }
@@ -174,7 +182,9 @@ fn deduce(nodes: &[Node], known: &mut [Option<bool>]) {
 /// stays exact for chances far below the precision of a float (Grassmann, Taksar and Heyman, 1985).
 fn first_passage_rate(mut rows: Vec<Row>) -> f64 {
     let mut entries = vec![BTreeSet::new(); rows.len()];
-    rows.iter().enumerate().for_each(|(from, row)| row.to.keys().for_each(|&to| _ = entries[to].insert(from)));
+    for (from, row) in rows.iter().enumerate() {
+        row.to.keys().for_each(|&to| _ = entries[to].insert(from));
+    }
     for state in (1..rows.len()).rev() {
         let mut gone = std::mem::take(&mut rows[state]);
         gone.to.remove(&state);

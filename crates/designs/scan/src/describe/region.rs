@@ -32,7 +32,8 @@ pub(super) struct Region<'a> {
 
 impl<'a> Region<'a> {
     pub fn new(facts: &'a DesignFacts<'a>, gates: &[GateId]) -> Self {
-        let (design, logic) = (facts.design, facts.design.circuit.logic());
+        let design = facts.design;
+        let logic = facts.design.circuit.logic();
         let members: HashSet<_> = gates.iter().copied().collect();
         let driven = gates.iter().flat_map(|&gate| design.driven_by(gate).map(move |net| (gate, net))).collect_vec();
         let node_of = |net| logic.net(net).node();
@@ -55,8 +56,8 @@ impl<'a> Region<'a> {
         let own = logic.elements().enumerate().filter(is_own).collect_vec();
 
         let is_tap = |node: usize| facts.net_of_node[node] != NetId::OPEN && !own_nets.contains_key(&node);
-        let stored = own.iter().flat_map(|(_, element)| element.pins.into_iter().chain([element.value]));
-        let mut pending = driven.iter().map(|&(_, net)| logic.net(net)).chain(stored).collect_vec();
+        let of_state = own.iter().flat_map(|(_, element)| element.pins.into_iter().chain([element.value]));
+        let mut pending = driven.iter().map(|&(_, net)| logic.net(net)).chain(of_state).collect_vec();
         let mut inside = HashSet::from_iter([0]);
         while let Some(lit) = pending.pop() {
             if inside.insert(lit.node()) && !is_tap(lit.node()) {
@@ -130,7 +131,8 @@ impl<'a> Region<'a> {
 
     /// The net of a tap or of one of its own gates, and the level at which that makes the literal true.
     pub fn net(&self, lit: Lit) -> (NetId, bool) {
-        let (original, node) = (self.original(lit), self.originals[lit.node()]);
+        let original = self.original(lit);
+        let node = self.originals[lit.node()];
         let design = self.facts.design;
         let is_high = |net| design.circuit.logic().net(net).is_inverted() == original.is_inverted();
         let is_nameless = |net| design.netlist.net_path(net).contains('$');

@@ -26,7 +26,8 @@ pub(super) fn find(region: &Region) -> Vec<Lit> {
     if roots.is_empty() {
         roots.extend(region.elements.values().map(|element| element.pins[1]).sorted());
     }
-    let (mut triggers, mut waiting) = (Vec::<Lit>::new(), vec![true; region.nodes.len()]);
+    let mut triggers = Vec::<Lit>::new();
+    let mut waiting = vec![true; region.nodes.len()];
     while triggers.len() < MOST_TRIGGERS {
         let idle = triggers.iter().map(|&on| !on).collect_vec();
         let in_use = |reduced: &[Lit]| region.influence(roots.iter().copied(), |lit| lit.image(reduced));
@@ -34,8 +35,8 @@ pub(super) fn find(region: &Region) -> Vec<Lit> {
         let before = in_use(&region.assuming(&idle));
         let worth = |on: Lit| {
             let reduced = region.assuming(&[&idle[..], &[!on]].concat());
-            let (freed, depends) =
-                (count(&before) - count(&in_use(&reduced)), region.depending_on(|node| node == on.node()));
+            let freed = count(&before) - count(&in_use(&reduced));
+            let depends = region.depending_on(|node| node == on.node());
             // A payload that is spliced in goes on passing the host's value; a part of the trigger passes nothing.
             let passes = roots.iter().any(|root| depends[root.node()] && !reduced[root.node()].is_constant());
             let rarity = (-region.probability(on).log2()).min(RAREST_BITS) as usize;
@@ -62,10 +63,13 @@ pub(super) fn find(region: &Region) -> Vec<Lit> {
 
 /// The rare values of its own nets, the nearest to `roots` first. What lies behind a rare stored bit only arms it.
 fn candidates(region: &Region, roots: &[Lit]) -> Vec<Lit> {
-    let (mut seen, mut pending, mut found) =
-        (vec![false; region.nodes.len()], VecDeque::from(roots.to_vec()), Vec::new());
+    let mut seen = vec![false; region.nodes.len()];
+    let mut pending = VecDeque::from(roots.to_vec());
+    let mut found = Vec::new();
     let mut is_payload = region.depending_on(|node| region.rings.iter().any(|ring| ring.value.node() == node));
-    region.dead_ends.iter().for_each(|(_, lit)| is_payload[lit.node()] = true);
+    for (_, lit) in region.dead_ends.iter() {
+        is_payload[lit.node()] = true;
+    }
     while let Some(lit) = pending.pop_front() {
         if !std::mem::replace(&mut seen[lit.node()], true) {
             let rare = [lit, !lit].into_iter().find(|&on| region.probability(on) <= RARE && !region.is_clock(on));

@@ -126,7 +126,8 @@ fn odd_designs_are_no_trouble() {
     let chain =
         (0..20_000).map(|stage| format!("and g{stage}(n{}, n{stage}, a[{}]);", stage + 1, stage % 8)).join("\n");
     let stage = |at: usize| {
-        let (next, last) = (at + 1, at.saturating_sub(1));
+        let next = at + 1;
+        let last = at.saturating_sub(1);
         format!("and g{at}(m{at}, n{at}, n{last}, a[1], a[{}]); xor x{at}(n{next}, m{at}, n{at}, n{last});", at % 8)
     };
     let reconvergent = (0..20_000).map(stage).join("\n");

@@ -10,7 +10,8 @@ use crate::support::{HOST, against, read, register};
 
 /// The same circuit with new names throughout and its gates in another order; and each gate's new name.
 fn scrambled(netlist: &Netlist, seed: u64) -> (Netlist, HashMap<GateId, String>) {
-    let (mut copy, mut gates) = (Netlist::new("other"), netlist.gates().collect::<Vec<_>>());
+    let mut copy = Netlist::new("other");
+    let mut gates = netlist.gates().collect::<Vec<_>>();
     gates.shuffle(&mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(seed));
     let nets: Vec<_> = netlist
         .nets()
@@ -22,9 +23,9 @@ fn scrambled(netlist: &Netlist, seed: u64) -> (Netlist, HashMap<GateId, String>)
         copy.add_port(Port { name: format!("p{seed}_{index}"), nets: moved(&port.nets), ..port.clone() });
     }
     let names: HashMap<_, _> = gates.iter().enumerate().map(|(index, &gate)| (gate, format!("g{index}"))).collect();
-    gates.iter().for_each(|gate| {
+    for gate in gates.iter() {
         _ = copy.add_gate(cells[netlist.cell_id(*gate).index()], &names[gate], &moved(netlist.pins(*gate)))
-    });
+    }
     (copy, names)
 }
 
@@ -40,7 +41,8 @@ fn edited(from: &str, to: &str) -> Scan {
 #[test]
 fn inserted_trojans_are_named_exactly_whatever_the_names_and_the_order() {
     let clean = example_host();
-    let (host, golden) = (Host::new(&clean), scrambled(&clean, 99).0);
+    let host = Host::new(&clean);
+    let golden = scrambled(&clean, 99).0;
     let settings = Settings { golden: Some(&golden), ..Settings::default() };
     assert_eq!(scan(&scrambled(&clean, 98).0, &settings).unwrap().verdict, Verdict::Clear);
     for seed in 0..12 {

@@ -55,7 +55,8 @@ fn the_waveform_reads_back_and_ends_with_the_trigger_on() {
     let mut parser = vcd::Parser::new(replay.vcd.as_bytes());
     let header = parser.parse_header().unwrap();
     let [key, trigger] = ["k", "t"].map(|name| header.find_var(&["m", name]).unwrap().code);
-    let (mut last_key, mut is_on) = (String::new(), false);
+    let mut last_key = String::new();
+    let mut is_on = false;
     for command in parser {
         match command.unwrap() {
             vcd::Command::ChangeVector(code, value) if code == key => last_key = value.to_string(),

@@ -89,9 +89,10 @@ pub(super) fn payloads(finding: &Finding) -> String {
 }
 
 fn replay_command(proof: &Proof, scan: &Scan) -> Option<String> {
-    let design = scan.file.iter().filter(|_| proof.replay.as_ref().is_some_and(|replay| !replay.holds_design));
+    let needs_design = proof.replay.as_ref().is_some_and(|replay| !replay.holds_design);
+    let design = if needs_design { scan.file.as_ref() } else { None };
     // It is there to be pasted into a shell.
-    let files = design.chain([proof.testbench.as_ref()?]).map(|path| path.to_string_lossy());
+    let files = design.into_iter().chain([proof.testbench.as_ref()?]).map(|path| path.to_string_lossy());
     let files = shlex::try_join(files.collect_vec().iter().map(|file| &**file)).ok()?;
     Some(format!("iverilog -o replay {files} && vvp replay"))
 }

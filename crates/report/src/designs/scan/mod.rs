@@ -38,9 +38,12 @@ impl Report for Scan {
 impl Report for Batch {
     fn document(&self) -> Document {
         let count = |verdict| self.designs.iter().filter(|scan| scan.verdict == verdict).count();
-        let counts = [Verdict::Suspect, Verdict::Inconclusive, Verdict::Clear]
-            .map(|verdict| format!("{} {verdict}", count(verdict)));
-        let unread = (!self.errors.is_empty()).then(|| format!("{} not read", self.errors.len()));
+        let mut counts = [Verdict::Suspect, Verdict::Inconclusive, Verdict::Clear]
+            .map(|verdict| format!("{} {verdict}", count(verdict)))
+            .to_vec();
+        if !self.errors.is_empty() {
+            counts.push(format!("{} not read", self.errors.len()));
+        }
         let all = counted(self.designs.len() + self.errors.len(), "design");
         let ranked = self.designs.iter().sorted_by_key(|scan| scan.verdict).collect_vec();
         let row = |scan: &&Scan| {
@@ -54,7 +57,7 @@ impl Report for Batch {
             .iter()
             .flat_map(|scan| scan.warnings.iter().map(|warning| format!("{}: {warning}", label(scan))));
         let document = Document::new(format!("Scan of {all}"))
-            .headline(self.verdict.into(), format!("Of {all}: {}.", counts.into_iter().chain(unread).join(", ")))
+            .headline(self.verdict.into(), format!("Of {all}: {}.", counts.join(", ")))
             .table(DataTable::new(["design", "verdict", "cells", "reason"]).with_rows(ranked.iter().map(row)))
             .warnings(&self.errors.iter().map(|error| error.message.clone()).chain(warnings).collect_vec());
         let detailed = ranked.into_iter().filter(|scan| !scan.findings.is_empty()).take(DETAILED_DESIGNS);
@@ -94,7 +97,8 @@ impl Report for Demos {
 fn facts(scan: &Scan) -> Vec<(&'static str, String)> {
     let mut facts = vec![("Design", format!("{}, {}", scan.design, counted(scan.cells, "cell")))];
     if let Some(calibration) = &scan.calibration {
-        let (p_value, rate) = (significant(calibration.p_value, 2), calibration.false_alarm);
+        let p_value = significant(calibration.p_value, 2);
+        let rate = calibration.false_alarm;
         facts.push((
             "p-value",
             format!("{p_value}; suspect at {rate} or less, the share of clean designs that would be"),
@@ -120,10 +124,10 @@ fn with_findings(document: Document, scan: &Scan, heading: &str) -> Document {
         )
     };
     let document = scan.findings.iter().zip(1..).fold(document, add);
-    match scan.findings.iter().any(|finding| finding.proof.as_ref().is_some_and(|proof| proof.replay.is_some())) {
-        true => document
-            .paragraph("A firing shows rare behaviour, not intent: check it against the design's specification."),
-        false => document,
+    if scan.findings.iter().any(|finding| finding.proof.as_ref().is_some_and(|proof| proof.replay.is_some())) {
+        document.paragraph("A firing shows rare behaviour, not intent: check it against the design's specification.")
+    } else {
+        document
     }
 }
 

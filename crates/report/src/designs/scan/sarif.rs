@@ -45,11 +45,15 @@ fn results(scan: &Scan) -> Vec<Value> {
         json!({"ruleId": id, "ruleIndex": rule, "level": level, "message": message(&text), "locations": whole_file(scan.file.as_deref())})
     };
     let of_finding = |found: &Finding| {
-        let triggers = found.triggers.iter().map(|trigger| format!("Trigger: {}.", finding::condition(trigger)));
-        let payload = (!found.payloads.is_empty()).then(|| format!("Payload: {}.", finding::payloads(found)));
-        let proof = found.proof.iter().map(|proof| format!("Proof: {}: {}.", proof.outcome.name(), proof.summary));
-        let opening = format!("{} in {}.", counted(found.gates.len(), "suspect gate"), scan.design);
-        let mut result = result([opening].into_iter().chain(triggers).chain(payload).chain(proof).join(" "));
+        let mut sentences = vec![format!("{} in {}.", counted(found.gates.len(), "suspect gate"), scan.design)];
+        sentences.extend(found.triggers.iter().map(|trigger| format!("Trigger: {}.", finding::condition(trigger))));
+        if !found.payloads.is_empty() {
+            sentences.push(format!("Payload: {}.", finding::payloads(found)));
+        }
+        if let Some(proof) = &found.proof {
+            sentences.push(format!("Proof: {}: {}.", proof.outcome.name(), proof.summary));
+        }
+        let mut result = result(sentences.join(" "));
         // The payload is where to start reading.
         let gates = found.gates.iter().sorted_by_key(|gate| std::cmp::Reverse(gate.role)).take(MOST_LOCATIONS);
         let mut places = gates.enumerate().map(|(id, gate)| location(id, gate, scan.file.as_deref()));

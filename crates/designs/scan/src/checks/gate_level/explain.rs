@@ -4,7 +4,8 @@ use super::features::CandidateFeatures;
 
 impl CandidateFeatures {
     pub fn explain(&self) -> Vec<String> {
-        let (taps, isolated_taps) = (self.taps, self.isolated_taps.round());
+        let taps = self.taps;
+        let isolated_taps = self.isolated_taps.round();
         let state_bits = self.state_bits;
         let has_trigger = self.is_unobserved + self.is_generator == 0.0;
         let mut sentences = Vec::new();

@@ -237,7 +237,8 @@ impl CandidateFeatures {
         trigger: Lit,
         taps: &HashSet<usize>,
     ) -> Vec<usize> {
-        let (graph, root) = (&stats.graph, trigger.node());
+        let graph = &stats.graph;
+        let root = trigger.node();
         let is = |node: usize, kind| graph.kinds[node] == kind;
         self.trigger_is_state = is(root, Kind::State).into();
         self.trigger_is_xor = is(root, Kind::Xor).into();
@@ -251,7 +252,8 @@ impl CandidateFeatures {
             |lit| readers.iter().filter(move |&&node| is(node, Kind::And) && graph.terms.of(node).contains(&lit));
         self.flips = count(readers.iter().filter(|&&node| is(node, Kind::Xor)));
         self.loads = count(readers.iter().filter(|&&node| is(node, Kind::State)));
-        (self.blocks, self.enables) = (count(reading(!trigger)), count(reading(trigger)));
+        self.blocks = count(reading(!trigger));
+        self.enables = count(reading(trigger));
         self.reader_width = mean(readers.iter().map(|&node| graph.terms.of(node).len() as f64));
         self.reader_rarity = mean(readers.iter().map(|&node| stats.simulated_rarity(stats.rare_side(node))));
         self.reader_fan_out = readers.iter().map(|&node| graph.term_readers.of(node).len()).max().unwrap_or(0) as f64;
@@ -274,7 +276,8 @@ impl CandidateFeatures {
         self.victims_spliced = share(&victims, |&node| graph.term_readers.iter(node).all(is_inside));
         self.victims_tapped = share(&victims, |node| taps.contains(node));
         self.victims_are_leaves = share(&victims, |&node| is(node, Kind::State) || is(node, Kind::Input));
-        let (mut fed, mut front) = (HashSet::default(), vec![root]);
+        let mut fed = HashSet::default();
+        let mut front = vec![root];
         for _ in 0..FEEDING_STEPS {
             let onward = front.iter().filter(|&&node| node == root || !is(node, Kind::State));
             let narrow = onward.filter(|&&node| graph.term_readers.of(node).len() <= MOST_COUNTED);
@@ -317,7 +320,8 @@ impl CandidateFeatures {
     }
 
     fn measure_taps(&mut self, stats: &NodeStats, core: &HashSet<usize>, taps: &[usize], victims: &[usize]) {
-        let (graph, total) = (&stats.graph, self.taps.max(1.0));
+        let graph = &stats.graph;
+        let total = self.taps.max(1.0);
         let of_kind = |kind| share(taps, |&tap| graph.kinds[tap] == kind);
         let depths = taps.iter().map(|&tap| f64::from(stats.depths[tap]));
         let shapes = taps.iter().map(|&tap| stats.signatures.shapes[tap]).counts();
@@ -328,9 +332,11 @@ impl CandidateFeatures {
         let others = |&tap: &usize| outside(&graph.term_readers, tap).max(outside(&graph.wire_readers, tap).min(1.0));
         self.taps_uses =
             count(core.iter().flat_map(|&node| graph.term_nodes(node)).filter(|term| !core.contains(term))) / total;
-        (self.taps_state_share, self.taps_input_share) = (of_kind(Kind::State), of_kind(Kind::Input));
+        self.taps_state_share = of_kind(Kind::State);
+        self.taps_input_share = of_kind(Kind::Input);
         self.taps_xor_share = of_kind(Kind::Xor);
-        (self.taps_depth, self.taps_depth_spread) = (mean(depths.clone()), spread(depths));
+        self.taps_depth = mean(depths.clone());
+        self.taps_depth_spread = spread(depths);
         self.taps_shapes = shapes.len() as f64 / total;
         self.taps_alike = shapes.into_values().max().unwrap_or(0) as f64 / total;
         self.taps_rarities = spread(taps.iter().map(|&tap| stats.rarity(stats.rare_side(tap)).min(TERM_BITS)));
@@ -346,7 +352,8 @@ impl CandidateFeatures {
         self.isolated_taps = self.isolated_2 * self.taps;
         [self.near_victims_1, self.near_victims_2, self.near_victims_3] = locality.near_victims;
         self.most_shared = locality.most_shared;
-        ([self.overlap, self.nearest_overlap], self.victim_overlap) = (locality.overlaps, locality.victim_overlap);
+        [self.overlap, self.nearest_overlap] = locality.overlaps;
+        self.victim_overlap = locality.victim_overlap;
         let chance = &stats.random_locality;
         [self.excess_pairs_1, self.excess_pairs_2, self.excess_pairs_3] =
             [0, 1, 2].map(|radius| locality.pairs[radius] - chance.pairs[radius]);

@@ -41,7 +41,8 @@ impl LabelledDesign {
     pub fn new(netlist: &Netlist, trojan: &[GateId], family: String, seed: u64) -> Self {
         let wiring = Connectivity::new(netlist);
         let circuit = Circuit::new(&wiring);
-        let (stats, map) = (NodeStats::new(&wiring, &circuit, seed), GateMap::new(&wiring, circuit.logic()));
+        let stats = NodeStats::new(&wiring, &circuit, seed);
+        let map = GateMap::new(&wiring, circuit.logic());
         let trojan: HashSet<_> = trojan.iter().collect();
         let row = |(place, root): (usize, CandidateRoot)| {
             let subcircuit = root.subcircuit(&stats.graph)?;

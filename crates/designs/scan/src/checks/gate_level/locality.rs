@@ -53,8 +53,10 @@ impl Locality {
         let thinned = |nodes: Vec<usize>| {
             nodes.into_iter().k_smallest_by_key(MOST_NETS, |&node| signatures.identities[node]).collect_vec()
         };
-        let (nets, victims) = (thinned(nets.unique().collect()), &thinned(victims.to_vec()));
-        let (count, mut this) = (nets.len(), Self::default());
+        let nets = thinned(nets.unique().collect());
+        let victims = &thinned(victims.to_vec());
+        let count = nets.len();
+        let mut this = Self::default();
         if count < 2 {
             return this;
         }
@@ -63,9 +65,13 @@ impl Locality {
         // A bit for each net that has reached the node, and one for all victims.
         let mut reached = HashMap::<usize, u64>::default();
         let sources = nets.iter().zip(0..).chain(victims.iter().map(|victim| (victim, MOST_NETS)));
-        sources.for_each(|(&node, bit)| *reached.entry(node).or_default() |= 1 << bit);
+        for (&node, bit) in sources {
+            *reached.entry(node).or_default() |= 1 << bit;
+        }
         let mut frontier: Vec<_> = reached.iter().map(|(&node, &bits)| (node, bits)).collect();
-        let (mut met, mut met_by_hubs, mut changed) = (vec![0u64; count], vec![0u64; count], HashSet::default());
+        let mut met = vec![0u64; count];
+        let mut met_by_hubs = vec![0u64; count];
+        let mut changed = HashSet::default();
         for radius in 0..RADII {
             for (node, bits) in frontier.drain(..).filter(|&(node, _)| radius == 0 || !is_hub(node)) {
                 let followed = if graph.term_readers.of(node).len() <= 16 * HUB { usize::MAX } else { 0 };
@@ -80,7 +86,8 @@ impl Locality {
             }
             frontier.extend(changed.drain().map(|node| (node, reached[&node])));
             for &(node, bits) in frontier.iter().filter(|(_, bits)| bits.count_ones() > 1) {
-                let (mut left, direct) = (bits & all, if is_hub(node) && radius > 0 { 0 } else { bits });
+                let mut left = bits & all;
+                let direct = if is_hub(node) && radius > 0 { 0 } else { bits };
                 if radius == 0 {
                     this.most_shared = this.most_shared.max(f64::from(left.count_ones()) / count as f64);
                 }
@@ -95,7 +102,8 @@ impl Locality {
             let pairs = |met: &[u64]| f64::from(met.iter().map(others).sum::<u32>()) / (count * (count - 1)) as f64;
             let share =
                 |test: &dyn Fn(&u64) -> bool| met.iter().filter(|bits| test(bits)).count() as f64 / count as f64;
-            (this.pairs[radius], this.pairs_by_hubs[radius]) = (pairs(&met), pairs(&met_by_hubs));
+            this.pairs[radius] = pairs(&met);
+            this.pairs_by_hubs[radius] = pairs(&met_by_hubs);
             this.isolated[radius] = share(&|bits| others(bits) == 0);
             this.near_victims[radius] = share(&|bits| bits >> MOST_NETS == 1);
         }

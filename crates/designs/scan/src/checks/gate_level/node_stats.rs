@@ -52,12 +52,14 @@ fn identities(graph: &Graph, ones: &[f32]) -> Vec<u64> {
 impl<'a> NodeStats<'a> {
     pub fn new(wiring: &Connectivity, circuit: &'a Circuit, seed: u64) -> Self {
         let activity = circuit.activity(&RandomRun { seed, ..RandomRun::default() });
-        let (count, samples) = (circuit.logic().nodes().len(), activity.samples() as f32);
+        let count = circuit.logic().nodes().len();
+        let samples = activity.samples() as f32;
         let ones: Vec<_> = (0..count).map(|node| activity.ones(Lit::of(node)) as f32 / samples).collect();
         drop(activity);
         let graph = Graph::new(wiring, circuit);
 
-        let (mut structural, mut depths) = (vec![Probabilities::EVEN; count], vec![0u16; count]);
+        let mut structural = vec![Probabilities::EVEN; count];
+        let mut depths = vec![0u16; count];
         for node in (0..count).filter(|&node| matches!(graph.kinds[node], Kind::And | Kind::Xor)) {
             let terms = graph.terms.of(node).iter().map(|&term| Probabilities::of_lit(term, &structural));
             let combined = if graph.kinds[node] == Kind::And {
@@ -80,7 +82,9 @@ impl<'a> NodeStats<'a> {
         let shapes = refine(refine(refine(vec![1; count])));
         let real = (0..count).filter(|&node| !matches!(graph.kinds[node], Kind::Inner | Kind::Control)).collect_vec();
         let mut served_by = vec![0; count + 1];
-        real.iter().for_each(|&node| served_by[node] = 1);
+        for &node in real.iter() {
+            served_by[node] = 1;
+        }
         for node in graph.dominators.serving(count).iter().rev().map(|&node| node as usize) {
             if let Some(parent) = graph.dominators.parent(node) {
                 served_by[parent] += served_by[node];

@@ -55,10 +55,13 @@ fn rare_values(stats: &NodeStats) -> Vec<CandidateRoot> {
         xors: usize,
         nesting: u8,
     }
-    let (graph, mut roots) = (&stats.graph, Vec::new());
+    let graph = &stats.graph;
+    let mut roots = Vec::new();
     let mut totals = vec![Below::default(); graph.len() + 1];
     for node in graph.dominators.serving(graph.len())[1..].iter().rev().map(|&node| node as usize) {
-        let (kind, trigger, mut below) = (graph.kinds[node], stats.rare_side(node), totals[node]);
+        let kind = graph.kinds[node];
+        let trigger = stats.rare_side(node);
+        let mut below = totals[node];
         below.widest = below.widest.max(if kind == Kind::And { graph.terms.of(node).len() } else { 0 });
         below.state_bits += usize::from(kind == Kind::State);
         below.xors += usize::from(kind == Kind::Xor);
@@ -74,7 +77,9 @@ fn rare_values(stats: &NodeStats) -> Vec<CandidateRoot> {
                 roots.push(CandidateRoot::Trigger(trigger));
             }
             let is_decoder = kind == Kind::And && graph.terms.of(node).len() >= FEWEST_TERMS;
-            roots.extend((is_decoder && below.state_bits > 0).then_some(CandidateRoot::Decoder(trigger)));
+            if is_decoder && below.state_bits > 0 {
+                roots.push(CandidateRoot::Decoder(trigger));
+            }
             below.nesting = below.nesting.saturating_add(1);
         }
         let parent = &mut totals[graph.dominators.parent(node).unwrap_or(graph.len())];
@@ -107,12 +112,15 @@ fn flood<I: Iterator<Item = usize>>(
 
 fn unobserved(graph: &Graph) -> Vec<Vec<u32>> {
     let is_unobserved = |node: &usize| graph.is_built(*node) && !graph.dominators.reaches_root(*node);
-    let (mut taken, mut subcircuits) = (vec![false; graph.len()], Vec::new());
+    let mut taken = vec![false; graph.len()];
+    let mut subcircuits = Vec::new();
     for start in (0..graph.len()).filter(is_unobserved).filter(|&node| graph.kinds[node] != Kind::Inner) {
         if !taken[start] {
             let joined = |node| graph.wires.iter(node).chain(graph.wire_readers.iter(node)).filter(is_unobserved);
             let subcircuit = flood([start], usize::MAX, joined).unwrap_or_default();
-            subcircuit.iter().for_each(|&node| taken[node] = true);
+            for &node in subcircuit.iter() {
+                taken[node] = true;
+            }
             subcircuits.push(subcircuit.into_iter().map(|node| node as u32).collect());
         }
     }

@@ -161,8 +161,8 @@ pub fn train(designs: &[LabelledDesign], seed: u64) -> Result<Trained, TrainingE
         }
     }
     let validation = Validation::new(designs, held_out_scores.iter().copied().enumerate())?;
-    let ((clean, false_alarms), (infected, detected)) =
-        (validation.count(|design| design.is_clean), validation.count(|design| !design.is_clean));
+    let (clean, false_alarms) = validation.count(|design| design.is_clean);
+    let (infected, detected) = validation.count(|design| !design.is_clean);
     let hosts = designs.iter().map(|design| &design.family).unique().count();
     let provenance = format!(
         "trained on {} and {} of {}",
@@ -170,8 +170,8 @@ pub fn train(designs: &[LabelledDesign], seed: u64) -> Result<Trained, TrainingE
         counted(clean, "clean design"),
         counted(hosts, "host")
     );
-    let (suspicion, fit_examples) =
-        (suspicion(designs.iter(), seed)?, || designs.iter().flat_map(LabelledDesign::fit_examples));
+    let suspicion = suspicion(designs.iter(), seed)?;
+    let fit_examples = || designs.iter().flat_map(LabelledDesign::fit_examples);
     // Where no Trojan had a second subcircuit, there is no choosing to learn.
     let fit = if fit_examples().all(|(_, is_best, _)| is_best) {
         suspicion.clone()

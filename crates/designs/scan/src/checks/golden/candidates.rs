@@ -7,7 +7,7 @@ use itertools::Itertools;
 use laocoon_core::counted;
 use laocoon_logic::Lit;
 use laocoon_netlist::{GateId, NetId};
-use laocoon_prove::{Comparison, Kinship};
+use laocoon_prove::{Comparison, NodeMatch};
 
 use super::edits::Edits;
 use crate::candidate::Candidate;
@@ -55,8 +55,9 @@ pub(super) fn of_edits(design: &Design, edits: &Edits) -> Vec<Candidate> {
 
 /// In a restructured design: the logic behind what differs, back to the nets that the golden netlist has too.
 pub(super) fn of_comparison(design: &Design, comparison: &Comparison, unused: &[GateId]) -> Vec<Candidate> {
-    let (netlist, logic) = (design.netlist, design.circuit.logic());
-    let kinship = |net| comparison.kinship[logic.net(net).node()];
+    let netlist = design.netlist;
+    let logic = design.circuit.logic();
+    let node_match = |net| comparison.node_matches[logic.net(net).node()];
     let extra: HashSet<_> = comparison.extra_bits.iter().map(|&bit| logic.storage()[bit].gate).collect();
     let differing: HashSet<_> = comparison.differing.iter().map(|lit| lit.node()).collect();
     let twins = comparison.twins.iter().map(|twin| logic.storage()[twin.design].gate);
@@ -68,14 +69,17 @@ pub(super) fn of_comparison(design: &Design, comparison: &Comparison, unused: &[
     pending.extend(roots.iter().flat_map(|&gate| design.read_by(gate)));
     let mut found: HashSet<_> = roots.into_iter().collect();
     while let Some(net) = pending.pop() {
-        for pin in design.wiring.drivers(net).iter().filter(|_| kinship(net) != Kinship::Same) {
+        if node_match(net) == NodeMatch::Same {
+            continue;
+        }
+        for pin in design.wiring.drivers(net) {
             if !netlist.cell_of(pin.gate).is_sequential() && found.insert(pin.gate) {
                 pending.extend(design.read_by(pin.gate));
             }
         }
     }
     // The host's logic after a payload differs too, but only as rarely as the payload acts.
-    let is_odd = |net| kinship(net) == Kinship::None;
+    let is_odd = |net| node_match(net) == NodeMatch::None;
     found.retain(|&gate| design.read_by(gate).chain(design.driven_by(gate)).any(is_odd));
     let mut groups = groups(design, found.into_iter()).into_iter().enumerate().collect_vec();
     groups.retain(|(rank, group)| *rank == 0 || group.iter().any(|gate| extra.contains(gate)));
@@ -92,9 +96,11 @@ pub(super) fn of_comparison(design: &Design, comparison: &Comparison, unused: &[
 
 /// The sets in which one gate drives another, the largest first.
 fn groups(design: &Design, gates: impl Iterator<Item = GateId>) -> Vec<Vec<GateId>> {
-    let (mut left, mut groups): (HashSet<_>, _) = (gates.collect(), Vec::new());
+    let mut left: HashSet<_> = gates.collect();
+    let mut groups = Vec::new();
     for start in left.iter().copied().sorted() {
-        let (mut group, mut pending) = (Vec::new(), vec![start]);
+        let mut group = Vec::new();
+        let mut pending = vec![start];
         while let Some(gate) = pending.pop() {
             if left.remove(&gate) {
                 group.push(gate);
@@ -107,7 +113,9 @@ fn groups(design: &Design, gates: impl Iterator<Item = GateId>) -> Vec<Vec<GateI
             }
         }
         group.sort_unstable();
-        groups.extend((!group.is_empty()).then_some(group));
+        if !group.is_empty() {
+            groups.push(group);
+        }
     }
     groups.sort_by_key(|group| Reverse(group.len()));
     groups

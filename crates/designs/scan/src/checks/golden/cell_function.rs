@@ -31,11 +31,11 @@ pub(super) struct CellFunction {
 impl CellFunction {
     pub fn new(cell: &Cell) -> Self {
         let driven = cell.drives().flat_map(|(_, drive)| [(0, drive.value()), (1, drive.floats())]);
-        let stored = cell.states.iter().flat_map(|state| {
+        let of_state = cell.states.iter().flat_map(|state| {
             let clock = (if state.kind == StateKind::Latch { 2 } else { 3 }, &state.clock);
             [clock, (4, &state.next), (5, &state.clear), (6, &state.preset)]
         });
-        let functions = driven.chain(stored).collect_vec();
+        let functions = driven.chain(of_state).collect_vec();
         let variables = functions.iter().flat_map(|(_, function)| function.vars()).sorted().dedup().collect_vec();
         let mut this = Self {
             kind: hash(&cell.name),
@@ -62,16 +62,22 @@ impl CellFunction {
         for (place, variable) in variables.iter().enumerate() {
             let class =
                 hash(marks.iter().zip(&profiles).map(|(mark, profile)| (mark, profile[place])).sorted().collect_vec());
-            this.inputs.extend(if let Var::Pin(pin) = *variable { Some((pin, class)) } else { None });
+            if let Var::Pin(pin) = *variable {
+                this.inputs.push((pin, class));
+            }
         }
         let order = (0..this.outputs.len()).sorted_by_key(|output| marks[2 * output]).collect_vec();
         let places =
             order.iter().flat_map(|output| [2 * output, 2 * output + 1]).chain(2 * order.len()..functions.len());
         this.functions = places.map(|place| functions[place].1.clone()).collect();
         this.outputs = order.iter().map(|&output| this.outputs[output]).collect();
-        if let ([value, Expr::Const(false)], &[(pin, _)]) = (&this.functions[..], &this.inputs[..]) {
+        if let [value, Expr::Const(false)] = &this.functions[..]
+            && let [(pin, _)] = this.inputs[..]
+        {
             let [low, high] = [false, true].map(|level| value.eval(&|_| level));
-            this.passes = (low != high).then_some((pin, low));
+            if low != high {
+                this.passes = Some((pin, low));
+            }
         }
         this
     }

@@ -58,10 +58,12 @@ impl<'a> CellGraph<'a> {
         let netlist = wiring.netlist();
         let cell_functions = netlist.cells().map(|(_, cell)| CellFunction::new(cell)).collect_vec();
         let function_of = |gate| &cell_functions[netlist.cell_id(gate).index()];
-        let mut kinds =
-            netlist.gates().map(|gate| (!function_of(gate).is_inert).then_some(function_of(gate).kind)).collect_vec();
+        let kind = |function: &CellFunction| if function.is_inert { None } else { Some(function.kind) };
+        let mut kinds = netlist.gates().map(|gate| kind(function_of(gate))).collect_vec();
         let mut is_given = vec![false; netlist.nets().len()];
-        netlist.inputs().for_each(|net| is_given[net.index()] = true);
+        for net in netlist.inputs() {
+            is_given[net.index()] = true;
+        }
         let mut sources: Vec<Option<Source>> = vec![None; netlist.nets().len()];
         let mut links = Vec::new();
         let rank = |gate, pin| function_of(gate).outputs.iter().position(|&output| output == pin).unwrap_or(0) as u16;
@@ -86,7 +88,8 @@ impl<'a> CellGraph<'a> {
                 let vertex = kinds.len() as Vertex;
                 let is_used =
                     !wiring.readers(net).is_empty() || !drivers.is_empty() || is_given[net.index()] || !net.is_wire();
-                kinds.push(is_used.then(|| hash(("net", (!net.is_wire()).then_some(net)))));
+                let constant = if net.is_wire() { None } else { Some(net) };
+                kinds.push(if is_used { Some(hash(("net", constant))) } else { None });
                 for driver in drivers {
                     links.push((
                         vertex,
@@ -101,7 +104,8 @@ impl<'a> CellGraph<'a> {
             sources[net.index()] = Some(source);
         }
         let sources = sources.into_iter().flatten().collect_vec();
-        let (input_nets, output_nets) = (netlist.inputs().collect_vec(), netlist.outputs().collect_vec());
+        let input_nets = netlist.inputs().collect_vec();
+        let output_nets = netlist.outputs().collect_vec();
         let first_output = kinds.len() as Vertex;
         kinds.resize(kinds.len() + output_nets.len(), Some(hash("output")));
         for (pair, places) in ports.inputs.iter().enumerate() {
@@ -117,7 +121,9 @@ impl<'a> CellGraph<'a> {
             links.push((vertex, edge(0, source)));
         }
         for gate in netlist.gates().filter(|gate| kinds[gate.index()].is_some()) {
-            let (vertex, cell, pins) = (gate.index() as Vertex, netlist.cell_of(gate), netlist.pins(gate));
+            let vertex = gate.index() as Vertex;
+            let cell = netlist.cell_of(gate);
+            let pins = netlist.pins(gate);
             links.extend(
                 function_of(gate).inputs.iter().map(|&(pin, class)| (vertex, edge(class, sources[pins[pin].index()]))),
             );
@@ -128,7 +134,8 @@ impl<'a> CellGraph<'a> {
             }
         }
         let reversed = links.iter().map(|&(to, Edge { label, vertex })| (vertex, Edge { label, vertex: to })).collect();
-        let (inputs, readers) = (sorted_edges(kinds.len(), links), sorted_edges(kinds.len(), reversed));
+        let inputs = sorted_edges(kinds.len(), links);
+        let readers = sorted_edges(kinds.len(), reversed);
         let colours = [colours(&kinds, &inputs, usize::MAX), colours(&kinds, &readers, TELLING_READERS)];
         Self {
             wiring,
@@ -195,7 +202,9 @@ fn colours(kinds: &[Option<u64>], edges: &Adjacency<Edge>, most_edges: usize) ->
         };
         now = (0..kinds.len()).into_par_iter().with_min_len(1 << 14).map(refine).collect();
         if let Ok(level) = DEPTHS.binary_search(&depth) {
-            colours.iter_mut().zip(&now).for_each(|(colours, &colour)| colours[level] = colour as u16);
+            for (colours, &colour) in colours.iter_mut().zip(&now) {
+                colours[level] = colour as u16;
+            }
         }
     }
     colours

@@ -8,7 +8,7 @@ use laocoon_core::Verdict;
 use laocoon_logic::{Circuit, Connectivity, Logic};
 use laocoon_netlist::{CellKind, Direction, GateId, Netlist};
 use laocoon_prove::{
-    Answer, Bound, Comparison, Kinship, Likeness, Pair, Ports, Question, Twin, agree_from_reset, compare, fire,
+    Answer, Bound, Comparison, Equivalence, NodeMatch, Pair, Ports, Question, Twin, agree_from_reset, compare, fire,
 };
 
 use super::candidates;
@@ -40,7 +40,8 @@ pub(super) struct Golden<'a> {
 
 impl<'a> Golden<'a> {
     pub fn new(design: &'a Design<'a>, trusted: &'a Netlist) -> Self {
-        let (wiring, ports) = (Connectivity::new(trusted), PortPairs::new([design.netlist, trusted]));
+        let wiring = Connectivity::new(trusted);
+        let ports = PortPairs::new([design.netlist, trusted]);
         let (ours, theirs) =
             rayon::join(|| CellGraph::new(&design.wiring, &ports, 0), || CellGraph::new(&wiring, &ports, 1));
         let edits = Edits::new([&ours, &theirs], &ports);
@@ -49,14 +50,17 @@ impl<'a> Golden<'a> {
     }
 
     pub fn differences(&self, function: Function) -> Differences {
-        let (design, golden, edits) = (self.design.netlist, self.wiring.netlist(), &self.edits);
+        let design = self.design.netlist;
+        let golden = self.wiring.netlist();
+        let edits = &self.edits;
         let difference = |netlist: &Netlist, change, gate| Difference {
             change,
             name: netlist.gate_path(gate),
             cell: netlist.cell_of(gate).name.clone(),
             location: netlist.gate_location(gate),
         };
-        let (mut gates, mut rewired_outputs) = (Vec::new(), Vec::new());
+        let mut gates = Vec::new();
+        let mut rewired_outputs = Vec::new();
         if self.is_edited() || self.lost_share() <= LISTED_SHARE {
             gates.extend(edits.added.iter().map(|&gate| difference(design, Change::Added, gate)));
             gates.extend(edits.changed.iter().map(|&gate| difference(design, Change::Changed, gate)));
@@ -140,9 +144,9 @@ impl<'a> Golden<'a> {
         let mut differs_in_place = false;
         if keeps_state && self.is_edited() {
             let comparison = compare(pair, Some(&twins), seed);
-            differs_in_place = comparison.likeness == Likeness::Different;
+            differs_in_place = comparison.equivalence == Equivalence::Different;
             let is_combinational = pair.design.logic().elements().next().is_none() && twins.is_empty();
-            if comparison.likeness == Likeness::Same || is_combinational {
+            if comparison.equivalence == Equivalence::Same || is_combinational {
                 return (comparison, differs_in_place);
             }
         }
@@ -159,8 +163,8 @@ impl<'a> Golden<'a> {
                 candidates::of_comparison(self.design, &comparison, &unused)
             }
         };
-        match comparison.likeness {
-            Likeness::Same => {
+        match comparison.equivalence {
+            Equivalence::Same => {
                 let decision = if !unused.is_empty() || !comparison.extra_bits.is_empty() || self.ports_differ() {
                     inconclusive(ScanReason::ExtraLogic, located())
                 } else if self.touches(CellKind::Tristate) {
@@ -172,27 +176,28 @@ impl<'a> Golden<'a> {
                 };
                 (Function::Same, decision)
             }
-            Likeness::Different if self.wiring.netlist().has_unknowns() && self.edits.lost_gates > 0 => {
+            Equivalence::Different if self.wiring.netlist().has_unknowns() && self.edits.lost_gates > 0 => {
                 let candidates = if self.is_edited() { located() } else { Vec::new() };
                 (Function::Unknown, inconclusive(ScanReason::GoldenHasUnknowns, candidates))
             }
             _ if differs_in_place => (Function::Different, self.suspect_edits()),
-            Likeness::Different => match self.confirm(&comparison, located(), seed) {
+            Equivalence::Different => match self.confirm(&comparison, located(), seed) {
                 Some(reason) => (Function::Different, suspect(reason, located())),
                 None => (Function::Unknown, inconclusive(ScanReason::DifferenceUnconfirmed, located())),
             },
-            Likeness::Unknown => (Function::Unknown, inconclusive(ScanReason::EquivalenceTooHard, Vec::new())),
+            Equivalence::Unknown => (Function::Unknown, inconclusive(ScanReason::EquivalenceTooHard, Vec::new())),
         }
     }
 
     /// Gates that reach no output and have no equal: all that a Trojan needs if it leaks through the supply.
     fn unused_logic(&self, comparison: &Comparison) -> Vec<GateId> {
-        let (design, logic) = (self.design, self.design.circuit.logic());
+        let design = self.design;
+        let logic = self.design.circuit.logic();
         let watched = design.netlist.outputs().chain(design.opaque_gates().flat_map(|gate| design.read_by(gate)));
         let used = logic.influence(watched.map(|net| logic.net(net)));
         let is_unused = |net| {
             let node = logic.net(net).node();
-            !used[node] && comparison.kinship[node] != Kinship::Same
+            !used[node] && comparison.node_matches[node] != NodeMatch::Same
         };
         self.edits
             .added
@@ -234,9 +239,13 @@ impl Reference for Golden<'_> {
     /// The pins of opaque cells count as ports.
     fn pair(&self) -> Pair<'_> {
         let (reference, ports) = self.reference.get_or_init(|| {
-            let (design, golden, logic) = (self.design.netlist, self.wiring.netlist(), Logic::new(&self.wiring));
+            let design = self.design.netlist;
+            let golden = self.wiring.netlist();
+            let logic = Logic::new(&self.wiring);
             let mut inputs = vec![None; logic.inputs().len()];
-            self.ports.inputs.iter().for_each(|&[ours, theirs]| inputs[theirs] = Some(ours));
+            for &[ours, theirs] in self.ports.inputs.iter() {
+                inputs[theirs] = Some(ours);
+            }
             let nets = [design, golden].map(|netlist| netlist.outputs().collect_vec());
             let mut outputs =
                 self.ports.outputs.iter().map(|&[ours, theirs]| (nets[0][ours], nets[1][theirs])).collect_vec();
@@ -266,7 +275,9 @@ impl Reference for Golden<'_> {
             controls.clocks.retain_mut(|clock| translate(&mut clock.input));
             controls.resets.retain_mut(|reset| translate(&mut reset.input));
             controls.scan_enables.retain_mut(|scan| translate(&mut scan.input));
-            controls.scan_enables.iter_mut().for_each(|scan| scan.chains.clear());
+            for scan in controls.scan_enables.iter_mut() {
+                scan.chains.clear();
+            }
             (Circuit::with_controls(logic, controls), Ports { inputs, outputs })
         });
         Pair { design: &self.design.circuit, reference, ports }

@@ -33,11 +33,14 @@ impl Edits {
         let [design, golden] = sides;
         let matching = Matching::new(sides, ports);
         let mut chains = Chains { sides, matching: &matching, kept: sides.map(|side| vec![false; side.gates.len()]) };
-        let (mut edits, mut moved) = (Self::default(), Vec::new());
+        let mut edits = Self::default();
+        let mut moved = Vec::new();
         let outputs = sides.map(|side| side.netlist().outputs().collect_vec());
         for &[ours, theirs] in &ports.outputs {
             let nets = [outputs[0][ours], outputs[1][theirs]];
-            moved.extend((!chains.keep_if_same(nets)).then_some((Err(ours), nets)));
+            if !chains.keep_if_same(nets) {
+                moved.push((Err(ours), nets));
+            }
         }
         for (ours, gate) in design.vertices().filter_map(|vertex| Some((vertex, design.gate(vertex)?))) {
             let Some(theirs) = matching.partner(0, ours) else {
@@ -94,8 +97,11 @@ impl Edits {
 
 fn novel(design: &CellGraph, matching: &Matching, added: &[GateId]) -> Vec<GateId> {
     let form = |vertex: Vertex| (design.kinds[vertex as usize], design.inputs(vertex));
+    if added.is_empty() {
+        return Vec::new();
+    }
     let forms: HashSet<_> = added.iter().map(|gate| hash(form(gate.index() as Vertex))).collect();
-    let kept = design.vertices().filter(|&vertex| !forms.is_empty() && matching.partner(0, vertex).is_some());
+    let kept = design.vertices().filter(|&vertex| matching.partner(0, vertex).is_some());
     let copied: HashSet<_> = kept.map(|vertex| hash(form(vertex))).filter(|form| forms.contains(form)).collect();
     added.iter().copied().filter(|gate| !copied.contains(&hash(form(gate.index() as Vertex)))).collect()
 }
@@ -118,26 +124,28 @@ impl Chains<'_> {
     }
 
     fn keep_if_same(&mut self, nets: [NetId; 2]) -> bool {
-        let same = self.signal(0, nets[0]) == self.signal(1, nets[1]);
-        for (side, mut net) in nets.into_iter().enumerate().filter(|_| same) {
+        if self.signal(0, nets[0]) != self.signal(1, nets[1]) {
+            return false;
+        }
+        for (side, mut net) in nets.into_iter().enumerate() {
             while let Some((gate, input, _)) = self.sides[side].folded_driver(net)
                 && !std::mem::replace(&mut self.kept[side][gate.index()], true)
             {
                 net = input;
             }
         }
-        same
+        true
     }
 
     /// The nets on the pins whose signals differ.
     fn odd_pins(&mut self, gates: [GateId; 2]) -> Vec<[NetId; 2]> {
         let same_kind = self.sides[0].function_of(gates[0]).kind == self.sides[1].function_of(gates[1]).kind;
         let [ours, theirs] = [0, 1].map(|side| {
-            let (inputs, nets) =
-                (&self.sides[side].function_of(gates[side]).inputs, self.sides[side].netlist().pins(gates[side]));
-            let keyed = inputs
-                .iter()
-                .map(|&(pin, class)| ((same_kind.then_some(class), self.signal(side, nets[pin])), nets[pin]));
+            let inputs = &self.sides[side].function_of(gates[side]).inputs;
+            let nets = self.sides[side].netlist().pins(gates[side]);
+            let key =
+                |pin: usize, class: u64| (if same_kind { Some(class) } else { None }, self.signal(side, nets[pin]));
+            let keyed = inputs.iter().map(|&(pin, class)| (key(pin, class), nets[pin]));
             keyed.sorted()
         });
         let mut odd = [Vec::new(), Vec::new()];
@@ -156,8 +164,10 @@ impl Chains<'_> {
             && ours.2 == theirs.2
             && self.signal(0, ours.1).0.0.is_err()
         {
-            (self.kept[0][ours.0.index()], self.kept[1][theirs.0.index()]) = (true, true);
-            (reader, nets) = (Ok(ours.0), [ours.1, theirs.1]);
+            self.kept[0][ours.0.index()] = true;
+            self.kept[1][theirs.0.index()] = true;
+            reader = Ok(ours.0);
+            nets = [ours.1, theirs.1];
         }
         (reader, nets[0])
     }
@@ -171,7 +181,9 @@ impl Chains<'_> {
             open.map(|(gate, input, inverts)| ((self.signal(side, input), inverts), gate)).collect_vec()
         });
         let mut spare: HashMap<_, Vec<GateId>> = HashMap::default();
-        ours.into_iter().for_each(|(key, gate)| spare.entry(key).or_default().push(gate));
+        for (key, gate) in ours {
+            spare.entry(key).or_default().push(gate);
+        }
         let name = |side: usize, gate| &self.sides[side].netlist().cell_of(gate).name;
         let is_lost = |(key, gate): &(_, GateId)| {
             let Some(like) = spare.get_mut(key).filter(|like| !like.is_empty()) else { return true };

@@ -51,7 +51,9 @@ impl<'a> Matching<'a> {
             if doubtful.is_empty() {
                 break;
             }
-            doubtful.into_iter().for_each(|vertex| this.part(vertex));
+            for vertex in doubtful {
+                this.part(vertex);
+            }
             this.spread();
         }
         this.pair_changed_gates();
@@ -77,7 +79,8 @@ impl<'a> Matching<'a> {
     }
 
     fn join(&mut self, [ours, theirs]: [Vertex; 2]) {
-        (self.partners[0][ours as usize], self.partners[1][theirs as usize]) = (Some(theirs), Some(ours));
+        self.partners[0][ours as usize] = Some(theirs);
+        self.partners[1][theirs as usize] = Some(ours);
     }
 
     fn part(&mut self, ours: Vertex) {
@@ -122,7 +125,8 @@ impl<'a> Matching<'a> {
         let decided = |side: usize| {
             self.sides[side].inputs(pair[side]).iter().filter(|edge| self.partner(side, edge.vertex).is_some()).count()
         };
-        let (shared, count) = (self.shared_inputs(pair) as i32, self.sides[0].inputs(ours).len().max(1) as i32);
+        let shared = self.shared_inputs(pair) as i32;
+        let count = self.sides[0].inputs(ours).len().max(1) as i32;
         let conflicts = (decided(0) + decided(1)) as i32 - 2 * shared;
         let readers = self.sides[0].readers(ours).iter().take(READERS_CONSULTED);
         let verdicts = readers.filter_map(|reader| {
@@ -144,7 +148,9 @@ impl<'a> Matching<'a> {
                 let design = self.sides[0];
                 let near = before.iter().flat_map(|&vertex| [design.inputs(vertex), design.readers(vertex)]);
                 let frontier = near.flatten().filter_map(|edge| Some([edge.vertex, self.partner(0, edge.vertex)?]));
-                frontier.sorted_unstable().dedup().for_each(|pair| self.propose_neighbours(pair));
+                for pair in frontier.sorted_unstable().dedup() {
+                    self.propose_neighbours(pair);
+                }
                 // Logic that touches no port has only its own shape to go by.
                 if stage > 0 {
                     let all = [0, 1]
@@ -204,7 +210,9 @@ impl<'a> Matching<'a> {
             let colour = |level: usize| sides[side].colours[level / LEVELS][edge.vertex as usize][level % LEVELS];
             (edge.label, sides[side].kinds[edge.vertex as usize], level.checked_sub(1).map(colour))
         };
-        (0..2).for_each(|side| open[side].sort_by_key(|edge| key(side, edge)));
+        for side in 0..2 {
+            open[side].sort_by_key(|edge| key(side, edge));
+        }
         let [ours, theirs] = [0, 1].map(|side| open[side].chunk_by(move |a, b| key(side, a) == key(side, b)));
         for (ours, theirs) in
             ours.merge_join_by(theirs, |a, b| key(0, &a[0]).cmp(&key(1, &b[0]))).filter_map(|groups| groups.both())
@@ -215,7 +223,9 @@ impl<'a> Matching<'a> {
                 self.propose([ours.to_vec(), theirs.to_vec()], level + 1, settles_ties);
             } else if settles_ties {
                 let pairs = ours.iter().zip(theirs).map(|(a, b)| [a.vertex, b.vertex]);
-                pairs.for_each(|pair| self.queue.push((STAGES[STAGES.len() - 1], Reverse(pair), self.score(pair))));
+                for pair in pairs {
+                    self.queue.push((STAGES[STAGES.len() - 1], Reverse(pair), self.score(pair)));
+                }
             }
         }
     }
@@ -245,7 +255,9 @@ impl<'a> Matching<'a> {
                     odd.filter_map(|edge| if side == 0 { Some(edge.vertex) } else { self.partner(1, edge.vertex) }),
                 );
             }
-            doubtful.extend((self.shared_inputs(pair) == 0).then_some(pair[0]));
+            if self.shared_inputs(pair) == 0 {
+                doubtful.push(pair[0]);
+            }
         }
         doubtful
     }

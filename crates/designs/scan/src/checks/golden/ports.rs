@@ -24,7 +24,9 @@ impl PortPairs {
             let mut pairs = by_name.collect_vec();
             let left = |pairs: &[[usize; 2]], side: usize| {
                 let mut is_left = vec![true; names[side].len()];
-                pairs.iter().for_each(|pair| is_left[pair[side]] = false);
+                for pair in pairs.iter() {
+                    is_left[pair[side]] = false;
+                }
                 is_left.into_iter().positions(|is_left| is_left).collect_vec()
             };
             let [ours, theirs] = [0, 1].map(|side| left(&pairs, side));

@@ -38,7 +38,8 @@ pub struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub fn new(wiring: &Connectivity, circuit: &'a Circuit) -> Self {
-        let (logic, controls) = (circuit.logic(), circuit.controls());
+        let logic = circuit.logic();
+        let controls = circuit.controls();
         let count = logic.nodes().len();
         let without_scan = logic.assuming(controls.scan_off(logic));
         // What each leaf follows.
@@ -77,7 +78,9 @@ impl<'a> Graph<'a> {
         let mut shown = is_output.clone();
         let observed = wires_to(&shown).reachable_from([count]);
         let scanned = logic.storage().iter().filter(|bit| chained.contains(&bit.gate)).map(|bit| bit.value.node());
-        scanned.for_each(|node| shown[node] |= !observed[node]);
+        for node in scanned {
+            shown[node] |= !observed[node];
+        }
         let wires = wires_to(&shown);
         let wire_readers = wires.reversed(|node| node as usize);
         let dominators = Dominators::new(&wires, &wire_readers, count);
@@ -85,10 +88,13 @@ impl<'a> Graph<'a> {
         let nodes = xors::with_xors(logic);
         let in_chain =
             logic.cone(logic.storage().iter().map(|bit| bit.next).filter(|&next| without_scan(next) != next));
-        let (mut uses, mut joins) = (vec![0u8; count], vec![false; count]);
+        let mut uses = vec![0u8; count];
+        let mut joins = vec![false; count];
         let mut kinds = vec![Kind::Inner; count];
         for node in (0..count).filter(|&node| nodes[node] == Node::Leaf) {
-            followed(node).iter().for_each(|lit| uses[lit.node()] = 2);
+            for lit in followed(node).iter() {
+                uses[lit.node()] = 2;
+            }
         }
         for node in (0..count).rev() {
             let is_scan = in_chain[node] && !dominators.reaches_root(node);

@@ -11,6 +11,7 @@ struct Cut {
 }
 
 const XOR: u8 = 0b0110;
+const XNOR: u8 = 0b1001;
 
 impl Cut {
     fn of(node: usize) -> Self {
@@ -36,7 +37,11 @@ impl Cut {
 
     fn as_xor(self) -> Option<Node> {
         let [a, b] = self.leaves.map(|leaf| Lit::of(leaf as usize));
-        [XOR, XOR ^ 0b1111].contains(&self.table).then(|| Node::Xor(a, b.inverted_if(self.table != XOR)))
+        match self.table {
+            XOR => Some(Node::Xor(a, b)),
+            XNOR => Some(Node::Xor(a, !b)),
+            _ => None,
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Builds logic into a netlist from its [`Palette`], under names like any synthesiser's.
+//! Builds logic into a netlist from its [`CellMap`], under names like any synthesiser's.
 
 use std::collections::{HashMap, VecDeque};
 use std::ops::Not;
@@ -8,8 +8,9 @@ use laocoon_netlist::{NetId, Netlist};
 use rand::Rng as _;
 use rand::seq::IndexedRandom;
 
-use crate::Rng;
-use crate::palette::{Palette, Recipe};
+use crate::cell_map::{CellMap, CellWiring};
+
+pub(crate) type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 
 /// A net or its inverse. No inverter is built until a cell needs the other polarity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,9 +40,9 @@ impl Not for Signal {
 }
 
 #[derive(Clone)]
-pub(crate) struct Workshop {
+pub(crate) struct NetlistBuilder {
     pub netlist: Netlist,
-    palette: Palette,
+    cell_map: CellMap,
     clock: Option<NetId>,
     /// True outside the host's reset.
     running: Option<Signal>,
@@ -51,12 +52,12 @@ pub(crate) struct Workshop {
     last_net: u64,
 }
 
-impl Workshop {
-    pub fn new(netlist: Netlist, palette: Palette, clock: Option<NetId>, running: Option<Signal>) -> Self {
+impl NetlistBuilder {
+    pub fn new(netlist: Netlist, cell_map: CellMap, clock: Option<NetId>, running: Option<Signal>) -> Self {
         let number = |name: String, prefix| name.strip_prefix(prefix)?.parse::<u32>().ok().map(u64::from);
         let last_gate = netlist.gates().filter_map(|gate| number(netlist.gate_path(gate), 'U')).max().unwrap_or(0);
         let last_net = netlist.nets().filter_map(|net| number(netlist.net_path(net), 'n')).max().unwrap_or(0);
-        Self { netlist, palette, clock, running, inverses: HashMap::new(), last_gate, last_net }
+        Self { netlist, cell_map, clock, running, inverses: HashMap::new(), last_gate, last_net }
     }
 
     pub fn new_net(&mut self) -> NetId {
@@ -64,24 +65,28 @@ impl Workshop {
         self.netlist.add_net(&format!("n{}", self.last_net))
     }
 
-    fn place(&mut self, recipe: &Recipe, inputs: &[NetId], output: NetId) {
-        let mut pins = vec![NetId::OPEN; self.netlist.cell(recipe.cell).pins.len()];
-        recipe.ties.iter().for_each(|&(pin, level)| pins[pin] = NetId::constant(level));
-        recipe.inputs.iter().zip(inputs).for_each(|(&(pin, _), &net)| pins[pin] = net);
-        pins[recipe.output] = output;
+    fn place(&mut self, wiring: &CellWiring, inputs: &[NetId], output: NetId) {
+        let mut pins = vec![NetId::OPEN; self.netlist.cell(wiring.cell).pins.len()];
+        for &(pin, level) in wiring.ties.iter() {
+            pins[pin] = NetId::constant(level);
+        }
+        for (&(pin, _), &net) in wiring.inputs.iter().zip(inputs) {
+            pins[pin] = net;
+        }
+        pins[wiring.output] = output;
         self.last_gate += 1;
-        self.netlist.add_gate(recipe.cell, &format!("U{}", self.last_gate), &pins);
+        self.netlist.add_gate(wiring.cell, &format!("U{}", self.last_gate), &pins);
     }
 
-    fn build(&mut self, recipe: &Recipe, inputs: &[NetId]) -> Signal {
+    fn build(&mut self, wiring: &CellWiring, inputs: &[NetId]) -> Signal {
         let net = self.new_net();
-        self.place(recipe, inputs, net);
-        Signal { net, inverted: recipe.inverts }
+        self.place(wiring, inputs, net);
+        Signal { net, inverted: wiring.inverts }
     }
 
     /// Always a new gate.
     pub fn inverter(&mut self, input: NetId, output: NetId, rng: &mut Rng) {
-        self.place(&pick(&self.palette.inverters, rng), &[input], output);
+        self.place(&pick(&self.cell_map.inverters, rng), &[input], output);
     }
 
     /// A net that carries the signal.
@@ -98,25 +103,25 @@ impl Workshop {
     pub fn and(&mut self, terms: &[Signal], rng: &mut Rng) -> Signal {
         let mut pending: VecDeque<_> = terms.iter().copied().collect();
         while pending.len() > 1 {
-            let operands = |recipe: &Recipe| {
+            let operands = |wiring: &CellWiring| {
                 // A cell that is too wide takes a term twice.
-                let terms = pending.iter().cycle().take(recipe.inputs.len()).sorted_by_key(|term| term.inverted);
-                let pins = recipe.inputs.iter().enumerate().sorted_by_key(|(_, (_, inverts))| *inverts);
+                let terms = pending.iter().cycle().take(wiring.inputs.len()).sorted_by_key(|term| term.inverted);
+                let pins = wiring.inputs.iter().enumerate().sorted_by_key(|(_, (_, inverts))| *inverts);
                 let placed = pins.zip(terms).map(|((place, &(_, inverts)), term)| (place, term.inverted_if(inverts)));
                 placed.sorted_by_key(|(place, _)| *place).map(|(_, term)| term).collect_vec()
             };
-            let cost = |recipe: &&Recipe| {
-                let (inverters, width) =
-                    (operands(recipe).iter().filter(|term| term.inverted).count(), recipe.inputs.len());
+            let cost = |wiring: &&CellWiring| {
+                let inverters = operands(wiring).iter().filter(|term| term.inverted).count();
+                let width = wiring.inputs.len();
                 (
                     width.saturating_sub(pending.len()),
                     (3 * inverters + rng.random_range(0..3)) as isize - width as isize,
                 )
             };
-            let recipe = self.palette.ands.iter().min_by_key(cost).expect("the palette has an AND").clone();
-            let inputs = operands(&recipe).into_iter().map(|term| self.net(term, rng)).collect_vec();
+            let wiring = self.cell_map.ands.iter().min_by_key(cost).expect("the cell map has an AND").clone();
+            let inputs = operands(&wiring).into_iter().map(|term| self.net(term, rng)).collect_vec();
             pending.drain(..inputs.len().min(pending.len()));
-            pending.push_back(self.build(&recipe, &inputs));
+            pending.push_back(self.build(&wiring, &inputs));
         }
         pending.pop_front().unwrap_or(NetId::ONE.into())
     }
@@ -127,15 +132,16 @@ impl Workshop {
 
     pub fn xor(&mut self, a: Signal, b: Signal, rng: &mut Rng) -> Signal {
         let inverted = a.inverted ^ b.inverted;
-        match self.palette.xors.iter().min_by_key(|recipe| recipe.inverts != inverted).cloned() {
-            Some(recipe) => self.build(&recipe, &[a.net, b.net]).inverted_if(inverted),
+        match self.cell_map.xors.iter().min_by_key(|wiring| wiring.inverts != inverted).cloned() {
+            Some(wiring) => self.build(&wiring, &[a.net, b.net]).inverted_if(inverted),
             None => self.mux(a, b, !b, rng),
         }
     }
 
     /// `select ? high : low`.
     pub fn mux(&mut self, select: Signal, low: Signal, high: Signal, rng: &mut Rng) -> Signal {
-        let (low, high) = (self.and(&[!select, low], rng), self.and(&[select, high], rng));
+        let low = self.and(&[!select, low], rng);
+        let high = self.and(&[select, high], rng);
         self.or(low, high, rng)
     }
 
@@ -152,14 +158,17 @@ impl Workshop {
 
     /// Adds `other` to `total`, from the lowest bit, and drops what overflows.
     pub fn add(&mut self, total: &mut [Signal], other: &[Signal], rng: &mut Rng) {
-        let (mut carry, places) = (None, total.len());
+        let mut carry = None;
+        let places = total.len();
         for (place, bit) in total.iter_mut().enumerate() {
             let mut overflows = Vec::new();
             for term in other.get(place).copied().into_iter().chain(carry) {
-                overflows.extend((place + 1 < places).then(|| !self.and(&[*bit, term], rng)));
+                if place + 1 < places {
+                    overflows.push(!self.and(&[*bit, term], rng));
+                }
                 *bit = self.xor(*bit, term, rng);
             }
-            carry = (!overflows.is_empty()).then(|| !self.and(&overflows, rng));
+            carry = if overflows.is_empty() { None } else { Some(!self.and(&overflows, rng)) };
         }
     }
 
@@ -178,19 +187,24 @@ impl Workshop {
     /// True from the cycle after `event` first is.
     pub fn latched(&mut self, event: Signal, rng: &mut Rng) -> Signal {
         let flag = self.new_net();
+        self.hold(event, flag, rng);
+        flag.into()
+    }
+
+    /// The same, on a net that is already there.
+    pub fn hold(&mut self, event: Signal, flag: NetId, rng: &mut Rng) {
         let next = self.or(event, flag.into(), rng);
         self.flip_flop(next, flag, rng);
-        flag.into()
     }
 
     /// A flip-flop that drives `output`. It starts at 0, and the host's reset clears it.
     pub fn flip_flop(&mut self, next: Signal, output: NetId, rng: &mut Rng) {
         let next = self.and(&[next].into_iter().chain(self.running).collect_vec(), rng);
         let inputs = [self.net(next, rng), self.clock.expect("only hosts with a clock get flip-flops")];
-        self.place(&pick(&self.palette.flip_flops, rng), &inputs, output);
+        self.place(&pick(&self.cell_map.flip_flops, rng), &inputs, output);
     }
 }
 
-fn pick(recipes: &[Recipe], rng: &mut Rng) -> Recipe {
-    recipes.choose(rng).expect("the palette has a recipe of each kind").clone()
+fn pick(wirings: &[CellWiring], rng: &mut Rng) -> CellWiring {
+    wirings.choose(rng).expect("the cell map has a wiring of each kind").clone()
 }

@@ -8,7 +8,7 @@ const MOST_INPUTS: usize = 6;
 
 /// One way to wire a cell.
 #[derive(Clone, Debug)]
-pub(crate) struct Recipe {
+pub(crate) struct CellWiring {
     pub cell: CellId,
     /// Each free pin, and whether the cell inverts it on the way in. A flip-flop has its data, then its clock.
     pub inputs: Vec<(usize, bool)>,
@@ -18,42 +18,44 @@ pub(crate) struct Recipe {
     pub inverts: bool,
 }
 
-/// Each list has at least one recipe, and only those with the fewest tied pins.
+/// Each list has at least one wiring, and only those with the fewest tied pins.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Palette {
-    pub inverters: Vec<Recipe>,
+pub(crate) struct CellMap {
+    pub inverters: Vec<CellWiring>,
     /// Of any width; NAND, OR and NOR are ANDs with inverted pins.
-    pub ands: Vec<Recipe>,
+    pub ands: Vec<CellWiring>,
     /// Empty where the host has none: ANDs then stand in.
-    pub xors: Vec<Recipe>,
-    pub flip_flops: Vec<Recipe>,
+    pub xors: Vec<CellWiring>,
+    pub flip_flops: Vec<CellWiring>,
 }
 
-impl Palette {
+impl CellMap {
     /// Verilog primitives are added to the netlist only for what none of its cells can do.
     pub fn of(netlist: &mut Netlist) -> Self {
-        let mut palette = Self::default();
-        netlist.cells().for_each(|(id, cell)| palette.learn(id, cell));
+        let mut cell_map = Self::default();
+        for (id, cell) in netlist.cells() {
+            cell_map.add_cell(id, cell);
+        }
         let primitive =
             |primitive: Primitive, terminals| primitive.cell(terminals).expect("the terminals suit the primitive");
         let spares = [
-            (palette.inverters.is_empty(), primitive(Primitive::Not, 2)),
-            (palette.ands.is_empty(), primitive(Primitive::And, 3)),
-            (palette.flip_flops.is_empty(), Cell::register(StateKind::FlipFlop, true)),
+            (cell_map.inverters.is_empty(), primitive(Primitive::Not, 2)),
+            (cell_map.ands.is_empty(), primitive(Primitive::And, 3)),
+            (cell_map.flip_flops.is_empty(), Cell::register(StateKind::FlipFlop, true)),
         ];
         for (_, cell) in spares.into_iter().filter(|(missing, _)| *missing) {
             let id = netlist.add_cell(cell);
-            palette.learn(id, netlist.cell(id));
+            cell_map.add_cell(id, netlist.cell(id));
         }
-        for recipes in [&mut palette.inverters, &mut palette.ands, &mut palette.xors, &mut palette.flip_flops] {
-            *recipes = recipes.drain(..).min_set_by_key(|recipe| recipe.ties.len());
+        for wirings in [&mut cell_map.inverters, &mut cell_map.ands, &mut cell_map.xors, &mut cell_map.flip_flops] {
+            *wirings = wirings.drain(..).min_set_by_key(|wiring| wiring.ties.len());
         }
         // A tied XOR would stand out, where ANDs can do its job.
-        palette.xors.retain(|recipe| recipe.ties.is_empty());
-        palette
+        cell_map.xors.retain(|wiring| wiring.ties.is_empty());
+        cell_map
     }
 
-    fn learn(&mut self, id: CellId, cell: &Cell) {
+    fn add_cell(&mut self, id: CellId, cell: &Cell) {
         let pins = cell.inputs().collect_vec();
         let usable = matches!((cell.kind(), cell.states.len()), (CellKind::Combinational, _) | (CellKind::FlipFlop, 1));
         if !usable || pins.len() > MOST_INPUTS {
@@ -74,10 +76,10 @@ impl Palette {
                 (0..1 << (free.len() + cell.states.len())).map(|row| function.eval(&|var| read(row, var))).collect_vec()
             };
             for (output, drive) in cell.drives() {
-                let recipe = |inputs, inverts| Recipe { cell: id, inputs, ties: ties.clone(), output, inverts };
+                let wiring = |inputs, inverts| CellWiring { cell: id, inputs, ties: ties.clone(), output, inverts };
                 let values = table(drive.value());
                 match &cell.states[..] {
-                    [] => self.learn_gate(&values, &free, recipe),
+                    [] => self.add_gate(&values, &free, wiring),
                     [state]
                         if free.len() == 2
                             && !table(&state.clear).contains(&true)
@@ -92,7 +94,7 @@ impl Palette {
                         self.flip_flops.extend(
                             (0..2)
                                 .find(fits)
-                                .map(|data| recipe(vec![(free[data], false), (free[1 - data], false)], false)),
+                                .map(|data| wiring(vec![(free[data], false), (free[1 - data], false)], false)),
                         );
                     }
                     _ => {}
@@ -101,18 +103,18 @@ impl Palette {
         }
     }
 
-    fn learn_gate(&mut self, values: &[bool], free: &[usize], recipe: impl Fn(Vec<(usize, bool)>, bool) -> Recipe) {
+    fn add_gate(&mut self, values: &[bool], free: &[usize], wiring: impl Fn(Vec<(usize, bool)>, bool) -> CellWiring) {
         let upright = || free.iter().map(|&pin| (pin, false)).collect();
         let lone_row =
             |value: bool| values.iter().positions(|&other| other == value).exactly_one().ok().map(|row| (row, !value));
         match values {
-            [true, false] => self.inverters.push(recipe(upright(), true)),
+            [true, false] => self.inverters.push(wiring(upright(), true)),
             [_] | [_, _] => {}
-            [false, true, true, false] | [true, false, false, true] => self.xors.push(recipe(upright(), values[0])),
+            [false, true, true, false] | [true, false, false, true] => self.xors.push(wiring(upright(), values[0])),
             _ => {
                 let pins =
                     |row: usize| free.iter().enumerate().map(|(place, &pin)| (pin, row >> place & 1 == 0)).collect();
-                self.ands.extend(lone_row(true).or(lone_row(false)).map(|(row, inverts)| recipe(pins(row), inverts)));
+                self.ands.extend(lone_row(true).or(lone_row(false)).map(|(row, inverts)| wiring(pins(row), inverts)));
             }
         }
     }
