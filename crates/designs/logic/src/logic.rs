@@ -131,12 +131,12 @@ impl Logic {
 
     /// The stored bits, then the cut loops.
     pub fn elements(&self) -> impl Iterator<Item = Element> {
-        let of_state = self.storage.iter().map(|bit| Element {
+        let state_bits = self.storage.iter().map(|bit| Element {
             value: bit.value,
             is_flip_flop: bit.kind == StateKind::FlipFlop,
             pins: [bit.clock, bit.next, bit.clear, bit.preset],
         });
-        of_state.chain(self.feedback.iter().map(|&(value, next)| Element {
+        state_bits.chain(self.feedback.iter().map(|&(value, next)| Element {
             value,
             is_flip_flop: false,
             pins: [Lit::TRUE, next, Lit::FALSE, Lit::FALSE],

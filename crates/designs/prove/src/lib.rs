@@ -13,7 +13,8 @@
 //!     let text = format!("module m(input [31:0] key, input a, output y); {body} endmodule");
 //!     Netlist::parse(&text, "m.v", &ReadOptions::default())
 //! };
-//! let (infected, clean) = (read("assign y = a ^ (key == 32'hc0ffee00);")?, read("assign y = a;")?);
+//! let infected = read("assign y = a ^ (key == 32'hc0ffee00);")?;
+//! let clean = read("assign y = a;")?;
 //! let [design, reference] = [&infected, &clean].map(|netlist| Circuit::new(&Connectivity::new(netlist)));
 //! let pair = Pair { design: &design, reference: &reference, ports: &Ports::in_order(&infected, &clean) };
 //! assert!(matches!(fire(pair, &Question::default(), Bound::default(), 0), Answer::Fired(_)));

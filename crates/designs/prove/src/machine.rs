@@ -143,8 +143,8 @@ impl Cycle {
                 settling.settle();
             }
         }
-        let of_state = elements.iter().zip(before).map(|(element, value)| (value, element.value));
-        let bits = of_state.chain(remembered.into_iter().map(|(value, clock)| (value, !clock)));
+        let state_bits = elements.iter().zip(before).map(|(element, value)| (value, element.value));
+        let bits = state_bits.chain(remembered.into_iter().map(|(value, clock)| (value, !clock)));
         let bits = bits.map(|(value, next)| Bit { value, next: settling.read(next) }).collect();
         Self { bits, sampled, is_exact: settling.is_exact }
     }

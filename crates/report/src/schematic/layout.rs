@@ -135,9 +135,9 @@ fn upstream_first(blocks: &[Block]) -> Vec<usize> {
     while !left.is_empty() {
         let waits_for = |&block: &usize| {
             let open = blocks[block].sources.iter().map(|(source, _)| *source).filter(|source| left.contains(source));
-            let (of_state, plain): (Vec<_>, Vec<_>) = open.partition(|&source| blocks[source].role == Role::State);
-            let is_free = of_state.is_empty() && plain.is_empty();
-            (!is_free, blocks[block].role == Role::Payload, plain.len(), of_state.len())
+            let (registered, plain): (Vec<_>, Vec<_>) = open.partition(|&source| blocks[source].role == Role::State);
+            let is_free = registered.is_empty() && plain.is_empty();
+            (!is_free, blocks[block].role == Role::Payload, plain.len(), registered.len())
         };
         let next = left.iter().position_min_by_key(|block| waits_for(block)).unwrap_or(0);
         order.push(left.remove(next));

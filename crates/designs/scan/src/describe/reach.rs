@@ -17,9 +17,9 @@ impl Reach {
         let logic = design.circuit.logic();
         let reduce = logic.assuming(design.circuit.controls().scan_off(logic));
         let operators = logic.operators().flat_map(|(node, operands)| operands.map(|operand| (operand, node)));
-        let of_state = logic.elements().flat_map(|element| element.pins.map(|pin| (pin, element.value.node())));
+        let element_pins = logic.elements().flat_map(|element| element.pins.map(|pin| (pin, element.value.node())));
         let is_variable = |lit| !reduce(lit).is_constant();
-        let edges = operators.chain(of_state).filter(|&(from, to)| is_variable(from) && is_variable(Lit::of(to)));
+        let edges = operators.chain(element_pins).filter(|&(from, to)| is_variable(from) && is_variable(Lit::of(to)));
         let edges = edges.map(|(from, to)| (from.node() as u32, to as u32)).collect_vec();
         let readers =
             Adjacency::from_pairs(logic.nodes().len(), || edges.iter().map(|&(from, to)| (from as usize, to)));

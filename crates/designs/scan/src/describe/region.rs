@@ -56,8 +56,8 @@ impl<'a> Region<'a> {
         let own = logic.elements().enumerate().filter(is_own).collect_vec();
 
         let is_tap = |node: usize| facts.net_of_node[node] != NetId::OPEN && !own_nets.contains_key(&node);
-        let of_state = own.iter().flat_map(|(_, element)| element.pins.into_iter().chain([element.value]));
-        let mut pending = driven.iter().map(|&(_, net)| logic.net(net)).chain(of_state).collect_vec();
+        let element_lits = own.iter().flat_map(|(_, element)| element.pins.into_iter().chain([element.value]));
+        let mut pending = driven.iter().map(|&(_, net)| logic.net(net)).chain(element_lits).collect_vec();
         let mut inside = HashSet::from_iter([0]);
         while let Some(lit) = pending.pop() {
             if inside.insert(lit.node()) && !is_tap(lit.node()) {

@@ -1,9 +1,10 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use laocoon_core::Coded;
 use laocoon_insert::{Host, Payload, Settings, Trigger, Trojan, example_host};
 use laocoon_netlist::{GateId, Netlist, ReadOptions, VerilogWriter};
-use laocoon_scan::{Finding, Model, ModelError, scan};
+use laocoon_scan::{Finding, Model, scan};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 
@@ -141,17 +142,30 @@ fn odd_designs_are_no_trouble() {
 }
 
 #[test]
-fn a_model_of_format_1_opens_and_ranks_as_it_did() {
+fn a_model_of_format_1_with_no_checksum_opens_and_ranks_as_it_did() {
     let text = include_str!("format-1.model");
+    assert!(!text.contains("crc32"));
     let model = Model::from_json(text).unwrap();
     assert_eq!(Model::from_json(&model.to_json()).unwrap(), model);
     let trojan = infected(Trigger::RareNets, Payload::Flip, 1);
     assert_eq!(gate_names(&candidates(&trojan.netlist, &model)[0]), names(&trojan.netlist, &trojan.gates));
 
-    let edited = |old, new| Model::from_json(&text.replacen(old, new, 1)).unwrap_err();
-    assert_eq!(edited("\"version\":1", "\"version\":2"), ModelError::Newer(2));
-    assert_eq!(edited("is_decoder", "is_novel"), ModelError::UnknownFeature("is_novel".into()));
-    assert!(matches!(edited("\"is_decoder\",", ""), ModelError::Damaged(_)));
-    assert!(matches!(Model::from_json(&text[..text.len() / 2]), Err(ModelError::Damaged(_))));
-    assert_eq!(Model::from_json("{\"format\": \"laocoon-model\"}").unwrap_err(), ModelError::OtherFormat);
+    let code = |text: &str| Model::from_json(text).unwrap_err().code();
+    assert_eq!(code(&text.replacen("\"version\":1", "\"version\":2", 1)), "newer-version");
+    assert_eq!(code(&text.replacen("is_decoder", "is_novel", 1)), "unknown-feature");
+    assert_eq!(code(&text.replacen("\"is_decoder\",", "", 1)), "damaged");
+    assert_eq!(code(&text[..text.len() / 2]), "damaged");
+    assert_eq!(code("{\"format\": \"laocoon-model\"}"), "other-format");
+}
+
+#[test]
+fn a_saved_model_with_any_digit_changed_is_refused() {
+    let saved = Model::from_json(include_str!("format-1.model")).unwrap().to_json();
+    let digits = saved.match_indices(|c| ('2'..='7').contains(&c)).map(|(place, _)| place).collect_vec();
+    assert!(digits.len() > 100);
+    for &place in digits.iter().step_by(digits.len() / 50) {
+        let mut changed = saved.clone().into_bytes();
+        changed[place] ^= 1;
+        assert!(Model::from_json(&String::from_utf8(changed).unwrap()).is_err(), "byte {place}");
+    }
 }

@@ -3,15 +3,21 @@
 use std::sync::LazyLock;
 
 use itertools::Itertools;
-use laocoon_core::Coded;
+use laocoon_core::{Coded, stored};
 use laocoon_learn::{Classifier, Features, Trees};
 use serde::{Deserialize, Serialize};
 
 use super::calibration::{Calibration, USUAL_FALSE_ALARM};
 use super::features::CandidateFeatures;
 
-const FORMAT: &str = "laocoon-scan-model";
-const VERSION: u32 = 1;
+/// Version 1 has been written both with and without a checksum.
+static FORMAT: stored::Format = stored::Format {
+    name: "laocoon-scan-model",
+    version: 1,
+    checksum_required_from: 2,
+    noun: "model for `scan`",
+    written_by: "laocoon train scan",
+};
 
 /// A small loop of gates that drives nothing can only burn power, whatever starts it. It gains these log odds.
 const IDLE_RING_ODDS: f64 = 5.0;
@@ -77,24 +83,16 @@ impl Ensemble {
                 || trees.classes() != 2
                 || trees.check().is_err()
             {
-                return Err(ModelError::Damaged("its trees are malformed".into()));
+                return Err(FORMAT.damaged("its trees are malformed").into());
             }
         }
-        if self.0.is_empty() { Err(ModelError::Damaged("it has no trees".into())) } else { Ok(()) }
+        if self.0.is_empty() { Err(FORMAT.damaged("it has no trees").into()) } else { Ok(()) }
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Header {
-    format: String,
-    version: u32,
 }
 
 /// What ranks the subcircuits of a design. Its file is JSON; reading one runs no code.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Model {
-    format: String,
-    version: u32,
     provenance: String,
     /// Whether a subcircuit is a Trojan's.
     suspicion: Ensemble,
@@ -103,22 +101,20 @@ pub struct Model {
     calibration: Calibration,
 }
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error, strum::IntoStaticStr)]
-#[strum(serialize_all = "kebab-case")]
+#[derive(Debug, PartialEq, thiserror::Error)]
 pub enum ModelError {
-    #[error("this is not a model for `scan`; `laocoon train scan` makes one from a folder of labelled netlists")]
-    OtherFormat,
-    #[error("the model has format version {0}, and this laocoon reads up to {VERSION}; upgrade laocoon")]
-    Newer(u32),
+    #[error(transparent)]
+    File(#[from] stored::Error),
     #[error("the model uses the feature `{0}`, which this laocoon does not know; upgrade laocoon")]
     UnknownFeature(String),
-    #[error("the model is damaged: {0}")]
-    Damaged(String),
 }
 
 impl Coded for ModelError {
     fn code(&self) -> &'static str {
-        self.into()
+        match self {
+            Self::File(error) => error.code(),
+            Self::UnknownFeature(_) => "unknown-feature",
+        }
     }
 }
 
@@ -127,7 +123,7 @@ impl Model {
     pub(crate) const BUILT_IN_FALSE_ALARM: f64 = USUAL_FALSE_ALARM;
 
     pub(crate) fn new(provenance: String, suspicion: Ensemble, fit: Ensemble, calibration: Calibration) -> Self {
-        Self { format: FORMAT.into(), version: VERSION, provenance, suspicion, fit, calibration }
+        Self { provenance, suspicion, fit, calibration }
     }
 
     pub fn built_in() -> &'static Self {
@@ -138,27 +134,19 @@ impl Model {
     }
 
     pub fn from_json(text: &str) -> Result<Self, ModelError> {
-        let damaged = |error: serde_json::Error| ModelError::Damaged(error.to_string());
-        if !text.contains(FORMAT) {
-            return Err(ModelError::OtherFormat);
-        }
-        match serde_json::from_str(text).map_err(damaged)? {
-            Header { format, .. } if format != FORMAT => return Err(ModelError::OtherFormat),
-            Header { version, .. } if version > VERSION => return Err(ModelError::Newer(version)),
-            Header { .. } => {}
-        }
-        let model: Self = serde_json::from_str(text).map_err(damaged)?;
+        let model: Self = FORMAT.read(text.as_bytes())?;
         model.suspicion.check()?;
         model.fit.check()?;
-        if model.calibration.is_sound() {
-            Ok(model)
-        } else {
-            Err(ModelError::Damaged("its calibration is malformed".into()))
+        if !model.calibration.is_sound() {
+            return Err(FORMAT.damaged("its calibration is malformed").into());
         }
+        Ok(model)
     }
 
     pub fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("a model is plain data") + "\n"
+        let mut bytes = Vec::new();
+        FORMAT.write(self, &mut bytes).expect("a model is plain data");
+        String::from_utf8(bytes).expect("JSON is text")
     }
 
     /// What it was trained on, in a sentence.

@@ -31,11 +31,11 @@ pub(super) struct CellFunction {
 impl CellFunction {
     pub fn new(cell: &Cell) -> Self {
         let driven = cell.drives().flat_map(|(_, drive)| [(0, drive.value()), (1, drive.floats())]);
-        let of_state = cell.states.iter().flat_map(|state| {
+        let state_functions = cell.states.iter().flat_map(|state| {
             let clock = (if state.kind == StateKind::Latch { 2 } else { 3 }, &state.clock);
             [clock, (4, &state.next), (5, &state.clear), (6, &state.preset)]
         });
-        let functions = driven.chain(of_state).collect_vec();
+        let functions = driven.chain(state_functions).collect_vec();
         let variables = functions.iter().flat_map(|(_, function)| function.vars()).sorted().dedup().collect_vec();
         let mut this = Self {
             kind: hash(&cell.name),
