@@ -74,21 +74,25 @@ impl Dominators {
         tree
     }
 
+    #[inline]
     pub fn reaches_root(&self, node: usize) -> bool {
         self.spans[node].0 != NONE
     }
 
     /// The node, then all whose every path to the root passes through it. A parent comes before its children.
+    #[inline]
     pub fn serving(&self, node: usize) -> &[u32] {
         let (place, size) = self.spans[node];
         self.order.get(place as usize..).map_or(&[], |rest| &rest[..size as usize])
     }
 
+    #[inline]
     pub fn serves(&self, node: usize, dominator: usize) -> bool {
         let (place, size) = self.spans[dominator];
         self.spans[node].0.wrapping_sub(place) < size
     }
 
+    #[inline]
     pub fn parent(&self, node: usize) -> Option<usize> {
         match self.parents[node] {
             NONE => None,

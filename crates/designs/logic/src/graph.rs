@@ -30,15 +30,18 @@ impl Graph {
         self.nodes
     }
 
+    #[inline]
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
 
+    #[inline]
     pub fn leaf(&mut self) -> Lit {
         self.nodes.push(Node::Leaf);
         Lit::of(self.nodes.len() - 1)
     }
 
+    #[inline]
     pub fn and(&mut self, a: Lit, b: Lit) -> Lit {
         if self.known.is_none() {
             return self.add(a, b, false);
@@ -46,10 +49,12 @@ impl Graph {
         self.add(a.min(b), a.max(b), false)
     }
 
+    #[inline]
     pub fn or(&mut self, a: Lit, b: Lit) -> Lit {
         !self.and(!a, !b)
     }
 
+    #[inline]
     pub fn xor(&mut self, a: Lit, b: Lit) -> Lit {
         if self.known.is_none() {
             return self.add(a, b, true);
