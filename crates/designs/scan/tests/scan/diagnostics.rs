@@ -1,4 +1,5 @@
 use laocoon_core::Coded;
+use laocoon_netlist::{Netlist, ReadOptions};
 use laocoon_scan::{Bound, Scan, Settings, scan};
 use serde_json::json;
 
@@ -25,7 +26,8 @@ fn reasons_warnings_and_summaries_have_codes_beside_their_words_and_read_back() 
 #[test]
 fn the_model_overrules_a_golden_netlist_that_settles_nothing_and_both_reasons_are_kept() {
     let design = read(&format!("{} wire t = k == 32'hc0ffee11; xor p(y, v, t);", HOST.replace("h4(y", "h4(v")));
-    let unrelated = laocoon_insert::example_host();
+    let other = "module n(input i, output o); not g(o, i); endmodule";
+    let unrelated = Netlist::parse(other, "n.v", &ReadOptions::default()).unwrap();
     let stored = serde_json::to_value(against(&design, &unrelated)).unwrap();
     assert_eq!(stored["reason_details"]["code"], "suspect-logic");
     assert_eq!(stored["reason_details"]["golden"]["code"], "golden-unrelated");

@@ -159,13 +159,18 @@ fn a_model_of_format_1_with_no_checksum_opens_and_ranks_as_it_did() {
 }
 
 #[test]
-fn a_saved_model_with_any_digit_changed_is_refused() {
+fn a_saved_model_with_a_digit_of_its_contents_changed_is_refused() {
     let saved = Model::from_json(include_str!("format-1.model")).unwrap().to_json();
-    let digits = saved.match_indices(|c| ('2'..='7').contains(&c)).map(|(place, _)| place).collect_vec();
+    let contents = saved.find("\"provenance\"").unwrap()..saved.len();
+    let digits = contents.filter(|&place| (b'2'..=b'7').contains(&saved.as_bytes()[place])).collect_vec();
     assert!(digits.len() > 100);
     for &place in digits.iter().step_by(digits.len() / 50) {
         let mut changed = saved.clone().into_bytes();
         changed[place] ^= 1;
-        assert!(Model::from_json(&String::from_utf8(changed).unwrap()).is_err(), "byte {place}");
+        assert_eq!(
+            Model::from_json(&String::from_utf8(changed).unwrap()).unwrap_err().code(),
+            "damaged",
+            "byte {place}"
+        );
     }
 }
