@@ -28,7 +28,7 @@ impl Coded for Error {
             Self::Table { fault, .. } | Self::Request(fault) => fault.code(),
             Self::Learn(cause) => cause.code(),
             Self::Plan(cause) => cause.code(),
-            Self::Insert(_) => "cannot-insert",
+            Self::Insert(cause) => cause.code(),
             Self::Traces(_) => "unfit-traces",
         }
     }

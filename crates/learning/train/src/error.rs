@@ -16,10 +16,10 @@ pub enum Error {
     ModelFile { file: PathBuf, cause: stored::Error },
     /// The table was read, but cannot serve.
     #[error("{location}: {fault}")]
-    Table { location: Location, fault: Fault },
+    Table { location: Location, fault: Box<Fault> },
     /// One model or method failed on the table.
     #[error("{}: {model}: {fault}", .file.display())]
-    Model { file: PathBuf, model: String, fault: Fault },
+    Model { file: PathBuf, model: String, fault: Box<Fault> },
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -129,11 +129,11 @@ impl Failure {
 }
 
 pub(crate) fn in_file(file: &Path, fault: impl Into<Fault>) -> Error {
-    Error::Table { location: Location::of_file(file), fault: fault.into() }
+    Error::Table { location: Location::of_file(file), fault: Box::new(fault.into()) }
 }
 
 pub(crate) fn in_row(table: &Table, row: usize, fault: Fault) -> Error {
-    Error::Table { location: Location::of_row(table, row), fault }
+    Error::Table { location: Location::of_row(table, row), fault: Box::new(fault) }
 }
 
 /// Names, as a fault or a warning holds them.

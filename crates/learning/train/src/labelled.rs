@@ -224,7 +224,7 @@ impl Labelled {
     }
 
     pub(crate) fn failure(&self, model: &str, fault: impl Into<Fault>) -> Error {
-        Error::Model { file: self.file.clone(), model: model.to_owned(), fault: fault.into() }
+        Error::Model { file: self.file.clone(), model: model.to_owned(), fault: Box::new(fault.into()) }
     }
 }
 

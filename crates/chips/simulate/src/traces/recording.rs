@@ -145,8 +145,8 @@ impl Recording {
             while let Some((time, height)) = pulses.pop_if(|(time, _)| *time <= sample as f64 * period) {
                 let age = (sample as f64 * period - time) / time_constant;
                 let left = height * (-age).exp();
-                first_pole = first_pole + left;
-                second_pole = second_pole + left * age;
+                first_pole += left;
+                second_pole += left * age;
             }
             second_pole
         })

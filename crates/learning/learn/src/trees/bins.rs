@@ -65,7 +65,7 @@ fn thresholds(features: &Features, column: usize) -> Vec<f64> {
         in_bin += run.len();
         if bins_left > 1 && (runs_left <= bins_left || (in_bin + next.len() / 2) * bins_left >= rows_left) {
             thresholds.push(between(run[0], next[0]));
-            rows_left = rows_left - in_bin;
+            rows_left -= in_bin;
             in_bin = 0;
         }
         runs_left -= 1;

@@ -19,7 +19,7 @@ pub(super) fn step(swarm: &mut Swarm, rng: &mut Generator) -> Result<()> {
         let jump: f32 = rng.random_range(0.0..2.0);
         let [one, other]: [f32; 2] = rng.random();
         let heads: bool = rng.random();
-        let soft: _ = energy.abs() >= 0.5;
+        let soft = energy.abs() >= 0.5;
         let perch = swarm.any_agent(rng);
         let position = swarm.moved(hawk, |column, own, prey| match (energy.abs() >= 1.0, heads, soft) {
             (true, true, _) => perch[column] - one * (perch[column] - 2.0 * other * own).abs(),
