@@ -1,12 +1,17 @@
 use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use laocoon::{
     Augmenter, CheckpointOptions, Input, Kind, LearningOptions, SelectionMethod, SelectorOptions, TUNING_METRICS,
 };
 
 use super::reading::{TableFlags, TraceFlags};
-use crate::values::{choice, inputs};
+use crate::values::{choice, inputs, models};
+
+fn evaluators() -> impl Iterator<Item = PossibleValue> {
+    let names = SelectorOptions::evaluators();
+    models().filter(move |model| names.contains(&model.get_name()))
+}
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=')
@@ -64,7 +69,7 @@ struct SelectionFlags {
     #[arg(long, value_name = "METHOD", value_parser = choice::<SelectionMethod>())]
     select: Option<SelectionMethod>,
     #[arg(long, value_name = "MODEL", default_value_t = SelectorOptions::default().evaluator, hide_possible_values = true,
-        value_parser = PossibleValuesParser::new(SelectorOptions::evaluators()))]
+        value_parser = PossibleValuesParser::new(evaluators()))]
     evaluator: String,
     #[arg(long, value_name = "N", default_value_t = SelectorOptions::default().agents)]
     agents: usize,

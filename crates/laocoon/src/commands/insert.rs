@@ -60,6 +60,7 @@ pub fn insert(paths: &[PathBuf], options: &InsertOptions, session: &Session) -> 
     let progress = run.progress("Designs");
     let done = AtomicUsize::new(0);
     let make = |index: usize| -> Result<Inserted> {
+        laocoon_core::stop::check();
         let seed = run.seed.wrapping_add(index as u64);
         let trojan = host.insert(&Settings { trigger, payload, size, rarity, payload_size, seed })?;
         let file_name = format!("{name}-{}-{}-{seed}.v", trojan.facts.trigger, trojan.facts.payload);
