@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use rand::seq::IndexedRandom;
 use rand::{Rng as _, SeedableRng};
 
-use crate::Rng;
+use crate::builder::Rng;
 
 /// Shared by reference, so that one expression may hold several draws.
 pub struct Dice(RefCell<Rng>);
