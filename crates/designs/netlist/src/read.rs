@@ -29,7 +29,7 @@ fn read(mut delivery: Delivery, bytes_of: impl Fn(&Path) -> Result<Vec<u8>, Read
     let entries = delivery.entries.clone();
     if entries.is_empty() {
         let list = delivery.options.file_lists.first().cloned().unwrap_or_default();
-        return Err(ReadError::file(&list, "no source file is named"));
+        return Err(ReadError::file(&list, "no source file is named, or none that exists"));
     }
     for path in entries.iter().map(|entry| &entry.path) {
         let bytes = bytes_of(path)?;

@@ -13,13 +13,20 @@ const WITH_A_VALUE: [&str; 8] = ["-timescale", "--timescale", "-l", "-o", "-L", 
 
 /// Adds a list's files and options to the delivery.
 pub(super) fn read(list: &Path, delivery: &mut Delivery) -> Result<(), ReadError> {
-    Reader { delivery, lists: Vec::new() }.list(list, 0)
+    let mut reader = Reader { delivery, lists: Vec::new(), missing: Vec::new() };
+    reader.list(list, 0)?;
+    // Lists often name the files of options that a delivery leaves out. A module that is needed will be missed.
+    if !reader.missing.is_empty() {
+        reader.delivery.notes.push(Note::ListedFilesMissing { file: list.to_owned(), names: reader.missing });
+    }
+    Ok(())
 }
 
 struct Reader<'a> {
     delivery: &'a mut Delivery,
     /// The real path of each list that has been read.
     lists: Vec<PathBuf>,
+    missing: Vec<String>,
 }
 
 impl Reader<'_> {
@@ -97,6 +104,10 @@ impl Reader<'_> {
 
     fn file(&mut self, name: &str, list: &Path, is_library: bool) -> Result<(), Cause> {
         let path = locate(name, list)?;
+        if !path.exists() {
+            self.missing.push(excerpt(name.rsplit('/').next().unwrap_or(name)));
+            return Ok(());
+        }
         self.delivery.reach.open_for_sources(folder_of(&path));
         self.delivery.reach.admit(&path).ok_or_else(|| Cause::NotDelivered { name: excerpt(name) })?;
         self.delivery.entries.push(Entry { path, is_library });

@@ -37,6 +37,10 @@ pub enum Note {
         file: PathBuf,
         options: Vec<String>,
     },
+    ListedFilesMissing {
+        file: PathBuf,
+        names: Vec<String>,
+    },
     /// Branches of `generate` constructs that the parameters, as given, do not build.
     UnbuiltBranches {
         branches: Vec<Lines>,

@@ -38,6 +38,9 @@ impl Display for Note {
             Self::ListOptionsIgnored { file, options } => {
                 write!(f, "{}: options ignored: {}", file.display(), quoted(options))
             }
+            Self::ListedFilesMissing { file, names } => {
+                write!(f, "{}: it lists files that do not exist: {}", file.display(), quoted(names))
+            }
             Self::UnbuiltBranches { branches } => write!(
                 f,
                 "not scanned, as only other parameter values ({}) build them: the `generate` branches at {}",

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::elaborate::{Elaborated, elaborate};
 use super::layout::{Edits, Layout};
-use super::text::Program;
+use super::text::{Program, Unbuilt};
 use super::vhdl;
 use crate::delivery::{Delivery, Entry};
 use crate::kind::FileKind;
@@ -47,14 +47,18 @@ pub(super) fn plain_netlist(expanded: &Expanded, delivery: &Delivery) -> Result<
 }
 
 /// With its unused modules and its messages gone, the text may be structural after all.
-pub(super) fn netlist(program: &Program, expanded: &Expanded, delivery: &Delivery) -> Result<Netlist, Fault> {
+pub(super) fn netlist(
+    program: &Program,
+    expanded: &Expanded,
+    delivery: &Delivery,
+) -> Result<(Netlist, Unbuilt), Fault> {
     let options = &delivery.options;
     // GHDL has set the generics already.
     let parameters = if expanded.vhdl_top.is_some() { &[] } else { &options.parameters[..] };
     let text = Layout::new(program, &Edits::default()).marked();
     let fault = match verilog::structural(&[(&text, 0)], Some(program.top()), &delivery.sources, options) {
         Ok(_) if !parameters.is_empty() => Fault::behavioural(0, "a parameter"),
-        Ok(netlist) => return Ok(netlist),
+        Ok(netlist) => return Ok((netlist, Unbuilt::default())),
         Err(Refusal::Wrong(fault)) => return Err(fault),
         Err(Refusal::Unparsed(fault)) => fault,
     };
@@ -65,7 +69,7 @@ pub(super) fn netlist(program: &Program, expanded: &Expanded, delivery: &Deliver
     options.front_end.announce(Step::Elaborating { top: program.top() });
     let elaborated = elaborate(program, parameters, delivery);
     options.front_end.announce(Step::Finished);
-    let Elaborated { design, unbuilt_branches, obstacles } = match elaborated {
+    let Elaborated { design, unbuilt, obstacles } = match elaborated {
         // Our own reader met what may be a plain mistake, and no front end can say otherwise.
         Err(missing) if matches!(*missing.cause, Cause::FrontEndMissing { .. }) && !fault.is_behavioural() => {
             return Err(Fault::new(fault.line, format!("{} (if this is RTL: {})", fault.cause, missing.cause)));
@@ -81,10 +85,10 @@ pub(super) fn netlist(program: &Program, expanded: &Expanded, delivery: &Deliver
             Fault::new(line.unwrap_or(0), error.problem.to_string())
         })?;
     netlist.unexamined.extend(report(&obstacles, &delivery.sources));
-    if !unbuilt_branches.is_empty() {
-        netlist.notes.push(Note::UnbuiltBranches { branches: unbuilt_branches });
+    if !unbuilt.branches.is_empty() {
+        netlist.notes.push(Note::UnbuiltBranches { branches: unbuilt.branches.clone() });
     }
-    Ok(netlist)
+    Ok((netlist, unbuilt))
 }
 
 /// Gathers the lines of each obstacle.

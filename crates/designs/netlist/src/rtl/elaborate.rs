@@ -6,12 +6,13 @@ use foldhash::HashSet;
 
 use super::layout::{Edits, Layout, OWN_PREFIX};
 use super::parameters::{self, Probes};
+use super::ports;
 use super::stubs::Stubs;
-use super::text::Program;
+use super::text::{Program, Unbuilt};
 use super::yosys::{DESIGN_FILE, Failure, Job, Reader};
 use crate::delivery::Delivery;
 use crate::limits;
-use crate::notes::{Lines, Obstacle};
+use crate::notes::Obstacle;
 use crate::source::{self, Cause, Fault, Line, excerpt};
 use crate::words::{Design, Problem};
 
@@ -20,7 +21,7 @@ const COMPUTED_TABLES: usize = 16;
 
 pub(super) struct Elaborated {
     pub design: Design,
-    pub unbuilt_branches: Vec<Lines>,
+    pub unbuilt: Unbuilt,
     pub obstacles: Vec<(Obstacle, Line)>,
 }
 
@@ -33,17 +34,18 @@ pub(super) fn elaborate(program: &Program, settings: &[String], delivery: &Deliv
             edits.insert_before(unit.range.start, "(* blackbox *)");
         }
     }
+    program.needed_units().for_each(|unit| ports::make_plain(program, unit, &mut edits));
     let probes = Probes::place(program, &mut edits);
     let job = Job::new(&delivery.options.front_end).map_err(|cause| cause.at(0))?;
     let mut attempts = Attempts { program, delivery, job, tables: HashSet::default(), obstacles: Vec::new() };
     attempts.add_named_tables()?;
     let mut design = attempts.first_success(&edits)?;
-    let unbuilt_branches = probes.unbuilt(&design, program, &delivery.sources);
+    let unbuilt = probes.unbuilt(&design, program, &delivery.sources);
     for module in &mut design.modules {
         module.wires.retain(|wire| !wire.name.contains(OWN_PREFIX));
     }
     restore_port_order(&mut design, &program.ports(program.top_unit()));
-    Ok(Elaborated { design, unbuilt_branches, obstacles: attempts.obstacles })
+    Ok(Elaborated { design, unbuilt, obstacles: attempts.obstacles })
 }
 
 struct Attempts<'p, 'a> {
@@ -112,8 +114,9 @@ impl Attempts<'_, '_> {
                 Err(fault) => refusal = fault,
             }
         }
-        // `read_verilog` passes over a `bind`.
-        if self.program.shown().any(|at| self.program.tokens[at].text == "bind") {
+        // `read_verilog` passes over a `bind`, and reads little of what uses packages.
+        if self.program.shown().any(|at| matches!(self.program.tokens[at].text, "bind" | "endpackage" | "endinterface"))
+        {
             return Err(refusal);
         }
         let for_verilog = Layout::new(self.program, edits);

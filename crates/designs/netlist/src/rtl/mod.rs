@@ -9,6 +9,7 @@ mod builds;
 mod elaborate;
 mod layout;
 mod parameters;
+mod ports;
 mod process;
 mod stubs;
 mod text;
@@ -17,7 +18,7 @@ mod yosys;
 
 use std::sync::Arc;
 
-use text::Program;
+use text::{Program, Unbuilt};
 
 use crate::delivery::Delivery;
 use crate::netlist::{Netlist, Search};
@@ -26,36 +27,43 @@ use crate::source::{Fault, ReadError};
 
 /// What a synthesiser builds, with the means to find what other tools would.
 pub(crate) fn read(mut delivery: Delivery) -> Result<Netlist, ReadError> {
-    let (mut netlist, has_forks) = first_build(&mut delivery).map_err(|fault| delivery.sources.error(fault))?;
+    let FirstBuild { mut netlist, unbuilt, has_forks } =
+        first_build(&mut delivery).map_err(|fault| delivery.sources.error(fault))?;
     if has_forks {
         let top = netlist.name().to_owned();
-        netlist.search = Some(Search(Arc::new(move || builds::search(&delivery, &top))));
+        netlist.search = Some(Search(Arc::new(move || builds::search(&delivery, &top, &unbuilt))));
     }
     Ok(netlist)
 }
 
-fn first_build(delivery: &mut Delivery) -> Result<(Netlist, bool), Fault> {
+struct FirstBuild {
+    netlist: Netlist,
+    unbuilt: Unbuilt,
+    has_forks: bool,
+}
+
+fn first_build(delivery: &mut Delivery) -> Result<FirstBuild, Fault> {
     let expanded = build::expand(delivery, &[])?;
     let mut obstacles = expanded.obstacles.clone();
-    let mut netlist = match build::plain_netlist(&expanded, delivery)? {
-        Some(netlist) => netlist,
+    let (mut netlist, unbuilt) = match build::plain_netlist(&expanded, delivery)? {
+        Some(netlist) => (netlist, Unbuilt::default()),
         None => {
             let program = Program::new(
-                &expanded.parts,
+                &expanded,
                 expanded.vhdl_top.as_deref().or(delivery.options.top.as_deref()),
                 None,
                 delivery,
             )?;
-            let mut netlist = build::netlist(&program, &expanded, delivery)?;
+            let (mut netlist, unbuilt) = build::netlist(&program, &expanded, delivery)?;
+            obstacles.extend(program.obstacles(&unbuilt));
             let modules = [program.unused_modules, expanded.unused_modules.clone()].concat();
             if !modules.is_empty() {
                 netlist.notes.insert(0, Note::UnusedModules { modules });
             }
-            obstacles.extend(program.obstacles);
-            netlist
+            (netlist, unbuilt)
         }
     };
     netlist.notes.extend(delivery.notes.iter().cloned());
     netlist.unexamined.extend(build::report(&obstacles, &delivery.sources));
-    Ok((netlist, !expanded.forks.is_empty()))
+    Ok(FirstBuild { netlist, unbuilt, has_forks: !expanded.forks.is_empty() })
 }

@@ -6,8 +6,8 @@ use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::layout::Edits;
-use super::text::Program;
-use super::text::outline::UnitKind;
+use super::text::outline::{Unit, UnitKind};
+use super::text::{Program, Unbuilt};
 use crate::notes::Lines;
 use crate::source::{Fault, SourceMap, excerpt};
 use crate::words::Design;
@@ -46,7 +46,7 @@ pub(super) fn set(program: &Program, settings: &[String], edits: &mut Edits) -> 
     Ok(())
 }
 
-/// The branches that are watched, outer ones first, with the modules that hold them.
+/// The modules and branches that are watched, each before those that it holds.
 pub(super) struct Probes(Vec<Range<usize>>);
 
 impl Probes {
@@ -57,29 +57,26 @@ impl Probes {
                 && program.unit_at(branch.start).kind == UnitKind::Module
                 && program.kept((*branch).clone()).any(|at| tokens[at].text == ";")
         };
-        let branches = program.outline.branches.iter().filter(holds_logic).sorted_by_key(|branch| branch.start);
-        let mut probed = Vec::<Range<usize>>::new();
-        let mut last_module = None;
+        let is_module = |unit: &&Unit| tokens[unit.range.start].text == "module" && !program.is_stub(unit);
+        let modules = program.needed_units().filter(is_module).map(|unit| &unit.range);
+        let probed = program.outline.branches.iter().filter(holds_logic).chain(modules);
+        let probed = probed.sorted_by_key(|range| range.start).cloned().collect_vec();
         let mut openings = Vec::new();
-        for branch in branches {
-            let module = program.unit_at(branch.start);
-            if last_module.replace(module.name) != Some(module.name) {
-                openings.push((module.body, format!("wire {PROBE}{};", probed.len())));
-                probed.push(module.range.clone());
+        for (number, range) in probed.iter().enumerate() {
+            let probe = format!("wire {PROBE}{number};");
+            let has_label = tokens[range.start + 1].text == ":" && tokens[range.start].text != "begin";
+            let first = if has_label { range.start + 2 } else { range.start };
+            match tokens[first].text {
+                // Time units and imports may have to come first.
+                "module" => {
+                    openings.extend(range.clone().rfind(|&at| tokens[at].text == "endmodule").map(|end| (end, probe)))
+                }
+                "begin" => openings.push((first + if tokens[first + 1].text == ":" { 3 } else { 1 }, probe)),
+                _ => {
+                    openings.push((range.start, format!("begin {probe}")));
+                    edits.insert_before(range.end, "end");
+                }
             }
-            let probe = format!("wire {PROBE}{};", probed.len());
-            let block = if tokens[branch.start + 1].text == ":" && tokens[branch.start].text != "begin" {
-                branch.start + 2
-            } else {
-                branch.start
-            };
-            if tokens[block].text == "begin" {
-                openings.push((block + if tokens[block + 1].text == ":" { 3 } else { 1 }, probe));
-            } else {
-                openings.push((branch.start, format!("begin {probe}")));
-                edits.insert_before(branch.end, "end");
-            }
-            probed.push(branch.clone());
         }
         for (at, text) in openings {
             edits.insert_before(at, &text);
@@ -87,25 +84,30 @@ impl Probes {
         Self(probed)
     }
 
-    /// The outermost branches whose probes were not built.
-    pub fn unbuilt(&self, design: &Design, program: &Program, sources: &SourceMap) -> Vec<Lines> {
+    pub fn unbuilt(&self, design: &Design, program: &Program, sources: &SourceMap) -> Unbuilt {
+        let tokens = &program.tokens;
         let wires = design.modules.iter().flat_map(|module| &module.wires);
         let built: HashSet<usize> = wires.filter_map(|wire| wire.name.rsplit_once(PROBE)?.1.parse().ok()).collect();
-        let mut unbuilt = Vec::new();
+        let mut unbuilt = Unbuilt::default();
         let mut covered_to = 0;
         for (_, range) in self.0.iter().enumerate().filter(|(probe, _)| !built.contains(probe)) {
             if range.start < covered_to {
                 continue;
             }
             covered_to = range.end;
-            let first = sources.locate(program.tokens[range.start].line);
-            let last = sources.locate(program.tokens[range.end - 1].line);
+            unbuilt.first_lines.insert(tokens[range.start].line);
+            let first = sources.locate(tokens[range.start].line);
+            let last = sources.locate(tokens[range.end - 1].line);
             if let Some((first, last)) = first.zip(last)
-                && program.unit_at(range.start).range != *range
+                && tokens[range.start].text != "module"
             {
                 let last_line = if last.file == first.file { last.line } else { first.line };
-                unbuilt.push(Lines { file: first.file, line: first.line, last_line });
+                unbuilt.branches.push(Lines { file: first.file, line: first.line, last_line });
             }
+        }
+        // A line tells a branch only if nothing that is built starts on it too.
+        for range in built.iter().filter_map(|&probe| self.0.get(probe)) {
+            unbuilt.first_lines.remove(&tokens[range.start].line);
         }
         unbuilt
     }

@@ -62,11 +62,8 @@ impl Stubs {
             let stub = stubs.entry(tokens[at].name()).or_default();
             stub.parameters.extend(parameters.iter().map(|(name, _)| name));
             stub.pins.extend(pins.iter().map(|(name, _)| name));
-            let width = |(pin, value): (&str, Range<usize>)| {
-                let spelled =
-                    value.map(|at| format!("{}{}", if tokens[at].spaced { " " } else { "" }, tokens[at].text));
-                format!(".\\{WIDTH}{pin} ($bits({} ))", spelled.format(""))
-            };
+            let width =
+                |(pin, value): (&str, Range<usize>)| format!(".\\{WIDTH}{pin} ($bits({} ))", tokens.spelled(value));
             let widths = pins.into_iter().filter(|(_, value)| !value.is_empty()).map(width).join(", ");
             if !has_parameters {
                 edits.insert_before(at + 1, &format!("#({widths})"));

@@ -136,11 +136,8 @@ impl<'t, 'a> Effects<'t, 'a> {
     /// Declares the last name of each piece of a list, before any dimensions or value.
     pub fn declare_list(&mut self, range: Range<usize>) {
         let tokens = self.tokens;
-        for piece in tokens.split(range, ",") {
-            let before_value = tokens.outermost(piece).take_while(|&at| tokens[at].text != "=");
-            if let Some(name) = before_value.filter(|&at| tokens[at].is_name).last() {
-                self.declare(name);
-            }
+        for name in tokens.split(range, ",").into_iter().filter_map(|piece| tokens.declared_name(piece)) {
+            self.declare(name);
         }
     }
 
@@ -202,7 +199,7 @@ impl<'t, 'a> Effects<'t, 'a> {
             } else if token.is_name {
                 let is_variable =
                     || !has_arguments && self.declaration_of(at).is_some_and(|at| !self.is_subroutine(at));
-                if self.names.acting.contains(token.name()) && !is_variable() {
+                if (self.names.acting.contains(token.name()) || token.text == "randomize") && !is_variable() {
                     self.add(at, EffectKind::Unknown);
                 }
             } else if matches!(token.text, "++" | "--") && tokens[at + 1].is_name {

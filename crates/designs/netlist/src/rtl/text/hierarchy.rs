@@ -129,23 +129,30 @@ impl<'p, 'a> Hierarchy<'p, 'a> {
         }
     }
 
-    /// A flag for each unit.
-    pub fn needed_by(&self, top: usize, sources: &SourceMap) -> Result<Vec<bool>, Fault> {
-        let mut needed = vec![false; self.units.len()];
-        let is_loose = |unit: &Unit| unit.kind == UnitKind::Loose;
-        let mut open = self.units.iter().positions(is_loose).chain([top]).collect_vec();
+    /// Flags these units, and all that they use.
+    fn below(&self, mut open: Vec<usize>) -> Vec<bool> {
+        let mut reached = vec![false; self.units.len()];
         while let Some(index) = open.pop() {
-            if let Some(&other) = self.conflicts.get(&index) {
-                let line = |index: usize| self.program.tokens[self.units[index].name].line;
-                let first = sources.locate(line(index)).map(|location| format!(" at {location}")).unwrap_or_default();
-                let cause = format!("module `{}` is already defined differently{first}", excerpt(self.name(index)));
-                return Err(Fault::new(line(other), cause));
-            }
-            if !std::mem::replace(&mut needed[index], true) {
+            if !std::mem::replace(&mut reached[index], true) {
                 open.extend(&self.uses[index]);
             }
         }
-        Ok(needed)
+        reached
+    }
+
+    /// A flag for each unit.
+    pub fn needed_by(&self, top: usize, sources: &SourceMap) -> Result<Vec<bool>, Fault> {
+        let needed =
+            self.below(self.units.iter().positions(|unit| unit.kind == UnitKind::Loose).chain([top]).collect());
+        let Some((&first, &other)) = self.conflicts.iter().filter(|(first, _)| needed[**first]).min() else {
+            return Ok(needed);
+        };
+        let line = |index: usize| self.program.tokens[self.units[index].name].line;
+        let place = sources.locate(line(first)).map(|location| format!(" at {location}")).unwrap_or_default();
+        Err(Fault::new(
+            line(other),
+            format!("module `{}` is already defined differently{place}", excerpt(self.name(first))),
+        ))
     }
 
     /// The modules that hold logic but are no part of the design.
@@ -156,14 +163,13 @@ impl<'p, 'a> Hierarchy<'p, 'a> {
 
     /// Simulators build every module that nothing uses. The places where such a one names the design from outside.
     pub fn reaching_in(&self, outsider: usize, top: usize, needed: &[bool]) -> Vec<usize> {
-        if self.uses[outsider].contains(&top) {
-            return Vec::new();
-        }
         let tokens = &self.program.tokens;
         let reaches = |&at: &usize| match tokens.before(at).text {
             "bind" => self.by_name.get(tokens[at].name()).is_some_and(|&target| needed[target]),
             _ => tokens[at].name() == self.name(top) && tokens[at + 1].text == ".",
         };
-        self.units[outsider].range.clone().filter(reaches).collect()
+        let places = self.units[outsider].range.clone().filter(reaches).collect_vec();
+        // A testbench, or a wrapper, has an instance of its own.
+        if places.is_empty() || self.below(vec![outsider])[top] { Vec::new() } else { places }
     }
 }

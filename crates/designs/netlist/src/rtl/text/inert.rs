@@ -18,10 +18,6 @@ const ROUNDS: usize = 32;
 pub(super) fn statements(program: &Program, unit: &Unit, is_new: &[bool]) -> Vec<Range<usize>> {
     let tokens = &program.tokens;
     let outline = &program.outline;
-    let observes = |at: usize| is_new[at] && (program.removed[at] || tokens[at].text.starts_with('$'));
-    if is_new[unit.name] || !unit.range.clone().any(observes) {
-        return Vec::new();
-    }
     let in_unit = |at: usize| unit.range.contains(&at);
     let listed = outline.listed.iter().filter(|range| in_unit(range.start) && (*range).clone().all(|at| is_new[at]));
     let mut candidates = Vec::<Range<usize>>::new();

@@ -22,15 +22,30 @@ use outline::{EffectKind, Outline, Removal, Unit, UnitKind};
 use tokens::Tokens;
 
 use crate::delivery::Delivery;
-use crate::notes::Obstacle;
+use crate::notes::{Lines, Obstacle};
 use crate::source::{Fault, Line, excerpt};
-use crate::verilog::preprocess::Part;
+use crate::verilog::preprocess::Expanded;
 
 /// Seeded anew in each process, so that no design can be written to collide.
 static HASHES: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
 /// A source line, and a hash of the tokens that one build has on it.
 pub(crate) type Wording = (Line, u64);
+
+/// The `generate` branches, and the modules, that the parameters leave out.
+#[derive(Default)]
+pub(crate) struct Unbuilt {
+    /// The outermost.
+    pub branches: Vec<Lines>,
+    /// Where those start, and the modules.
+    pub(super) first_lines: HashSet<Line>,
+}
+
+impl Unbuilt {
+    pub fn includes(&self, other: &Self) -> bool {
+        self.first_lines.is_superset(&other.first_lines)
+    }
+}
 
 pub(crate) struct Program<'a> {
     pub(super) tokens: Tokens<'a>,
@@ -45,18 +60,21 @@ pub(crate) struct Program<'a> {
     /// A flag for each unit.
     needed: Vec<bool>,
     pub unused_modules: Vec<String>,
-    pub obstacles: Vec<(Obstacle, Line)>,
+    /// Each with a token.
+    obstacles: Vec<(Obstacle, usize)>,
+    /// See [`Expanded::silent_macros`].
+    silent_macros: &'a [Line],
 }
 
 impl<'a> Program<'a> {
     /// `first_build` is the wording of the build that this one differs from, if it does.
     pub fn new(
-        parts: &'a [Part],
+        expanded: &'a Expanded,
         top: Option<&str>,
         first_build: Option<&HashSet<Wording>>,
         delivery: &Delivery,
     ) -> Result<Self, Fault> {
-        let tokens = Tokens::new(parts)?;
+        let tokens = Tokens::new(&expanded.parts)?;
         let mut program = Self {
             outline: walk::outline(&tokens)?,
             removed: vec![false; tokens.len()],
@@ -67,6 +85,7 @@ impl<'a> Program<'a> {
             needed: Vec::new(),
             unused_modules: Vec::new(),
             obstacles: Vec::new(),
+            silent_macros: &expanded.silent_macros,
         };
         program.remove_simulator_only();
         if let Some(first_build) = first_build {
@@ -80,7 +99,7 @@ impl<'a> Program<'a> {
         for unit in hierarchy.unused(&needed) {
             let module = excerpt(program.tokens[program.outline.units[unit].name].name());
             for at in hierarchy.reaching_in(unit, top, &needed) {
-                obstacles.push((Obstacle::ReachesIn { module: module.clone() }, program.tokens[at].line));
+                obstacles.push((Obstacle::ReachesIn { module: module.clone() }, at));
             }
             unused_modules.push(module);
         }
@@ -113,7 +132,18 @@ impl<'a> Program<'a> {
                 is_new[range].fill(!first_build.contains(&wording));
             }
         }
+        let is_checker = |at: usize| {
+            is_new[at]
+                && !is_new[self.unit_at(at).name.min(at)]
+                && (self.removed[at] || self.tokens[at].text == "$fopen")
+        };
+        // Without assertions or messages, logic that reaches no output is for the scan to judge.
+        if !(0..is_new.len()).any(is_checker) && self.silent_macros.iter().all(|&line| first_build.contains(&(line, 0)))
+        {
+            return;
+        }
         let modules = self.outline.units.iter().filter(|unit| matches!(unit.kind, UnitKind::Module | UnitKind::Shared));
+        let modules = modules.filter(|unit| !is_new[unit.name] && is_new[unit.range.clone()].contains(&true));
         for range in modules.flat_map(|unit| inert::statements(self, unit, &is_new)).collect_vec() {
             self.removed[range.clone()].fill(true);
             self.acts[range.clone()].fill(false);
@@ -150,14 +180,13 @@ impl<'a> Program<'a> {
                     removal
                         .range
                         .clone()
-                        .map(|at| tokens[at].line)
-                        .dedup()
-                        .map(|line| (removal.obstacle.clone(), line)),
+                        .dedup_by(|&a, &b| tokens[a].line == tokens[b].line)
+                        .map(|at| (removal.obstacle.clone(), at)),
                 );
             }
         }
         let strengths = self.outline.strengths.iter().filter(|&&at| self.is_needed(at) && !self.removed[at]);
-        found.extend(strengths.map(|&at| (Obstacle::DriveStrength, tokens[at].line)));
+        found.extend(strengths.map(|&at| (Obstacle::DriveStrength, at)));
         self.obstacles.extend(found);
     }
 
@@ -213,15 +242,16 @@ impl<'a> Program<'a> {
         end.is_some_and(|end| !has_initial_value && tokens.split(unit.body..end, ";").into_iter().all(declares))
     }
 
-    /// The names in its list of ports.
-    pub(super) fn ports(&self, unit: &Unit) -> Vec<&'a str> {
+    pub(super) fn port_list(&self, unit: &Unit) -> Option<Range<usize>> {
         let tokens = &self.tokens;
         let is_list = |&at: &usize| tokens[at].text == "(" && tokens.before(at).text != "#";
-        let Some(list) = tokens.outermost(unit.name..unit.body).find(is_list) else { return Vec::new() };
-        let name = |port| {
-            tokens.outermost(port).take_while(|&at| tokens[at].text != "=").filter(|&at| tokens[at].is_name).last()
-        };
-        tokens.split(tokens.inside(list), ",").into_iter().filter_map(name).map(|at| tokens[at].name()).collect()
+        tokens.outermost(unit.name..unit.body).find(is_list).map(|bracket| tokens.inside(bracket))
+    }
+
+    pub(super) fn ports(&self, unit: &Unit) -> Vec<&'a str> {
+        let tokens = &self.tokens;
+        let ports = self.port_list(unit).map(|list| tokens.split(list, ",")).unwrap_or_default();
+        ports.into_iter().filter_map(|port| tokens.declared_name(port)).map(|at| tokens[at].name()).collect()
     }
 
     fn wordings_of(&self, range: Range<usize>) -> Vec<(Wording, Range<usize>)> {
@@ -242,9 +272,12 @@ impl<'a> Program<'a> {
         hasher.finish()
     }
 
-    /// Every line of the modules that are needed, whether or not it was removed.
-    pub fn wordings(&self) -> impl Iterator<Item = Wording> {
-        self.needed_units().flat_map(|unit| self.wordings_of(unit.range.clone())).map(|(wording, _)| wording)
+    /// The lines of the modules that are needed, whether or not they were removed, outside what is `unbuilt`.
+    pub fn wordings(&self, unbuilt: &Unbuilt) -> impl Iterator<Item = Wording> {
+        let left_out = self.within(unbuilt);
+        let lines = self.needed_units().flat_map(|unit| self.wordings_of(unit.range.clone()));
+        let lines = lines.filter(move |(_, range)| left_out[range.clone()].contains(&false));
+        lines.map(|(wording, _)| wording).chain(self.silent_macros.iter().map(|&line| (line, 0)))
     }
 
     /// The lines with something on them for the front end.
@@ -253,9 +286,30 @@ impl<'a> Program<'a> {
         all.filter(|(_, range)| self.kept(range.clone()).next().is_some()).map(|(wording, _)| wording)
     }
 
-    /// Builds with the same digest are the same circuit.
-    pub fn digest(&self) -> u64 {
-        let places = self.needed_units().flat_map(|unit| unit.range.clone());
-        self.hash(places.filter(|at| !self.removed[*at] || self.fillers.contains(at)))
+    /// Flags the tokens of the modules and branches that the first build leaves out, but for the first of each.
+    fn within(&self, unbuilt: &Unbuilt) -> Vec<bool> {
+        let mut flags = vec![false; self.tokens.len()];
+        let modules = self.outline.units.iter().filter(|unit| self.tokens[unit.range.start].text == "module");
+        let ranges = self.outline.branches.iter().chain(modules.map(|unit| &unit.range));
+        for range in
+            ranges.filter(|range| !range.is_empty() && unbuilt.first_lines.contains(&self.tokens[range.start].line))
+        {
+            flags[range.start + 1..range.end].fill(true);
+        }
+        flags
+    }
+
+    /// Builds with the same digest are the same circuit. If the digest is the first build's, so is what is `unbuilt`.
+    pub fn digest(&self, unbuilt: &Unbuilt) -> u64 {
+        let left_out = self.within(unbuilt);
+        let is_built = |unit: &&Unit| !left_out[unit.range.end - 1] || unit.kind != UnitKind::Module;
+        let places = self.needed_units().filter(is_built).flat_map(|unit| unit.range.clone());
+        self.hash(places.filter(|&at| !left_out[at] && (!self.removed[at] || self.fillers.contains(&at))))
+    }
+
+    pub fn obstacles(&self, unbuilt: &Unbuilt) -> Vec<(Obstacle, Line)> {
+        let left_out = self.within(unbuilt);
+        let built = self.obstacles.iter().filter(|(_, at)| !left_out[*at]);
+        built.map(|(obstacle, at)| (obstacle.clone(), self.tokens[*at].line)).collect()
     }
 }

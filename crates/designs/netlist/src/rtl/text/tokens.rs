@@ -112,6 +112,16 @@ impl<'a> Tokens<'a> {
         range.any(|at| words.contains(&self[at].text))
     }
 
+    /// The last name of one piece of a declaration, before any dimensions or value.
+    pub fn declared_name(&self, piece: Range<usize>) -> Option<usize> {
+        self.outermost(piece).take_while(|&at| self[at].text != "=").filter(|&at| self[at].is_name).last()
+    }
+
+    /// On one line.
+    pub fn spelled(&self, range: Range<usize>) -> String {
+        range.flat_map(|at| [if self[at].spaced { " " } else { "" }, self[at].text]).collect()
+    }
+
     /// For `TYPE #(...) NAME [...] (...)` at `at`, where the connections open.
     pub fn connections(&self, at: usize) -> Option<usize> {
         let name = if self[at + 1].text == "#" { self.after(at + 2) } else { at + 1 };

@@ -240,6 +240,17 @@ impl<'t, 'a> Walker<'t, 'a> {
                 let end = self.condition(at + 1);
                 Some(self.past(";", end))
             }
+            // A call into a package that was not delivered, such as UVM's.
+            _ if next == "::"
+                && !word.is_empty()
+                && word != "std"
+                && self.text(at + 3) == "("
+                && self.text(tokens.after(at + 3)) == ";"
+                && !self.effects.names.defined.contains(tokens[at].name())
+                && !self.effects.names.defined.contains(tokens[at + 2].name()) =>
+            {
+                Some(self.condition(at + 3) + 1)
+            }
             _ if word.starts_with('$') && !word.starts_with("$readmem") => {
                 let end = if next == "(" { tokens.after(at + 1) } else { at + 1 };
                 if self.text(end) != ";" {

@@ -221,7 +221,8 @@ impl<'w, 'a> Writer<'w, 'a> {
             }
         }
         ports.retain(|port| port.kind != "$mem_multiport");
-        let data = |port: &&Instance| port.outputs.get(1).copied().or(*port.inputs.get(4)?).map(|net| net.width);
+        let data =
+            |port: &&Instance| port.outputs.get(1).copied().or_else(|| *port.inputs.get(4)?).map(|net| net.width);
         let width = ports
             .iter()
             .map(data)

@@ -68,6 +68,8 @@ pub(crate) struct Expanded {
     pub forks: Vec<Fork>,
     pub obstacles: Vec<(Obstacle, Line)>,
     pub missing_includes: Vec<String>,
+    /// Where a macro took arguments and gave no text, as an assertion's does while assertions are off.
+    pub silent_macros: Vec<Line>,
     /// The top module, if it is a VHDL entity.
     pub vhdl_top: Option<String>,
     /// Those that are in no part.
@@ -167,8 +169,9 @@ struct Condition {
     guard: Option<Guard>,
 }
 
-/// `` `ifndef X `define X``, which guards a header or gives a default. It is a fork only if it does more.
+/// An `` `ifndef X`` that goes on to define `X`, and so guards a header or gives a default. It is a fork only if it does more.
 struct Guard {
+    name: String,
     fork: Fork,
     output_length: usize,
     redefinitions: usize,
@@ -335,14 +338,16 @@ impl Preprocessor<'_> {
         let name = cursor.name()?;
         let (is_defined, choice) = self.test(name);
         let holds = is_defined == wanted;
-        let mut ahead = Lexer::new(cursor.rest, 0);
-        let defines_it =
-            [Token::Mark(b'`'), Token::Word("define"), Token::Word(name)].map(|token| ahead.next() == token);
         let mut guard = None;
         match choice {
-            Some(choice) if !wanted && !is_defined && defines_it == [true; 3] => {
+            Some(choice) if !wanted && !is_defined => {
                 let fork = Fork { choice, line };
-                guard = Some(Guard { fork, output_length: self.output.len(), redefinitions: self.redefinitions });
+                guard = Some(Guard {
+                    name: name.into(),
+                    fork,
+                    output_length: self.output.len(),
+                    redefinitions: self.redefinitions,
+                });
             }
             Some(choice) => _ = self.chooses(choice, line),
             None => {}
@@ -352,8 +357,8 @@ impl Preprocessor<'_> {
 
     fn go_on(&mut self, directive: &str, cursor: &mut Cursor, conditions: &mut Vec<Condition>) -> Result<(), Fault> {
         let mut open = conditions.pop().ok_or_else(|| cursor.fault(format!("`{directive} with no `ifdef")))?;
-        if let Some(Guard { fork, output_length, redefinitions }) = open.guard.take() {
-            let only_declares = only_declares(&self.output[output_length..]);
+        if let Some(Guard { name, fork, output_length, redefinitions }) = open.guard.take() {
+            let only_declares = self.macros.contains_key(&name) && only_declares(&self.output[output_length..]);
             if directive != "endif" || redefinitions != self.redefinitions || !only_declares {
                 self.chooses(fork.choice, fork.line);
             }
@@ -450,7 +455,11 @@ impl Preprocessor<'_> {
         let most = limits::expansion(self.delivery.bytes);
         let body =
             known.fill(&arguments, most).map_err(|cause| Fault::new(line, format!("`{} {cause}", excerpt(name))))?;
+        let start = self.output.len();
         self.expand(Cursor { rest: &body, file: cursor.file, line, in_macro: true, depth: cursor.depth + 1 })?;
+        if known.takes_arguments() && Lexer::new(&self.output[start..], 0).next() == Token::End {
+            self.expanded.silent_macros.push(line);
+        }
         if cursor.line != line {
             self.mark_line(cursor);
         }
