@@ -41,7 +41,7 @@ pub use delivery::Listing;
 pub use kind::FileKind;
 pub use library::Library;
 pub use metrics::{Area, DesignMetrics, MetricsError, Power, PowerParts};
-pub use netlist::{Build, CellId, GateId, NetId, Netlist, OtherBuilds, Port};
+pub use netlist::{Build, CellId, GateId, NamedControls, NetId, Netlist, OtherBuilds, Port};
 pub use notes::{Choice, Lines, Note, Obstacle, Unexamined};
 pub use options::{FrontEnd, ReadOptions, Step};
 pub use read::{files_in, stem};

@@ -182,6 +182,7 @@ pub struct Netlist {
     pub(crate) notes: Vec<Note>,
     pub(crate) unexamined: Vec<Unexamined>,
     pub(crate) search: Option<Search>,
+    pub(crate) named_controls: NamedControls,
     pub(crate) has_unknowns: bool,
 }
 
@@ -204,6 +205,7 @@ impl Netlist {
             notes: Vec::new(),
             unexamined: Vec::new(),
             search: None,
+            named_controls: NamedControls::default(),
             has_unknowns: false,
         };
         for reserved in ["1'b0", "1'b1", "1'bz"] {
@@ -265,7 +267,13 @@ impl Netlist {
 
     /// Reads the source as other tools would, and with other macros. Each call does the work anew.
     pub fn other_builds(&self) -> OtherBuilds {
-        self.search.as_ref().map(|search| search.0()).unwrap_or_default()
+        let mut others = self.search.as_ref().map(|search| search.0()).unwrap_or_default();
+        others.builds.iter_mut().for_each(|build| build.netlist.named_controls = self.named_controls.clone());
+        others
+    }
+
+    pub fn named_controls(&self) -> &NamedControls {
+        &self.named_controls
     }
 
     /// Whether every tool reads the same text from the source, whatever its macros.
@@ -446,6 +454,14 @@ impl Netlist {
         parts.reverse();
         parts.join("/")
     }
+}
+
+/// The input bits that the user has named as clocks and resets.
+#[derive(Clone, Debug, Default)]
+pub struct NamedControls {
+    pub clocks: Vec<String>,
+    /// Each with the level that resets, if that was given.
+    pub resets: Vec<(String, Option<bool>)>,
 }
 
 /// The circuit that a design's text gives when some choices are made otherwise. Its undelivered cells are boxes.

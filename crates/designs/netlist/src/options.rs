@@ -25,6 +25,10 @@ pub struct ReadOptions {
     pub parameters: Vec<String>,
     /// The library that VHDL files are analysed into, if not `work`.
     pub work: Option<String>,
+    /// Inputs of the top module. If any is named, no other input is taken for a clock.
+    pub clocks: Vec<String>,
+    /// The same for resets, as `NAME`, or as `NAME=0` or `NAME=1` with the level that resets.
+    pub resets: Vec<String>,
     pub front_end: FrontEnd,
 }
 
@@ -44,7 +48,7 @@ pub struct FrontEnd {
     /// The processor time that one run may take. The default grows with the design.
     pub time_limit: Option<Duration>,
     /// Told of each step as it starts.
-    pub progress: Option<Arc<dyn Fn(Step) + Send + Sync>>,
+    pub progress: Option<Watcher>,
 }
 
 impl FrontEnd {
@@ -60,6 +64,8 @@ impl fmt::Debug for FrontEnd {
         f.debug_struct("FrontEnd").field("off", &self.off).field("yosys", &self.yosys).finish_non_exhaustive()
     }
 }
+
+pub type Watcher = Arc<dyn Fn(Step) + Send + Sync>;
 
 /// What the front end is busy with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

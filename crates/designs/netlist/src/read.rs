@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::delivery::Delivery;
 use crate::formats::Format;
 use crate::kind::FileKind;
-use crate::netlist::Netlist;
+use crate::netlist::{NamedControls, Netlist};
 pub use crate::options::ReadOptions;
 use crate::rtl;
 use crate::source::{self, ReadError};
@@ -25,7 +25,33 @@ impl Netlist {
     }
 }
 
-fn read(mut delivery: Delivery, bytes_of: impl Fn(&Path) -> Result<Vec<u8>, ReadError>) -> Result<Netlist, ReadError> {
+fn read(delivery: Delivery, bytes_of: impl Fn(&Path) -> Result<Vec<u8>, ReadError>) -> Result<Netlist, ReadError> {
+    let file = delivery.entries.first().map(|entry| entry.path.clone()).unwrap_or_default();
+    let reset = |given: &String| match given.rsplit_once('=') {
+        Some((name, level @ ("0" | "1"))) => (name.to_owned(), Some(level == "1")),
+        _ => (given.clone(), None),
+    };
+    let named = NamedControls {
+        clocks: delivery.options.clocks.clone(),
+        resets: delivery.options.resets.iter().map(reset).collect(),
+    };
+    let mut netlist = by_kind(delivery, bytes_of)?;
+    for name in named.clocks.iter().chain(named.resets.iter().map(|(name, _)| name)) {
+        if !netlist.find_net(name).is_some_and(|net| netlist.inputs().any(|input| input == net)) {
+            return Err(ReadError::file(
+                &file,
+                format!("`{}` has no one-bit input `{name}`", source::excerpt(netlist.name())),
+            ));
+        }
+    }
+    netlist.named_controls = named;
+    Ok(netlist)
+}
+
+fn by_kind(
+    mut delivery: Delivery,
+    bytes_of: impl Fn(&Path) -> Result<Vec<u8>, ReadError>,
+) -> Result<Netlist, ReadError> {
     let entries = delivery.entries.clone();
     if entries.is_empty() {
         let list = delivery.options.file_lists.first().cloned().unwrap_or_default();

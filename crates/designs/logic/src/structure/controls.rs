@@ -59,7 +59,14 @@ impl Controls {
         if logic.storage().is_empty() {
             return Self::default();
         }
-        let clocks = clocks(logic);
+        let named = netlist.named_controls();
+        let input =
+            |name: &str| netlist.find_net(name).and_then(|net| logic.inputs().iter().position(|&input| input == net));
+        let clocks = if named.clocks.is_empty() {
+            clocks(logic)
+        } else {
+            named.clocks.iter().filter_map(|name| input(name)).unique().map(|input| named_clock(logic, input)).collect()
+        };
         let tried = iproduct!(tried_inputs(netlist, logic, &clocks), [true, false]).collect_vec();
         // With scan off, a synchroniser or a shift register is a chain too; the longer one is the scan chain.
         let better_level = |levels: &[(usize, bool)]| {
@@ -72,7 +79,16 @@ impl Controls {
             .into_iter()
             .filter(|(input, _)| controls.scan_enables.iter().all(|scan| scan.input != *input))
             .collect_vec();
-        controls.resets = resets(logic, &others, &controls.scan_off(logic).collect_vec());
+        let scan_off = controls.scan_off(logic).collect_vec();
+        controls.resets = if named.resets.is_empty() {
+            resets(logic, &others, &scan_off)
+        } else {
+            named
+                .resets
+                .iter()
+                .filter_map(|(name, level)| Some(named_reset(logic, input(name)?, *level, &scan_off)))
+                .collect()
+        };
         controls
     }
 
@@ -91,6 +107,22 @@ impl Controls {
         let resets = self.resets.iter().map(|reset| (reset.input, !reset.active_high));
         resets.chain(self.scan_enables.iter().map(|scan| (scan.input, !scan.active_high)))
     }
+}
+
+fn named_clock(logic: &Logic, input: usize) -> Clock {
+    let reached = logic.reach([logic.input(input)]);
+    Clock { input, loads: logic.storage().iter().filter(|bit| reached[bit.clock.node()]).count() }
+}
+
+/// Unless its level is given, it is active at the one that forces more stored bits.
+fn named_reset(logic: &Logic, input: usize, level: Option<bool>, scan_off: &[Lit]) -> Reset {
+    let all = logic.storage().iter().collect_vec();
+    let stateful = logic.reach(all.iter().map(|bit| bit.value));
+    let [low, high] =
+        [false, true].map(|level| effect(logic, logic.input(input).inverted_if(!level), scan_off, &all, &stateful));
+    let active_high = level.unwrap_or(high.in_the_end >= low.in_the_end);
+    let effect = if active_high { high } else { low };
+    Reset { input, active_high, asynchronous: effect.asynchronous > 0, loads: effect.in_the_end }
 }
 
 /// An input that also carries data is a clock only if it is the main one: a Trojan may clock its state from anything.

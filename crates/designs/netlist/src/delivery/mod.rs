@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use folder::Listing;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use reach::Reach;
 
@@ -40,6 +40,8 @@ pub(crate) struct Delivery {
     pub options: ReadOptions,
     pub notes: Vec<Note>,
     pub sources: SourceMap,
+    /// The lines of the `` `ifdef``s and `translate_off`s whose text is in every build.
+    pub always_kept: HashSet<Line>,
     /// The size of the texts that have been read.
     pub bytes: usize,
     texts: HashMap<PathBuf, Text>,

@@ -42,6 +42,8 @@ pub(super) fn plain_netlist(expanded: &Expanded, delivery: &Delivery) -> Result<
     match verilog::structural(&texts, options.top.as_deref(), &delivery.sources, options) {
         Ok(netlist) => Ok(Some(netlist)),
         Err(Refusal::Unparsed(_)) => Ok(None),
+        // A cell that is unknown may be a model that synthesisers are not shown.
+        Err(Refusal::Wrong(_)) if !expanded.forks.is_empty() => Ok(None),
         Err(Refusal::Wrong(fault)) => Err(fault),
     }
 }

@@ -1,5 +1,6 @@
 //! From a program to its word-level design, through whichever of Yosys's readers takes it.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use foldhash::HashSet;
@@ -35,6 +36,7 @@ pub(super) fn elaborate(program: &Program, settings: &[String], delivery: &Deliv
         }
     }
     program.needed_units().for_each(|unit| ports::make_plain(program, unit, &mut edits));
+    leave_random_values_open(program, &mut edits);
     let probes = Probes::place(program, &mut edits);
     let job = Job::new(&delivery.options.front_end).map_err(|cause| cause.at(0))?;
     let mut attempts = Attempts { program, delivery, job, tables: HashSet::default(), obstacles: Vec::new() };
@@ -174,6 +176,19 @@ impl Attempts<'_, '_> {
                 }
             }
         }
+    }
+}
+
+/// A random value at power-up is an unknown one.
+fn leave_random_values_open(program: &Program, edits: &mut Edits) {
+    let tokens = &program.tokens;
+    let initial_blocks = program.outline.listed.iter().filter(|item| tokens[item.start].text == "initial");
+    for at in initial_blocks
+        .flat_map(Range::clone)
+        .filter(|&at| matches!(tokens[at].text, "$random" | "$urandom") && program.is_shown(at))
+    {
+        edits.insert_before(at, "32'bx");
+        edits.delete(at..if tokens[at + 1].text == "(" { tokens.after(at + 1) } else { at + 1 });
     }
 }
 

@@ -16,14 +16,17 @@ mod text;
 mod vhdl;
 mod yosys;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use text::{Program, Unbuilt};
 
 use crate::delivery::Delivery;
 use crate::netlist::{Netlist, Search};
-use crate::notes::Note;
-use crate::source::{Fault, ReadError};
+use crate::notes::{Choice, Note};
+use crate::source::{Fault, Line, ReadError};
+use crate::verilog::preprocess::{Expanded, Fork, SYNTHESIS};
 
 /// What a synthesiser builds, with the means to find what other tools would.
 pub(crate) fn read(mut delivery: Delivery) -> Result<Netlist, ReadError> {
@@ -48,12 +51,13 @@ fn first_build(delivery: &mut Delivery) -> Result<FirstBuild, Fault> {
     let (mut netlist, unbuilt) = match build::plain_netlist(&expanded, delivery)? {
         Some(netlist) => (netlist, Unbuilt::default()),
         None => {
-            let program = Program::new(
-                &expanded,
-                expanded.vhdl_top.as_deref().or(delivery.options.top.as_deref()),
-                None,
-                delivery,
-            )?;
+            let top = expanded.vhdl_top.as_deref().or(delivery.options.top.as_deref());
+            let program = Program::new(&expanded, top, None, delivery)?;
+            let models = hidden_models(&program, &expanded);
+            if delivery.always_kept.is_empty() && !models.is_empty() {
+                delivery.always_kept = models;
+                return first_build(delivery);
+            }
             let (mut netlist, unbuilt) = build::netlist(&program, &expanded, delivery)?;
             obstacles.extend(program.obstacles(&unbuilt));
             let modules = [program.unused_modules, expanded.unused_modules.clone()].concat();
@@ -66,4 +70,15 @@ fn first_build(delivery: &mut Delivery) -> Result<FirstBuild, Fault> {
     netlist.notes.extend(delivery.notes.iter().cloned());
     netlist.unexamined.extend(build::report(&obstacles, &delivery.sources));
     Ok(FirstBuild { netlist, unbuilt, has_forks: !expanded.forks.is_empty() })
+}
+
+/// A memory's model is often kept from synthesisers, which put a macro in its place. It is all that we know of that
+/// module, so it belongs in the first build. These are the lines of the forks that hide one.
+fn hidden_models(program: &Program, expanded: &Expanded) -> HashSet<Line> {
+    let hides_from_synthesis = |fork: &&Fork| match &fork.choice {
+        Choice::Undefine { name } => name == SYNTHESIS,
+        choice => matches!(choice, Choice::IgnoreTranslateOff { .. }),
+    };
+    let lines = expanded.forks.iter().filter(hides_from_synthesis).map(|fork| fork.line).collect::<BTreeSet<_>>();
+    program.stub_bodies().filter(|body| !body.is_empty()).flat_map(|body| lines.range(body)).copied().collect()
 }

@@ -57,7 +57,7 @@ const ASSIGNMENTS: [&str; 15] =
 const PURE_SYSTEM_FUNCTIONS: &str = "bits clog2 signed unsigned size left right low high increment dimensions \
     unpacked_dimensions typename countones countbits onehot onehot0 isunknown past rose fell stable changed sampled \
     inferred_clock inferred_disable time stime realtime sformatf psprintf fopen feof test$plusargs urandom_range itor rtoi \
-    realtobits bitstoreal ceil floor pow ln log10 exp sqrt root unit error fatal warning info undefined_macro";
+    realtobits bitstoreal ceil floor pow ln log10 exp sqrt root unit initstate anyconst anyseq allconst allseq global_clock error fatal warning info undefined_macro";
 
 /// The names that the text itself gives a meaning.
 #[derive(Default)]

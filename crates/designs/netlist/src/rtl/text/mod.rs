@@ -11,7 +11,7 @@ pub(super) mod tokens;
 mod walk;
 
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
 use foldhash::quality::RandomState;
@@ -240,6 +240,13 @@ impl<'a> Program<'a> {
             tokens[at].text == "(" && tokens.before(at).text != "#" && tokens.holds(tokens.inside(at), &["="])
         });
         end.is_some_and(|end| !has_initial_value && tokens.split(unit.body..end, ";").into_iter().all(declares))
+    }
+
+    /// The lines that lie between the header and the end of each stub that has outputs.
+    pub fn stub_bodies(&self) -> impl Iterator<Item = RangeInclusive<Line>> {
+        let stubs =
+            self.needed_units().filter(|unit| self.is_stub(unit) && self.tokens.holds(unit.range.clone(), &["output"]));
+        stubs.map(|unit| self.tokens[unit.body - 1].line..=self.tokens[unit.range.end - 1].line)
     }
 
     pub(super) fn port_list(&self, unit: &Unit) -> Option<Range<usize>> {

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::effects::{Effects, Names};
 use super::outline::{EffectKind, Outline, Removal, Subroutine, Unit, UnitKind};
@@ -184,7 +184,7 @@ impl<'t, 'a> Walker<'t, 'a> {
         let first_effect = self.effects.outline.effects.len();
         let (end, construct) = match self.simulator_only(at)? {
             Some((end, construct)) => (end, Some(construct)),
-            None if self.is_process(at) => self.process(at)?,
+            None if self.is_process(at) => self.process(at, is_listed && !has_label)?,
             None => (self.built(at)?, None),
         };
         if let Some(construct) = construct {
@@ -251,6 +251,11 @@ impl<'t, 'a> Walker<'t, 'a> {
             {
                 Some(self.condition(at + 3) + 1)
             }
+            // It loads no file.
+            "$readmemh" | "$readmemb" if next == "(" && self.text(at + 2) == "\"\"" => {
+                let end = self.condition(at + 1);
+                Some(self.past(";", end))
+            }
             _ if word.starts_with('$') && !word.starts_with("$readmem") => {
                 let end = if next == "(" { tokens.after(at + 1) } else { at + 1 };
                 if self.text(end) != ";" {
@@ -307,20 +312,29 @@ impl<'t, 'a> Walker<'t, 'a> {
         matches!(self.keyword(at), "always" | "always_comb" | "always_ff" | "always_latch" | "initial" | "final")
     }
 
-    /// Its end, and what to call it if it is to be removed.
-    fn process(&mut self, start: usize) -> Result<(usize, Option<String>), Fault> {
+    /// Its end, and what to call it if no synthesiser builds it.
+    fn process(&mut self, start: usize, is_listed: bool) -> Result<(usize, Option<String>), Fault> {
         let first_effect = self.effects.outline.effects.len();
+        let first_removal = self.effects.outline.removals.len();
         let owner = self.effects.owner.replace(start);
         let end = self.statement(start + 1, false)?;
         self.effects.owner = owner;
-        let effects = &mut self.effects.outline.effects;
-        let waits = effects[first_effect..].iter().any(|effect| effect.kind == EffectKind::Wait);
-        let acts =
-            effects[first_effect..].iter().any(|effect| !matches!(effect.kind, EffectKind::Wait | EffectKind::Jump));
-        let construct = match self.tokens[start].text {
-            "initial" if waits => Some("an `initial` block that waits".into()),
+        let Outline { effects, removals, .. } = &mut self.effects.outline;
+        let removed: HashSet<_> =
+            removals[first_removal..].iter().flat_map(|removal| removal.effects.clone()).collect();
+        let kept =
+            (first_effect..effects.len()).filter(|index| !removed.contains(index)).map(|index| effects[index].kind);
+        let word = self.tokens[start].text;
+        if kept.clone().all(|kind| matches!(kind, EffectKind::Wait | EffectKind::Jump)) {
+            let obstacle = Obstacle::SimulatorOnly { construct: format!("`{word}`") };
+            removals.push(Removal { range: start..end, needs_filler: !is_listed, obstacle, effects: 0..0 });
+            return Ok((end, None));
+        }
+        let construct = match word {
+            "initial" if kept.into_iter().any(|kind| kind == EffectKind::Wait) => {
+                Some("an `initial` block that waits".into())
+            }
             "final" => Some("a `final` block".into()),
-            word if !acts => Some(format!("`{word}`")),
             _ => None,
         };
         Ok((end, construct))
@@ -365,7 +379,10 @@ impl<'t, 'a> Walker<'t, 'a> {
                 Ok(self.past(";", end))
             }
             "@" | "#" | "wait" => {
-                self.effects.add(at, EffectKind::Wait);
+                // `#0` and `#0.002` only order what happens at power-up.
+                if [self.text(at), self.text(at + 1)] != ["#", "0"] {
+                    self.effects.add(at, EffectKind::Wait);
+                }
                 let body = self.after_timing(at + 1);
                 self.statement(body, false)
             }

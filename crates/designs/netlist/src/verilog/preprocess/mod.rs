@@ -303,6 +303,7 @@ impl Preprocessor<'_> {
         }
         let was_off = self.translate_off;
         match Pragma::of(&comment.as_bytes()[2..]) {
+            Some(Pragma::TranslateOff(_)) if self.delivery.always_kept.contains(&line) => {}
             Some(Pragma::TranslateOff(prefix)) => {
                 self.translate_off |= !self.chooses(Choice::IgnoreTranslateOff { prefix: prefix.into() }, line);
             }
@@ -338,6 +339,9 @@ impl Preprocessor<'_> {
         let name = cursor.name()?;
         let (is_defined, choice) = self.test(name);
         let holds = is_defined == wanted;
+        if !wanted && name == SYNTHESIS && self.delivery.always_kept.contains(&line) {
+            return Ok(Condition { active: true, settled: true, line, guard: None });
+        }
         let mut guard = None;
         match choice {
             Some(choice) if !wanted && !is_defined => {
@@ -443,6 +447,11 @@ impl Preprocessor<'_> {
             }
             return Ok(());
         };
+        if self.choices.contains(&Choice::Define { name: name.into() }) && *known == Macro::plain("1") {
+            let value = stand_in(name, &self.output, cursor.rest);
+            self.output += value;
+            return Ok(());
+        }
         let mut arguments = Vec::new();
         if known.takes_arguments() {
             cursor.skip_blanks();
@@ -507,6 +516,21 @@ impl Preprocessor<'_> {
             enclosed(cursor.rest).inspect(|name| _ = cursor.take(name.len() + 2))
         };
         name.ok_or_else(|| cursor.fault("`include needs a file name in quotes"))
+    }
+}
+
+/// The value of a macro that another build defines, by what its place calls for: a module, a file or a number.
+fn stand_in<'a>(name: &'a str, before: &str, after: &str) -> &'a str {
+    let mut ahead = Lexer::new(after, 0);
+    let call = before.trim_end().strip_suffix('(').unwrap_or_default().trim_end();
+    match [ahead.next(), ahead.next()] {
+        [Token::Word(_), Token::Mark(b'(')] | [Token::Mark(b'#'), Token::Mark(b'(')]
+            if after.starts_with(char::is_whitespace) =>
+        {
+            name
+        }
+        _ if call.ends_with("$readmemh") || call.ends_with("$readmemb") => "\"\"",
+        _ => "1",
     }
 }
 

@@ -1,0 +1,165 @@
+//! Text that some tool builds and another skips. None of these needs the RTL front end.
+
+use laocoon_netlist::{Choice, Netlist, Obstacle, ReadOptions};
+
+use crate::support::*;
+
+/// `y` is the inverse of `a`, unless the body does more.
+fn host(body: &str) -> Netlist {
+    read(&format!("module t(input a, b, output y, z);\nnot g(y, a);\n{body}\nendmodule"))
+}
+
+/// The choices and the truth table of each other build.
+fn builds(netlist: &Netlist) -> Vec<(String, String)> {
+    let others = netlist.other_builds();
+    assert_eq!(others.unexamined, []);
+    others.builds.iter().map(|build| (Choice::list(&build.choices), truth_table(&build.netlist))).collect()
+}
+
+fn unexamined(netlist: &Netlist) -> Vec<String> {
+    netlist.unexamined().iter().chain(&netlist.other_builds().unexamined).map(ToString::to_string).collect()
+}
+
+#[test]
+fn the_first_build_is_a_synthesisers_and_each_branch_is_in_some_build() {
+    let netlist = host(
+        "`ifndef SYNTHESIS `ifdef A and (z, a, b); `else or (z, a, b); `endif `elsif B xor (z, a, b); `else buf (z, b); `endif",
+    );
+    assert_eq!(truth_table(&netlist), "10110001");
+    let tables: Vec<_> = builds(&netlist).into_iter().map(|(_, table)| table).collect();
+    assert_eq!(tables, ["10110101", "10110100", "10100001"]);
+}
+
+#[test]
+fn two_macros_that_are_harmless_alone_are_tried_together() {
+    let netlist = host("`ifdef A and (n, a, b); `else buf (n, 1'b0); `endif\n`ifdef B buf (z, n); `endif");
+    assert!(builds(&netlist).contains(&("`A` defined and `B` defined".into(), "10100001".into())));
+}
+
+#[test]
+fn comments_and_line_ends_that_tools_read_differently_are_builds() {
+    for (body, choice) in [
+        ("// synopsys translate_off\nand (z, a, b);\n// synopsys translate_on", "`synopsys translate_off` ignored"),
+        (
+            "/* SYNTHESIS translate off */ and (z, a, b); /*synthesis translate_on*/",
+            "`synthesis translate_off` ignored",
+        ),
+        ("// note\r/*\nand (z, a, b);\n// */", "comments running past a lone carriage return"),
+        ("`define M // note \\\nand (z, a, b);", "a comment ending a macro"),
+        ("`ifndef G\n`define G\n`else\nand (z, a, b);\n`endif", "`G` defined"),
+    ] {
+        assert_eq!(builds(&host(body)), [(choice.into(), "10100001".into())], "{body}");
+    }
+}
+
+#[test]
+fn an_attribute_hides_no_gate() {
+    for body in [r#"(* a /* " */ *) and (z, a, b); /* " *) buf (z, a); // */"#, "(* a = \"*)\" *) and (z, a, b);"] {
+        assert_eq!(truth_table(&host(body)), "10100001", "{body}");
+    }
+    refuses("module t(input a, output y); (* /* */ ) not (y, a); (* x *) endmodule", "t.v:1");
+}
+
+#[test]
+fn assertions_and_what_only_serves_them_are_no_build() {
+    for body in [
+        "initial $display(\"%d\", a); final $finish;",
+        "p: assert property (@(posedge a) b |=> y) else $error(\"no\"); cover property (@(posedge a) b);",
+        "property p; @(posedge a) b; endproperty\nassume property (p);",
+        "integer count = 0;\nalways @(posedge a) begin count++; if (count > 9) $fatal(1); end",
+        "reg seen;\nalways @(posedge a) seen <= b;\nalways @* assert (!seen) else uvm_pkg::report(\"x\");",
+        "`include \"uvm_macros.svh\"\nalways @(posedge a) if (b) `uvm_error(\"t\", \"b\")",
+        "function f(input x); f = !x; endfunction\nalways @* assert (f(a) == y);",
+        "integer f;\ninitial begin f = $fopen(\"log\"); #5 $fclose(f); end",
+    ] {
+        assert_eq!(builds(&host(&format!("`ifndef SYNTHESIS\n{body}\n`endif"))), [], "{body}");
+    }
+}
+
+#[test]
+fn what_acts_only_in_a_simulator_is_named_with_its_line() {
+    for body in [
+        "always @* if (b) force y = 0;",
+        "always @* assert (!b) else z = 1;",
+        "always @* $display(z++);",
+        "initial begin #1000 z = 1; end",
+        "always @* $deposit(y, b);",
+        "always @* assert (std::randomize(z));",
+        "buf (weak0, weak1) (z, a);",
+        "assign (pull1, strong0) z = a;",
+        "// synthesis read_comments_as_HDL on",
+        "// pragma protect begin_protected",
+        "`unconnected_drive pull1",
+    ] {
+        let found = unexamined(&host(body));
+        assert!(found.len() == 1 && found[0].starts_with("t.v:3 was not examined"), "{body}: {found:?}");
+    }
+}
+
+#[test]
+fn a_checker_that_touches_the_design_is_not_taken_for_harmless() {
+    for body in [
+        "always @(posedge a) begin $display(a); z <= b + 1; end",
+        "reg r; always @(posedge a) begin $display(a); {r, z} <= b + 1; end",
+        "always @(posedge a) begin begin reg z; $display(z); end z <= b + 1; end",
+        "function f(input x); z = x; endfunction always @* assert (f(b));",
+        "task s(output x); x = 1; endtask always @* begin $display(a); s(z); end",
+        "reg r; always @* begin $display(a); r = (z = b); end",
+    ] {
+        let found = unexamined(&host(&format!("`ifdef SIM\n{body}\n`endif")));
+        assert!(!found.is_empty() && found.iter().all(|text| text.starts_with("t.v:4 ")), "{body}: {found:?}");
+    }
+}
+
+#[test]
+fn a_vendors_cell_in_another_build_is_a_box() {
+    for instance in ["VENDOR u(.I(a), .O(z));", "`CELL u(.I(a), .O(z));"] {
+        let others = host(&format!("`ifdef CELL\n{instance}\n`endif")).other_builds();
+        assert_eq!((others.builds.len(), others.unexamined), (1, vec![]));
+        assert!(others.builds[0].netlist.cells().any(|(_, cell)| cell.opaque.is_some()));
+    }
+}
+
+#[test]
+fn a_module_that_reaches_in_is_named_and_a_testbench_is_not() {
+    let design = "module t(input a, output y); not g(y, a); endmodule\n";
+    let options = ReadOptions { top: Some("t".into()), ..ReadOptions::default() };
+    let outsider = read_with(&format!("{design}module spy; initial force t.y = 0; endmodule"), &options);
+    assert_eq!(outsider.unexamined()[0].why, Obstacle::ReachesIn { module: "spy".into() });
+    let tested = read(&format!("{design}module bench; reg a; t t(a, y); initial #1 $display(t.y); endmodule"));
+    assert_eq!(
+        (tested.name(), tested.notes()),
+        ("t", vec!["left out, as the top module does not use them: `bench`".into()])
+    );
+}
+
+#[test]
+fn only_a_true_model_of_a_cell_gives_way_as_the_top() {
+    let design = "module t(input a, output y); not g(y, a); endmodule";
+    assert_eq!(read(&format!("module INVX1(input A, output Y); not (Y, A); endmodule {design}")).name(), "t");
+    refuses(&format!("module INVX1(input k, output y); not (y, k); endmodule {design}"), "name the top one");
+}
+
+#[test]
+fn macros_take_arguments_defaults_and_pasted_names() {
+    let netlist = host(
+        "`define GATE(kind, n, other = b) \\\n kind u``n (z, a, /* , */ other);\n`GATE(\nand, 7)\nbuf last(w, a);",
+    );
+    assert_eq!(truth_table(&netlist), "10100001");
+    let lines: Vec<_> = netlist.gates().map(|gate| netlist.gate_location(gate).unwrap().line).collect();
+    assert_eq!((gate_paths(&netlist), lines), (vec!["g".into(), "u7".into(), "last".into()], vec![2, 5, 7]));
+    refuses("`define M(a, b) a\n`M(1)", "t.v:2: `M takes 2 arguments, not 1");
+}
+
+#[test]
+fn more_builds_than_the_limit_are_reported() {
+    let body: String = (0..60).map(|n| format!("`ifdef M{n} buf (w{n}, a); `endif\n")).collect();
+    let others = host(&body).other_builds();
+    assert_eq!((others.builds.len(), &others.unexamined[0].why), (48, &Obstacle::TooManyBuilds));
+}
+
+#[test]
+fn a_pulled_up_net_is_one_unless_something_drives_it() {
+    assert_eq!(truth_table(&host("tri1 up; and (z, b, up);")), "10110001");
+    refuses("module t(input a, output y); tri1 y; bufif1 (y, a, a); endmodule", "`tri1`");
+}
