@@ -142,3 +142,13 @@ def test_what_yosys_writes_is_read(laocoon, data, tmp_path, flags):
     design = Design(laocoon, tmp_path / "gates.v")
     stimulus = design.random_stimulus(200)
     assert design.simulate(stimulus) == design.in_icarus(stimulus, tmp_path, tmp_path / "rtl.v")[0]
+
+
+def test_placed_netlists_load_with_no_library_unless_they_lack_a_macro(laocoon, data):
+    paths = sorted([*(data / "tinytapeout").rglob("*.v"), *(data / "trusthub-large").rglob("*.v")])
+    assert len(paths) == 407
+    results = in_parallel(lambda path: laocoon("inspect", path, status=(0, 2)), paths)
+    errors = [result.stderr for result in results if result.returncode]
+    missing = sorted(cell for error in errors for cell in re.findall(r"unknown cell `(\w+)`", error))
+    assert missing == ["RAM16", "RAM32", "custom_matrix_1", "skullfet_nand", "sky130_ht_sc_tt05__mux2i_2"]
+    assert len(errors) == len(missing)

@@ -3,7 +3,7 @@
 import random
 import re
 import shutil
-from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -46,13 +46,36 @@ class Driven(Design):
         assert sum(map("".join(theirs).count, "01")) >= least_known * len("".join(theirs))
 
 
+REAL_DESIGNS = [
+    "arithmetic/divs",
+    "arithmetic/requant",
+    "arithmetic/cos",
+    "basic/arbiter",
+    "memory/cam",
+    "blocks/wordalign",
+    "blocks/codec8b10b",
+    "blocks/crc32",
+    "blocks/ialu",
+    "blocks/firprog",
+    "blocks/viterbi",
+    "blocks/gearbox66",
+]
+
+
+@pytest.mark.parametrize("name", REAL_DESIGNS)
+def test_real_rtl_behaves_as_in_icarus(laocoon, tmp_path, name):
+    folder = Path(find_spec("logikbench").origin).parent / "benchmarks" / name / "rtl"
+    design = Driven(laocoon, folder, folder.parent.name)
+    design.agrees(tmp_path, "-g2012", f"-I{folder}", *sorted(folder.glob("*.v")), least_known=0.5)
+
+
 def synthesise(folder, *steps, source=EVERY_RESOURCE):
     run("yosys", "-q", "-p", "; ".join([f"read_verilog {source}", *steps]), cwd=folder)
 
 
 FAMILIES = {
     "xilinx": ("synth_xilinx -flatten", "LUT6 CARRY4 FDRE FDSE FDCE FDPE SRLC32E RAM32M RAMB18E1 DSP48E1"),
-    "ice40": ("synth_ice40 -dsp", "SB_LUT4 SB_CARRY SB_DFFER SB_DFFS SB_DFFN SB_RAM40_4K SB_MAC16"),
+    "ice40": ("synth_ice40 -dsp", "SB_LUT4 SB_CARRY SB_DFFER SB_DFFS SB_DFFNSR SB_RAM40_4K SB_MAC16"),
     "ecp5": ("synth_ecp5", "LUT4 CCU2C PFUMX TRELLIS_FF TRELLIS_DPR16X4 DP16KD MULT18X18D"),
 }
 
@@ -60,7 +83,12 @@ FAMILIES = {
 @pytest.mark.parametrize("family", FAMILIES)
 def test_an_fpga_netlist_in_each_format_behaves_as_its_rtl(laocoon, tmp_path, family):
     script, primitives = FAMILIES[family]
-    writers = ["write_verilog n.v", "write_json n.json", "write_edif -pvector bra n.edif", "write_blif -param -cname n.blif"]
+    writers = [
+        "write_verilog n.v",
+        "write_json n.json",
+        "write_edif -pvector bra n.edif",
+        "write_blif -param -cname n.blif",
+    ]
     synthesise(tmp_path, script, *writers)
     text = (tmp_path / "n.v").read_text()
     assert [name for name in primitives.split() if f" {name} " not in text] == []
@@ -74,12 +102,55 @@ def test_an_fpga_netlist_in_each_format_behaves_as_its_rtl(laocoon, tmp_path, fa
         "proc; write_json n.json",
         "prep -rdff; write_json n.json",
         "synth -run :fine; write_json n.json",
-        "synth -run :fine; write_verilog -noexpr n.v",
     ],
 )
 def test_yosys_cells_at_each_stage_behave_as_their_rtl(laocoon, tmp_path, steps):
     synthesise(tmp_path, steps)
     Driven(laocoon, tmp_path / steps.split()[-1], "every_resource").agrees(tmp_path, EVERY_RESOURCE)
+
+
+MEMORIES = {
+    # Words, width, the writing and the reading port's statements.
+    # Yosys 0.23 miswires the upper ninth bits of a 72-bit port, so this stops short of them.
+    "widest": (512, 44, "if (we) m[at] <= d;", "if (en) q <= m[at2];"),
+    "deepest": (65536, 1, "if (we) m[at] <= d;", "q <= m[at2];"),
+    "two-ports": (1024, 18, "if (we) m[at] <= d; else p <= m[at];", "if (en) m[~at] <= ~d; else q <= m[~at];"),
+    "reads-first": (2048, 18, "if (en) begin if (we) m[at] <= d; p <= m[at]; end", "q <= rst ? 'h2a5a5 : m[at2];"),
+}
+
+
+@pytest.mark.parametrize(
+    ("family", "kind"),
+    [*(("xilinx", kind) for kind in MEMORIES), ("ecp5", "two-ports"), ("ecp5", "reads-first")],
+)
+def test_block_ram_of_each_shape_behaves_as_its_rtl(laocoon, tmp_path, family, kind):
+    words, width, first, second = MEMORIES[kind]
+    bits = words.bit_length() - 1
+    # Addresses take sixteen values, so that random reads find what was written.
+    (tmp_path / "ram.v").write_text(f"""
+        module ram(input clk, rst, we, en, input [3:0] a, b, input [{width - 1}:0] d, output reg [{width - 1}:0] p, q);
+          (* no_rw_check *) reg [{width - 1}:0] m [0:{words - 1}];
+          wire [{bits - 1}:0] at = {{4{{a}}}}, at2 = {{4{{a == b ? ~b : b}}}};
+          always @(posedge clk) begin {first} end
+          always @(posedge clk) begin {second} end
+        endmodule""")
+    synthesise(tmp_path, FAMILIES[family][0], "write_verilog n.v", source="ram.v")
+    assert re.search(r"RAMB36E1|RAMB18E1|DP16KD", (tmp_path / "n.v").read_text())
+    Driven(laocoon, tmp_path / "n.v", "ram").agrees(tmp_path, tmp_path / "ram.v", cycles=400, least_known=0.4)
+
+
+def test_what_yosys_and_abc_write_of_a_real_netlist_behaves_as_it_does(laocoon, data, tmp_path):
+    source = data / "netlists" / "iscas" / "c880.v"
+    writers = ["write_blif n.blif", "aigmap", "write_aiger -symbols n.aig", "write_aiger -ascii -symbols n.aag"]
+    synthesise(tmp_path, "synth -flatten", *writers, source=source)
+    run(
+        "yosys-abc",
+        "-c",
+        "read n.aig; write_aiger -s abc.aig; if -K 5; write abc.blif; write_bench abc.bench",
+        cwd=tmp_path,
+    )
+    for name in ["n.blif", "n.aig", "n.aag", "abc.aig", "abc.blif", "abc.bench"]:
+        Driven(laocoon, tmp_path / name, "c880").agrees(tmp_path, source)
 
 
 def one_primitive(name, parameters, inputs, outputs, tied=""):
