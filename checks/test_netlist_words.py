@@ -153,6 +153,11 @@ def test_what_yosys_and_abc_write_of_a_real_netlist_behaves_as_it_does(laocoon, 
         Driven(laocoon, tmp_path / name, "c880").agrees(tmp_path, source)
 
 
+def yosys_models(family):
+    folder = YOSYS_MODELS / family
+    return "-g2012", "-DNO_ICE40_DEFAULT_ASSIGNMENTS", f"-I{folder}", folder / "cells_sim.v"
+
+
 def one_primitive(name, parameters, inputs, outputs, tied=""):
     """`inputs` and `outputs` are like `A:30 CLK`."""
     ports, pins = [], []
@@ -210,5 +215,41 @@ def ram40(rng):
 def test_a_block_in_a_random_configuration_behaves_as_yosys_models_it(laocoon, tmp_path, block, seed):
     family, text = block(random.Random(seed))
     (tmp_path / "one.v").write_text(text)
-    models = ["-g2012", "-DNO_ICE40_DEFAULT_ASSIGNMENTS", YOSYS_MODELS / family / "cells_sim.v"]
-    Driven(laocoon, tmp_path / "one.v", "one").agrees(tmp_path, *models, tmp_path / "one.v", cycles=400)
+    Driven(laocoon, tmp_path / "one.v", "one").agrees(tmp_path, *yosys_models(family), tmp_path / "one.v", cycles=400)
+
+
+def numbered(pin, count):
+    return " ".join(f"{pin}{index}" for index in range(count))
+
+
+SMALL_PRIMITIVES = [
+    ("xilinx", "LUT6_2", "INIT:64", numbered("I", 6), "O5 O6"),
+    ("xilinx", "CFGLUT5", "INIT:32", f"CLK CE CDI {numbered('I', 5)}", "O5 O6 CDO"),
+    ("xilinx", "SRLC32E", "INIT:32", "CLK CE D A:5", "Q Q31"),
+    ("xilinx", "CARRY4", "", "CI CYINIT DI:4 S:4", "O:4 CO:4"),
+    ("xilinx", "MUXCY", "", "CI DI S", "O"),
+    ("xilinx", "RAM64M", "INIT_A:64 INIT_C:64", "WCLK WE ADDRA:6 ADDRC:6 ADDRD:6 DIA DIC DID", "DOA DOC DOD"),
+    ("xilinx", "RAM32X1D", "INIT:32", f"WCLK WE D {numbered('A', 5)} {numbered('DPRA', 5)}", "SPO DPO"),
+    ("xilinx", "RAM128X1D", "INIT:128", "WCLK WE D A:7 DPRA:7", "SPO DPO"),
+    ("xilinx", "RAM256X1S", "INIT:256", "WCLK WE D A:8", "O"),
+    ("xilinx", "ROM64X1", "INIT:64", numbered("A", 6), "O"),
+    (
+        "ice40",
+        "ICESTORM_LC",
+        "LUT_INIT:16 CARRY_ENABLE DFF_ENABLE SET_NORESET",
+        f"CLK CEN SR CIN {numbered('I', 4)}",
+        "LO O COUT",
+    ),
+    ("ecp5", "CCU2C", "INIT0:16 INIT1:16", "CIN A0 B0 C0 D0 A1 B1 C1 D1", "S0 S1 COUT"),
+    ("ecp5", "L6MUX21", "", "D0 D1 SD", "Z"),
+]
+
+
+@pytest.mark.parametrize("primitive", SMALL_PRIMITIVES, ids=lambda primitive: primitive[1])
+def test_a_small_primitive_behaves_as_yosys_models_it(laocoon, tmp_path, primitive):
+    family, name, tables, inputs, outputs = primitive
+    rng = random.Random(name)
+    sizes = (table.partition(":") for table in tables.split())
+    parameters = {key: f"{size}'h{rng.getrandbits(int(size)):x}" if size else 1 for key, _, size in sizes}
+    (tmp_path / "one.v").write_text(one_primitive(name, parameters, inputs, outputs).replace("#() ", ""))
+    Driven(laocoon, tmp_path / "one.v", "one").agrees(tmp_path, *yosys_models(family), tmp_path / "one.v")

@@ -135,6 +135,8 @@ pub struct Cell {
     pub supplies: Vec<String>,
     /// Why the cell's function is unknown, if it is. Its outputs then count as inputs of the design.
     pub opaque: Option<String>,
+    /// See [`Self::is_memory`].
+    pub memory: bool,
     /// In the library's unit, as a rule square micrometres.
     pub area: Option<f64>,
     pub power: Option<power::CellPower>,
@@ -149,6 +151,7 @@ impl Cell {
             states: Vec::new(),
             supplies: Vec::new(),
             opaque: None,
+            memory: false,
             area: None,
             power: None,
         }
@@ -198,7 +201,7 @@ impl Cell {
 
     /// Whether it is a memory too large to make gates of. It is opaque to the gate view, but its function is known.
     pub fn is_memory(&self) -> bool {
-        self.opaque.is_some() && self.origin == Origin::Design
+        self.memory
     }
 
     /// Whether nothing is known of its function.

@@ -11,8 +11,7 @@ use super::names;
 use super::plan::{self, MemoryPlan, Plan};
 use super::sweep::{Lowered, sweep};
 use crate::cell::{self, Direction, Pin, Primitive};
-use crate::netlist::{GateId, NetId, Netlist, Port};
-use crate::source::excerpt;
+use crate::netlist::{NetId, Netlist, Port};
 use crate::words::{Bit, Cell, Design, Module, Op, Span, Trigger, Word};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -228,21 +227,17 @@ impl Lowering<'_> {
         }
     }
 
-    /// Adds a gate that is opaque, for the reason `why`.
-    fn add_box(
-        &mut self,
-        name: String,
-        origin: cell::Origin,
-        why: &str,
-        buses: &[(String, Direction, &Word)],
-    ) -> GateId {
+    /// Adds an opaque gate, for a memory or for an operator.
+    fn add_box(&mut self, kind: String, name: &str, memory: bool, buses: &[(String, Direction, &Word)]) {
         let nets: Vec<_> = buses.iter().flat_map(|(_, _, word)| self.word(word)).collect();
         let widths = buses.iter().map(|(_, _, word)| word.len()).collect();
-        let cell = self.boxes.entry((name, widths)).or_insert_with_key(|(name, _)| {
+        let cell = self.boxes.entry((kind, widths)).or_insert_with_key(|(kind, _)| {
             let pins = buses.iter().flat_map(|(name, direction, word)| vec![Pin::new(name, *direction); word.len()]);
-            cell::Cell { opaque: Some(why.to_owned()), ..cell::Cell::new(name, origin, pins.collect()) }.into()
+            let plain = cell::Cell::new(kind, cell::Origin::Library("words".into()), pins.collect());
+            cell::Cell { opaque: Some("it is too large to make gates of".into()), memory, ..plain }.into()
         });
-        self.gates.instance(cell, &nets)
+        let gate = self.gates.instance(cell, &nets);
+        self.name_gates(gate.index(), name);
     }
 
     fn large_operator(&mut self, cell: &Cell) {
@@ -253,12 +248,7 @@ impl Lowering<'_> {
             ("B".to_owned(), Direction::Input, &cell.inputs[1]),
             ("Y".to_owned(), Direction::Output, &cell.output),
         ];
-        self.add_box(
-            format!("${}", excerpt(&operator)),
-            cell::Origin::Unknown,
-            "it is too wide to make gates of",
-            &buses,
-        );
+        self.add_box(format!("${operator}"), &cell.name, false, &buses);
     }
 
     fn allot_contents(&mut self, index: usize) {
@@ -289,8 +279,7 @@ impl Lowering<'_> {
                 buses.extend(names.into_iter().zip(&write.inputs).map(|(name, word)| (name, Direction::Input, word)));
             }
             let name = memory::box_name(memory, writes().map(|write| plan::write_clock(write).0));
-            let gate = self.add_box(name, cell::Origin::Design, "it is a memory, kept as words", &buses);
-            self.gates.netlist.gates[gate.index()].name = self.gates.netlist.keep_name(&memory.name);
+            self.add_box(name, &memory.name, true, &buses);
         } else if let Some(first) = writes().next() {
             self.enter(first_port, first.spans.first());
             self.allot_contents(index);

@@ -378,3 +378,32 @@ impl<'a> Block<'a> {
         self.builder.module.cells.extend(cells.into_iter().zip(used).filter(|(_, used)| *used).map(|(cell, _)| cell));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::TABLE;
+    use super::*;
+
+    #[test]
+    fn every_primitive_builds_with_all_of_its_pins_connected() {
+        for (name, primitives) in &TABLE.0 {
+            for primitive in primitives {
+                let mut builder = Builder::new("top", 0);
+                let mut pins = Vec::new();
+                for (name, pin) in &primitive.pins.0 {
+                    if pin.is_numbered {
+                        pins.extend((0..pin.width).map(|index| (format!("{name}{index}"), builder.nets(1))));
+                    } else {
+                        pins.push((name.clone(), builder.nets(pin.width)));
+                    }
+                }
+                assert!(pins.iter().all(|(pin, _)| primitive.direction(pin).is_some()), "{name}");
+                let connections = pins.iter().map(|(pin, word)| (pin.as_str(), word.clone())).collect();
+                let instance = Instance { cell: name, name: "u", parameters: Vec::new(), connections };
+                assert_eq!(primitive.build(&mut builder, &instance), Ok(()), "{name}");
+                let is_box = builder.module.cells.iter().any(|cell| matches!(cell.op, Op::Box { .. }));
+                assert_eq!(is_box, name == "GSR" || name == "PUR", "{name}");
+            }
+        }
+    }
+}

@@ -233,6 +233,7 @@ impl<'a, 'c> ModuleReader<'a, 'c> {
         module: &'a json::Module,
     ) -> Result<Vec<(&'a str, Direction, Word)>, Problem> {
         let mut connections: HashMap<&str, &Word> = cell.connections.iter().map(|(pin, word)| (*pin, word)).collect();
+        self.context.bits_left = self.context.bits_left.saturating_sub(module.ports.0.len());
         let mut ports = Vec::new();
         for (position, (name, port)) in module.ports.iter().enumerate() {
             let given = connections.remove(name).or_else(|| connections.remove(&*format!("${}", position + 1)));

@@ -30,7 +30,13 @@ pub(super) fn build(builder: &mut Builder, cell: &Instance) -> Result<bool, Prob
         }
         "$lut" => {
             let index = cell.word("A")?;
-            builder.select(&resized(&cell.constant("LUT")?, table_size(1, index)?, false), index)
+            let table = cell.constant("LUT")?;
+            let size = table_size(1, index)?;
+            // Writers may leave out leading zeros, but a few digits must not stand for a vast table.
+            if size > table.len().max(1 << 10) {
+                return Err(Problem::Syntax("its table is too short".into()));
+            }
+            builder.select(&resized(&table, size, false), index)
         }
         "$sop" => vec![sum_of_products(builder, cell)?],
         "$slice" => cell.word("A")?.get(cell.number("OFFSET")?..).unwrap_or_default().to_vec(),
