@@ -1,8 +1,9 @@
 //! What a check points at.
 
 use laocoon_netlist::GateId;
+use laocoon_netlist::words::Bit;
 
-use crate::result::{Change, Payload, Trigger};
+use crate::result::{Change, Finding};
 
 /// A set of gates that may be a Trojan.
 #[derive(Default)]
@@ -14,7 +15,22 @@ pub(crate) struct Candidate {
     pub p_value: Option<f64>,
     /// What speaks against it, in short sentences.
     pub evidence: Vec<String>,
-    /// What the check itself knows of these two. Where it gives none, they are worked out from the gates.
-    pub triggers: Option<Vec<Trigger>>,
-    pub payloads: Option<Vec<Payload>>,
+    /// In RTL, what stands in place of its gates and its evidence.
+    pub in_words: Option<InWords>,
+}
+
+/// A candidate among the cells of the flattened RTL.
+pub(crate) struct InWords {
+    pub finding: Finding,
+    pub cells: Vec<usize>,
+    /// For each of the finding's triggers, the bits that carry it, each with its level while the trigger is on.
+    pub triggers: Vec<Vec<(Bit, bool)>>,
+    pub drives_host: bool,
+}
+
+impl Candidate {
+    /// In gates, or in word-level cells.
+    pub fn size(&self) -> usize {
+        self.in_words.as_ref().map_or(self.gates.len(), |words| words.finding.gates.len())
+    }
 }

@@ -13,6 +13,10 @@ pub enum ScanReason {
         /// Why the golden netlist did not decide, if one was given.
         golden: Option<Box<ScanReason>>,
     },
+    /// The first closest calls.
+    NeedsReview {
+        items: usize,
+    },
     NothingSuspect,
     NoGates,
     MostlyOpaque {

@@ -30,10 +30,11 @@ mod proof;
 mod replay;
 mod result;
 mod scan;
+mod subject;
 mod wording;
 
 pub use batch::{Batch, Failure, scan_files};
-pub use checks::{Model, ModelError, ScanError, Settings, training};
+pub use checks::{Model, ModelError, ScanError, Settings, training, word_training};
 pub use diagnostics::{EditCounts, ProblemCount, ProofReason, ScanReason, ScanWarning, Summary, Unchanged};
 pub use laocoon_core::{FalseAlarmRate, Verdict};
 pub use laocoon_prove::Bound;

@@ -5,12 +5,13 @@ use laocoon_logic::problems;
 use laocoon_netlist::Netlist;
 use rayon::prelude::*;
 
+use crate::candidate::Candidate;
 use crate::checks::{self, Context, ScanError, Settings};
-use crate::describe::Describer;
-use crate::design::Design;
+use crate::describe::{DescribedFinding, Describer};
 use crate::diagnostics::{ProblemCount, ScanWarning};
 use crate::proof;
 use crate::result::Scan;
+use crate::subject::Subject;
 
 pub fn scan(netlist: &Netlist, settings: &Settings) -> Result<Scan, ScanError> {
     settings.check()?;
@@ -18,26 +19,21 @@ pub fn scan(netlist: &Netlist, settings: &Settings) -> Result<Scan, ScanError> {
 }
 
 pub(crate) fn scan_checked(netlist: &Netlist, settings: &Settings) -> Scan {
-    let design = Design::new(netlist);
+    let subject = Subject::new(netlist);
     let checks = checks::all(settings);
-    let context = Context { design: &design, false_alarm: settings.false_alarm_rate(), seed: settings.seed };
+    let context = Context { subject: &subject, false_alarm: settings.false_alarm_rate() };
     let conclusion = checks::run(&checks, context);
 
-    let mut warnings = warnings(&design);
-    warnings.extend(conclusion.warnings);
+    let mut warnings = warnings(&subject);
     let suspect_count = conclusion.suspects.len();
     let candidates = conclusion.suspects.into_iter().chain(conclusion.closest_calls).collect_vec();
-    let mut described = Vec::new();
-    if !candidates.is_empty() {
-        let describer = Describer::new(&design, settings.seed);
-        described = candidates.into_par_iter().map(|candidate| describer.describe(candidate)).collect();
-    }
+    let mut described = describe(&subject, candidates, settings);
     let closest_calls = described.split_off(suspect_count);
     if let Some(bound) = settings.prove
         && !described.is_empty()
     {
         warnings.extend(proof::prove_all(
-            &design,
+            subject.gates(),
             conclusion.reference.as_deref(),
             &mut described,
             bound,
@@ -47,7 +43,7 @@ pub(crate) fn scan_checked(netlist: &Netlist, settings: &Settings) -> Scan {
     Scan {
         design: netlist.name().to_owned(),
         file: None,
-        cells: netlist.instance_count(),
+        cells: subject.cell_count(),
         verdict: conclusion.verdict,
         reason: conclusion.reason.into(),
         calibration: conclusion.calibration,
@@ -59,16 +55,29 @@ pub(crate) fn scan_checked(netlist: &Netlist, settings: &Settings) -> Scan {
     }
 }
 
+fn describe(subject: &Subject, candidates: Vec<Candidate>, settings: &Settings) -> Vec<DescribedFinding> {
+    let has_gates = candidates.iter().any(|candidate| candidate.in_words.is_none());
+    let describer = if has_gates { Some(Describer::new(subject.gates(), settings.seed)) } else { None };
+    let to_prove = settings.prove.map(|_| subject.gates());
+    let describe = |mut candidate: Candidate| match candidate.in_words.take() {
+        Some(words) => Some(DescribedFinding::of_words(words, to_prove)),
+        None => describer.as_ref().map(|describer| describer.describe(candidate)),
+    };
+    candidates.into_par_iter().filter_map(describe).collect()
+}
+
 /// What the reader left out, and wiring that simulation can only guess at.
-fn warnings(design: &Design) -> Vec<ScanWarning> {
-    let notes = design.netlist.notes().into_iter();
+fn warnings(subject: &Subject) -> Vec<ScanWarning> {
+    let notes = subject.netlist.notes().into_iter();
     let mut warnings = notes.map(|note| ScanWarning::ReaderNote { note: note.clone() }).collect_vec();
-    let kinds = problems(&design.wiring).into_iter().map(|problem| problem.kind).dedup_with_count();
-    let problems = kinds.map(|(count, kind)| ProblemCount { kind, count }).collect_vec();
-    if !problems.is_empty() {
-        warnings.push(ScanWarning::WiringProblems { problems });
+    if subject.rtl().is_none() {
+        let kinds = problems(&subject.gates().wiring).into_iter().map(|problem| problem.kind).dedup_with_count();
+        let problems = kinds.map(|(count, kind)| ProblemCount { kind, count }).collect_vec();
+        if !problems.is_empty() {
+            warnings.push(ScanWarning::WiringProblems { problems });
+        }
     }
-    let cells = design.opaque_gates().count();
+    let (cells, _) = subject.opaque();
     if cells > 0 {
         warnings.push(ScanWarning::OpaqueCells { cells });
     }

@@ -19,6 +19,8 @@ impl Display for ScanReason {
                     None => Ok(()),
                 }
             }
+            Self::NeedsReview { items: 1 } => f.write_str("nothing is suspect, but the closest call needs a person's eye"),
+            Self::NeedsReview { items } => write!(f, "nothing is suspect, but the first {items} closest calls need a person's eye"),
             Self::NothingSuspect => f.write_str("nothing in it looks more like a Trojan than the logic of clean designs does"),
             Self::NoGates => f.write_str("it has no gates to examine"),
             Self::MostlyOpaque { share_of_pins } => {
@@ -27,7 +29,7 @@ impl Display for ScanReason {
             }
             Self::SuspectIfSmaller => f.write_str(
                 "its closest call would be suspect in a smaller design, but one this large may hold such logic by \
-                 chance; look at that call, or scan the design's modules one by one",
+                 chance; look at that call",
             ),
             Self::MatchesGolden => f.write_str("it matches the golden netlist gate for gate, buffers and pairs of inverters apart"),
             Self::EquivalentToGolden => f.write_str("it is restructured, but proved to compute what the golden netlist does"),

@@ -1,13 +1,21 @@
 //! From what each check returns to one verdict and one ranked list.
 
+use foldhash::HashSet;
 use itertools::Itertools;
 use laocoon_core::Verdict;
 
 use super::contract::{Assessment, CLOSEST_CALLS, Check, Compared, Context, Decision, Ranking};
 use crate::candidate::Candidate;
-use crate::diagnostics::{ScanReason, ScanWarning};
+use crate::diagnostics::ScanReason;
 use crate::proof::Reference;
 use crate::result::{Calibration, Differences};
+
+/// An item with a p-value this low needs a person's eye, so this share of clean designs is not cleared.
+const REVIEW_RATE: f64 = 0.12;
+/// More items than this are not listed for review.
+const MOST_TO_REVIEW: usize = 10;
+/// A design is not called clear if opaque cells have this share of its pins.
+const OPAQUE_SHARE: f64 = 0.1;
 
 pub(crate) struct Conclusion<'a> {
     pub verdict: Verdict,
@@ -16,7 +24,6 @@ pub(crate) struct Conclusion<'a> {
     pub suspects: Vec<Candidate>,
     pub closest_calls: Vec<Candidate>,
     pub calibration: Option<Calibration>,
-    pub warnings: Vec<ScanWarning>,
     pub differences: Option<Differences>,
     pub reference: Option<Box<dyn Reference + 'a>>,
 }
@@ -38,6 +45,14 @@ pub(crate) fn run<'a>(checks: &'a [Box<dyn Check + 'a>], context: Context<'a>) -
         }
     }
     let mut conclusion = Conclusion::of_rankings(rankings, context.false_alarm);
+    let (_, share_of_pins) = context.subject.opaque();
+    if conclusion.verdict == Verdict::Clear && share_of_pins >= OPAQUE_SHARE {
+        conclusion.verdict = Verdict::Inconclusive;
+        conclusion.reason = ScanReason::MostlyOpaque { share_of_pins };
+    } else if context.subject.is_empty() {
+        conclusion.verdict = Verdict::Inconclusive;
+        conclusion.reason = ScanReason::NoGates;
+    }
     if let Some(compared) = comparison {
         conclusion.add_comparison(compared);
     }
@@ -48,40 +63,63 @@ fn p_value(candidate: &Candidate) -> f64 {
     candidate.p_value.unwrap_or(1.0)
 }
 
-impl<'a> Conclusion<'a> {
-    /// The first ranking that has a doubt, or a provenance, speaks for all.
-    fn of_rankings(rankings: Vec<Ranking>, false_alarm: f64) -> Self {
-        let mut merged = Ranking::default();
-        for ranking in rankings {
-            merged.candidates.extend(ranking.candidates);
-            merged.warnings.extend(ranking.warnings);
-            merged.doubt = merged.doubt.or(ranking.doubt);
-            merged.provenance = merged.provenance.or(ranking.provenance);
+fn overlap(a: &Candidate, b: &Candidate) -> bool {
+    let gates: HashSet<_> = a.gates.iter().map(|&(gate, _)| gate).collect();
+    b.gates.iter().any(|(gate, _)| gates.contains(gate))
+}
+
+/// One list, best first. Each check has its share of the false alarms, and what two of them point at is listed once:
+/// as the earlier check has it, unless only the later one finds it suspect.
+fn merged(rankings: Vec<Vec<Candidate>>, false_alarm: f64) -> Vec<Candidate> {
+    let checks = rankings.len() as f64;
+    let mut merged = Vec::<Candidate>::new();
+    for ranking in rankings {
+        let mut added = Vec::new();
+        for mut candidate in ranking {
+            let own = (checks * p_value(&candidate)).min(1.0);
+            candidate.p_value = Some(own);
+            let overlapping = merged.iter_mut().filter(|earlier| overlap(earlier, &candidate));
+            match overlapping.min_by(|a, b| p_value(a).total_cmp(&p_value(b))) {
+                Some(earlier) if p_value(earlier) <= false_alarm.max(own) => {
+                    earlier.p_value = Some(p_value(earlier).min(own));
+                }
+                _ => {
+                    merged.retain(|earlier| !overlap(earlier, &candidate));
+                    added.push(candidate);
+                }
+            }
         }
-        let ranked = merged.candidates.into_iter().sorted_by(|a, b| p_value(a).total_cmp(&p_value(b)));
-        let least_p_value = ranked.as_slice().first().map_or(1.0, p_value);
+        merged.append(&mut added);
+    }
+    merged.sort_by(|a, b| p_value(a).total_cmp(&p_value(b)));
+    merged
+}
+
+impl<'a> Conclusion<'a> {
+    fn of_rankings(rankings: Vec<Ranking>, false_alarm: f64) -> Self {
+        let doubt = rankings.iter().find_map(|ranking| ranking.doubt.clone());
+        let model = rankings.iter().map(|ranking| &ranking.provenance).join("; ");
+        let ranked = merged(rankings.into_iter().map(|ranking| ranking.candidates).collect(), false_alarm);
+        let least_p_value = ranked.first().map_or(1.0, p_value);
         let (suspects, mut closest_calls): (Vec<_>, Vec<_>) =
-            ranked.partition(|candidate| p_value(candidate) <= false_alarm);
-        closest_calls.truncate(CLOSEST_CALLS);
+            ranked.into_iter().partition(|candidate| p_value(candidate) <= false_alarm);
+        let to_review = closest_calls.iter().filter(|candidate| p_value(candidate) <= REVIEW_RATE).count();
+        let to_review = to_review.min(MOST_TO_REVIEW);
+        closest_calls.truncate(CLOSEST_CALLS.max(to_review));
 
         let (verdict, reason) = if !suspects.is_empty() {
-            let gates = suspects.iter().map(|candidate| candidate.gates.len()).sum();
+            let gates = suspects.iter().map(Candidate::size).sum();
             (Verdict::Suspect, ScanReason::SuspectLogic { findings: suspects.len(), gates, golden: None })
-        } else if let Some(doubt) = merged.doubt {
+        } else if to_review > 0 {
+            (Verdict::Inconclusive, ScanReason::NeedsReview { items: to_review })
+        } else if let Some(doubt) = doubt {
             (Verdict::Inconclusive, doubt)
         } else {
             (Verdict::Clear, ScanReason::NothingSuspect)
         };
-        Self {
-            verdict,
-            reason,
-            suspects,
-            closest_calls,
-            calibration: merged.provenance.map(|model| Calibration { p_value: least_p_value, false_alarm, model }),
-            warnings: merged.warnings,
-            differences: None,
-            reference: None,
-        }
+        let calibration =
+            if model.is_empty() { None } else { Some(Calibration { p_value: least_p_value, false_alarm, model }) };
+        Self { verdict, reason, suspects, closest_calls, calibration, differences: None, reference: None }
     }
 
     /// Rankings may make a design suspect where a comparison could not decide, but never clear.
@@ -113,24 +151,24 @@ mod tests {
 
     fn ranking(p_values: &[f64], doubt: Option<ScanReason>) -> Ranking {
         let candidates = p_values.iter().map(|&p_value| Candidate { p_value: Some(p_value), ..Candidate::default() });
-        Ranking { candidates: candidates.collect(), doubt, provenance: Some("a test".into()), warnings: Vec::new() }
+        Ranking { candidates: candidates.collect(), doubt, provenance: "a test".into() }
     }
 
     #[test]
-    fn the_candidates_of_all_rankings_make_one_list() {
-        let rankings =
-            vec![ranking(&[0.01, 0.3, 0.9], Some(ScanReason::SuspectIfSmaller)), ranking(&[0.001, 0.1, 0.5], None)];
+    fn the_candidates_of_two_checks_make_one_list_and_share_the_false_alarms() {
+        let rankings = vec![ranking(&[0.01, 0.3, 0.9], None), ranking(&[0.001, 0.015, 0.4], None)];
         let conclusion = Conclusion::of_rankings(rankings, 0.02);
         assert_eq!(conclusion.verdict, Verdict::Suspect);
-        assert_eq!(conclusion.suspects.iter().map(p_value).collect_vec(), [0.001, 0.01]);
-        assert_eq!(conclusion.closest_calls.iter().map(p_value).collect_vec(), [0.1, 0.3, 0.5]);
-        assert_eq!(conclusion.calibration.unwrap().p_value, 0.001);
+        assert_eq!(conclusion.suspects.iter().map(p_value).collect_vec(), [0.002, 0.02]);
+        assert_eq!(conclusion.closest_calls.iter().map(p_value).collect_vec(), [0.03, 0.6, 0.8]);
+        assert_eq!(conclusion.calibration.unwrap().p_value, 0.002);
     }
 
     #[test]
-    fn a_doubt_of_any_ranking_withholds_clear() {
-        let verdict = |doubt| Conclusion::of_rankings(vec![ranking(&[0.5], None), ranking(&[], doubt)], 0.02).verdict;
-        assert_eq!(verdict(None), Verdict::Clear);
-        assert_eq!(verdict(Some(ScanReason::NoGates)), Verdict::Inconclusive);
+    fn an_item_to_review_or_a_doubt_withholds_clear() {
+        let reason = |p_values, doubt| Conclusion::of_rankings(vec![ranking(p_values, doubt)], 0.02).reason;
+        assert_eq!(reason(&[0.5], None), ScanReason::NothingSuspect);
+        assert_eq!(reason(&[0.05, 0.1, 0.5], None), ScanReason::NeedsReview { items: 2 });
+        assert_eq!(reason(&[0.5], Some(ScanReason::SuspectIfSmaller)), ScanReason::SuspectIfSmaller);
     }
 }

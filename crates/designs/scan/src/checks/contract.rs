@@ -3,14 +3,17 @@
 use laocoon_core::Verdict;
 
 use crate::candidate::Candidate;
-use crate::design::Design;
-use crate::diagnostics::{ScanReason, ScanWarning};
+use crate::diagnostics::ScanReason;
 use crate::proof::Reference;
 use crate::result::Differences;
+use crate::subject::Subject;
 
 /// The candidates that are shown although they are not suspect. A check that ranks returns at least this
 /// many, if it has them.
 pub(crate) const CLOSEST_CALLS: usize = 3;
+
+/// Of every check's random simulation, so that no verdict depends on the user's seed.
+pub(crate) const SEED: u64 = 0;
 
 pub(crate) trait Check {
     /// `None` if the check does not apply to this design.
@@ -19,10 +22,9 @@ pub(crate) trait Check {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
-    pub design: &'a Design<'a>,
+    pub subject: &'a Subject<'a>,
     /// A candidate with a p-value this low is suspect.
     pub false_alarm: f64,
-    pub seed: u64,
 }
 
 pub(crate) enum Assessment<'a> {
@@ -46,13 +48,11 @@ pub(crate) struct Decision {
     pub candidates: Vec<Candidate>,
 }
 
-#[derive(Default)]
 pub(crate) struct Ranking {
     /// Each with a p-value.
     pub candidates: Vec<Candidate>,
     /// What keeps the design from being clear, even if no candidate is suspect.
     pub doubt: Option<ScanReason>,
-    /// What the p-values were calibrated on; `None` if there was nothing to rank.
-    pub provenance: Option<String>,
-    pub warnings: Vec<ScanWarning>,
+    /// What the p-values were calibrated on.
+    pub provenance: String,
 }

@@ -4,18 +4,22 @@ mod conclusion;
 mod contract;
 mod gate_level;
 mod golden;
+mod learned;
 mod settings;
+mod words;
 
 pub(crate) use conclusion::run;
 use contract::Check;
 pub(crate) use contract::Context;
 pub use gate_level::{Model, ModelError, training};
 pub use settings::{ScanError, Settings};
+pub use words::training as word_training;
 
 /// Every check, in the order in which they run.
 pub(crate) fn all<'a>(settings: &Settings<'a>) -> Vec<Box<dyn Check + 'a>> {
     vec![
         Box::new(golden::GoldenComparison { golden: settings.golden }),
         Box::new(gate_level::GateLevelModel { model: settings.model }),
+        Box::new(words::WordLevelModel { is_replaced: settings.model.is_some() }),
     ]
 }

@@ -3,16 +3,18 @@
 use itertools::Itertools;
 use laocoon_core::counted;
 use laocoon_logic::Lit;
+use laocoon_netlist::words::Bit;
 use laocoon_netlist::{GateId, NetId};
 
 use super::design_facts::DesignFacts;
 use super::region::Region;
 use super::{condition, markov, payload, triggers};
-use crate::candidate::Candidate;
+use crate::candidate::{Candidate, InWords};
 use crate::design::Design;
 use crate::result::{Event, Finding, Gate, Payload, Role, Trigger};
 
 const MOST_EVENTS: usize = 32;
+const MOST_TRIED: usize = 4;
 
 /// A finding, with what a proof needs to know of it.
 pub(crate) struct DescribedFinding {
@@ -22,6 +24,24 @@ pub(crate) struct DescribedFinding {
     pub triggers: Vec<(Lit, NetId)>,
     /// Whether the rest of the design reads any of its nets.
     pub drives_host: bool,
+}
+
+impl DescribedFinding {
+    /// What a proof needs is worked out only if the design's gates are given.
+    pub fn of_words(words: InWords, design: Option<&Design>) -> Self {
+        let InWords { finding, cells, triggers, drives_host } = words;
+        let Some(Design { netlist, circuit, .. }) = design else {
+            return Self { finding, gates: Vec::new(), triggers: Vec::new(), drives_host };
+        };
+        let is_own = |&gate: &GateId| netlist.word_cell(gate).is_some_and(|cell| cells.binary_search(&cell).is_ok());
+        let on_net = |&(bit, level): &(Bit, bool)| {
+            let net = netlist.word_net(bit).filter(|net| net.is_wire())?;
+            Some((circuit.logic().net(net).inverted_if(!level), net))
+        };
+        // Copies of one condition are apart in the gates, and each is tried.
+        let triggers = triggers.iter().flatten().filter_map(on_net).unique_by(|&(on, _)| on).take(MOST_TRIED).collect();
+        Self { finding, gates: netlist.gates().filter(is_own).collect(), triggers, drives_host }
+    }
 }
 
 pub(crate) struct Describer<'a>(DesignFacts<'a>);
@@ -39,12 +59,9 @@ impl<'a> Describer<'a> {
         let gates = candidate.gates.iter().map(|&(gate, _)| gate).collect_vec();
         let region = Region::new(facts, &gates);
         let active = triggers::find(&region);
-        let triggers =
-            candidate.triggers.unwrap_or_else(|| active.iter().map(|&on| describe_trigger(&region, on)).collect());
-        let payloads = candidate.payloads.unwrap_or_else(|| {
-            let effects = payload::find(&region, &active).into_iter();
-            effects.map(|(net, effect)| Payload { net: netlist.net_path(net), effect }).collect()
-        });
+        let triggers = active.iter().map(|&on| describe_trigger(&region, on)).collect();
+        let effects = payload::find(&region, &active).into_iter();
+        let payloads = effects.map(|(net, effect)| Payload { net: netlist.net_path(net), effect }).collect();
 
         let upstream = region.influence(active.iter().copied(), |lit| lit);
         let feeds_trigger = |net| region.local(logic.net(net)).is_some_and(|lit| upstream[lit.node()]);

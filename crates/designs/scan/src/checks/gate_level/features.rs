@@ -8,6 +8,7 @@ use super::graph::Kind;
 use super::locality::Locality;
 use super::node_stats::NodeStats;
 use super::subcircuit::{CandidateRoot, Subcircuit};
+use crate::checks::learned::features::features;
 
 /// An AND of this many outside nets gathers them, as a trigger does.
 const WIDE_AND_TAPS: usize = 4;
@@ -18,36 +19,8 @@ const FEEDING_STEPS: usize = 6;
 /// A net's readers are not counted beyond this.
 const MOST_COUNTED: usize = 256;
 
-/// A feature's name in model files, where that is not its field's.
-macro_rules! name_in_files {
-    ($name:ident) => {
-        stringify!($name)
-    };
-    ($name:ident $in_files:literal) => {
-        $in_files
-    };
-}
-
-macro_rules! features {
-    ($($(#[$doc:meta])* $name:ident $(as $in_files:literal)?,)*) => {
-        /// Model files name the features that they use, so one may be added here, but none changed or removed.
-        #[derive(Clone, Debug, Default)]
-        pub struct CandidateFeatures {
-            $($(#[$doc])* pub $name: f64,)*
-        }
-
-        impl CandidateFeatures {
-            pub const NAMES: &[&str] = &[$(name_in_files!($name $($in_files)?)),*];
-
-            /// Rounded, so that the order in which a sum was taken cannot tip a comparison.
-            pub fn values(&self) -> Vec<f64> {
-                [$(self.$name),*].map(|value| (value * 256.0).round() / 256.0).to_vec()
-            }
-        }
-    };
-}
-
 features! {
+    CandidateFeatures:
     is_decoder,
     is_unobserved,
     is_generator,

@@ -7,9 +7,9 @@ use laocoon_netlist::{GateId, Netlist};
 
 use super::features::CandidateFeatures;
 use super::gates::GateMap;
-use super::model::Ensemble;
 use super::node_stats::NodeStats;
 use super::subcircuit::{CandidateRoot, roots};
+use crate::checks::learned::ensemble::{Ensemble, Example};
 
 /// Infected copies repeat their host, so only one in this many of their negative examples is kept.
 const NEGATIVE_STEP: usize = 8;
@@ -23,9 +23,6 @@ struct Row {
     /// Against the Trojan's gates.
     f1: f64,
 }
-
-/// Features, the label, and its weight.
-pub(crate) type Example<'a> = (&'a [f64], bool, f64);
 
 pub struct LabelledDesign {
     pub(crate) family: String,
@@ -89,6 +86,6 @@ impl LabelledDesign {
     pub(crate) fn score(&self, suspicion: &Ensemble) -> f64 {
         let rows =
             self.rows.iter().filter(|row| self.is_clean || row.f1 > 0.0).map(|row| &row.values[..]).collect_vec();
-        suspicion.scores(&rows).into_iter().fold(NOTHING, f64::max)
+        suspicion.scores(CandidateFeatures::NAMES, &rows).into_iter().fold(NOTHING, f64::max)
     }
 }

@@ -2,13 +2,12 @@
 
 use std::sync::LazyLock;
 
-use itertools::Itertools;
 use laocoon_core::{Coded, stored};
-use laocoon_learn::{Classifier, Features, Trees};
 use serde::{Deserialize, Serialize};
 
-use super::calibration::{Calibration, USUAL_FALSE_ALARM};
 use super::features::CandidateFeatures;
+use crate::checks::learned::calibration::{Calibration, USUAL_FALSE_ALARM};
+use crate::checks::learned::ensemble::{Defect, Ensemble};
 
 /// Version 1 has been written both with and without a checksum.
 static FORMAT: stored::Format = stored::Format {
@@ -22,73 +21,6 @@ static FORMAT: stored::Format = stored::Format {
 /// A small loop of gates that drives nothing can only burn power, whatever starts it. It gains these log odds.
 const IDLE_RING_ODDS: f64 = 5.0;
 const RING_ANDS: f64 = 100.0;
-
-/// Boosted trees that read some of the features.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Member {
-    #[serde(rename = "figures")]
-    pub features: Vec<String>,
-    pub trees: Trees,
-}
-
-/// Members that each see different features, so that no one feature decides.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Ensemble(pub Vec<Member>);
-
-impl Member {
-    fn columns(&self) -> Result<Vec<usize>, ModelError> {
-        let column = |name: &String| CandidateFeatures::NAMES.iter().position(|known| known == name);
-        self.features.iter().map(|name| column(name).ok_or_else(|| ModelError::UnknownFeature(name.clone()))).collect()
-    }
-}
-
-/// The chosen columns of rows of [`CandidateFeatures::values`]; `None` if there are no rows.
-pub(crate) fn feature_matrix<'a>(
-    rows: impl Iterator<Item = &'a [f64]>,
-    columns: &[usize],
-) -> Option<Features<'static>> {
-    let values = rows.flat_map(|row| columns.iter().map(|&column| row[column])).collect();
-    Features::from_rows(values, columns.len()).ok()
-}
-
-impl Ensemble {
-    /// The members' mean log odds for each row of [`CandidateFeatures::values`].
-    pub fn scores(&self, rows: &[&[f64]]) -> Vec<f64> {
-        let mut means = vec![0.0; rows.len()];
-        if rows.is_empty() {
-            return means;
-        }
-        for member in &self.0 {
-            let columns = member.columns().expect("a model is checked when it is read");
-            let matrix = feature_matrix(rows.iter().copied(), &columns).expect("features are finite");
-            let scores = member.trees.raw_scores(&matrix).expect("trees score any row");
-            for (mean, pair) in means.iter_mut().zip(scores.chunks_exact(2)) {
-                *mean += (pair[1] - pair[0]) / self.0.len() as f64;
-            }
-        }
-        means
-    }
-
-    fn score_features<'a>(&self, features: impl Iterator<Item = &'a CandidateFeatures>) -> Vec<f64> {
-        let blocks = features.map(CandidateFeatures::values).chunks(1 << 14);
-        let scores = |rows: Vec<Vec<f64>>| self.scores(&rows.iter().map(Vec::as_slice).collect_vec());
-        blocks.into_iter().flat_map(|block| scores(block.collect())).collect()
-    }
-
-    fn check(&self) -> Result<(), ModelError> {
-        for member in &self.0 {
-            let trees = &member.trees;
-            if member.columns()?.len() != trees.columns()
-                || trees.columns() == 0
-                || trees.classes() != 2
-                || trees.check().is_err()
-            {
-                return Err(FORMAT.damaged("its trees are malformed").into());
-            }
-        }
-        if self.0.is_empty() { Err(FORMAT.damaged("it has no trees").into()) } else { Ok(()) }
-    }
-}
 
 /// What ranks the subcircuits of a design. Its file is JSON; reading one runs no code.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -135,8 +67,12 @@ impl Model {
 
     pub fn from_json(text: &str) -> Result<Self, ModelError> {
         let model: Self = FORMAT.read(text.as_bytes())?;
-        model.suspicion.check()?;
-        model.fit.check()?;
+        for ensemble in [&model.suspicion, &model.fit] {
+            ensemble.check(CandidateFeatures::NAMES).map_err(|defect| match defect {
+                Defect::UnknownFeature(name) => ModelError::UnknownFeature(name),
+                Defect::Malformed(cause) => FORMAT.damaged(cause).into(),
+            })?;
+        }
         if !model.calibration.is_sound() {
             return Err(FORMAT.damaged("its calibration is malformed").into());
         }
@@ -170,12 +106,13 @@ impl Model {
         let is_idle_ring = |subcircuit: &CandidateFeatures| {
             subcircuit.is_unobserved > 0.0 && subcircuit.loops > 0.0 && subcircuit.ands < RING_ANDS
         };
-        let scores = self.suspicion.score_features(features.clone()).into_iter().zip(features);
+        let rows = features.clone().map(CandidateFeatures::values);
+        let scores = self.suspicion.scores_of(CandidateFeatures::NAMES, rows).into_iter().zip(features);
         scores.map(|(score, subcircuit)| score + if is_idle_ring(subcircuit) { IDLE_RING_ODDS } else { 0.0 }).collect()
     }
 
     pub(crate) fn fit<'a>(&self, features: impl Iterator<Item = &'a CandidateFeatures>) -> Vec<f64> {
-        self.fit.score_features(features)
+        self.fit.scores_of(CandidateFeatures::NAMES, features.map(CandidateFeatures::values))
     }
 }
 

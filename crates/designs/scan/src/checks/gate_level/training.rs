@@ -2,19 +2,17 @@
 
 use itertools::Itertools;
 use laocoon_core::{Coded, counted};
-use laocoon_learn::{Dataset, Learner, RegularisedBoosting};
-use rand::SeedableRng;
-use rand::seq::IteratorRandom;
+use laocoon_learn::RegularisedBoosting;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::calibration::Calibration;
 use super::features::CandidateFeatures;
-use super::labelled_design::Example;
 pub use super::labelled_design::LabelledDesign;
-use super::model::{Ensemble, Member, Model, feature_matrix};
+use super::model::Model;
+use crate::checks::learned::calibration::Calibration;
+use crate::checks::learned::ensemble::{Ensemble, Example, Recipe};
+use crate::checks::learned::folds::{self, FOLDS};
 
-const FOLDS: usize = 4;
 const FEWEST_DESIGNS: usize = 8;
 /// Every member sees the first features, which say what sort of subcircuit it is, and this share of the others.
 const SEEN_BY_ALL: usize = 5;
@@ -56,30 +54,13 @@ pub struct Trained {
 }
 
 fn ensemble<'a>(rows: impl Iterator<Item = Example<'a>>, members: usize, seed: u64) -> Result<Ensemble, TrainingError> {
-    let (rows, labels, weights): (Vec<_>, Vec<_>, Vec<_>) =
-        rows.map(|(row, label, weight)| (row, usize::from(label), weight)).multiunzip();
     let boosting =
         RegularisedBoosting { rounds: 80, learning_rate: 0.2, max_depth: 5, lambda: 5.0, ..Default::default() };
-    let member = |member: usize| {
-        let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(laocoon_learn::derive_seed(seed, member));
-        let others = SEEN_BY_ALL..CandidateFeatures::NAMES.len();
-        let drawn = others.clone().choose_multiple(&mut rng, (others.len() as f64 * SEEN_SHARE) as usize);
-        let columns = (0..SEEN_BY_ALL).chain(drawn).sorted().collect_vec();
-        let matrix = feature_matrix(rows.iter().copied(), &columns).ok_or("they have no candidates".to_owned())?;
-        let data = Dataset::from_features(matrix, labels.clone()).and_then(|data| data.with_weights(weights.clone()));
-        let trees = data.and_then(|data| boosting.fit(&data, seed));
-        let features = columns.iter().map(|&column| CandidateFeatures::NAMES[column].to_owned()).collect();
-        Ok(Member { features, trees: trees.map_err(|error| error.to_string())? })
-    };
-    (0..members)
-        .into_par_iter()
-        .map(member)
-        .collect::<Result<_, _>>()
-        .map(Ensemble)
-        .map_err(TrainingError::TooLittleToLearn)
+    let recipe = Recipe { members, seen_by_all: SEEN_BY_ALL, seen_share: SEEN_SHARE, boosting };
+    Ensemble::train(CandidateFeatures::NAMES, rows, &recipe, seed).map_err(TrainingError::TooLittleToLearn)
 }
 
-/// The fold of each design. Families are dealt out from the largest, so that the folds are alike in size.
+/// The fold of each design.
 fn folds(designs: &[LabelledDesign]) -> Result<Vec<usize>, TrainingError> {
     for (what, is_clean) in [("clean", true), ("infected", false)] {
         let count = designs.iter().filter(|design| design.is_clean == is_clean).count();
@@ -87,13 +68,8 @@ fn folds(designs: &[LabelledDesign]) -> Result<Vec<usize>, TrainingError> {
             return Err(TrainingError::TooFewDesigns(what, count));
         }
     }
-    let counts = designs.iter().map(|design| &design.family).counts();
-    if counts.len() < FOLDS {
-        return Err(TrainingError::TooFewHosts(counts.len()));
-    }
-    let families = counts.into_iter().sorted_by_key(|&(name, count)| (std::cmp::Reverse(count), name));
-    let folds: foldhash::HashMap<_, _> = families.map(|(name, _)| name).zip((0..FOLDS).cycle()).collect();
-    Ok(designs.iter().map(|design| folds[&design.family]).collect())
+    let families = designs.iter().map(|design| design.family.as_str()).collect_vec();
+    folds::folds(&families).map_err(TrainingError::TooFewHosts)
 }
 
 fn suspicion<'a>(designs: impl Iterator<Item = &'a LabelledDesign>, seed: u64) -> Result<Ensemble, TrainingError> {

@@ -10,7 +10,7 @@ mod ports;
 
 use laocoon_netlist::Netlist;
 
-use super::contract::{Assessment, Check, Compared, Context};
+use super::contract::{Assessment, Check, Compared, Context, SEED};
 use comparison::Golden;
 
 pub(super) struct GoldenComparison<'a> {
@@ -19,8 +19,8 @@ pub(super) struct GoldenComparison<'a> {
 
 impl Check for GoldenComparison<'_> {
     fn run<'a>(&'a self, context: Context<'a>) -> Option<Assessment<'a>> {
-        let golden = Golden::new(context.design, self.golden?);
-        let (function, decision) = golden.decide(context.seed);
+        let golden = Golden::new(context.subject.gates(), self.golden?);
+        let (function, decision) = golden.decide(SEED);
         let differences = golden.differences(function);
         Some(Assessment::Compared(Compared { decision, differences, reference: Box::new(golden) }))
     }

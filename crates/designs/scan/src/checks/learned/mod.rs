@@ -1,0 +1,6 @@
+//! What the learned checks share: features by name, boosted trees, folds and calibration.
+
+pub mod calibration;
+pub mod ensemble;
+pub mod features;
+pub mod folds;

@@ -1,0 +1,82 @@
+//! The check itself, for RTL and for netlists.
+
+use itertools::Itertools;
+use laocoon_logic::Lit;
+use laocoon_netlist::words::{self, Bit, Module};
+
+use super::candidates::Candidate as Piece;
+use super::describe::{describe, sentences};
+use super::examine::{analyse, analyse_gates, examine};
+use super::gates::GateMap;
+use super::model::Model;
+use super::ranking::rank;
+use super::source::Source;
+use crate::candidate::{Candidate, InWords};
+use crate::checks::contract::{Assessment, Check, Context, Ranking};
+use crate::design::Design;
+use crate::result::Finding;
+
+pub(crate) struct WordLevelModel {
+    /// A model of the user's own judges alone.
+    pub is_replaced: bool,
+}
+
+impl Check for WordLevelModel {
+    fn run<'a>(&'a self, context: Context<'a>) -> Option<Assessment<'a>> {
+        if self.is_replaced {
+            return None;
+        }
+        let (model, candidates) = match context.subject.rtl() {
+            Some((design, module)) => (Model::for_rtl(), of_rtl(design, module)),
+            None => (Model::for_netlists(), of_netlist(context.subject.gates())),
+        };
+        Some(Assessment::Ranked(Ranking { candidates, doubt: None, provenance: model.provenance.clone() }))
+    }
+}
+
+fn of_rtl(design: &words::Design, module: &Module) -> Vec<Candidate> {
+    let (analysis, bits) = analyse(module);
+    let source = Source::new(module, bits);
+    let measured = examine(&analysis, |signal| source.place(signal));
+    let mut candidates = Vec::new();
+    for item in rank(&measured, Model::for_rtl(), |signal| source.place(signal).0) {
+        let Some(piece) = Piece::new(&analysis, item.measured.anchor.clone()) else { continue };
+        let (finding, conditions) = describe(&analysis, design, &source, &piece, &item.measured.features);
+        let carriers = |on: Lit| {
+            let bits = source.bits.iter().positions(move |lit| lit.node() == on.node());
+            bits.map(|bit| (Bit::from_index(bit), source.bits[bit] == on)).collect()
+        };
+        let in_words = InWords {
+            finding: Finding { score: Some(item.score), p_value: Some(item.p_value), ..finding },
+            cells: item.measured.signals.iter().copied().filter(|&signal| signal < module.cells.len()).collect(),
+            triggers: conditions.into_iter().map(carriers).collect(),
+            drives_host: !piece.sites.is_empty(),
+        };
+        candidates.push(Candidate {
+            score: Some(item.score),
+            p_value: Some(item.p_value),
+            in_words: Some(in_words),
+            ..Candidate::default()
+        });
+    }
+    candidates
+}
+
+fn of_netlist(design: &Design) -> Vec<Candidate> {
+    let (analysis, values) = analyse_gates(design.netlist, &design.circuit);
+    let measured = examine(&analysis, |signal| (signal as u64, 0));
+    let map = GateMap::new(design, &analysis, &values);
+    let mut candidates = Vec::new();
+    for item in rank(&measured, Model::for_netlists(), |signal| signal as u64) {
+        let Some(piece) = Piece::new(&analysis, item.measured.anchor.clone()) else { continue };
+        candidates.push(Candidate {
+            gates: map.gates(&piece).into_iter().map(|gate| (gate, None)).collect(),
+            score: Some(item.score),
+            p_value: Some(item.p_value),
+            evidence: sentences(&item.measured.features),
+            in_words: None,
+        });
+    }
+    candidates.retain(|candidate| !candidate.gates.is_empty());
+    candidates
+}

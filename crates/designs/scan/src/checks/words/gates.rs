@@ -1,0 +1,58 @@
+//! From a candidate back to a netlist's gates.
+
+use foldhash::HashSet;
+use itertools::Itertools;
+use laocoon_logic::{Adjacency, Lit};
+use laocoon_netlist::GateId;
+
+use super::analysis::Analysis;
+use super::candidates::Candidate;
+use crate::design::Design;
+
+pub struct GateMap<'a> {
+    design: &'a Design<'a>,
+    /// For each node of the design's logic, its value in the graph.
+    values: &'a [Option<Lit>],
+    /// For each node of the graph, the gates that compute it.
+    makers: Adjacency<GateId>,
+}
+
+impl<'a> GateMap<'a> {
+    pub fn new(design: &'a Design<'a>, analysis: &Analysis, values: &'a [Option<Lit>]) -> Self {
+        let made_by = |gate: GateId| {
+            let nets = design.driven_by(gate).filter(move |&net| design.originates(gate, net));
+            nets.filter_map(move |net| Some((values[design.circuit.logic().net(net).node()]?.node(), gate)))
+        };
+        let makers = Adjacency::from_pairs(analysis.graph.len(), || design.netlist.gates().flat_map(made_by));
+        Self { design, values, makers }
+    }
+
+    pub fn makers(&self, node: usize) -> &[GateId] {
+        self.makers.of(node)
+    }
+
+    /// The gates of its own nodes and of its sites, with the buffers and inner gates that only those read.
+    pub fn gates(&self, candidate: &Candidate) -> Vec<GateId> {
+        let Design { wiring, circuit, .. } = self.design;
+        let nodes = candidate.nodes.iter().copied().chain(candidate.sites.iter().map(|site| site.node));
+        let mut pending = nodes.flat_map(|node| self.makers(node)).copied().collect_vec();
+        let mut found: HashSet<_> = pending.iter().copied().collect();
+        while let Some(gate) = pending.pop() {
+            for net in self.design.read_by(gate) {
+                let value = self.values[circuit.logic().net(net).node()];
+                let is_hosts = value.is_some_and(|value| !candidate.own.contains(&value.node()));
+                if wiring.readers(net).iter().any(|pin| !found.contains(&pin.gate)) {
+                    continue;
+                }
+                for driver in wiring.drivers(net).iter().map(|pin| pin.gate) {
+                    let is_read_by_site = candidate.sites.iter().any(|site| self.makers(site.node).contains(&gate));
+                    let belongs = !is_hosts || !self.design.computes(driver) && !is_read_by_site;
+                    if belongs && found.insert(driver) {
+                        pending.push(driver);
+                    }
+                }
+            }
+        }
+        found.into_iter().sorted().collect()
+    }
+}

@@ -1,0 +1,57 @@
+//! The learned part.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::features::Features;
+use crate::checks::learned::calibration::Calibration;
+use crate::checks::learned::ensemble::Ensemble;
+
+/// Only the built-in ones exist: one for RTL, and one for the words that are recovered from a netlist.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    pub(super) provenance: String,
+    pub(super) ensemble: Ensemble,
+    pub(super) calibration: Calibration,
+}
+
+fn built_in(json: &str) -> Model {
+    serde_json::from_str(json).expect("a built-in model is sound")
+}
+
+impl Model {
+    pub(super) fn for_rtl() -> &'static Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(|| built_in(include_str!("rtl.model")));
+        &MODEL
+    }
+
+    pub(super) fn for_netlists() -> &'static Self {
+        static MODEL: LazyLock<Model> = LazyLock::new(|| built_in(include_str!("netlist.model")));
+        &MODEL
+    }
+
+    pub(super) fn scores<'a>(&self, features: impl Iterator<Item = &'a Features>) -> Vec<f64> {
+        self.ensemble.scores_of(Features::NAMES, features.map(Features::values))
+    }
+
+    /// With no allowance for size: a Trojan is no less one for standing in a large design.
+    pub(super) fn p_value(&self, score: f64) -> f64 {
+        self.calibration.p_value(score, 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::learned::calibration::USUAL_FALSE_ALARM;
+
+    #[test]
+    fn the_built_in_models_are_sound_and_hold_the_usual_rate() {
+        for model in [Model::for_rtl(), Model::for_netlists()] {
+            assert!(model.ensemble.check(Features::NAMES).is_ok());
+            assert!(model.calibration.is_sound());
+            assert_eq!(model.calibration.default_false_alarm(), USUAL_FALSE_ALARM);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Holds a trigger off, and finds what the design then does without.
+
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
+use laocoon_logic::Lit;
+
+use super::analysis::Analysis;
+use super::graph::Kind;
+
+/// A condition that changes more nodes than this is the design's own work.
+pub const MOST_NODES: usize = 5000;
+
+/// The design with some literals held false.
+pub struct TieOff<'a> {
+    analysis: &'a Analysis,
+    /// The constant, or the operand, that a node has become.
+    replaced: HashMap<usize, Lit>,
+    /// Every node that reads a constant.
+    touched: HashSet<usize>,
+}
+
+impl<'a> TieOff<'a> {
+    /// `None` if too much changes.
+    pub fn new(analysis: &'a Analysis, held_off: &[Lit]) -> Option<Self> {
+        let graph = &analysis.graph;
+        let mut tied = Self { analysis, replaced: HashMap::default(), touched: HashSet::default() };
+        let mut pending = BTreeSet::new();
+        let mut registers = BTreeSet::new();
+        for lit in held_off {
+            tied.replace(lit.node(), Lit::FALSE.inverted_if(lit.is_inverted()), &mut pending)?;
+        }
+        loop {
+            if let Some(node) = pending.pop_first() {
+                if tied.value(Lit::of(node)).is_constant() {
+                    continue;
+                }
+                registers.extend(analysis.loops.through(node));
+                if graph.kind(node) == Kind::Register {
+                    registers.insert(node);
+                } else if let Some(simpler) = tied.simplified(node) {
+                    tied.replace(node, simpler, &mut pending)?;
+                }
+            } else if let Some(register) = registers.pop_first() {
+                if let Some(value) = tied.frozen(register) {
+                    tied.replace(register, Lit::FALSE.inverted_if(value), &mut pending)?;
+                }
+            } else {
+                return Some(tied);
+            }
+        }
+    }
+
+    fn replace(&mut self, node: usize, with: Lit, pending: &mut BTreeSet<usize>) -> Option<()> {
+        if self.replaced.insert(node, with) == Some(with) {
+            return Some(());
+        }
+        let readers = self.analysis.graph.readers(node);
+        if self.replaced.len() + readers.len() > MOST_NODES {
+            return None;
+        }
+        for reader in readers.filter(|&reader| self.analysis.liveness.is_live(reader)) {
+            pending.insert(reader);
+            if with.is_constant() {
+                self.touched.insert(reader);
+            }
+        }
+        Some(())
+    }
+
+    pub fn value(&self, lit: Lit) -> Lit {
+        self.replaced.get(&lit.node()).map_or(lit, |value| value.inverted_if(lit.is_inverted()))
+    }
+
+    fn constant(&self, node: usize) -> Option<bool> {
+        let value = self.value(Lit::of(node));
+        if value.is_constant() { Some(value == Lit::TRUE) } else { None }
+    }
+
+    fn simplified(&self, node: usize) -> Option<Lit> {
+        let graph = &self.analysis.graph;
+        let operands = graph.operands(node);
+        let value = |place: usize| self.value(operands[place]);
+        match graph.kind(node) {
+            Kind::And => {
+                let mut left = Some(Lit::TRUE);
+                for term in (0..operands.len()).map(value).filter(|&term| term != Lit::TRUE) {
+                    if term == Lit::FALSE || left == Some(!term) {
+                        return Some(Lit::FALSE);
+                    }
+                    left = if left == Some(Lit::TRUE) || left == Some(term) { Some(term) } else { None };
+                }
+                left
+            }
+            Kind::Xor => {
+                let (low, high) = (value(0).min(value(1)), value(0).max(value(1)));
+                if low.is_constant() { Some(high.inverted_if(low == Lit::TRUE)) } else { None }
+            }
+            Kind::Mux => match (value(0), value(1), value(2)) {
+                (Lit::FALSE, chosen, _) | (Lit::TRUE, _, chosen) => Some(chosen),
+                (_, low, high) if low == high => Some(low),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The value that a register can no longer leave.
+    fn frozen(&self, register: usize) -> Option<bool> {
+        let Analysis { graph, loops, rarity, rest, .. } = self.analysis;
+        if self.replaced.contains_key(&register) {
+            return None;
+        }
+        let next = graph.next(register);
+        if let Some(value) = self.constant(next.node()) {
+            return Some(value != next.is_inverted());
+        }
+        let idle = rarity.idle[register];
+        // A reset only puts it back, so it stays even where its resting value is not known.
+        let elsewhere = |node| if self.analysis.is_reset(node) { rest.values[node] } else { self.constant(node) };
+        let evaluate = |node, values: &dyn Fn(usize) -> _| self.constant(node).or_else(|| graph.settled(node, values));
+        let following = loops.next_node(graph, register, Some(idle), elsewhere, evaluate)? != next.is_inverted();
+        if following == idle { Some(idle) } else { None }
+    }
+
+    fn keeps(&self, reader: usize, operand: usize) -> bool {
+        let value = self.value(Lit::of(operand));
+        !value.is_constant() && self.replaced.get(&reader).is_none_or(|simpler| simpler.node() == value.node())
+    }
+
+    /// The nodes that are constant or reach no output any more, and the nodes of the host that read a constant.
+    pub fn removed_and_sites(&self) -> Option<(HashSet<usize>, Vec<usize>)> {
+        let Analysis { graph, liveness, .. } = self.analysis;
+        let changed = self.replaced.keys().chain(&self.touched).copied();
+        let removed = liveness.orphans(graph, changed, |reader, operand| self.keeps(reader, operand), MOST_NODES)?;
+        let mut sites: Vec<_> = self.touched.iter().copied().filter(|node| !removed.contains(node)).collect();
+        sites.sort_unstable();
+        Some((removed, sites))
+    }
+}
