@@ -172,14 +172,14 @@ mod tests {
             let edges = Adjacency::from_pairs(size, || pairs.iter().copied());
             let reached = (0..size).map(|node| edges.reachable_from([node])).collect_vec();
             let cycles = edges.cycles(&edges.reversed(|node| node as usize));
-            for node in 0..size {
+            for (node, from_node) in reached.iter().enumerate() {
                 let own = pairs.iter().filter(|(from, _)| *from == node).map(|&(_, to)| to);
                 assert_eq!(edges.of(node), own.collect_vec());
                 let others = (0..size).filter(|&other| other != node);
                 for other in others {
                     let together =
                         cycles.iter().any(|cycle| cycle.contains(&(node as u32)) && cycle.contains(&(other as u32)));
-                    assert_eq!(together, reached[node][other] && reached[other][node]);
+                    assert_eq!(together, from_node[other] && reached[other][node]);
                 }
             }
         }

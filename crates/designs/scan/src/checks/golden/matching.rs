@@ -210,8 +210,8 @@ impl<'a> Matching<'a> {
             let colour = |level: usize| sides[side].colours[level / LEVELS][edge.vertex as usize][level % LEVELS];
             (edge.label, sides[side].kinds[edge.vertex as usize], level.checked_sub(1).map(colour))
         };
-        for side in 0..2 {
-            open[side].sort_by_key(|edge| key(side, edge));
+        for (side, edges) in open.iter_mut().enumerate() {
+            edges.sort_by_key(|edge| key(side, edge));
         }
         let [ours, theirs] = [0, 1].map(|side| open[side].chunk_by(move |a, b| key(side, a) == key(side, b)));
         for (ours, theirs) in
