@@ -81,7 +81,8 @@ pub struct Chart {
 
 impl Chart {
     pub fn new(x_title: impl Into<String>, y_title: impl Into<String>) -> Self {
-        let (x_title, y_title) = (x_title.into(), y_title.into());
+        let x_title = x_title.into();
+        let y_title = y_title.into();
         Self { x_title, y_title, size: (500, 340), series: Vec::new(), y_range: None, y_label: tick, tags: Vec::new() }
     }
 

@@ -43,13 +43,15 @@ impl HeatMap {
         let pitch = laocoon_tables::spacing(&self.tiles.iter().map(|tile| tile.position).collect_vec());
         let zoom = (LONGEST_SIDE / ((right - left).max(bottom - top) + pitch)).min(LARGEST_TILE / pitch);
         let side = (pitch * zoom).max(4.0);
-        let (width, height) = ((right - left) * zoom + side, (bottom - top) * zoom + side);
+        let width = (right - left) * zoom + side;
+        let height = (bottom - top) * zoom + side;
         let limit = self.tiles.iter().map(|tile| tile.value.abs()).fold(f64::MIN_POSITIVE, f64::max);
         let lowest = if matches!(self.palette, Palette::Diverging) { -1.0 } else { 0.0 };
         let names_fit = self.tiles.iter().all(|tile| side > 7.5 * tile.name.chars().count() as f64);
         let shown = |value: f64| format!("{}{}", significant(value, 2), self.unit);
         let corner = |tile: &Tile| [(tile.position[0] - left) * zoom, (tile.position[1] - top) * zoom].map(round);
-        let (full_width, full_height) = (round(width.max(SCALE_WIDTH) + 4.0), round(height + 42.0));
+        let full_width = round(width.max(SCALE_WIDTH) + 4.0);
+        let full_height = round(height + 42.0);
         html! {
             svg.heat-map role="img" width=(full_width) height=(full_height) viewBox={ "-2 -2 " (full_width) " " (full_height) } font-size="11" {
                 @for tile in self.tiles.iter().sorted_by_key(|tile| tile.marked) {

@@ -24,7 +24,6 @@ pub mod neural;
 pub mod rings;
 mod schematic;
 mod screening;
-mod spread;
 mod tables;
 mod text;
 pub mod traces;

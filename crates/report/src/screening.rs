@@ -29,14 +29,15 @@ pub(crate) fn opening<L>(screening: &Screening<L>, title: &str) -> Document {
 }
 
 pub(crate) fn lot_facts<L>(screening: &Screening<L>) -> Vec<(&'static str, String)> {
-    let (lot, rate) = (&screening.lot, screening.false_alarm.get());
-    let expected = significant(rate * (lot.suspect + lot.clear) as f64, 2);
-    let mut facts = vec![
-        ("Chips", format!("{} suspect, {} inconclusive, {} clear", lot.suspect, lot.inconclusive, lot.clear)),
-        ("False alarms", format!("{rate} a chip, so {expected} expected in a clean lot of this size")),
-        ("Lot p-value", significant(lot.p_value, 2)),
-    ];
-    facts.truncate(if screening.calibrated { 3 } else { 1 });
+    let lot = &screening.lot;
+    let mut facts =
+        vec![("Chips", format!("{} suspect, {} inconclusive, {} clear", lot.suspect, lot.inconclusive, lot.clear))];
+    if screening.calibrated {
+        let rate = screening.false_alarm.get();
+        let expected = significant(screening.expected_false_alarms(), 2);
+        facts.push(("False alarms", format!("{rate} a chip, so {expected} expected in a clean lot of this size")));
+        facts.push(("Lot p-value", significant(lot.p_value, 2)));
+    }
     facts
 }
 
@@ -53,7 +54,7 @@ pub(crate) fn chip_table<'a, L: 'a>(
             verdict,
             Cell::shown_as(chip.p_value, significant(chip.p_value, 2)),
             places.into(),
-            (&chip.reason).into(),
+            chip.reason.to_string().into(),
         ]
     }))
 }
@@ -100,13 +101,13 @@ pub(crate) fn with_ranking<L>(
         document
     };
     // Where no chip could be judged, the warnings are the result.
-    let warnings = &screening.warnings;
+    let warnings = screening.warnings.worded();
     let (before, after) =
         warnings.split_at(if screening.lot.inconclusive == ranked.len() { warnings.len() } else { 0 });
     let document = document.warnings(before);
-    let doubted = ranked.into_iter().filter(|chip| chip.verdict != Verdict::Clear).collect_vec();
+    let not_clear = ranked.into_iter().filter(|chip| chip.verdict != Verdict::Clear).collect_vec();
     let table = |chips: &[&ChipVerdict<L>]| chip_table(chips.iter().copied(), &places);
-    let document = match doubted.split_at(doubted.len().min(MOST_PRINTED)) {
+    let document = match not_clear.split_at(not_clear.len().min(MOST_PRINTED)) {
         ([], _) => document,
         (all, []) => document.table(table(all)),
         (first, rest) => document

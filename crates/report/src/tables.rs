@@ -4,102 +4,29 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use laocoon_core::first_few;
+pub use laocoon_tables::TableSummary;
 use laocoon_tables::{Progress, Table};
-use serde::Serialize;
 
 use crate::data_table::CsvWriter;
-use crate::spread::Spread;
 use crate::{Cell, DataTable, Document, Report, significant};
 
 /// Rows, columns and names shown before the rest is cut.
 const PREVIEW: usize = 8;
 
-/// What was understood of a table.
-#[derive(Serialize)]
-pub struct TableSummary {
-    kind: &'static str,
-    rows: usize,
-    chips: usize,
-    /// The fewest and the most.
-    readings_per_chip: [usize; 2],
-    header: bool,
-    columns: Vec<String>,
-    text_columns: Vec<TextSummary>,
-    missing_values: usize,
-    minimum: f64,
-    median: f64,
-    maximum: f64,
-    first_values: Vec<Vec<f64>>,
-    notes: Vec<String>,
-    #[serde(skip)]
-    table: Table,
-}
-
-#[derive(Serialize)]
-struct TextSummary {
-    name: String,
-    distinct: usize,
-    first_values: Vec<String>,
-}
-
-impl TableSummary {
-    pub fn new(table: &Table) -> Self {
-        let values = table.values();
-        let readings = table.chip().map_or(vec![1], |chips| chips.codes().iter().counts().into_values().collect());
-        let Spread { missing, minimum, median, maximum } =
-            Spread::of(values.as_standard_layout().as_slice().expect("standard layout"));
-        let summarise = |text: &laocoon_tables::TextColumn| TextSummary {
-            name: text.name().to_owned(),
-            distinct: text.levels().len(),
-            first_values: text.levels().take(PREVIEW).map(str::to_owned).collect(),
-        };
-        Self {
-            kind: "table",
-            rows: table.row_count(),
-            chips: table.chip().map_or(table.row_count(), |chips| chips.levels().len()),
-            readings_per_chip: readings.into_iter().minmax().into_option().unwrap_or_default().into(),
-            header: table.has_header(),
-            columns: table.columns().to_vec(),
-            text_columns: table.texts().iter().map(summarise).collect(),
-            missing_values: missing,
-            minimum,
-            median,
-            maximum,
-            first_values: values.rows().into_iter().take(PREVIEW).map(|row| row.to_vec()).collect(),
-            notes: table.notes().to_vec(),
-            table: table.clone(),
-        }
-    }
-
-    /// With every row among its `first_values`.
-    pub fn whole(table: &Table) -> Self {
-        let texts = table.texts().iter().map(|text| TextSummary {
-            name: text.name().to_owned(),
-            distinct: text.levels().len(),
-            first_values: text.iter().map(str::to_owned).collect(),
-        });
-        Self {
-            first_values: table.values().rows().into_iter().map(|row| row.to_vec()).collect(),
-            text_columns: texts.collect(),
-            ..Self::new(table)
-        }
-    }
-
-    fn first(&self, rows: usize, columns: usize) -> DataTable {
-        let texts = self.table.texts();
-        let header = texts.iter().map(|text| text.name()).chain(self.columns.iter().take(columns).map(String::as_str));
-        let values = self.table.values();
-        let row = |row: usize| {
-            let numbers = values
-                .row(row)
-                .into_iter()
-                .take(columns)
-                .map(|&value| Cell::shown_as(value, value.to_string()))
-                .collect_vec();
-            texts.iter().map(move |text| text.get(row).into()).chain(numbers)
-        };
-        DataTable::new(header).with_rows((0..rows.min(self.rows)).map(row))
-    }
+fn first_rows(summary: &TableSummary, rows: usize, columns: usize) -> DataTable {
+    let texts = summary.table.texts();
+    let header = texts.iter().map(|text| text.name()).chain(summary.columns.iter().take(columns).map(String::as_str));
+    let values = summary.table.values();
+    let row = |row: usize| {
+        let numbers = values
+            .row(row)
+            .into_iter()
+            .take(columns)
+            .map(|&value| Cell::shown_as(value, value.to_string()))
+            .collect_vec();
+        texts.iter().map(move |text| text.get(row).into()).chain(numbers)
+    };
+    DataTable::new(header).with_rows((0..rows.min(summary.rows)).map(row))
 }
 
 /// `names` are the first of `count`.
@@ -128,13 +55,13 @@ impl Report for TableSummary {
         );
         Document::new(format!("Table read from {}", self.table.source().display()))
             .facts(facts)
-            .table(self.first(PREVIEW, PREVIEW))
+            .table(first_rows(self, PREVIEW, PREVIEW))
             .warnings(&self.notes)
     }
 
     /// The whole table, as it was understood.
     fn csv(&self) -> DataTable {
-        self.first(usize::MAX, usize::MAX)
+        first_rows(self, usize::MAX, usize::MAX)
     }
 }
 

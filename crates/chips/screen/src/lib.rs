@@ -1,7 +1,8 @@
 //! Verdicts on chips: which of a lot are suspect, how sure that is, and where to look.
 //!
-//! [`rings::screen`] judges ring-oscillator readings. Every method ends in a [`Screening`], and
-//! compares chips through [`population`]. Reading files and showing results happen elsewhere.
+//! [`rings::screen`] and [`traces::screen`] each fit a reference, and then judge a lot against it. Every method
+//! ends in a [`Screening`], and compares chips through [`population`].
+//! Reading files and showing results happen elsewhere.
 //!
 //! ```
 //! use laocoon_tables::{Chip, Lot};
@@ -19,24 +20,24 @@
 //! # Ok::<(), laocoon_screen::ScreenError>(())
 //! ```
 
+mod error;
+mod fault;
 mod lanes;
 pub mod population;
 mod ranks;
+mod reason;
 pub mod rings;
+mod signature;
 pub mod tail;
 pub mod traces;
 mod verdict;
+mod warning;
+mod wording;
 
+pub use error::ScreenError;
+pub use fault::{ChipName, DataFault, Role};
 pub use laocoon_core::{FalseAlarmRate, Verdict};
+pub use reason::{ChipReason, ChipReasons, LotReason};
+pub use signature::{RingSignature, Signal, TraceSignature};
 pub use verdict::{ChipVerdict, LotVerdict, Screening};
-
-/// Inputs that cannot be screened at all. Weak or doubtful ones give [`Verdict::Inconclusive`] instead.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct ScreenError(pub String);
-
-impl From<laocoon_learn::Error> for ScreenError {
-    fn from(error: laocoon_learn::Error) -> Self {
-        Self(error.to_string())
-    }
-}
+pub use warning::Warning;

@@ -56,7 +56,10 @@ impl Comparison {
     /// Against chips known to be clean. `None` with fewer than two of them.
     pub fn against(reference: &[f64], values: &[f64], allowance: Allowance) -> Option<Self> {
         let sorted = Sorted::new(reference);
-        let count = Some(sorted.values.len()).filter(|&count| count >= 2)?;
+        let count = sorted.values.len();
+        if count < 2 {
+            return None;
+        }
         let (centre, spread) = sorted.estimate(count, None, allowance.min_spread);
         let tail = calibrate(count + 1, false, allowance);
         let p_values = values.iter().map(|value| tail.beyond((value - centre) / spread)).collect();
@@ -66,16 +69,18 @@ impl Comparison {
     /// Each value against the others. `None` unless each has [`MIN_REFERENCE`] others.
     pub fn among(values: &[f64], allowance: Allowance) -> Option<Self> {
         let sorted = Sorted::new(values);
-        let count = Some(sorted.values.len()).filter(|&count| count > MIN_REFERENCE)?;
+        let count = sorted.values.len();
+        if count <= MIN_REFERENCE {
+            return None;
+        }
         let kept = sorted.clean_count(&gap_limits(count), allowance.min_spread);
         let tail = calibrate(count, true, allowance);
-        let p_value = |&value: &f64| match value.is_nan() {
-            true => value,
-            false => tail.beyond(sorted.standing(
-                sorted.values.partition_point(|&other| other < value),
-                kept,
-                allowance.min_spread,
-            )),
+        let p_value = |&value: &f64| {
+            if value.is_nan() {
+                return value;
+            }
+            let place = sorted.values.partition_point(|&other| other < value);
+            tail.beyond(sorted.standing(place, kept, allowance.min_spread))
         };
         let (centre, spread) = sorted.estimate(kept, None, allowance.min_spread);
         let set_aside_from = sorted.values.get(kept).copied().unwrap_or(f64::INFINITY);
@@ -136,7 +141,8 @@ impl Sorted {
         let median = self.values[place((size - 1) / 2)].midpoint(self.values[upper]);
         let offset = median - self.origin;
         let [below, above] = [0..upper, upper..count].map(|side| {
-            let (from, to) = (self.sums[side.start], self.sums[side.end]);
+            let from = self.sums[side.start];
+            let to = self.sums[side.end];
             let skipped =
                 skip.filter(|skip| side.contains(skip)).map_or(0.0, |skip| (self.values[skip] - median).powi(2));
             let squares = to.1 - from.1 - 2.0 * offset * (to.0 - from.0) + side.len() as f64 * offset * offset;
@@ -147,13 +153,15 @@ impl Sorted {
 
     /// How many spreads the value at `place` lies above the other kept values.
     fn ratio(&self, place: usize, kept: usize, min_spread: f64) -> f64 {
-        let (centre, spread) = self.estimate(kept, (place < kept).then_some(place), min_spread);
+        let own = if place < kept { Some(place) } else { None };
+        let (centre, spread) = self.estimate(kept, own, min_spread);
         (self.values[place] - centre) / spread
     }
 
     /// The ratio that would be as surprising had no chip been set aside. Fewer chips give a rougher spread.
     fn standing(&self, place: usize, kept: usize, min_spread: f64) -> f64 {
-        let (ratio, count) = (self.ratio(place, kept, min_spread), self.values.len());
+        let ratio = self.ratio(place, kept, min_spread);
+        let count = self.values.len();
         if kept == count {
             return ratio;
         }

@@ -5,28 +5,28 @@ use laocoon_tables::stats::mean;
 use laocoon_train::Detector;
 use ndarray::ArrayView2;
 
-use crate::ScreenError;
+use crate::{ChipReason, ScreenError};
 
 /// A model does not clear a chip if a larger share of its values are far outside the range of training.
-const MOST_STRAYS: f64 = 0.1;
+const MOST_OUT_OF_RANGE: f64 = 0.1;
 
 /// A row's score and its share of such values, or the means of those over a chip's rows.
 #[derive(Clone, Copy)]
 pub(crate) struct Scored {
     pub score: f64,
-    stray_share: f64,
+    out_of_range_share: f64,
 }
 
 impl Scored {
     pub fn rows(detector: &Detector, rows: ArrayView2<f64>) -> laocoon_train::Result<Vec<Self>> {
         let scores = detector.score_rows(rows)?.scores.into_iter().zip(rows.rows());
-        Ok(scores.map(|(score, row)| Self { score, stray_share: detector.stray_share(row) }).collect())
+        Ok(scores.map(|(score, row)| Self { score, out_of_range_share: detector.stray_share(row) }).collect())
     }
 
     pub fn mean(rows: &[Self]) -> Self {
         Self {
             score: mean(rows.iter().map(|row| row.score)),
-            stray_share: mean(rows.iter().map(|row| row.stray_share)),
+            out_of_range_share: mean(rows.iter().map(|row| row.out_of_range_share)),
         }
     }
 }
@@ -35,16 +35,16 @@ pub(crate) struct CleanScores(Vec<f64>);
 
 pub(crate) struct Rank {
     pub p_value: f64,
-    pub seen: String,
+    pub evidence: ChipReason,
     /// Why the chip is not clear either, if the model calls it infected.
-    pub doubt: Option<String>,
+    pub caveat: Option<ChipReason>,
 }
 
 impl CleanScores {
     /// The model's held-out scores, and those of any golden chips.
     pub fn new(detector: &Detector, golden: impl IntoIterator<Item = Scored>) -> Result<Self, ScreenError> {
         if !detector.classes().has_clean {
-            return Err(ScreenError("the model has no clean class; train it with --clean LABEL".to_owned()));
+            return Err(ScreenError::NoCleanClass);
         }
         // Rows of one chip are one piece of evidence, and so are chips of one batch.
         let by_group = detector.calibration().iter().map(|held_out| (held_out.group, held_out.score)).into_group_map();
@@ -67,15 +67,17 @@ impl CleanScores {
         1.0 / (self.count() + 1) as f64
     }
 
-    pub fn rank(&self, Scored { score, stray_share }: Scored) -> Rank {
+    pub fn rank(&self, Scored { score, out_of_range_share }: Scored) -> Rank {
         let as_high = self.count() - self.0.partition_point(|&other| other < score);
-        let seen = format!("the model scores it {score:.2}, and {as_high} of {} clean chips as high", self.count());
-        let enough = (self.floor() * 1000.0).ceil() / 1000.0;
-        let advice = format!("; add clean chips with --golden, or pass --false-alarm {enough}");
-        let advice = if as_high == 0 { advice.as_str() } else { "" };
-        let doubt = (score > 0.0).then(|| format!("{seen}, which is not enough at this false-alarm rate{advice}"));
-        let stray = "its values lie far outside those that the model was trained on, where it can only guess";
-        let doubt = doubt.or_else(|| (stray_share > MOST_STRAYS).then(|| stray.to_owned()));
-        Rank { p_value: self.floor() * (1 + as_high) as f64, seen, doubt }
+        let clean_chips = self.count();
+        let caveat = if score > 0.0 {
+            Some(ChipReason::WeakModelScore { score, as_high, clean_chips })
+        } else if out_of_range_share > MOST_OUT_OF_RANGE {
+            Some(ChipReason::OutsideTrainingRange)
+        } else {
+            None
+        };
+        let evidence = ChipReason::ModelScore { score, as_high, clean_chips };
+        Rank { p_value: self.floor() * (1 + as_high) as f64, evidence, caveat }
     }
 }

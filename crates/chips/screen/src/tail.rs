@@ -33,7 +33,11 @@ impl Tail {
 pub(crate) fn solve_decreasing(function: impl Fn(f64) -> f64, target: f64, mut low: f64, mut high: f64) -> f64 {
     for _ in 0..26 {
         let middle = (low * high).sqrt();
-        *if function(middle) > target { &mut low } else { &mut high } = middle;
+        if function(middle) > target {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     high
 }

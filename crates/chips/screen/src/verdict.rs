@@ -1,9 +1,12 @@
 //! What every screening method ends in.
 
 use itertools::Itertools;
-use laocoon_core::{FalseAlarmRate, Verdict, counted};
+use laocoon_core::{FalseAlarmRate, Reason, Verdict, Warnings};
 use serde::Serialize;
 use statrs::distribution::{Binomial, DiscreteCDF};
+
+use crate::reason::{ChipReasons, LotReason};
+use crate::warning::Warning;
 
 /// `L` is a place: a ring, or a window of time.
 #[derive(Clone, Debug, Serialize)]
@@ -12,8 +15,9 @@ pub struct ChipVerdict<L> {
     pub verdict: Verdict,
     /// The chance that a clean chip looks this suspect; 1 where nothing could be tested.
     pub p_value: f64,
-    /// What was seen, or why there is no verdict. Empty for a clear chip with nothing to add.
-    pub reason: String,
+    /// What was seen, or why there is no verdict.
+    #[serde(flatten)]
+    pub reason: Reason<ChipReasons>,
     /// Most suspect first.
     pub locations: Vec<L>,
 }
@@ -23,7 +27,8 @@ pub struct LotVerdict {
     pub verdict: Verdict,
     /// The chance that a clean lot of this size looks this suspect.
     pub p_value: f64,
-    pub reason: String,
+    #[serde(flatten)]
+    pub reason: Reason<LotReason>,
     pub suspect: usize,
     pub inconclusive: usize,
     pub clear: usize,
@@ -37,12 +42,13 @@ pub struct Screening<L> {
     pub calibrated: bool,
     /// In the order of the input.
     pub chips: Vec<ChipVerdict<L>>,
-    pub warnings: Vec<String>,
+    #[serde(flatten)]
+    pub warnings: Warnings<Warning>,
 }
 
 impl<L> Screening<L> {
     /// Gives the lot its verdict, by Simes's test on the chips that have one.
-    pub fn new(chips: Vec<ChipVerdict<L>>, false_alarm: FalseAlarmRate, warnings: Vec<String>) -> Self {
+    pub fn new(chips: Vec<ChipVerdict<L>>, false_alarm: FalseAlarmRate, warnings: Vec<Warning>) -> Self {
         let count = |verdict| chips.iter().filter(|chip| chip.verdict == verdict).count();
         let [suspect, inconclusive, clear] = [Verdict::Suspect, Verdict::Inconclusive, Verdict::Clear].map(count);
         let judged = chips.iter().filter(|chip| chip.verdict != Verdict::Inconclusive).map(|chip| chip.p_value);
@@ -50,33 +56,33 @@ impl<L> Screening<L> {
             judged.sorted_by(f64::total_cmp).zip(1..).map(|(p, rank)| p * (suspect + clear) as f64 / f64::from(rank));
         let p_value = scaled.fold(1.0, f64::min);
         let total = chips.len();
-        let all = counted(total, "chip");
-        let by_chance = format!("{suspect} of {all} flagged, too weakly to count against a lot of this size");
         let by_count = Binomial::new(false_alarm.get(), total as u64).expect("the rate is a probability");
         // Chips share their reference, so their false alarms come in runs: hence the stricter bounds.
         let too_many = suspect as f64 > 4.0 * false_alarm.get() * total as f64
             && by_count.sf(suspect as u64 - 1) < false_alarm.get() / 3.0;
-        let (verdict, reason) = match (suspect, inconclusive) {
-            (1.., _) if p_value <= false_alarm.get() => (Verdict::Suspect, format!("{suspect} of {all} flagged")),
-            (0, 1..) => (Verdict::Inconclusive, format!("{inconclusive} of {all} could not be judged")),
-            (_, 1..) => (Verdict::Inconclusive, format!("{inconclusive} could not be judged, and {by_chance}")),
-            (1.., 0) if too_many => (
-                Verdict::Inconclusive,
-                format!("{suspect} of {all} flagged: more than chance explains, but none strongly"),
-            ),
-            (0, 0) => (
-                Verdict::Clear,
-                if total == 1 { "its one chip is not flagged".to_owned() } else { format!("none of {all} flagged") },
-            ),
-            (_, 0) => (Verdict::Clear, by_chance),
+        let (verdict, reason) = if suspect > 0 && p_value <= false_alarm.get() {
+            (Verdict::Suspect, LotReason::Flagged { suspect, chips: total })
+        } else if inconclusive > 0 {
+            (Verdict::Inconclusive, LotReason::Unjudged { inconclusive, suspect, chips: total })
+        } else if too_many {
+            (Verdict::Inconclusive, LotReason::ManyWeakFlags { suspect, chips: total })
+        } else if suspect > 0 {
+            (Verdict::Clear, LotReason::FlaggedByChance { suspect, chips: total })
+        } else {
+            (Verdict::Clear, LotReason::NoneFlagged { chips: total })
         };
         Self {
-            lot: LotVerdict { verdict, p_value, reason, suspect, inconclusive, clear },
+            lot: LotVerdict { verdict, p_value, reason: reason.into(), suspect, inconclusive, clear },
             false_alarm,
             calibrated: true,
             chips,
-            warnings,
+            warnings: warnings.into(),
         }
+    }
+
+    /// How many of the judged chips would be flagged if all were clean.
+    pub fn expected_false_alarms(&self) -> f64 {
+        self.false_alarm.get() * (self.lot.suspect + self.lot.clear) as f64
     }
 
     /// For a method that holds no false-alarm rate: any suspect chip makes the lot suspect.
@@ -84,11 +90,8 @@ impl<L> Screening<L> {
         self.calibrated = false;
         if self.lot.suspect > 0 {
             self.lot.verdict = Verdict::Suspect;
-            self.lot.reason = format!(
-                "{} of {} chips flagged, by a method that flags chips in a clean lot too",
-                self.lot.suspect,
-                self.chips.len()
-            );
+            self.lot.reason =
+                LotReason::FlaggedUncalibrated { suspect: self.lot.suspect, chips: self.chips.len() }.into();
         }
         self
     }
@@ -99,11 +102,7 @@ impl<L> Screening<L> {
             && self.chips.iter().any(|chip| chip.verdict == Verdict::Suspect && chip.p_value <= floor)
         {
             self.lot.verdict = Verdict::Inconclusive;
-            self.lot.reason = format!(
-                "{} of {} chips flagged, on too few clean chips to judge a lot of this size",
-                self.lot.suspect,
-                self.chips.len()
-            );
+            self.lot.reason = LotReason::FewCleanScores { suspect: self.lot.suspect, chips: self.chips.len() }.into();
         }
         self
     }
@@ -127,7 +126,7 @@ mod tests {
             id: String::new(),
             verdict,
             p_value,
-            reason: String::new(),
+            reason: ChipReasons::default().into(),
             locations: vec![],
         };
         let chips = first.iter().copied().chain(std::iter::repeat_n((Verdict::Clear, 0.5), clear)).map(chip).collect();

@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use laocoon_screen::traces::{Cue, Inputs, TraceScreening, screen};
-use laocoon_screen::{FalseAlarmRate, Verdict};
+use laocoon_screen::traces::{Inputs, Reference, TraceScreening, screen};
+use laocoon_screen::{FalseAlarmRate, TraceSignature, Verdict};
 use laocoon_traces::{Capture, InMemory, TraceSet};
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
@@ -87,12 +87,27 @@ fn gain_offset_delay_and_units_are_no_trojan() {
 }
 
 #[test]
+fn a_fitted_reference_judges_later_lots_as_the_golden_traces_do() {
+    let golden = TraceSet::join((1..=6).map(|chip| capture(chip, USUAL))).unwrap();
+    let reference = Reference::fit(&golden, &[], &|_, _| {}).unwrap();
+    let infected = Bench { added: |_, sample| 3.0 * bump(sample), ..USUAL };
+    for (bench, expected) in [(infected, Verdict::Suspect), (USUAL, Verdict::Clear)] {
+        let later = reference.judge(&capture(0, bench).traces, FalseAlarmRate::default(), &|_, _| {}).unwrap();
+        assert_eq!(later.screening.chips[0].verdict, expected);
+        assert_eq!(serde_json::to_value(later).unwrap(), serde_json::to_value(judge(bench, [USUAL; 6])).unwrap());
+    }
+}
+
+#[test]
 fn a_step_is_found_with_its_place_and_size_and_a_clear_chip_says_what_would_show() {
     let varied = Bench { process: 0.02, ..USUAL };
     let result = judge(Bench { added: |_, sample| 0.6 * bump(sample), ..varied }, [varied; 12]);
     let window = &result.screening.chips[0].locations[0];
     assert!(
-        window.cue == Cue::Mean && window.start < 144 && 144 < window.end && (window.size - 0.55).abs() < 0.15,
+        window.signature == TraceSignature::Mean
+            && window.start < 144
+            && 144 < window.end
+            && (window.size - 0.55).abs() < 0.15,
         "{window:?}"
     );
     assert!((0.1..0.6).contains(&judge(USUAL, [USUAL; 12]).smallest_effects[0].size));
@@ -130,7 +145,10 @@ fn a_tone_that_is_not_locked_to_the_trigger_is_found() {
     let tone = Bench { added: |trace, sample| 3.0 * (TAU * 0.3 * sample as f64 + 2.4 * trace as f64).sin(), ..USUAL };
     let result = judge(tone, [USUAL; 8]);
     let window = &result.screening.chips[0].locations[0];
-    assert!(window.cue == Cue::Tone && (window.cycles_per_sample.unwrap() - 0.3).abs() < 0.01, "{window:?}");
+    assert!(
+        window.signature == TraceSignature::Tone && (window.cycles_per_sample.unwrap() - 0.3).abs() < 0.01,
+        "{window:?}"
+    );
 }
 
 #[test]
@@ -138,7 +156,7 @@ fn an_infected_golden_chip_is_set_aside() {
     let infected = Bench { added: |_, sample| 2.0 * bump(sample), ..USUAL };
     let result = judge(infected, [USUAL; 11].into_iter().chain([infected]));
     assert_eq!(result.screening.chips[0].verdict, Verdict::Suspect);
-    assert!(result.screening.warnings[0].contains("`12` differs"));
+    assert!(result.screening.warnings.worded()[0].contains("`12` differs"));
 }
 
 #[test]
@@ -193,6 +211,10 @@ fn a_growing_step_against_one_capture_is_inconclusive_before_it_is_suspect() {
     ];
     let chips = steps.map(|added| judge(Bench { added, ..FLAT }, [FLAT]).screening.chips.remove(0));
     assert_eq!((chips[0].verdict, chips[6].verdict), (Verdict::Clear, Verdict::Suspect));
-    assert!(chips.iter().any(|chip| chip.verdict == Verdict::Inconclusive && chip.reason.contains("four times")));
+    assert!(
+        chips
+            .iter()
+            .any(|chip| chip.verdict == Verdict::Inconclusive && chip.reason.to_string().contains("four times"))
+    );
     assert_eq!((chips[6].locations[0].start, chips[6].locations[0].end), (0, 120));
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::{MAX_RINGS, ReadError, ReadOptions, Table, match_columns, names, sheet};
+use crate::{MAX_RINGS, Problem, ReadError, ReadOptions, Table, match_columns, names, sheet};
 
 /// Rings laid out row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -59,14 +59,9 @@ impl Floorplan {
     pub fn place(placement: &Placement, rings: &[String]) -> Result<Self, ReadError> {
         match placement {
             Placement::Grid(grid) if grid.ring_count() == rings.len() => Ok(Self::grid(*grid)),
-            Placement::Grid(Grid { rows, columns }) => Err(ReadError::new(
-                Path::new("--grid"),
-                format!(
-                    "{rows}x{columns} places {} rings, but the data has {}; if its rows are rings, add --transpose",
-                    rows * columns,
-                    rings.len()
-                ),
-            )),
+            &Placement::Grid(Grid { rows, columns }) => {
+                Err(Problem::GridMismatch { rows, columns, rings: rings.len() }.in_file(Path::new("")))
+            }
             Placement::File(path) => Self::read(path, rings),
         }
     }
@@ -82,7 +77,7 @@ impl Floorplan {
 
     fn read(path: &Path, rings: &[String]) -> Result<Self, ReadError> {
         let table = sheet::read(path, &ReadOptions::default())?;
-        let unnamed = (!table.named && table.columns.len() == 2).then_some([0, 1]);
+        let unnamed = if !table.named && table.columns.len() == 2 { Some([0, 1]) } else { None };
         let [x, y] =
             axes(&table).or(unnamed).ok_or_else(|| ReadError::new(path, "expected the columns `ring`, `x` and `y`"))?;
         let rows: Vec<usize> = match table.text("ring").or(table.texts.first()) {
@@ -91,7 +86,8 @@ impl Floorplan {
                 if let Some(twice) = listed.iter().duplicates().next() {
                     return Err(ReadError::new(path, format!("the ring `{twice}` is listed twice")));
                 }
-                let missing = |ring| ReadError::new(path, format!("there is no position for the ring `{ring}`"));
+                let missing =
+                    |ring| Problem::Mismatch(format!("there is no position for the ring `{ring}`")).in_file(path);
                 let by_name = match_columns(rings, &listed)
                     .into_iter()
                     .zip(rings)
@@ -100,7 +96,8 @@ impl Floorplan {
             }
             None if table.row_count() == rings.len() => (0..rings.len()).collect(),
             None => {
-                return Err(ReadError::new(path, format!("{} positions for {} rings", table.row_count(), rings.len())));
+                return Err(Problem::Mismatch(format!("{} positions for {} rings", table.row_count(), rings.len()))
+                    .in_file(path));
             }
         };
         let position = |&row: &usize| match [table.values[[row, x]], table.values[[row, y]]] {
@@ -129,7 +126,8 @@ fn by_number(listed: &[String], ring_count: usize) -> Option<Vec<usize>> {
     let numbers: Vec<usize> = listed.iter().map(|ring| ring.parse().ok()).collect::<Option<_>>()?;
     let rows = (0..numbers.len()).sorted_by_key(|&row| numbers[row]).collect_vec();
     let first = numbers[rows[0]];
-    (first <= 1 && rows.iter().map(|&row| numbers[row]).eq(first..first + ring_count)).then_some(rows)
+    let is_consecutive = first <= 1 && rows.iter().map(|&row| numbers[row]).eq(first..first + ring_count);
+    if is_consecutive { Some(rows) } else { None }
 }
 
 fn axes(table: &Table) -> Option<[usize; 2]> {

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use laocoon_core::first_few;
 
-use crate::ReadError;
+use crate::{Note, NoteKind, ReadError};
 
 fn name(path: &Path) -> std::borrow::Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
@@ -24,16 +23,24 @@ pub(crate) fn natural_order(a: &Path, b: &Path) -> std::cmp::Ordering {
 /// What a folder holds, in natural order and without hidden files.
 pub fn contents(folder: &Path) -> Result<Vec<PathBuf>, ReadError> {
     let listing = std::fs::read_dir(folder).and_then(|entries| entries.map_ok(|entry| entry.path()).collect());
-    let mut paths: Vec<PathBuf> = listing.map_err(|error| ReadError::new(folder, error))?;
+    let mut paths: Vec<PathBuf> = listing.map_err(|error| ReadError::io(folder, error))?;
     paths.retain(|path| !is_hidden(path));
     paths.sort_by(|a, b| natural_order(a, b));
     Ok(paths)
 }
 
 /// The note on those of a folder's contents that are not read, if there are any.
-pub fn left_out(folder: &Path, others: &[PathBuf]) -> Option<String> {
-    let names = first_few(others.iter().map(|path| name(path)), 3);
-    (!others.is_empty()).then(|| format!("{}: left out {names}", folder.display()))
+pub fn note_left_out(folder: &Path, others: &[PathBuf]) -> Option<Note> {
+    if others.is_empty() {
+        return None;
+    }
+    let first = others.iter().take(3).map(|path| name(path).into_owned()).collect();
+    Some(NoteKind::FilesLeftOut { first, count: others.len() }.about(folder))
+}
+
+/// The same in words.
+pub(crate) fn left_out(folder: &Path, others: &[PathBuf]) -> Option<String> {
+    note_left_out(folder, others).map(|note| note.to_string())
 }
 
 /// The file, or the folder that holds several.

@@ -2,6 +2,7 @@
 //!
 //! [`Table`] holds any CSV, TSV or XLSX table, folder or manifest. [`Lot`] is the same input grouped
 //! into chips, and [`Floorplan`] places their rings on the die. Nothing here judges or learns.
+//! [`delimited`] is the one reader of delimited text, which traces use too.
 //!
 //! ```
 //! use laocoon_tables::{ReadOptions, Table};
@@ -14,6 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod delimited;
 mod error;
 mod floorplan;
 pub mod folder;
@@ -22,27 +24,33 @@ pub mod limits;
 mod lot;
 pub mod manifest;
 mod names;
+mod notes;
 mod options;
+mod read;
 mod reshape;
 mod sheet;
 mod sources;
+mod spread;
 pub mod stats;
+mod summary;
 mod table;
 mod text_column;
+mod wording;
 
-pub use error::ReadError;
+pub use error::{Problem, ReadError};
 pub use floorplan::{Floorplan, Grid, Placement, spacing};
 pub use frame::{Frame, TableInput};
 pub use lot::{Chip, Lot, MAX_RINGS, ring_names};
 pub use names::{is_clean_label, match_columns};
+pub use notes::{Note, NoteKind, Notes};
 pub use options::{ChipPer, DecimalMark, Progress, ReadOptions};
+pub use sheet::TableParts;
+pub use summary::{TableSummary, TextSummary};
 pub use table::Table;
 pub use text_column::TextColumn;
 
-/// How cells, names and row lists are spelled, for readers of other layouts.
+/// How names and row lists are spelled, for readers of other layouts.
 pub mod syntax {
     pub use crate::manifest::{parse_rows, spell_rows};
-    pub use crate::names::{is_condition, key, role};
-    pub use crate::sheet::delimited::find_separator;
-    pub use crate::sheet::number::{decimal_mark, is_missing, is_number, parse};
+    pub use crate::names::{OWNERS, is_condition, key, role};
 }

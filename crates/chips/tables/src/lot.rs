@@ -3,7 +3,9 @@ use itertools::Itertools;
 use ndarray::{ArcArray2, Axis, s};
 
 use crate::table::{align_columns, notes_of};
-use crate::{Progress, ReadError, ReadOptions, Table, TextColumn, names, sources};
+use crate::{
+    NoteKind, Notes, Problem, Progress, ReadError, ReadOptions, Table, TableInput, TextColumn, names, sources,
+};
 
 /// The most rings on one die.
 pub const MAX_RINGS: usize = 16_384;
@@ -25,7 +27,7 @@ pub struct Lot {
     pub named: bool,
     pub chips: Vec<Chip>,
     /// What the reader skipped or assumed.
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 /// `ro1`, `ro2` and so on.
@@ -51,21 +53,17 @@ impl Lot {
     /// A lot made in memory, with unnamed rings.
     pub fn new(chips: Vec<Chip>) -> Self {
         let rings = ring_names(chips.first().map_or(0, |chip| chip.readings.ncols()));
-        Self { rings, named: false, chips, notes: Vec::new() }
+        Self { rings, named: false, chips, notes: Notes::default() }
     }
 
     /// Reads tables, folders and manifests. Rows of one chip are its repeats, whatever their labels.
-    pub fn read(
-        paths: &[impl crate::TableInput],
-        options: &ReadOptions,
-        progress: Progress,
-    ) -> Result<Self, ReadError> {
+    pub fn read(paths: &[impl TableInput], options: &ReadOptions, progress: Progress) -> Result<Self, ReadError> {
         Self::from_parts(sources::read(paths, options, progress)?, Rows::All)
     }
 
     /// Reads chips that are to be trusted, leaving out any rows labelled as holding a Trojan.
     pub fn read_trusted(
-        paths: &[impl crate::TableInput],
+        paths: &[impl TableInput],
         options: &ReadOptions,
         progress: Progress,
     ) -> Result<Self, ReadError> {
@@ -74,7 +72,7 @@ impl Lot {
 
     /// Reads labelled data: a die measured under two labels gives two chips with the same id.
     pub fn read_by_label(
-        paths: &[impl crate::TableInput],
+        paths: &[impl TableInput],
         options: &ReadOptions,
         progress: Progress,
     ) -> Result<Self, ReadError> {
@@ -94,17 +92,17 @@ impl Lot {
 
     /// The columns `chip`, `label` and `batch` of a table that gives each chip `rows` rows; unused ones left out.
     pub fn owner_columns(&self, rows: impl Fn(&Chip) -> usize) -> Vec<TextColumn> {
-        let column = |name, of: fn(&Chip) -> Option<&String>| {
-            let cells =
-                self.chips.iter().flat_map(|chip| std::iter::repeat_n(of(chip).map_or("", String::as_str), rows(chip)));
-            self.chips.iter().any(|chip| of(chip).is_some()).then(|| TextColumn::new(name, cells))
+        let mut columns = Vec::new();
+        let mut add = |name, of: fn(&Chip) -> Option<&String>| {
+            if self.chips.iter().any(|chip| of(chip).is_some()) {
+                let cells = |chip| std::iter::repeat_n(of(chip).map_or("", String::as_str), rows(chip));
+                columns.push(TextColumn::new(name, self.chips.iter().flat_map(cells)));
+            }
         };
-        let columns = [
-            column("chip", |chip| Some(&chip.id)),
-            column("label", |chip| chip.label.as_ref()),
-            column("batch", |chip| chip.batch.as_ref()),
-        ];
-        columns.into_iter().flatten().collect()
+        add("chip", |chip| Some(&chip.id));
+        add("label", |chip| chip.label.as_ref());
+        add("batch", |chip| chip.batch.as_ref());
+        columns
     }
 
     fn from_parts(mut parts: Vec<Table>, wanted: Rows) -> Result<Self, ReadError> {
@@ -113,18 +111,15 @@ impl Lot {
         let mut notes = notes_of(&parts);
         let dropped: usize = if wanted == Rows::Clean { parts.iter_mut().map(Table::keep_clean_rows).sum() } else { 0 };
         if parts.iter().all(|part| part.row_count() == 0) {
-            return Err(ReadError::new(
-                parts[0].file(),
-                "no row is labelled `clean`, `golden` or `0`, so none can serve as a reference",
-            ));
+            return Err(Problem::NoCleanReference { item: "row" }.in_file(parts[0].file()));
         }
         if dropped > 0 {
-            notes.push(format!("{dropped} rows of the reference are not labelled clean, and were left out"));
+            notes.push(NoteKind::InfectedRowsLeftOut { rows: dropped });
         }
         let mut runs = IndexMap::<(&str, &str), Vec<(&Table, std::ops::Range<usize>)>>::new();
         for part in &parts {
-            let (chips, labels) =
-                (part.chip().expect("set by keep_rings"), part.label().filter(|_| wanted == Rows::ByLabel));
+            let chips = part.chip().expect("set by keep_rings");
+            let labels = if wanted == Rows::ByLabel { part.label() } else { None };
             let mut start = 0;
             let codes = |row: usize| (chips.codes()[row], labels.map(|labels| labels.codes()[row]));
             for (length, _) in (0..part.row_count()).map(codes).dedup_with_count() {
@@ -168,14 +163,10 @@ fn keep_rings(part: &mut Table) -> Result<(), ReadError> {
     let (others, rings): (Vec<usize>, Vec<usize>) =
         (0..part.columns.len()).partition(|&column| names::is_condition(&part.columns[column]));
     let texts = part.texts.iter().map(TextColumn::name).filter(|name| names::role(name).is_none());
-    let unused = others
-        .iter()
-        .map(|&column| part.columns[column].as_str())
-        .chain(texts)
-        .map(|name| format!("`{name}`"))
-        .join(", ");
+    let unused = others.iter().map(|&column| part.columns[column].as_str()).chain(texts);
+    let unused = unused.map(str::to_owned).collect_vec();
     if !unused.is_empty() {
-        part.note(format!("not read as rings: {unused}"));
+        part.note(NoteKind::ColumnsNotRings { columns: unused });
     }
     if rings.is_empty() || rings.len() > MAX_RINGS {
         return Err(ReadError::new(
@@ -185,12 +176,14 @@ fn keep_rings(part: &mut Table) -> Result<(), ReadError> {
     }
     part.keep_columns(&rings);
     // A grid counts rings by their numbers, whatever order a spreadsheet sorted the columns into.
-    if let Some(order) = names::numbered_order(&part.columns).filter(|_| part.named) {
+    if part.named
+        && let Some(order) = names::numbered_order(&part.columns)
+    {
         part.keep_columns(&order);
     }
     if part.columns.iter().all(|name| names::is_period(name)) {
         part.values.mapv_inplace(|period| if period == 0.0 { 0.0 } else { period.recip() });
-        part.note("the columns are periods, and were turned into frequencies");
+        part.note(NoteKind::PeriodsInverted);
     }
     if part.chip().is_none() {
         part.texts.push(TextColumn::new("chip", (1..=part.row_count()).map(|row| row.to_string())));

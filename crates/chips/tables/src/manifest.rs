@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::limits::MAX_VALUES;
-use crate::{ReadError, ReadOptions, Table, reshape, sheet, sources};
+use crate::{Problem, ReadError, ReadOptions, Table, reshape, sheet, sources};
 
 /// One file or folder that a manifest lists.
 #[derive(Clone, Debug)]
@@ -34,7 +34,8 @@ pub fn list(manifest: &Table) -> Result<Vec<Listed<'_>>, ReadError> {
     if let Some(unknown) = manifest.columns.iter().find(|name| crate::names::key(name) == "row") {
         return Err(ReadError::new(manifest.file(), format!("a manifest's column is named `rows`, not `{unknown}`")));
     }
-    let (folder, mut all) = (manifest.file().with_file_name(""), Vec::new());
+    let folder = manifest.file().with_file_name("");
+    let mut all = Vec::new();
     for row in 0..manifest.row_count() {
         let line = Listed { path: PathBuf::new(), manifest, row };
         let name = line.cell("file").ok_or_else(|| line.error("the `file` cell is empty"))?.replace('\\', "/");
@@ -66,7 +67,8 @@ pub(crate) fn is_manifest(table: &Table) -> bool {
 }
 
 pub(crate) fn read(manifest: &Table, options: &ReadOptions) -> Result<Vec<Table>, ReadError> {
-    let (mut entries, mut notes) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
+    let mut notes = Vec::new();
     for listed in list(manifest)? {
         let files = if listed.path.is_dir() {
             sources::list_folder(&listed.path, &mut notes)?
@@ -95,15 +97,20 @@ pub(crate) fn read(manifest: &Table, options: &ReadOptions) -> Result<Vec<Table>
         };
         values += part.values.len();
         if values > MAX_VALUES {
-            return Err(entry.error(format!("the manifest lists more than the limit of {MAX_VALUES} numbers")));
+            return Err(manifest.problem_at(
+                entry.row,
+                Problem::Limit(format!("the manifest lists more than the limit of {MAX_VALUES} numbers")),
+            ));
         }
-        part.notes.append(&mut notes);
+        part.notes.extend(notes.drain(..));
         part.take_text(reshape::HEADINGS);
         if part.chip().is_none() {
             part.fill_text("chip", entry.cell("sheet").unwrap_or(&sources::stem(table.file())));
         }
-        for name in ["chip", "label", "batch"] {
-            entry.cell(name).inspect(|value| part.fill_text(name, value));
+        for name in crate::names::OWNERS {
+            if let Some(value) = entry.cell(name) {
+                part.fill_text(name, value);
+            }
         }
         Ok(part)
     };

@@ -32,6 +32,9 @@ const ROLES: [(&str, &[&str]); 7] = [
     ("sheet", &["sheet"]),
 ];
 
+/// The roles that say whose reading a row is.
+pub const OWNERS: [&str; 3] = ["chip", "label", "batch"];
+
 /// Numbers that testers log beside ring frequencies.
 const CONDITIONS: [&str; 24] = [
     "index",
@@ -104,11 +107,8 @@ pub(crate) fn numbered_order(names: &[String]) -> Option<Vec<usize>> {
     };
     let parts: Vec<(String, u64)> = names.iter().map(split).collect::<Option<_>>()?;
     let order = (0..names.len()).sorted_by_key(|&place| parts[place].1).collect_vec();
-    order
-        .iter()
-        .tuple_windows()
-        .all(|(&a, &b)| parts[a].0 == parts[b].0 && parts[b].1 - parts[a].1 == 1)
-        .then_some(order)
+    let follows = |(&a, &b): (&usize, &usize)| parts[a].0 == parts[b].0 && parts[b].1 - parts[a].1 == 1;
+    if order.iter().tuple_windows().all(follows) { Some(order) } else { None }
 }
 
 /// Whether a column holds ring periods, which grow when a ring slows.

@@ -6,8 +6,6 @@ use ndarray::ArcArray2;
 
 use crate::{ReadError, Table, TextColumn, names, ring_names};
 
-const OWNERS: [&str; 3] = ["chip", "label", "batch"];
-
 /// Turns a table that has a `ring` column, or any table if `transpose` is set.
 pub(crate) fn readings_in_rows(mut table: Table, transpose: bool) -> Result<Table, ReadError> {
     let mut rings = table.take_text("ring");
@@ -22,13 +20,14 @@ pub(crate) fn readings_in_rows(mut table: Table, transpose: bool) -> Result<Tabl
         let measured = table.columns.iter().positions(|name| !names::is_condition(name)).collect_vec();
         table.keep_columns(&measured);
     }
-    let owners = OWNERS.iter().filter_map(|name| table.text(name)).collect_vec();
+    let owners = names::OWNERS.iter().filter_map(|name| table.text(name)).collect_vec();
     let mut groups = IndexMap::<Vec<u32>, Vec<usize>>::new();
     for row in 0..table.row_count() {
         groups.entry(owners.iter().map(|text| text.codes()[row]).collect()).or_default().push(row);
     }
     let ring_count = rings.as_ref().map_or_else(|| groups[0].len(), |rings| rings.levels().len());
-    let (mut values, mut first_rows) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut first_rows = Vec::new();
     for rows in groups.values() {
         if rings.is_none() && rows.len() != ring_count {
             return Err(

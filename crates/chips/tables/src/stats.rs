@@ -51,7 +51,8 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     if values.is_empty() {
         return f64::NAN;
     }
-    let (middle, odd) = (values.len() / 2, values.len() % 2 == 1);
+    let middle = values.len() / 2;
+    let odd = values.len() % 2 == 1;
     let (below, &mut upper, _) = values.select_nth_unstable_by(middle, f64::total_cmp);
     if odd { upper } else { upper.midpoint(below.iter().copied().fold(f64::NEG_INFINITY, f64::max)) }
 }

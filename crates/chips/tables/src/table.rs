@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use ndarray::{ArcArray2, Array2, ArrayView2, Axis};
 
-use crate::{ReadError, ReadOptions, TextColumn, is_clean_label, match_columns, names, sheet, sources};
+use crate::{NoteKind, Notes, Problem, ReadError, TextColumn, is_clean_label, match_columns, names};
 
 /// A row for each reading: a matrix of numbers, and the text columns that say whose reading it is.
 #[derive(Clone, Debug)]
@@ -17,27 +17,10 @@ pub struct Table {
     pub(crate) files: Vec<PathBuf>,
     /// For each row, its place in `files` and its line there.
     pub(crate) origins: Vec<(u32, u32)>,
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Notes,
 }
 
 impl Table {
-    /// Reads tables, folders and manifests into one table. Columns are matched by name.
-    pub fn read(paths: &[impl crate::TableInput], options: &ReadOptions) -> Result<Self, ReadError> {
-        let mut parts = sources::read(paths, options, &|_, _| {})?;
-        align_columns(&mut parts)?;
-        Ok(Self::stack(parts))
-    }
-
-    /// One file's table as it stands: a manifest is not followed, and no chips are named.
-    pub fn read_sheet(path: &Path, options: &ReadOptions) -> Result<Self, ReadError> {
-        sheet::read(path, options)
-    }
-
-    /// The same for CSV text that is in memory. `path` names it in errors.
-    pub fn parse(path: &Path, text: &[u8], options: &ReadOptions) -> Result<Self, ReadError> {
-        sheet::delimited::parse(path, text, options)
-    }
-
     /// A table made in memory.
     ///
     /// # Panics
@@ -53,13 +36,13 @@ impl Table {
             texts,
             files: vec!["table".into()],
             origins,
-            notes: Vec::new(),
+            notes: Notes::default(),
         }
     }
 
     /// Says which file a table that was made in memory stands for, and what its reader noted.
-    pub fn read_from(self, file: &Path, notes: Vec<String>) -> Self {
-        Self { files: vec![file.to_owned()], notes, ..self }
+    pub fn read_from(self, file: &Path, notes: impl Into<Notes>) -> Self {
+        Self { files: vec![file.to_owned()], notes: notes.into(), ..self }
     }
 
     pub fn row_count(&self) -> usize {
@@ -104,7 +87,7 @@ impl Table {
     }
 
     /// What the reader skipped or assumed.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &Notes {
         &self.notes
     }
 
@@ -130,9 +113,14 @@ impl Table {
     }
 
     /// An error that points at the file and line of a row.
-    pub fn error_at(&self, row: usize, cause: impl std::fmt::Display) -> ReadError {
+    pub fn problem_at(&self, row: usize, cause: Problem) -> ReadError {
         let (file, line) = self.origins[row];
-        ReadError::at(&self.files[file as usize], line, cause)
+        cause.at(&self.files[file as usize], line)
+    }
+
+    /// The same for a row that is [unusable](Problem::Unusable).
+    pub fn error_at(&self, row: usize, detail: impl std::fmt::Display) -> ReadError {
+        self.problem_at(row, Problem::Unusable(detail.to_string()))
     }
 
     pub fn select_rows(&self, rows: &[usize]) -> Self {
@@ -154,7 +142,7 @@ impl Table {
             .rfind(|&row| !names::is_summary(first.get(row)))
             .map_or(self.row_count(), |last| last + 1);
         if kept < self.row_count() && !first.iter().take(kept).any(names::is_summary) {
-            let note = format!("the last rows, from `{}` on, sum up the others and were left out", first.get(kept));
+            let note = NoteKind::SummaryRowsLeftOut { first: first.get(kept).to_owned() };
             *self = self.select_rows(&(0..kept).collect_vec());
             self.note(note);
         }
@@ -191,12 +179,13 @@ impl Table {
         self.texts.push(TextColumn::constant(name, value, self.row_count()));
     }
 
-    pub(crate) fn note(&mut self, note: impl std::fmt::Display) {
-        self.notes.push(format!("{}: {note}", self.file().display()));
+    pub(crate) fn note(&mut self, kind: impl Into<NoteKind>) {
+        let note = kind.into().about(self.file());
+        self.notes.push(note);
     }
 
     /// Joins tables that have the same columns.
-    fn stack(mut parts: Vec<Self>) -> Self {
+    pub(crate) fn stack(mut parts: Vec<Self>) -> Self {
         if parts.len() == 1 {
             return parts.remove(0);
         }
@@ -225,25 +214,18 @@ impl Table {
 }
 
 /// The parts' notes, each kind once however many files it applies to.
-pub(crate) fn notes_of(parts: &[Table]) -> Vec<String> {
-    let mut kinds = indexmap::IndexMap::<&str, (&str, usize)>::new();
-    for note in parts.iter().flat_map(|part| &part.notes).unique() {
-        let kind = note.split_once(": ").map_or(note.as_str(), |(_, kind)| kind);
-        kinds.entry(kind).or_insert((note, 0)).1 += 1;
-    }
-    let worded = |(first, count): (&str, usize)| match count {
-        1 => first.to_owned(),
-        _ => format!("{first} (and in {} more files)", count - 1),
-    };
-    kinds.into_values().map(worded).collect()
+pub(crate) fn notes_of(parts: &[Table]) -> Notes {
+    Notes::merged(parts.iter().flat_map(|part| part.notes.details()).unique().cloned())
 }
 
 /// Puts every part's columns in one order: by name where both have names, else by position.
 pub(crate) fn align_columns(parts: &mut [Table]) -> Result<(), ReadError> {
     let first = parts.iter().find(|part| part.named).unwrap_or(&parts[0]);
-    let (columns, named, file) = (first.columns.clone(), first.named, first.file().to_owned());
+    let columns = first.columns.clone();
+    let named = first.named;
+    let file = first.file().to_owned();
     for part in parts {
-        let differs = |cause: String| ReadError::new(part.file(), format!("{cause} {}", file.display()));
+        let differs = |cause: String| Problem::Mismatch(format!("{cause} {}", file.display())).in_file(part.file());
         if part.columns.len() != columns.len() {
             return Err(differs(format!("{} numeric columns, against {} in", part.columns.len(), columns.len())));
         }

@@ -18,10 +18,12 @@
 
 mod error;
 mod formats;
+mod kind;
 mod listing;
 mod options;
 mod preprocess;
 mod sample;
+mod sample_statistics;
 mod set;
 mod source;
 mod stats;
@@ -29,10 +31,11 @@ mod storage;
 
 pub use error::TraceError;
 pub use formats::{TraceInput, write_npy_header};
-pub use listing::{looks_like_traces, needs_trace_reader};
+pub use kind::{looks_like_traces, needs_trace_reader};
 pub use options::TraceOptions;
 pub use preprocess::{Aligner, Fourier, Preprocessing, Step};
 pub use sample::{Sample, SampleType, Scale};
+pub use sample_statistics::{GroupStatistics, SampleStatistics, StatisticsWarning};
 pub use set::{Capture, TraceSet};
 pub use source::{Block, Buffer, InMemory, MAX_SAMPLES, TraceInfo, TraceSource, for_each_trace, usual_block};
 pub use stats::{Order, Shard, Statistics, TraceMoments};

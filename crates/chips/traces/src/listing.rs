@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use laocoon_tables::{ReadError, ReadOptions, Table, folder, manifest};
+use laocoon_tables::syntax::OWNERS;
+use laocoon_tables::{Notes, ReadError, ReadOptions, Table, folder, manifest};
 
 use crate::formats::{Held, Text, TraceInput, classify_text, extension, is_binary};
 
@@ -31,33 +32,10 @@ impl Entry {
     }
 }
 
-/// What the first input holds. A binary file counts as an export.
-fn first_kind(paths: &[impl TraceInput], options: &ReadOptions) -> Option<Text> {
-    if let Some(held) = Held::of(paths.first()?) {
-        return Some(held.classify());
-    }
-    let file = list(paths.get(..1)?, options, &mut Vec::new()).ok()?.into_iter().next()?.file;
-    Some(if is_binary(&file) || crate::Statistics::is_saved(&file) {
-        Text::Export
-    } else {
-        classify_text(&file, options)
-    })
-}
-
-/// Whether these inputs say for themselves that they hold traces, and not ring frequencies.
-pub fn looks_like_traces(paths: &[impl TraceInput], options: &ReadOptions) -> bool {
-    matches!(first_kind(paths, options), Some(Text::Export | Text::TraceRows))
-}
-
-/// Whether they hold traces in another form than a table with a row for each.
-pub fn needs_trace_reader(paths: &[impl TraceInput], options: &ReadOptions) -> bool {
-    first_kind(paths, options) == Some(Text::Export)
-}
-
 pub(crate) fn list(
     paths: &[impl TraceInput],
     options: &ReadOptions,
-    notes: &mut Vec<String>,
+    notes: &mut Notes,
 ) -> Result<Vec<Entry>, ReadError> {
     let mut entries = Vec::new();
     for input in paths {
@@ -77,13 +55,14 @@ fn is_manifest(path: &Path, options: &ReadOptions) -> bool {
     path.is_file() && !is_binary(path) && classify_text(path, options) == Text::Manifest
 }
 
-fn list_path(path: &Path, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Vec<Entry>, ReadError> {
+fn list_path(path: &Path, options: &ReadOptions, notes: &mut Notes) -> Result<Vec<Entry>, ReadError> {
     if !path.is_dir() {
         return Ok(vec![Entry::alone(path)]);
     }
-    let (mut files, mut others) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
+    let mut others = Vec::new();
     walk(path, 0, options, &mut files, &mut others)?;
-    notes.extend(folder::left_out(path, &others));
+    notes.extend(folder::note_left_out(path, &others));
     if files.is_empty() {
         return Err(ReadError::new(path, "there is no file of traces here"));
     }
@@ -111,7 +90,8 @@ fn walk(
     let paths = folder::contents(folder)?;
     let has_folders = paths.iter().any(|path| path.is_dir());
     let rank = |path: &PathBuf| match extension(path).as_str() {
-        _ if path.is_dir() => Some(3).filter(|_| depth < MAX_DEPTH),
+        _ if path.is_dir() && depth >= MAX_DEPTH => None,
+        _ if path.is_dir() => Some(3),
         "cwp" => Some(0),
         _ if is_binary(path) => Some(1),
         // In a folder of many files, only one named like a manifest is opened to see if it is one.
@@ -128,10 +108,12 @@ fn walk(
     let ranks = paths.iter().map(rank).collect_vec();
     let best = ranks.iter().flatten().min().copied();
     for (path, rank) in paths.into_iter().zip(ranks) {
-        match (rank.is_some() && rank == best, path.is_dir()) {
-            (true, true) => walk(&path, depth + 1, options, files, others)?,
-            (true, false) => files.push(path),
-            (false, _) => others.push(path),
+        if rank.is_none() || rank != best {
+            others.push(path);
+        } else if path.is_dir() {
+            walk(&path, depth + 1, options, files, others)?;
+        } else {
+            files.push(path);
         }
     }
     Ok(())
@@ -140,13 +122,14 @@ fn walk(
 fn list_manifest(
     path: &Path,
     options: &ReadOptions,
-    notes: &mut Vec<String>,
+    notes: &mut Notes,
     entries: &mut Vec<Entry>,
 ) -> Result<(), ReadError> {
     let manifest = Table::read_sheet(path, &ReadOptions::default())?;
     for listed in manifest::list(&manifest)? {
         let cell = |name| listed.cell(name).map(str::to_owned);
-        let (rows, owners) = (cell("rows").map(|rows| (rows, listed.error(""))), ["chip", "label", "batch"].map(cell));
+        let rows = cell("rows").map(|rows| (rows, listed.error("")));
+        let owners = OWNERS.map(cell);
         let files = list_path(&listed.path, options, notes)?.into_iter();
         entries.extend(files.map(|entry| Entry { rows: rows.clone(), owners: owners.clone(), ..entry }));
     }

@@ -79,7 +79,8 @@ pub struct Block<'a> {
 
 impl<'a> Block<'a> {
     pub fn new<T: Sample>(samples: &'a [T], info: &TraceInfo) -> Self {
-        let (stride, width) = (info.samples, info.samples);
+        let stride = info.samples;
+        let width = info.samples;
         Self { bytes: bytemuck::cast_slice(samples), sample_type: T::TYPE, stride, width, scale: info.scale }
     }
 
@@ -89,7 +90,10 @@ impl<'a> Block<'a> {
 
     /// One trace as stored, if its samples are of this type.
     pub fn stored<T: Sample>(&self, trace: usize) -> Option<&'a [T]> {
-        (T::TYPE == self.sample_type).then(|| &bytemuck::cast_slice(self.bytes)[trace * self.stride..][..self.width])
+        if T::TYPE != self.sample_type {
+            return None;
+        }
+        Some(&bytemuck::cast_slice(self.bytes)[trace * self.stride..][..self.width])
     }
 
     /// One trace in physical units.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use laocoon_tables::ReadError;
+use laocoon_tables::{Problem, ReadError};
 
 use crate::sample::with_type;
 use crate::source::usual_block;
@@ -86,7 +86,8 @@ impl Stored {
     }
 
     fn fill<T: Sample>(&self, first: usize, samples: &mut [T], file: &mut dyn ReadSeek) -> io::Result<()> {
-        let (width, size) = (self.info.samples, size_of::<T>() as u64);
+        let width = self.info.samples;
+        let size = size_of::<T>() as u64;
         let mut read_at = |offset: u64, into: &mut [T]| {
             file.seek(SeekFrom::Start(self.offset + offset))?;
             file.read_exact(bytemuck::cast_slice_mut(into))
@@ -143,7 +144,7 @@ impl TraceSource for Stored {
             let samples = buffer.samples::<T>(count * self.info.samples);
             self.storage
                 .with(&self.path, |file| self.fill(traces.start, samples, file))
-                .map_err(|error| ReadError::at(&self.path, format!("trace {}", traces.start + 1), error))?;
+                .map_err(|error| Problem::from(error).at(&self.path, format!("trace {}", traces.start + 1)))?;
             Ok(Block::new(samples, &self.info))
         })
     }

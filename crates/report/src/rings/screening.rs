@@ -1,5 +1,5 @@
 use itertools::Itertools;
-use laocoon_screen::rings::{DieMap, Location, RingScreening, Sensitivity, Setting};
+use laocoon_screen::rings::{Basis, DieMap, Location, RingScreening, Sensitivity};
 use laocoon_screen::{ChipVerdict, Verdict};
 use laocoon_tables::{Floorplan, Grid};
 
@@ -24,13 +24,15 @@ impl Report for RingScreening {
 pub(super) fn document(result: &RingScreening, title: &str) -> Document {
     let screening = &result.screening;
     let mut facts = lot_facts(screening);
-    let references = result.compared_with.iter().map(|setting| match setting {
-        Setting::Golden => format!("{} golden chips", result.golden_chips),
-        Setting::Baseline => "each chip's own baseline".to_owned(),
-        Setting::Model => format!("the model's scores of {} clean chips", result.golden_chips),
-        Setting::Peers => "each other".to_owned(),
+    let references = result.compared_with.iter().map(|basis| match basis {
+        Basis::Golden => format!("{} golden chips", result.golden_chips),
+        Basis::Baseline => "each chip's own baseline".to_owned(),
+        Basis::Model => format!("the model's scores of {} clean chips", result.golden_chips),
+        Basis::Peers => "each other".to_owned(),
     });
-    facts.extend(Some(("Compared with", references.format(", and ").to_string())).filter(|(_, text)| !text.is_empty()));
+    if !result.compared_with.is_empty() {
+        facts.push(("Compared with", references.format(", and ").to_string()));
+    }
     facts.extend(result.smallest_visible.map(|visible| ("Smallest visible", smallest_visible(visible))));
     let document = with_ranking(opening(screening, title).facts(facts), screening, places);
     document.page_only(|page| {

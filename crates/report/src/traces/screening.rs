@@ -1,6 +1,6 @@
 use itertools::Itertools;
-use laocoon_screen::traces::{Cue, Evidence, TraceScreening, Window};
-use laocoon_screen::{ChipVerdict, Verdict};
+use laocoon_screen::traces::{Evidence, TraceScreening, Window};
+use laocoon_screen::{ChipVerdict, TraceSignature, Verdict};
 use laocoon_traces::TraceInfo;
 
 use super::curves::{Axis, quantity, unit};
@@ -12,7 +12,8 @@ const SHOWN_PLACES: usize = 2;
 
 impl Report for TraceScreening {
     fn document(&self) -> Document {
-        let (screening, [first, end]) = (&self.screening, self.compared_samples);
+        let screening = &self.screening;
+        let [first, end] = self.compared_samples;
         let mut facts = lot_facts(screening);
         let captures = if self.reference_captures > 0 {
             format!(" ({})", laocoon_core::counted(self.reference_captures, "capture"))
@@ -24,7 +25,9 @@ impl Report for TraceScreening {
         let effects = self.smallest_effects.iter().map(|effect| {
             format!("{} {} over {} samples", significant(effect.size, 2), unit(&self.info), effect.samples)
         });
-        facts.extend(Some(("Smallest visible", effects.format(", ").to_string())).filter(|(_, text)| !text.is_empty()));
+        if !self.smallest_effects.is_empty() {
+            facts.push(("Smallest visible", effects.format(", ").to_string()));
+        }
         let places = |chip: &ChipVerdict<Window>| self::places(chip, &self.info);
         let document = with_ranking(opening(screening, "Trace screening").facts(facts), screening, places);
         document.page_only(|page| {
@@ -59,15 +62,14 @@ fn places(chip: &ChipVerdict<Window>, info: &TraceInfo) -> String {
 
 fn window_table(windows: &[Window], info: &TraceInfo) -> DataTable {
     DataTable::new(["Place", "Time", "Difference", "Traces"]).with_rows(windows.iter().map(|window| {
-        let time = window
-            .seconds
-            .filter(|_| window.cycles_per_sample.is_none())
-            .into_iter()
-            .flatten()
-            .map(|time| quantity(time, "s"))
-            .join(" to ");
-        let size = match window.cue {
-            Cue::Spread | Cue::Tone => format!("{} times the variance", significant(window.size, 2)),
+        let time = match (window.seconds, window.cycles_per_sample) {
+            (Some([start, end]), None) => format!("{} to {}", quantity(start, "s"), quantity(end, "s")),
+            _ => String::new(),
+        };
+        let size = match window.signature {
+            TraceSignature::Spread | TraceSignature::Tone => {
+                format!("{} times the variance", significant(window.size, 2))
+            }
             _ => format!("{} {}", significant(window.size, 2), unit(info)),
         };
         let traces = if window.traces.is_empty() { "all".to_owned() } else { window.traces.iter().join(", ") };
@@ -76,8 +78,10 @@ fn window_table(windows: &[Window], info: &TraceInfo) -> DataTable {
 }
 
 fn with_evidence(page: Document, result: &TraceScreening, evidence: &Evidence) -> Document {
-    let (chip, info) = (&result.screening.chips[evidence.chip], &result.info);
-    let (time, frequency) = (Axis::time(info, result.bin), Axis::frequency(info));
+    let chip = &result.screening.chips[evidence.chip];
+    let info = &result.info;
+    let time = Axis::time(info, result.bin);
+    let frequency = Axis::frequency(info);
     let windows = chip.locations.iter().filter(|window| window.cycles_per_sample.is_none()).collect_vec();
     let marked = |chart: Chart, values: &[f64]| {
         let (low, high) =
@@ -95,26 +99,12 @@ fn with_evidence(page: Document, result: &TraceScreening, evidence: &Evidence) -
             .with(axis.line("reference", &reference).toned(Tone::Good))
             .with(axis.line(&chip.id, &own).toned(Tone::Bad))
     };
-    let cells = evidence.difference.len() as f64;
-    // The first bin is the offset.
-    let decibels = |power: &Vec<f64>| {
-        power
-            .iter()
-            .enumerate()
-            .map(|(bin, power)| if bin == 0 { f64::NAN } else { 10.0 * (power / cells / cells).log10() })
-            .collect()
-    };
     let mut difference = marked(time.chart(format!("Difference ({})", unit(info))), &evidence.difference);
     // A wide step is lost in the noise of single samples.
     if let Some(width) =
         windows.first().map(|window| (window.end - window.start) / result.bin / 4).filter(|&width| width >= 4)
     {
-        let means = evidence
-            .difference
-            .windows(width)
-            .step_by(width / 4)
-            .map(|values| values.iter().sum::<f64>() / width as f64);
-        let points = means.zip(0..).map(|(mean, step)| (time.at((step * (width / 4) + width / 2) as f64), mean));
+        let points = evidence.smoothed_difference(width, width / 4).map(|(cell, mean)| (time.at(cell as f64), mean));
         difference =
             difference.with(Series::line(format!("mean of {} samples", width * result.bin), points).toned(Tone::Bad));
     }
@@ -129,8 +119,5 @@ fn with_evidence(page: Document, result: &TraceScreening, evidence: &Evidence) -
         "t at each sample: the difference over the spread of clean captures, not of single traces.",
         marked(time.chart("t"), &evidence.t),
     )
-    .figure(
-        "The traces' mean power at each frequency.",
-        both(&frequency, "Power (dB)".into(), evidence.powers.each_ref().map(decibels)),
-    )
+    .figure("The traces' mean power at each frequency.", both(&frequency, "Power (dB)".into(), evidence.powers_db()))
 }

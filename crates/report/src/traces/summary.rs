@@ -1,7 +1,7 @@
 //! What `inspect` understood of some traces.
 
 use itertools::Itertools;
-use laocoon_tables::ReadError;
+use laocoon_tables::{Notes, ReadError};
 use laocoon_traces::{TraceInfo, TraceSet, TraceSource, for_each_trace};
 use serde::Serialize;
 
@@ -22,7 +22,8 @@ pub struct TraceSummary {
     channels: Vec<String>,
     captures: Vec<CaptureSummary>,
     first_values: Vec<Vec<f64>>,
-    notes: Vec<String>,
+    #[serde(flatten)]
+    notes: Notes,
     #[serde(skip)]
     title: String,
     #[serde(skip)]
@@ -40,11 +41,15 @@ struct CaptureSummary {
 impl TraceSummary {
     /// Reads the first few traces.
     pub fn new(traces: &TraceSet) -> Result<Self, ReadError> {
-        let (info, mut first_values, mut lines) = (traces.info().clone(), Vec::new(), Vec::new());
+        let info = traces.info().clone();
+        let mut first_values = Vec::new();
+        let mut lines = Vec::new();
         let axis = Axis::time(&info, 1);
         for_each_trace(traces, 0..info.traces.min(PREVIEW), |number, trace| {
             first_values.push(trace[..trace.len().min(PREVIEW)].to_vec());
-            lines.extend((number < PLOTTED).then(|| axis.line(format!("trace {}", number + 1), trace)));
+            if number < PLOTTED {
+                lines.push(axis.line(format!("trace {}", number + 1), trace));
+            }
         })?;
         let summarise = |capture: laocoon_traces::Capture| CaptureSummary {
             traces: capture.traces.info().traces,

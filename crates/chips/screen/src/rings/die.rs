@@ -7,6 +7,7 @@ use rayon::prelude::*;
 const MAX_BLOCK: usize = 640;
 const NEIGHBOURS: usize = 4;
 
+#[derive(Clone)]
 pub(super) struct Die {
     pub positions: Vec<[f64; 2]>,
     /// Without positions the rings stand in a line, in their order.

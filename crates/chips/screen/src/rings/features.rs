@@ -59,10 +59,7 @@ impl FeaturePlan {
     pub fn matrix(&self, chips: &[ArrayView2<f64>]) -> Result<Array2<f64>, ScreenError> {
         let rings = chips.first().map_or(0, |chip| chip.ncols());
         if self.set == FeatureSet::Correlations && chips.len() * rings * rings / 2 > MAX_VALUES {
-            return Err(ScreenError(format!(
-                "the correlations of {rings} rings on {} chips are over the limit of 2^28 values",
-                chips.len()
-            )));
+            return Err(ScreenError::TooManyCorrelations { rings, chips: chips.len() });
         }
         let parts: Vec<Array2<f64>> = chips.par_iter().map(|&chip| self.of_chip(chip)).collect();
         Ok(stack(parts.iter().flat_map(|part| part.rows()), parts.first().map_or(1, Array2::ncols)))
@@ -74,7 +71,7 @@ impl FeaturePlan {
         let defined =
             values.columns().into_iter().positions(|column| column.iter().any(|value| !value.is_nan())).collect_vec();
         if defined.is_empty() {
-            return Err(ScreenError("these features need several readings of each chip".to_owned()));
+            return Err(ScreenError::TooFewReadings);
         }
         let rows_each = values.nrows() / lot.chips.len();
         let mut texts = lot.owner_columns(|_: &Chip| rows_each);
@@ -150,7 +147,8 @@ fn centred(ring: ArrayView1<f64>) -> (Array1<f64>, f64) {
 
 /// Equations 8 to 11. A constant ring has no skewness or excess kurtosis.
 fn moments(ring: ArrayView1<f64>) -> [f64; 4] {
-    let ((deviations, mean), count) = (centred(ring), ring.len() as f64);
+    let (deviations, mean) = centred(ring);
+    let count = ring.len() as f64;
     let squares = deviations.pow2();
     match squares.sum() / count {
         _ if ring.len() < 2 => [mean, f64::NAN, f64::NAN, f64::NAN],

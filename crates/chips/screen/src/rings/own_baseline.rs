@@ -6,7 +6,7 @@ use laocoon_tables::{Chip, Lot};
 use ndarray::Axis;
 
 use super::checks::repeats::levels;
-use super::{Drift, Inputs};
+use super::inputs::{Drift, Inputs};
 use crate::ScreenError;
 
 impl Inputs {
@@ -14,18 +14,19 @@ impl Inputs {
     /// of them that agrees is judged alone, as `die7:2-5`.
     pub fn with_baseline_rows(self, rows: &str, drift: Drift) -> Result<Self, ScreenError> {
         if self.baseline.is_some() {
-            return Err(ScreenError("--baseline-rows and --baseline both name the baseline; pass one".to_owned()));
+            return Err(ScreenError::TwoBaselines);
         }
-        let (mut baseline, mut later) = (Vec::new(), Vec::new());
+        let mut baseline = Vec::new();
+        let mut later = Vec::new();
         let bits = |chip: &Chip| chip.readings.iter().map(|value| value.to_bits()).collect_vec();
         let copies = self.lot.chips.iter().map(bits).counts();
         for chip in &self.lot.chips {
-            let refusal = |cause| ScreenError(format!("--baseline-rows: {cause}"));
-            let mut clean = parse_rows(rows, chip.readings.nrows(), chip.id.as_ref()).map_err(refusal)?;
+            let mut clean =
+                parse_rows(rows, chip.readings.nrows(), chip.id.as_ref()).map_err(ScreenError::BaselineRows)?;
             clean.sort_unstable();
             let rest = (0..chip.readings.nrows()).filter(|row| clean.binary_search(row).is_err()).collect_vec();
             if rest.is_empty() {
-                return Err(refusal(format!("{} has no other reading to judge", chip.id)));
+                return Err(ScreenError::BaselineRows(format!("{} has no other reading to judge", chip.id)));
             }
             baseline.push(part(chip, chip.id.clone(), &clean));
             // Single readings can agree by chance, so copies stay whole for the data checks to know them.
@@ -38,7 +39,7 @@ impl Inputs {
             }
         }
         let Lot { rings, named, notes, .. } = self.lot;
-        let baseline = Lot { rings: rings.clone(), named, chips: baseline, notes: Vec::new() };
+        let baseline = Lot { rings: rings.clone(), named, chips: baseline, notes: Default::default() };
         Ok(Self { lot: Lot { rings, named, chips: later, notes }, baseline: Some(baseline), ..self })
     }
 }

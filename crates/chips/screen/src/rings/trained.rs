@@ -7,21 +7,32 @@ use laocoon_train::Detector;
 use super::checks::{Checked, CheckedChip};
 use super::features::{FeaturePlan, FeatureSet};
 use super::finding::{Finding, Findings};
-use super::{Setting, Settings};
-use crate::ScreenError;
+use super::result::Basis;
 use crate::ranks::{CleanScores, Rank, Scored};
+use crate::{FalseAlarmRate, ScreenError, Warning};
 
-pub(super) fn judge(detector: &Detector, checked: &Checked, settings: &Settings) -> Result<Findings, ScreenError> {
-    let mut findings = Findings { settings: vec![Setting::Model], ..Findings::default() };
+pub(super) fn judge(
+    detector: &Detector,
+    checked: &Checked,
+    false_alarm: FalseAlarmRate,
+) -> Result<Findings, ScreenError> {
+    let mut findings = Findings { compared_with: vec![Basis::Model], ..Findings::default() };
     let scores = chip_scores(detector, &checked.lot, &checked.rings, &mut findings.warnings)?;
     let clean =
         CleanScores::new(detector, chip_scores(detector, &checked.golden, &checked.rings, &mut findings.warnings)?)?;
     let finding = |score: Scored| {
-        let Rank { p_value, seen, doubt } = clean.rank(score);
-        Finding { p_value, flagged: p_value <= settings.false_alarm.get(), seen, doubt, ..Finding::untested() }
+        let Rank { p_value, evidence, caveat } = clean.rank(score);
+        Finding {
+            p_value,
+            flagged: p_value <= false_alarm.get(),
+            evidence: Some(evidence),
+            caveat,
+            ..Finding::untested()
+        }
     };
     findings.chips = scores.into_iter().map(finding).collect();
-    (findings.golden_chips, findings.smallest_p_value) = (clean.count(), clean.floor());
+    findings.golden_chips = clean.count();
+    findings.smallest_p_value = clean.floor();
     Ok(findings)
 }
 
@@ -30,7 +41,7 @@ fn chip_scores(
     detector: &Detector,
     chips: &[CheckedChip],
     rings: &[String],
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<Vec<Scored>, ScreenError> {
     if chips.is_empty() {
         return Ok(Vec::new());
@@ -46,15 +57,15 @@ fn chip_scores(
             .all(Option::is_some)
     };
     let on_readings = match_columns(&detector.columns(), rings).iter().any(Option::is_some);
-    let set = [FeatureSet::Moments, FeatureSet::Rings, FeatureSet::Correlations]
-        .into_iter()
-        .filter(|_| !on_readings)
-        .find(fits);
-    let table: Table =
-        set.map_or_else(|| Ok(lot.to_table()), |set| FeaturePlan { set, ..FeaturePlan::default() }.table(&lot))?;
-    let misfit = |error: laocoon_train::Error| ScreenError(format!("the lot does not fit the model: {error}"));
+    let sets = [FeatureSet::Moments, FeatureSet::Rings, FeatureSet::Correlations];
+    let table: Table = if !on_readings && let Some(set) = sets.into_iter().find(fits) {
+        FeaturePlan { set, ..FeaturePlan::default() }.table(&lot)?
+    } else {
+        lot.to_table()
+    };
+    let misfit = |error: laocoon_train::Error| ScreenError::RingsDoNotFitModel(error.into());
     let (rows, remarks) = detector.matrix_of(&table).map_err(misfit)?;
-    warnings.extend(remarks.iter().map(ToString::to_string));
+    warnings.extend(remarks.into_iter().map(Warning::Model));
     let scores = Scored::rows(detector, rows.view()).map_err(misfit)?;
     let owners = table.chip().expect("a lot's table names its chips").codes().iter().zip(scores);
     Ok(owners

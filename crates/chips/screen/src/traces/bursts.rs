@@ -6,7 +6,7 @@ use itertools::{Itertools, izip};
 use laocoon_tables::stats::median;
 use statrs::function::beta::beta_reg;
 
-use super::probes::Probes;
+use super::features::Features;
 use super::template::{add_scaled, vectorised};
 
 /// The fewest traces that show a capture's own noise.
@@ -18,10 +18,10 @@ const MARGIN: f64 = 1.1;
 /// The reference's largest deviation may be a glitch, so its 4th and 16th largest are tried too.
 const RANKS: [(usize, f64); 3] = [(1, 0.6), (4, 0.2), (16, 0.2)];
 /// A trace that is far out in this share of its cells is a missed trigger or another operation.
-const STRAY_SHARE: f64 = 0.4;
-const STRAY_SCORE: f64 = 3.0;
+const OUTLIER_SHARE: f64 = 0.4;
+const OUTLIER_SCORE: f64 = 3.0;
 /// A little under the least score that is kept.
-const CALM_SCORE: f64 = 0.99 * MIN_SCORE / MARGIN;
+const QUIET_SCORE: f64 = 0.99 * MIN_SCORE / MARGIN;
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Burst {
@@ -36,42 +36,43 @@ pub(super) struct Burst {
 pub(super) struct Bursts {
     traces: usize,
     largest: Vec<Burst>,
-    strays: usize,
+    outliers: usize,
 }
 
 pub(super) struct BurstFinder<'a> {
-    probes: &'a Probes,
+    features: &'a Features,
     /// One over each window's standard deviation. Empty if there are too few traces.
     weights: Vec<f64>,
     /// The ends of each window of several cells, and a sum within which it surely holds no burst.
-    calm: Vec<([u32; 2], f64)>,
+    quiet: Vec<([u32; 2], f64)>,
     /// Scratch memory for running sums.
     sums: Vec<f64>,
     found: Bursts,
 }
 
 impl<'a> BurstFinder<'a> {
-    pub fn new(probes: &'a Probes, head: &[Vec<f64>], centre: &[f64]) -> Self {
-        let (usual, mut spreads) = (probes.of_windows(centre), vec![0.0; probes.windows]);
+    pub fn new(features: &'a Features, head: &[Vec<f64>], centre: &[f64]) -> Self {
+        let usual = features.of_windows(centre);
+        let mut spreads = vec![0.0; features.windows];
         for trace in head {
             // From absolute deviations, which the bursts themselves raise less than they would a variance.
             let deviations =
-                probes.of_windows(trace).iter().zip(&usual).map(|(value, usual)| (value - usual).abs()).collect_vec();
+                features.of_windows(trace).iter().zip(&usual).map(|(value, usual)| (value - usual).abs()).collect_vec();
             add_scaled(&mut spreads, std::f64::consts::FRAC_PI_2.sqrt() / head.len() as f64, &deviations);
         }
-        for family in probes.window_families() {
-            let typical = median(spreads[family.probes.clone()].iter().copied());
-            spreads[family.probes.clone()].iter_mut().for_each(|spread| *spread = spread.max(typical));
+        for family in features.window_families() {
+            let typical = median(spreads[family.features.clone()].iter().copied());
+            spreads[family.features.clone()].iter_mut().for_each(|spread| *spread = spread.max(typical));
         }
         let usable = head.len() >= MIN_TRACES && spreads.iter().all(|&spread| spread > 0.0);
-        let calm = |(span, spread): (&Range<usize>, &f64)| {
-            ([span.start as u32, span.end as u32], CALM_SCORE * spread * span.len() as f64)
+        let quiet = |(span, spread): (&Range<usize>, &f64)| {
+            ([span.start as u32, span.end as u32], QUIET_SCORE * spread * span.len() as f64)
         };
         Self {
-            probes,
-            calm: probes.spans[..probes.windows - probes.cells].iter().zip(&spreads).map(calm).collect(),
-            sums: vec![0.0; probes.cells + 1],
-            weights: spreads.iter().filter(|_| usable).map(|spread| spread.recip()).collect(),
+            features,
+            quiet: features.spans[..features.windows - features.cells].iter().zip(&spreads).map(quiet).collect(),
+            sums: vec![0.0; features.cells + 1],
+            weights: if usable { spreads.iter().map(|spread| spread.recip()).collect() } else { Vec::new() },
             found: Bursts::default(),
         }
     }
@@ -81,23 +82,23 @@ impl<'a> BurstFinder<'a> {
             return;
         }
         self.found.traces += 1;
-        if self.is_calm(deviation) {
+        if self.is_quiet(deviation) {
             return;
         }
-        let values = self.probes.of_windows(deviation);
+        let values = self.features.of_windows(deviation);
         let scores = values.iter().zip(&self.weights).map(|(value, weight)| (value * weight).abs()).collect_vec();
         let single_cells = &scores[scores.len() - deviation.len()..];
-        if single_cells.iter().filter(|&&score| score > STRAY_SCORE).count() as f64
-            > STRAY_SHARE * deviation.len() as f64
+        if single_cells.iter().filter(|&&score| score > OUTLIER_SCORE).count() as f64
+            > OUTLIER_SHARE * deviation.len() as f64
         {
-            self.found.strays += 1;
+            self.found.outliers += 1;
         } else if scores.iter().fold(false, |any, &score| any | (score * MARGIN > MIN_SCORE)) {
             let window = scores.iter().position_max_by(|a, b| a.total_cmp(b)).expect("there are windows");
             self.found.largest.push(Burst {
                 trace,
                 score: scores[window],
                 size: values[window],
-                cells: self.probes.spans[window].clone(),
+                cells: self.features.spans[window].clone(),
             });
             if self.found.largest.len() > 2 * KEPT {
                 self.found.prune();
@@ -105,16 +106,18 @@ impl<'a> BurstFinder<'a> {
         }
     }
 
-    /// A quick test that nearly every trace passes, and no burst or stray.
-    fn is_calm(&mut self, deviation: &[f64]) -> bool {
-        let weights = &self.weights[self.calm.len()..];
+    /// A quick test that nearly every trace passes, and no burst or outlier.
+    fn is_quiet(&mut self, deviation: &[f64]) -> bool {
+        let weights = &self.weights[self.quiet.len()..];
         let (far, wild) = vectorised(
             #[inline(always)]
             || {
-                let (mut far, mut wild) = (0_usize, false);
+                let mut far = 0_usize;
+                let mut wild = false;
                 for (value, weight) in deviation.iter().zip(weights) {
                     let score = (value * weight).abs();
-                    (far, wild) = (far + usize::from(score > STRAY_SCORE), wild | (score > CALM_SCORE));
+                    far += usize::from(score > OUTLIER_SCORE);
+                    wild |= score > QUIET_SCORE;
                 }
                 (far, wild)
             },
@@ -127,7 +130,7 @@ impl<'a> BurstFinder<'a> {
         let is_within = |&([start, end], most): &([u32; 2], f64)| {
             (self.sums[end as usize] - self.sums[start as usize]).abs() <= most
         };
-        !wild && (far as f64) < STRAY_SHARE / 2.0 * deviation.len() as f64 && self.calm.iter().all(is_within)
+        !wild && (far as f64) < OUTLIER_SHARE / 2.0 * deviation.len() as f64 && self.quiet.iter().all(is_within)
     }
 
     pub fn finish(mut self) -> Bursts {
@@ -174,9 +177,10 @@ impl Bursts {
     }
 
     /// The traces that are unlike the capture's others throughout, if the reference has clearly fewer.
-    pub fn excess_strays(&self, reference: &[&Self]) -> Option<usize> {
-        let theirs: usize = reference.iter().map(|other| other.strays).sum();
-        (self.strays > 1 && self.chance(self.strays, theirs + 1, reference) < 0.05).then_some(self.strays)
+    pub fn excess_outliers(&self, reference: &[&Self]) -> Option<usize> {
+        let theirs: usize = reference.iter().map(|other| other.outliers).sum();
+        let is_excess = self.outliers > 1 && self.chance(self.outliers, theirs + 1, reference) < 0.05;
+        if is_excess { Some(self.outliers) } else { None }
     }
 }
 

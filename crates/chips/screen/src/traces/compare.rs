@@ -6,14 +6,15 @@ use itertools::Itertools;
 use laocoon_tables::stats::median;
 use rayon::prelude::*;
 
-use super::doubts;
+use super::caveats;
+use super::features::Features;
 use super::finding::{Judgement, judge};
-use super::probes::Probes;
-use super::reference::Reference;
+use super::null_model::NullModel;
 use super::summary::Summary;
 use super::template::{Alignment, Template};
 use super::unmeasured::{BATCH_ALLOWANCE, CHIP_ALLOWANCE};
 use crate::population::MIN_REFERENCE;
+use crate::{ChipReason, Warning};
 
 /// Among peers, this share of the captures is trusted at first, and others join at this p-value.
 const CORE_SHARE: f64 = 0.6;
@@ -22,7 +23,7 @@ const JOINS_AT: f64 = 0.002;
 const LEAVES_AT: f64 = 1e-5;
 
 pub(super) struct Comparer<'a> {
-    probes: &'a Probes,
+    features: &'a Features,
     leverage: Vec<f64>,
     /// Flat traces have no amplitude for chips to differ by a share of.
     flat: bool,
@@ -42,10 +43,10 @@ fn matching(captures: &[Summary]) -> Vec<&Summary> {
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(probes: &'a Probes, template: &Template, false_alarm: f64) -> Self {
+    pub fn new(features: &'a Features, template: &Template, false_alarm: f64) -> Self {
         Self {
-            probes,
-            leverage: probes.leverage(&template.shape),
+            features,
+            leverage: features.leverage(&template.shape),
             flat: template.alignment == Alignment::None,
             false_alarm,
         }
@@ -57,39 +58,37 @@ impl<'a> Comparer<'a> {
         lot: &[Summary],
         golden: &[Summary],
         baseline: &[Summary],
-        warnings: &mut Vec<String>,
+        warnings: &mut Vec<Warning>,
     ) -> Vec<Judgement> {
         for odd in golden.iter().chain(baseline).filter(|capture| !capture.matches) {
-            warnings.push(format!(
-                "the reference capture of `{}` has another shape than the rest, and was left out",
-                odd.chip
-            ));
+            warnings.push(Warning::ReferenceCaptureLeftOut { chip: odd.chip.clone() });
         }
         let mut found = Vec::new();
-        found.extend((!golden.is_empty()).then(|| self.against_golden(lot, matching(golden), warnings)));
-        found.extend((!baseline.is_empty()).then(|| self.against_baseline(lot, &matching(baseline))));
+        if !golden.is_empty() {
+            found.push(self.against_golden(lot, matching(golden), warnings));
+        }
+        if !baseline.is_empty() {
+            found.push(self.against_baseline(lot, &matching(baseline)));
+        }
         if found.is_empty() {
-            warnings.push("without a reference, a Trojan that most of the lot shares cannot be seen".into());
+            warnings.push(Warning::NoTraceReference);
             found.push(self.among(lot));
         }
         let joined = found.into_iter().reduce(|a, b| {
             a.into_iter().zip(b).map(|(a, b)| Judgement::either(vec![a, b], self.false_alarm)).collect()
         });
         let mut joined = joined.expect("one setting applies");
-        doubts::raise(lot, golden, baseline, &mut joined);
-        joined.iter_mut().for_each(|judgement| judgement.heed_hint(self.false_alarm, lot.len()));
+        caveats::raise(lot, golden, baseline, &mut joined);
+        joined.iter_mut().for_each(|judgement| judgement.heed_wide_difference(self.false_alarm, lot.len()));
         if joined.iter().any(|judgement| judgement.assumed) {
-            warnings.push(format!(
-                "the reference has fewer than {MIN_REFERENCE} chips or batches, too few to measure how clean ones differ, so the \
-                 false-alarm rate rests on an allowance"
-            ));
+            warnings.push(Warning::VariationAssumed);
         }
         joined
     }
 
-    fn reference<'b>(&'b self, members: Vec<&'b Summary>) -> Reference<'b> {
+    fn reference<'b>(&'b self, members: Vec<&'b Summary>) -> NullModel<'b> {
         let by_chip = chips(&members) > 1;
-        Reference::new(self.probes, &self.leverage, members, |member| {
+        NullModel::new(self.features, &self.leverage, members, |member| {
             if by_chip { Some(&member.chip) } else { member.batch.as_deref() }
         })
     }
@@ -108,41 +107,39 @@ impl<'a> Comparer<'a> {
         Some(if self.flat { 0.0 } else { allowance })
     }
 
-    fn judge_one(&self, capture: &Summary, reference: &Reference, member: Option<usize>) -> Judgement {
+    fn judge_one(&self, capture: &Summary, reference: &NullModel, member: Option<usize>) -> Judgement {
         let others = reference.others(member).map(|other| reference.members[other]).collect_vec();
         judge(capture, reference, member, self.allowance(capture, &others), self.false_alarm)
     }
 
-    fn against_golden(&self, lot: &[Summary], golden: Vec<&Summary>, warnings: &mut Vec<String>) -> Vec<Judgement> {
+    fn against_golden(&self, lot: &[Summary], golden: Vec<&Summary>, warnings: &mut Vec<Warning>) -> Vec<Judgement> {
         if golden.is_empty() {
-            return lot
-                .iter()
-                .map(|_| Judgement::impossible("the golden traces are constant, or have no shape in common"))
-                .collect();
+            return lot.iter().map(|_| Judgement::impossible(ChipReason::GoldenTracesUnusable)).collect();
         }
         let (by_chip, odd) = self.without_outliers(golden);
-        warnings.extend(
-            odd.iter().map(|odd| format!("the golden chip `{}` differs from the others, and was left out", odd.chip)),
-        );
+        warnings.extend(odd.iter().map(|odd| Warning::GoldenCaptureLeftOut { chip: odd.chip.clone() }));
         let members = &by_chip.members;
         // Chips of one batch share its drift, so for another batch they count as one.
-        let by_batch = (MIN_REFERENCE..chips(members))
-            .contains(&batches(members))
-            .then(|| Reference::new(self.probes, &self.leverage, members.clone(), |member| member.batch.as_deref()));
+        let mut by_batch = None;
+        if (MIN_REFERENCE..chips(members)).contains(&batches(members)) {
+            by_batch =
+                Some(NullModel::new(self.features, &self.leverage, members.clone(), |member| member.batch.as_deref()));
+        }
         let judge = |capture: &Summary| {
             let new_batch = members.iter().all(|member| member.batch != capture.batch);
             // A chip cannot vouch for itself.
             match members.iter().position(|member| member.mean == capture.mean) {
-                None => self.judge_one(capture, by_batch.as_ref().filter(|_| new_batch).unwrap_or(&by_chip), None),
+                None if new_batch => self.judge_one(capture, by_batch.as_ref().unwrap_or(&by_chip), None),
+                None => self.judge_one(capture, &by_chip, None),
                 own if by_chip.others(own).next().is_some() => self.judge_one(capture, &by_chip, own),
-                _ => Judgement::impossible("its traces are the golden traces themselves"),
+                _ => Judgement::impossible(ChipReason::IsGoldenCapture),
             }
         };
         lot.par_iter().map(judge).collect()
     }
 
     /// Sets aside, one at a time, captures that are far from all the others.
-    fn without_outliers<'b>(&'b self, mut members: Vec<&'b Summary>) -> (Reference<'b>, Vec<&'b Summary>) {
+    fn without_outliers<'b>(&'b self, mut members: Vec<&'b Summary>) -> (NullModel<'b>, Vec<&'b Summary>) {
         let mut odd = Vec::new();
         loop {
             let reference = self.reference(members.clone());
@@ -160,22 +157,18 @@ impl<'a> Comparer<'a> {
 
     fn among(&self, lot: &[Summary]) -> Vec<Judgement> {
         let Some(reference) = self.core(matching(lot)) else {
-            let cause = format!(
-                "comparing chips with each other takes {}; capture more, or add --golden or --baseline",
-                MIN_REFERENCE + 1
-            );
-            return lot.iter().map(|_| Judgement::impossible(&cause)).collect();
+            return lot.iter().map(|_| Judgement::impossible(ChipReason::TooFewPeers)).collect();
         };
         self.judge_peers(lot, &reference)
     }
 
-    fn judge_peers(&self, lot: &[Summary], reference: &Reference) -> Vec<Judgement> {
+    fn judge_peers(&self, lot: &[Summary], reference: &NullModel) -> Vec<Judgement> {
         let place = |capture| reference.members.iter().position(|member| std::ptr::eq(*member, capture));
         lot.par_iter().map(|capture| self.judge_one(capture, reference, place(capture))).collect()
     }
 
     /// Grows a clean group from the most typical captures, so that Trojans cannot hide each other.
-    fn core<'b>(&'b self, captures: Vec<&'b Summary>) -> Option<Reference<'b>> {
+    fn core<'b>(&'b self, captures: Vec<&'b Summary>) -> Option<NullModel<'b>> {
         if chips(&captures) <= MIN_REFERENCE {
             return None;
         }
@@ -183,11 +176,12 @@ impl<'a> Comparer<'a> {
         let mut seen = HashSet::new();
         let enough = ranked.iter().position(|capture| seen.insert(&capture.chip) && seen.len() == MIN_REFERENCE)? + 1;
         let (core, rest) = ranked.split_at(enough.max((CORE_SHARE * ranked.len() as f64).ceil() as usize));
-        let (mut core, mut rest) = (core.to_vec(), rest.to_vec());
+        let mut core = core.to_vec();
+        let mut rest = rest.to_vec();
         loop {
             let reference = self.reference(core.clone());
             let (joining, left): (Vec<_>, Vec<_>) =
-                rest.par_iter().copied().partition(|capture| reference.likeness(capture, None) > JOINS_AT);
+                rest.par_iter().copied().partition(|capture| reference.membership_p_value(capture, None) > JOINS_AT);
             if joining.is_empty() {
                 return Some(self.without_outliers(core).0);
             }
@@ -198,17 +192,17 @@ impl<'a> Comparer<'a> {
 
     /// Sorts by the largest distance, in any window, from the median capture.
     fn by_typicality<'b>(&self, captures: Vec<&'b Summary>) -> Vec<&'b Summary> {
-        let windows = captures.iter().map(|capture| self.probes.of_windows(&capture.residual)).collect_vec();
+        let windows = captures.iter().map(|capture| self.features.of_windows(&capture.residual)).collect_vec();
         let mut distances = vec![0.0_f64; captures.len()];
-        for family in self.probes.window_families() {
-            let centre_and_spread = |probe: usize| {
-                let centre = median(windows.iter().map(|values| values[probe]));
-                (centre, median(windows.iter().map(|values| (values[probe] - centre).abs())))
+        for family in self.features.window_families() {
+            let centre_and_spread = |feature: usize| {
+                let centre = median(windows.iter().map(|values| values[feature]));
+                (centre, median(windows.iter().map(|values| (values[feature] - centre).abs())))
             };
-            let usual = family.probes.clone().map(centre_and_spread).collect_vec();
+            let usual = family.features.clone().map(centre_and_spread).collect_vec();
             let typical = median(usual.iter().map(|(_, spread)| *spread));
             for (distance, values) in distances.iter_mut().zip(&windows) {
-                let scores = values[family.probes.clone()]
+                let scores = values[family.features.clone()]
                     .iter()
                     .zip(&usual)
                     .map(|(value, (centre, spread))| (value - centre).abs() / (spread + typical));
@@ -226,7 +220,7 @@ impl<'a> Comparer<'a> {
             baseline.iter().copied().filter(|old| only_pair || old.chip == capture.chip).collect_vec()
         };
         let against_past = |capture: &Summary| match past(capture) {
-            old if old.is_empty() => Judgement::impossible("the baseline has no capture of this chip"),
+            old if old.is_empty() => Judgement::impossible(ChipReason::NoBaselineCapture),
             old => {
                 self.judge_one(&Summary { chip: old[0].chip.clone(), ..capture.clone() }, &self.reference(old), None)
             }
@@ -238,7 +232,7 @@ impl<'a> Comparer<'a> {
         let Some(reference) = self.core(changes.iter().collect()) else { return judgements };
         // If every chip changed alike, the peers cannot say whether the day or a Trojan did it.
         let unchanged = Summary { noise: changes[0].noise.clone(), ..changes[0].change_since(&changes[0]) };
-        let all_changed = reference.likeness(&unchanged, None) <= self.false_alarm;
+        let all_changed = reference.membership_p_value(&unchanged, None) <= self.false_alarm;
         for (place, among) in places.into_iter().zip(self.judge_peers(&changes, &reference)) {
             if !all_changed || among.p_value <= self.false_alarm {
                 judgements[place] = Judgement::either(vec![judgements[place].clone(), among], self.false_alarm);

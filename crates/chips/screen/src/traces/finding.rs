@@ -4,21 +4,20 @@ use itertools::Itertools;
 use laocoon_traces::TraceInfo;
 
 use super::evidence::{evidence, sensitivity, windows};
-use super::probes::BURST_SHARE;
-use super::reference::Reference;
+use super::features::BURST_SHARE;
+use super::null_model::NullModel;
+use super::result::{Evidence, Sensitivity, Window};
 use super::summary::Summary;
 use super::unmeasured::{allow_for_chip, allow_for_drift, without_tilt};
-use super::{Cue, Evidence, Sensitivity, Window};
-use crate::population::MIN_REFERENCE;
 use crate::tail::{SMALLEST_P, in_any_of};
-use crate::{ChipVerdict, Verdict};
+use crate::{ChipReason, ChipReasons, ChipVerdict, TraceSignature, Verdict};
 
 const MOST_LISTED_TRACES: usize = 20;
 /// The chips whose curves are kept for the report.
 const MOST_SHOWN: usize = 4;
 /// A clean lot is sent back for more traces at this many times the false-alarm rate, and never more often than the second.
-const HINT_FACTOR: f64 = 5.0;
-const MOST_HINTS: f64 = 0.05;
+const RECAPTURE_FACTOR: f64 = 5.0;
+const MOST_RECAPTURES: f64 = 0.05;
 
 /// A verdict on one capture. Its windows count cells.
 #[derive(Clone)]
@@ -27,41 +26,40 @@ pub(super) struct Judgement {
     pub p_value: f64,
     /// Whether the reference was too small to measure its own variation.
     pub assumed: bool,
-    reason: String,
+    reason: Option<ChipReason>,
     /// With such a reference: the chance that a clean capture differs as much over half of the trace.
-    hint: f64,
+    wide_p_value: f64,
     windows: Vec<Window>,
     sensitivity: Vec<Sensitivity>,
     evidence: Option<Evidence>,
 }
 
 impl Judgement {
-    pub fn impossible(reason: &str) -> Self {
-        let (windows, sensitivity) = (Vec::new(), Vec::new());
+    pub fn impossible(reason: ChipReason) -> Self {
         Self {
             verdict: Verdict::Inconclusive,
             p_value: 1.0,
             assumed: false,
-            reason: reason.to_owned(),
-            hint: 1.0,
-            windows,
-            sensitivity,
+            reason: Some(reason),
+            wide_p_value: 1.0,
+            windows: Vec::new(),
+            sensitivity: Vec::new(),
             evidence: None,
         }
     }
 
-    /// Withholds a clear verdict.
-    pub fn doubt(&mut self, reason: &str) {
+    pub fn withhold_clear(&mut self, reason: ChipReason) {
         if self.verdict == Verdict::Clear {
-            (self.verdict, self.reason) = (Verdict::Inconclusive, reason.to_owned());
+            self.verdict = Verdict::Inconclusive;
+            self.reason = Some(reason);
         }
     }
 
     /// A Trojan that is always on shows in the widest windows, where thousands of other tests leave it few false alarms
     /// to spend, and where a small reference's own luck can cancel half of it. A few more traces would settle that.
-    pub fn heed_hint(&mut self, false_alarm: f64, captures: usize) {
-        if self.hint * captures as f64 <= (HINT_FACTOR * false_alarm).min(MOST_HINTS) {
-            self.doubt("half of its trace differs from the reference's, by too little to convict and too much to clear; capture four times as many traces of both, in one batch");
+    pub fn heed_wide_difference(&mut self, false_alarm: f64, captures: usize) {
+        if self.wide_p_value * captures as f64 <= (RECAPTURE_FACTOR * false_alarm).min(MOST_RECAPTURES) {
+            self.withhold_clear(ChipReason::WideDifference);
         }
     }
 
@@ -71,7 +69,9 @@ impl Judgement {
         let shared = |mut one: Self| {
             one.p_value = in_any_of(tries, one.p_value);
             if one.verdict == Verdict::Suspect && one.p_value > false_alarm {
-                (one.verdict, one.reason, one.windows) = (Verdict::Clear, String::new(), Vec::new());
+                one.verdict = Verdict::Clear;
+                one.reason = None;
+                one.windows.clear();
             }
             one
         };
@@ -96,21 +96,17 @@ impl Judgement {
 /// `allowance` is the variation to assume, where the reference is too small to show it.
 pub(super) fn judge(
     capture: &Summary,
-    reference: &Reference,
+    reference: &NullModel,
     member: Option<usize>,
     allowance: Option<f64>,
     false_alarm: f64,
 ) -> Judgement {
     let others = reference.others(member).map(|other| reference.members[other]).collect_vec();
     if !capture.matches {
-        return Judgement::impossible(
-            "its traces do not have the reference's shape; check the operation, the channel, the trigger and the probe's polarity",
-        );
+        return Judgement::impossible(ChipReason::TraceShapeMismatch);
     }
     if allowance.is_some() && others.iter().all(|other| other.traces == 1) {
-        return Judgement::impossible(
-            "single traces of so few chips show neither noise nor variation; capture more traces of each",
-        );
+        return Judgement::impossible(ChipReason::SingleTraces);
     }
     let mut deviation = reference.deviation(capture, member);
     let mut spread = reference.spread(capture, &deviation, member);
@@ -118,46 +114,46 @@ pub(super) fn judge(
         allow_for_drift(reference, &mut spread);
     }
     let peaks = reference.peaks(&deviation, &spread);
-    let hint = if allowance.is_some() { reference.widest_p_value(&deviation, &spread) } else { 1.0 };
-    let (mut p_value, mut reason) = (reference.p_value(&peaks, member), None);
+    let wide_p_value = if allowance.is_some() { reference.widest_p_value(&deviation, &spread) } else { 1.0 };
+    let mut p_value = reference.p_value(&peaks, member);
+    let mut reason = None;
     let mut windows = windows(reference, &deviation, &spread, false_alarm);
-    let (evidence, sensitivity) =
-        (evidence(capture, &others, reference, &deviation, &spread), sensitivity(reference, &spread, false_alarm));
-    if let Some(allowance) = allowance.filter(|_| p_value <= false_alarm) {
+    let evidence = evidence(capture, &others, reference, &deviation, &spread);
+    let sensitivity = sensitivity(reference, &spread, false_alarm);
+    if let Some(allowance) = allowance
+        && p_value <= false_alarm
+    {
         deviation = without_tilt(reference, deviation, capture);
         allow_for_chip(reference, &deviation, &reference.peaks(&deviation, &spread), allowance, &mut spread);
         p_value = p_value.max(reference.peaks(&deviation, &spread)[0].p_value);
-        reason = Some(format!(
-            "it differs from the reference, but as another clean chip or day might; capture at least {MIN_REFERENCE} golden chips, \
-             in the same batch as this one or in {MIN_REFERENCE} batches"
-        ));
+        reason = Some(ChipReason::WithinChipVariation);
     }
     let their_bursts = others.iter().map(|other| &other.bursts).collect_vec();
-    let (burst_p, bursts) = capture.bursts.test(&their_bursts, reference.probes.cells);
+    let (burst_p, bursts) = capture.bursts.test(&their_bursts, reference.features.cells);
     if burst_p / BURST_SHARE <= false_alarm {
         let traces = bursts.iter().map(|burst| burst.trace + 1).take(MOST_LISTED_TRACES).sorted().collect();
-        let window = Window { traces, ..Window::new(Cue::Burst, bursts[0].cells.clone(), bursts[0].size) };
+        let window = Window { traces, ..Window::new(TraceSignature::Burst, bursts[0].cells.clone(), bursts[0].size) };
         windows.insert(if burst_p / BURST_SHARE < p_value { 0 } else { windows.len() }, window);
     }
     p_value = p_value.min(burst_p / BURST_SHARE).max(SMALLEST_P);
-    let strays = capture.bursts.excess_strays(&their_bursts).map(|strays| {
-        format!("{strays} of its traces are unlike its others throughout; check the trigger, and capture it again")
-    });
-    let (verdict, reason) = match reason.or(strays) {
-        _ if p_value <= false_alarm => (
-            Verdict::Suspect,
-            windows.first().map_or("it differs from the reference", |window| window.cue.about()).to_owned(),
-        ),
-        Some(reason) => (Verdict::Inconclusive, reason),
-        None => (Verdict::Clear, String::new()),
+    let verdict = if p_value <= false_alarm {
+        reason = Some(ChipReason::TraceSignature { signature: windows.first().map(|window| window.signature) });
+        Verdict::Suspect
+    } else if reason.is_some() {
+        Verdict::Inconclusive
+    } else if let Some(traces) = capture.bursts.excess_outliers(&their_bursts) {
+        reason = Some(ChipReason::OutlierTraces { traces });
+        Verdict::Inconclusive
+    } else {
+        windows.clear();
+        Verdict::Clear
     };
-    windows.retain(|_| verdict != Verdict::Clear);
     Judgement {
         verdict,
         p_value,
         assumed: allowance.is_some(),
         reason,
-        hint,
+        wide_p_value,
         windows,
         sensitivity,
         evidence: Some(evidence),
@@ -189,7 +185,7 @@ pub(super) fn by_chip(
         id: id.clone(),
         verdict: one.verdict,
         p_value: one.p_value,
-        reason: one.reason,
+        reason: ChipReasons(one.reason.into_iter().collect()).into(),
         locations: one.windows.into_iter().map(|window| window.in_samples(info, bin)).collect(),
     };
     (ids.into_iter().zip(joined).map(verdict).collect(), evidence, sensitivity)

@@ -31,7 +31,8 @@ impl Modes {
             .collect_vec();
         let products = Mat::from_fn(rows.len(), rows.len(), |a, b| if a < b { 0.0 } else { dot(&rows[a], &rows[b]) });
         let Ok(eigen) = products.self_adjoint_eigen(Side::Lower) else { return modes };
-        let (variances, weights) = (eigen.S(), eigen.U());
+        let variances = eigen.S();
+        let weights = eigen.U();
         let least = (STANDS_OUT * variances[rows.len() / 2]).max(1e-12 * variances[rows.len() - 1]);
         for mode in
             (0..rows.len()).rev().take(MAX_MODES.min(rows.len() / 3)).take_while(|&mode| variances[mode] > least)

@@ -1,328 +1,140 @@
-//! How far clean captures lie from each other at each probe, and whether another capture lies farther.
-//!
-//! Each clean capture is measured against a model of the others, so the spread is that of a new chip.
+//! What clean captures look like, and a lot's verdicts against that.
 
-use std::ops::Range;
+use laocoon_tables::{Problem, Progress};
+use laocoon_traces::{Capture, Preprocessing, Step, TraceInfo, TraceSet, TraceSource};
 
-use itertools::{Itertools, izip};
-use laocoon_tables::stats::student_tail;
-use rayon::prelude::*;
+use super::compare::Comparer;
+use super::features::Features;
+use super::finding;
+use super::inputs::{captures, trusted};
+use super::result::TraceScreening;
+use super::summary::{self, Summary};
+use super::template::Template;
+use crate::{FalseAlarmRate, ScreenError, Screening, Warning};
 
-use super::Cue;
-use super::floor::floor;
-use super::modes::Modes;
-use super::probes::Probes;
-use super::summary::Summary;
-use super::template::{add_scaled, mean_of};
-use crate::population::{Allowance, Comparison, MIN_REFERENCE};
-use crate::tail::{in_any_of, normal_score};
+const MIN_SAMPLES: usize = 16;
 
-const FOLDS: usize = 16;
-/// The fewest groups from which modes are taken out.
-const MIN_FOR_MODES: usize = 8;
-/// A few chips can happen to be alike at many places at once, so their variance is raised by this over the
-/// square of their number. Set on simulated lots.
-const SMALL_SAMPLE: f64 = 32.0;
-/// Where modes are taken out, the view without them gets this share of the false alarms.
-const PLAIN_SHARE: f64 = 0.4;
-
-/// Probes that are tested together: a family, with or without the modes taken out.
-pub(super) struct Test {
-    pub cue: Cue,
-    /// Places in a [`Deviation`]'s values.
-    pub places: Range<usize>,
-    /// Each probe's share of the false alarms, and the normal score that spends it at a rate of 1%.
-    pub share: f64,
-    limit: f64,
-}
-
+/// Clean captures, characterised. It is plain data, and holds no traces.
 #[derive(Clone)]
-pub(super) struct Deviation {
-    /// From the clean mean, cell by cell.
-    pub cells: Vec<f64>,
-    /// At each probe; then again at each linear probe, with the modes taken out.
-    pub values: Vec<f64>,
-    /// How far out along the modes it lies.
-    distance: f64,
+pub struct Reference {
+    preprocessing: Preprocessing,
+    /// Of the traces once they are preprocessed.
+    pub(super) info: TraceInfo,
+    pub(super) template: Template,
+    pub(super) golden: Vec<Summary>,
+    pub(super) baseline: Vec<Summary>,
+    warnings: Vec<Warning>,
 }
 
-/// The variance of a clean capture's deviation at each place, and its degrees of freedom.
-#[derive(Clone)]
-pub(super) struct Spread {
-    pub variances: Vec<f64>,
-    pub freedoms: Vec<f64>,
+/// A reference that lacks its summaries, and the captures that they are to be made from.
+pub(super) struct Unsummarised {
+    pub reference: Reference,
+    pub golden: Vec<Capture>,
+    pub baseline: Vec<Capture>,
 }
 
-/// The place that stands out most in one test.
-#[derive(Clone, Copy)]
-pub(super) struct Peak {
-    pub test: usize,
-    pub place: usize,
-    /// Allows for every place that was tested.
-    pub p_value: f64,
-    /// Its normal score, less that at a rate of 1%.
-    margin: f64,
-}
-
-pub(super) struct Reference<'a> {
-    pub probes: &'a Probes,
-    pub leverage: &'a [f64],
-    pub members: Vec<&'a Summary>,
-    /// Members of one group, such as a chip, do not vouch for each other.
-    groups: Vec<usize>,
-    group_count: usize,
-    pub tests: Vec<Test>,
-    modes: Modes,
-    profile: Vec<f64>,
-    noise: Vec<f64>,
-    /// For each probe, a variance that is allowed however little the members show.
-    floor: Vec<f64>,
-    held_out: Vec<Deviation>,
-    squares: Vec<f64>,
-    scores: Vec<f64>,
-}
-
-/// Wallace's approximation to the normal score of Student's t, from its square.
-pub(super) fn normal_equivalent(square: f64, freedom: f64) -> f64 {
-    ((freedom - 0.5) * (square / freedom).ln_1p()).sqrt()
-}
-
-impl<'a> Reference<'a> {
+impl Unsummarised {
+    /// Fits the preprocessing and the template: to the clean traces, or to `peers` where there are none.
     pub fn new(
-        probes: &'a Probes,
-        leverage: &'a [f64],
-        members: Vec<&'a Summary>,
-        group_of: impl Fn(&'a Summary) -> Option<&'a str>,
-    ) -> Self {
-        let groups = laocoon_learn::validate::renumber(members.iter().map(|member| group_of(member)));
-        let group_count = groups.iter().max().map_or(0, |last| last + 1);
-        let model = |members: &[&Summary]| {
-            let rows = |of: fn(&Summary) -> &[f64]| members.iter().map(|member| of(member)).collect_vec();
-            (Modes::new(&rows(|member| &member.residual)), mean_of(&rows(|member| &member.profile)))
-        };
-        let (modes, profile) = model(&members);
-        let with_modes = !modes.is_empty() && group_count >= MIN_FOR_MODES;
-        let fold_model = |fold| {
-            model(
-                &members
-                    .iter()
-                    .zip(&groups)
-                    .filter(|(_, group)| *group % FOLDS != fold)
-                    .map(|(member, _)| *member)
-                    .collect_vec(),
-            )
-        };
-        let folds: Vec<_> =
-            (0..if group_count > 1 { group_count.min(FOLDS) } else { 0 }).into_par_iter().map(fold_model).collect();
-        let hold_out = |(member, group): (&&Summary, &usize)| {
-            folds.get(group % FOLDS).map(|(modes, profile)| deviation(probes, modes, profile, with_modes, member))
-        };
-        let held_out: Vec<Deviation> = members.par_iter().zip(&groups).filter_map(hold_out).collect();
-        let tests = tests(probes, with_modes);
-        let mut squares = vec![0.0; tests[tests.len() - 1].places.end];
-        held_out
-            .iter()
-            .for_each(|held| squares.iter_mut().zip(&held.values).for_each(|(square, value)| *square += value * value));
-        let noise = mean_of(&members.iter().map(|member| &member.noise).collect_vec());
-        let floor = floor(probes, &members, &noise, group_count < MIN_REFERENCE);
-        let mut reference = Self {
-            probes,
-            floor,
-            leverage,
-            members,
-            groups,
-            group_count,
-            tests,
-            modes,
-            profile,
-            noise,
-            held_out,
-            squares,
-            scores: Vec::new(),
-        };
-        if group_count >= MIN_REFERENCE {
-            let score = |member| {
-                reference.peaks(
-                    &reference.held_out[member],
-                    &reference.spread(reference.members[member], &reference.held_out[member], Some(member)),
-                )[0]
-                .margin
-            };
-            reference.scores = (0..reference.members.len()).into_par_iter().map(score).collect();
+        golden: Option<&TraceSet>,
+        baseline: Option<&TraceSet>,
+        peers: &TraceSet,
+        steps: &[Step],
+    ) -> Result<Self, ScreenError> {
+        let first = golden.or(baseline).unwrap_or(peers);
+        let preprocessing = Preprocessing::fit(steps, first)?;
+        let processed = preprocessing.apply(first)?;
+        let info = processed.info().clone();
+        if info.samples < MIN_SAMPLES {
+            let detail = format!("traces of {} samples are too short to screen", info.samples);
+            return Err(Problem::NeedsTranspose(detail).in_file(peers.file()).into());
         }
-        reference
-    }
-
-    pub fn probe_of(&self, place: usize) -> usize {
-        if place < self.probes.spans.len() { place } else { place - self.probes.spans.len() }
-    }
-
-    /// `member` is the capture's place among the members, if it is one.
-    pub fn deviation(&self, capture: &Summary, member: Option<usize>) -> Deviation {
-        match member {
-            Some(member) => self.held_out[member].clone(),
-            None => self.deviation_of(self.modes.deviation(&capture.residual), capture),
-        }
-    }
-
-    /// The deviation of a capture whose cells were these.
-    pub fn deviation_of(&self, cells: Vec<f64>, capture: &Summary) -> Deviation {
-        of_cells(self.probes, &self.modes, &self.profile, self.squares.len() > self.probes.spans.len(), cells, capture)
-    }
-
-    /// The members that may vouch for a capture.
-    pub fn others(&self, member: Option<usize>) -> impl Iterator<Item = usize> + Clone {
-        (0..self.members.len())
-            .filter(move |&other| member.is_none_or(|member| self.groups[other] != self.groups[member]))
-    }
-
-    pub fn spread(&self, capture: &Summary, deviation: &Deviation, member: Option<usize>) -> Spread {
-        let (count, groups) =
-            (self.others(member).count() as f64, (self.group_count - usize::from(member.is_some())) as f64);
-        let mut squares = self.squares.clone();
-        for own in (0..self.held_out.len())
-            .filter(|&other| member.is_some_and(|member| self.groups[other] == self.groups[member]))
-        {
-            squares.iter_mut().zip(&self.held_out[own].values).for_each(|(square, value)| *square -= value * value);
-        }
-        let their_freedom = self.members.iter().map(|member| member.noise_freedom).sum::<f64>().max(1.0);
-        // A lone trace is as noisy as the reference's single traces.
-        let (own_noise, own_factor, own_freedom) = match capture.traces {
-            1 => (&self.noise, self.members[0].traces as f64, their_freedom),
-            _ => (&capture.noise, 1.0, capture.noise_freedom),
+        let mut warnings = Vec::new();
+        let mut clean_captures = |traces: Option<&TraceSet>| -> Result<_, ScreenError> {
+            let traces = traces.map(|traces| preprocessing.apply(traces)).transpose()?;
+            Ok(trusted(traces.as_ref(), &mut warnings)?)
         };
-        let caution = if groups < MIN_REFERENCE as f64 { 1.0 } else { 1.0 + SMALL_SAMPLE / groups / groups };
-        let few = groups < MIN_REFERENCE as f64;
-        let mut spread =
-            Spread { variances: Vec::with_capacity(squares.len()), freedoms: Vec::with_capacity(squares.len()) };
-        for test in &self.tests {
-            let first = self.probe_of(test.places.start);
-            let probes = first..first + test.places.len();
-            // Modes are straight lines through a curved space, and fit a chip worse the farther out it lies.
-            let stretch = if first == test.places.start { 1.0 } else { deviation.distance.max(1.0) };
-            // Few captures show a difference only where it is well beyond their noise.
-            let excess = |square: f64, noise: f64| {
-                let (seen, expected) = (square / count, noise * (1.0 + 1.0 / count));
-                if few && seen < expected * (1.0 + 4.0 / (groups - 1.0).sqrt()) { 0.0 } else { seen - expected }
-            };
-            let sums = [&squares[test.places.clone()], &self.noise[probes.clone()], &self.leverage[probes.clone()]]
-                .map(|all| all.iter().sum::<f64>());
-            let pooled = excess(sums[0], sums[1]).max(0.0) / sums[2];
-            for (square, probe) in squares[test.places.clone()].iter().zip(probes) {
-                // A place that happened to vary little is taken to vary as its family does.
-                let (own, modelled) = (excess(*square, self.noise[probe]), pooled * self.leverage[probe]);
-                let between = own.max(modelled);
-                let between_freedom = (groups - 1.0).max(1.0) * (1.0 + modelled / between.max(f64::MIN_POSITIVE));
-                let parts = [
-                    between * stretch * caution,
-                    own_noise[probe] * own_factor,
-                    self.noise[probe] / count,
-                    self.floor[probe],
-                ];
-                // No arithmetic resolves less than this, and noise-free data would divide by zero.
-                let variance = parts.iter().sum::<f64>().max(1e-18 * self.leverage[probe]).max(f64::MIN_POSITIVE);
-                let inverse: f64 = izip!(parts, [between_freedom, own_freedom, their_freedom])
-                    .map(|(part, freedom)| (part / variance).powi(2) / freedom)
-                    .sum();
-                spread.variances.push(variance);
-                spread.freedoms.push(inverse.recip().min(1e4));
-            }
+        let golden = clean_captures(golden)?;
+        let baseline = clean_captures(baseline)?;
+        let mut models = [&golden[..], &baseline[..]].concat();
+        if models.is_empty() {
+            models = captures(processed.captures())?;
         }
-        spread
-    }
-
-    /// The chance that some place of a clean capture stands out as much as this one.
-    pub fn p_value_at(&self, test: &Test, place: usize, deviation: &Deviation, spread: &Spread) -> f64 {
-        let t = (deviation.values[place] / spread.variances[place].sqrt()).min(1e100);
-        let tail = if is_one_sided(test.cue) {
-            student_tail(t, spread.freedoms[place])
-        } else {
-            2.0 * student_tail(t.abs().min(1e100), spread.freedoms[place])
-        };
-        in_any_of(test.share.recip(), tail)
-    }
-
-    /// The chance that a clean capture stands out as much in one of the widest windows.
-    pub fn widest_p_value(&self, deviation: &Deviation, spread: &Spread) -> f64 {
-        // There are two of them to test: the middle, and the halves, which mirror each other.
-        let alone = Test { share: 0.5, places: self.tests[0].places.clone(), ..self.tests[0] };
-        alone.places.clone().map(|place| self.p_value_at(&alone, place, deviation, spread)).fold(1.0, f64::min)
-    }
-
-    /// Each test's peak, the highest first.
-    pub fn peaks(&self, deviation: &Deviation, spread: &Spread) -> Vec<Peak> {
-        let peak = |(index, test): (usize, &Test)| {
-            let mut best = (test.places.start, 0.0);
-            for place in test.places.clone().filter(|&place| !is_one_sided(test.cue) || deviation.values[place] > 0.0) {
-                let square = deviation.values[place].powi(2) / spread.variances[place];
-                // A normal score is never more than its t.
-                if square > best.1 * best.1 {
-                    best = Some((place, normal_equivalent(square, spread.freedoms[place])))
-                        .filter(|new| new.1 > best.1)
-                        .unwrap_or(best);
-                }
-            }
-            Peak {
-                test: index,
-                place: best.0,
-                p_value: self.p_value_at(test, best.0, deviation, spread),
-                margin: best.1 - test.limit,
-            }
-        };
-        self.tests.iter().enumerate().map(peak).sorted_by(|a, b| b.margin.total_cmp(&a.margin)).collect()
-    }
-
-    /// The peaks' p-value. Real chips have heavier tails than the model, so where there are enough clean
-    /// captures it is no smaller than that of the highest peak among theirs.
-    pub fn p_value(&self, peaks: &[Peak], member: Option<usize>) -> f64 {
-        let theirs = self.others(member).filter_map(|other| self.scores.get(other).copied()).collect_vec();
-        let allowance = Allowance { min_spread: 0.2, max_degrees_of_freedom: self.group_count as f64 };
-        let among_clean = Comparison::against(&theirs, &[peaks[0].margin], allowance)
-            .map_or(0.0, |comparison| comparison.p_values[0]);
-        peaks.iter().map(|peak| peak.p_value).fold(1.0, f64::min).max(among_clean)
-    }
-
-    /// The model's own p-value for a capture, which decides whether it belongs with the members.
-    pub fn likeness(&self, capture: &Summary, member: Option<usize>) -> f64 {
-        let deviation = self.deviation(capture, member);
-        self.peaks(&deviation, &self.spread(capture, &deviation, member))[0].p_value
+        let template = Template::learn(&models.iter().collect::<Vec<_>>(), info.samples)?;
+        if template.bin > 1 {
+            warnings.push(Warning::SamplesAveraged { samples: template.bin });
+        }
+        let reference = Reference { preprocessing, info, template, golden: Vec::new(), baseline: Vec::new(), warnings };
+        Ok(Self { reference, golden, baseline })
     }
 }
 
-/// A Trojan adds noise of its own, and takes none away.
-fn is_one_sided(cue: Cue) -> bool {
-    matches!(cue, Cue::Spread | Cue::Tone)
-}
-
-fn tests(probes: &Probes, with_modes: bool) -> Vec<Test> {
-    let views = [(0, if with_modes { PLAIN_SHARE } else { 1.0 }), (probes.spans.len(), 1.0 - PLAIN_SHARE)];
-    let all = views.into_iter().take(1 + usize::from(with_modes)).cartesian_product(&probes.families);
-    let test = |((first, view_share), family): ((usize, f64), &super::probes::Family)| {
-        let share = family.share * if is_one_sided(family.cue) { 1.0 } else { view_share } / family.probes.len() as f64;
-        let limit = normal_score(0.01 * share / if is_one_sided(family.cue) { 1.0 } else { 2.0 });
-        Test { cue: family.cue, places: first + family.probes.start..first + family.probes.end, share, limit }
-    };
-    all.filter(|((first, _), family)| *first == 0 || !is_one_sided(family.cue)).map(test).collect()
-}
-
-fn deviation(probes: &Probes, modes: &Modes, profile: &[f64], with_modes: bool, capture: &Summary) -> Deviation {
-    of_cells(probes, modes, profile, with_modes, modes.deviation(&capture.residual), capture)
-}
-
-fn of_cells(
-    probes: &Probes,
-    modes: &Modes,
-    profile: &[f64],
-    with_modes: bool,
-    cells: Vec<f64>,
-    capture: &Summary,
-) -> Deviation {
-    let mut fourier = probes.fourier();
-    let mut values = probes.of_mean(&cells, &mut fourier);
-    values.extend(&capture.profile);
-    add_scaled(&mut values[probes.linear..], -1.0, profile);
-    if with_modes {
-        values.extend(probes.of_mean(&modes.unexplained(&cells), &mut fourier));
+impl Reference {
+    /// Reads the golden traces once. `steps` are applied to them, and later to each lot.
+    pub fn fit(golden: &TraceSet, steps: &[Step], progress: Progress) -> Result<Self, ScreenError> {
+        let Unsummarised { mut reference, golden, .. } = Unsummarised::new(Some(golden), None, golden, steps)?;
+        reference.golden = Summary::read_all(&golden, &reference.template, &reference.features(), progress)?;
+        Ok(reference)
     }
-    Deviation { distance: modes.distance(&cells), cells, values }
+
+    pub fn judge(
+        &self,
+        lot: &TraceSet,
+        false_alarm: FalseAlarmRate,
+        progress: Progress,
+    ) -> Result<TraceScreening, ScreenError> {
+        let lot = self.preprocess(lot)?;
+        let features = self.features();
+        let summaries = Summary::read_all(&captures(lot.captures())?, &self.template, &features, progress)?;
+        Ok(self.clone().judge_summaries(&lot, summaries, &features, false_alarm))
+    }
+
+    pub(super) fn features(&self) -> Features {
+        Features::new(self.template.shape.len())
+    }
+
+    pub(super) fn preprocess(&self, lot: &TraceSet) -> Result<TraceSet, ScreenError> {
+        Ok(self.preprocessing.apply(lot)?)
+    }
+
+    /// `summaries` are those of the captures of `lot`.
+    pub(super) fn judge_summaries(
+        self,
+        lot: &TraceSet,
+        summaries: Vec<Summary>,
+        features: &Features,
+        false_alarm: FalseAlarmRate,
+    ) -> TraceScreening {
+        let Self { info, template, golden, baseline, .. } = self;
+        let mut warnings = Warning::of_reader(&lot.notes);
+        warnings.extend(self.warnings);
+        let traces = lot.info().traces;
+        let golden_count = golden.len();
+        let reference_captures = golden.len() + baseline.len();
+        let mut all: Vec<Summary> = golden.into_iter().chain(baseline).chain(summaries).collect();
+        let models = if reference_captures > 0 { reference_captures } else { all.len() };
+        let compared = summary::make_comparable(&mut all, models, features);
+        let (clean, lot) = all.split_at(reference_captures);
+        let (golden, baseline) = clean.split_at(golden_count);
+        let comparer = Comparer::new(features, &template, false_alarm.get());
+        let judgements = comparer.judge(lot, golden, baseline, &mut warnings);
+        let (chips, evidence, smallest_effects) =
+            finding::by_chip(lot, judgements, &info, template.bin, false_alarm.get());
+        TraceScreening {
+            screening: Screening::new(chips, false_alarm, Warning::distinct(warnings)),
+            setting: match (golden, baseline) {
+                ([], []) => "each other",
+                (_, []) => "golden chips",
+                ([], _) => "their baseline",
+                _ => "golden chips and their baseline",
+            },
+            traces,
+            reference_captures,
+            compared_samples: [compared.start, compared.end].map(|cell| cell * template.bin),
+            smallest_effects,
+            info,
+            bin: template.bin,
+            evidence,
+        }
+    }
 }

@@ -5,27 +5,13 @@ use std::ops::Range;
 use laocoon_traces::TraceInfo;
 use serde::Serialize;
 
-use crate::Screening;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Cue {
-    /// The mean trace differs in a window.
-    Mean,
-    /// The mean trace differs at one frequency.
-    Line,
-    /// The traces vary more in a window.
-    Spread,
-    /// The traces carry more noise near one frequency.
-    Tone,
-    /// A few traces stand out from the chip's others.
-    Burst,
-}
+use crate::{Screening, TraceSignature};
 
 /// Where a chip differs. Samples count from 0, and `end` is past the last; a frequency spans them all.
 #[derive(Clone, Debug, Serialize)]
 pub struct Window {
-    pub cue: Cue,
+    #[serde(rename = "cue")]
+    pub signature: TraceSignature,
     pub start: usize,
     pub end: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -80,22 +66,26 @@ pub struct TraceScreening {
     pub evidence: Vec<Evidence>,
 }
 
-impl Cue {
-    pub(super) fn about(self) -> &'static str {
-        match self {
-            Self::Mean => "its mean trace differs in a window of time",
-            Self::Line => "its mean trace differs at one frequency",
-            Self::Spread => "its traces vary more in a window of time",
-            Self::Tone => "its traces carry a tone of their own",
-            Self::Burst => "a few of its traces stand out from the rest",
-        }
+impl Evidence {
+    /// The reference's and the chip's power in each bin, in decibels. The first bin is the offset, and NaN.
+    pub fn powers_db(&self) -> [Vec<f64>; 2] {
+        let cells = self.difference.len() as f64;
+        let decibels =
+            |(bin, power): (usize, &f64)| if bin == 0 { f64::NAN } else { 10.0 * (power / cells / cells).log10() };
+        self.powers.each_ref().map(|powers| powers.iter().enumerate().map(decibels).collect())
+    }
+
+    /// The difference's mean over windows of `width` cells that start `step` apart, each with its middle cell.
+    pub fn smoothed_difference(&self, width: usize, step: usize) -> impl Iterator<Item = (usize, f64)> {
+        let windows = self.difference.windows(width).enumerate().step_by(step);
+        windows.map(move |(start, values)| (start + width / 2, values.iter().sum::<f64>() / width as f64))
     }
 }
 
 impl Window {
-    pub(super) fn new(cue: Cue, cells: Range<usize>, size: f64) -> Self {
+    pub(super) fn new(signature: TraceSignature, cells: Range<usize>, size: f64) -> Self {
         Self {
-            cue,
+            signature,
             start: cells.start,
             end: cells.end,
             seconds: None,
@@ -106,7 +96,8 @@ impl Window {
     }
 
     pub(super) fn in_samples(self, info: &TraceInfo, bin: usize) -> Self {
-        let (start, end) = (self.start * bin, self.end * bin);
+        let start = self.start * bin;
+        let end = self.end * bin;
         let seconds = info
             .sample_period_s
             .map(|period| [start, end].map(|sample| info.start_s.unwrap_or(0.0) + sample as f64 * period));

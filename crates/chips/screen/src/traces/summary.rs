@@ -1,14 +1,17 @@
 //! One pass over a capture, in memory that does not grow with its traces.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::{Itertools, izip};
-use laocoon_tables::ReadError;
-use laocoon_tables::stats::{Moments, median};
+use laocoon_core::Moments;
+use laocoon_tables::stats::median;
+use laocoon_tables::{Progress, ReadError};
 use laocoon_traces::{Aligner, Capture, Fourier, TraceSource};
+use rayon::prelude::*;
 
 use super::bursts::{BurstFinder, Bursts};
-use super::probes::Probes;
+use super::features::Features;
 use super::template::{Alignment, Template, add_scaled, dot, for_each_binned, mean_of, vectorised};
 
 /// The first traces are held in memory, to learn the capture's own mean and noise.
@@ -32,9 +35,9 @@ pub(super) struct Summary {
     /// What the template leaves of the mean, at the template's gain.
     pub residual: Vec<f64>,
     pub gain: f64,
-    /// The probes of variance and of noise bands.
+    /// The features of variance and of noise bands.
     pub profile: Vec<f64>,
-    /// For every probe: the variance of its value, and its variance between the capture's periods.
+    /// For every feature: the variance of its value, and its variance between the capture's periods.
     pub noise: Vec<f64>,
     pub drift: Vec<f64>,
     pub noise_freedom: f64,
@@ -45,7 +48,7 @@ pub(super) struct Summary {
 
 /// Sums over the traces of one block, and then over the blocks.
 struct Pass<'a> {
-    probes: &'a Probes,
+    features: &'a Features,
     fourier: Fourier,
     centre: Vec<f64>,
     finder: BurstFinder<'a>,
@@ -80,7 +83,8 @@ impl Pass<'_> {
         );
         self.finder.push(self.seen, residual);
         let block = self.seen * self.blocks() / self.traces;
-        (self.seen, self.in_block) = (self.seen + 1, self.in_block + 1);
+        self.seen += 1;
+        self.in_block += 1;
         if self.seen * self.blocks() / self.traces > block {
             self.close(block);
         }
@@ -89,8 +93,9 @@ impl Pass<'_> {
     fn close(&mut self, block: usize) {
         let [sum, squares, power] = &self.block;
         let values =
-            self.probes.of_mean(sum, &mut self.fourier).into_iter().chain(self.probes.of_noise(squares, power));
-        let (period, share) = (block * self.periods.len() / self.blocks(), 1.0 / self.in_block as f64);
+            self.features.of_mean(sum, &mut self.fourier).into_iter().chain(self.features.of_noise(squares, power));
+        let period = block * self.periods.len() / self.blocks();
+        let share = 1.0 / self.in_block as f64;
         self.periods[period].iter_mut().zip(values).for_each(|(moments, value)| moments.push(value * share));
         for (total, block) in self.total.iter_mut().zip(&mut self.block) {
             add_scaled(total, 1.0 / self.traces as f64, block);
@@ -99,15 +104,17 @@ impl Pass<'_> {
         self.in_block = 0;
     }
 
-    /// A probe's variance in the mean of all blocks, and between periods if that is clear of the noise.
-    fn variances(&self, probe: usize) -> (f64, f64) {
-        let (blocks, periods) = (self.blocks() as f64, self.periods.len() as f64);
-        let parts = || self.periods.iter().map(|period| (period[probe].count() as f64, &period[probe]));
+    /// A feature's variance in the mean of all blocks, and between periods if that is clear of the noise.
+    fn variances(&self, feature: usize) -> (f64, f64) {
+        let blocks = self.blocks() as f64;
+        let periods = self.periods.len() as f64;
+        let parts = || self.periods.iter().map(|period| (period[feature].count() as f64, &period[feature]));
         let mean = parts().map(|(count, part)| count * part.mean()).sum::<f64>() / blocks;
         let between: f64 = parts().map(|(count, part)| count * (part.mean() - mean).powi(2)).sum();
         let within: f64 =
             parts().filter(|(count, _)| *count > 1.0).map(|(count, part)| (count - 1.0) * part.variance()).sum();
-        let (between_square, within_square) = (between / (periods - 1.0), within / (blocks - periods));
+        let between_square = between / (periods - 1.0);
+        let within_square = within / (blocks - periods);
         let drifts = periods > 1.0 && between_square > DRIFT_RATIO * within_square;
         let drift = if drifts { (between_square - within_square) * periods / blocks } else { 0.0 };
         ((between + within) / (blocks - 1.0).max(1.0) / blocks, drift)
@@ -140,29 +147,49 @@ impl Cleaner<'_> {
 }
 
 impl Summary {
+    pub fn read_all(
+        captures: &[Capture],
+        template: &Template,
+        features: &Features,
+        progress: Progress,
+    ) -> Result<Vec<Self>, ReadError> {
+        let total = captures.iter().map(|capture| capture.traces.info().traces).sum();
+        let done = AtomicUsize::new(0);
+        let advance = |traces| progress(done.fetch_add(traces, Ordering::Relaxed) + traces, total);
+        let read = |capture| Self::read(capture, template, features, &advance);
+        // Collected first, so that the error reported is the first capture's at any thread count.
+        let summaries: Vec<_> = captures.par_iter().with_max_len(1).map(read).collect();
+        summaries.into_iter().collect()
+    }
+
     pub fn read(
         capture: &Capture,
         template: &Template,
-        probes: &Probes,
+        features: &Features,
         advance: &dyn Fn(usize),
     ) -> Result<Self, ReadError> {
-        let (traces, cells) = (capture.traces.info().traces, probes.cells);
+        let traces = capture.traces.info().traces;
+        let cells = features.cells;
         let mut head = Vec::new();
         for_each_binned(capture, 0..traces.min(HEAD_TRACES), template.bin, |trace| head.push(trace.to_vec()))?;
         let mut aligner = template.aligner();
         let common_lag = if template.alignment == Alignment::ByCapture { aligner.lag(&mean_of(&head)) } else { 0 };
         let mut cleaner = Cleaner { template, aligner, common_lag, lags: Moments::default(), sum: vec![0.0; cells] };
         head.iter_mut().for_each(|trace| cleaner.clean(trace));
-        let (centre, zeros) = (mean_of(&head), [cells, cells, cells / 2 + 1].map(|length| vec![0.0; length]));
+        let centre = mean_of(&head);
+        let zeros = [cells, cells, cells / 2 + 1].map(|length| vec![0.0; length]);
         let mut pass = Pass {
-            finder: BurstFinder::new(probes, &head, &centre),
-            periods: vec![vec![Moments::default(); probes.spans.len()]; if traces < 4 * PERIODS { 1 } else { PERIODS }],
-            fourier: probes.fourier(),
+            finder: BurstFinder::new(features, &head, &centre),
+            periods: vec![
+                vec![Moments::default(); features.spans.len()];
+                if traces < 4 * PERIODS { 1 } else { PERIODS }
+            ],
+            fourier: features.fourier(),
             block: zeros.clone(),
             total: zeros,
             seen: 0,
             in_block: 0,
-            probes,
+            features,
             centre,
             traces,
         };
@@ -177,9 +204,10 @@ impl Summary {
     }
 
     fn of(capture: &Capture, mut pass: Pass, cleaner: &Cleaner) -> Self {
-        let (probes, traces) = (pass.probes, pass.traces);
+        let features = pass.features;
+        let traces = pass.traces;
         let (mut noise, mut drift): (Vec<f64>, Vec<f64>) =
-            (0..probes.spans.len()).map(|probe| pass.variances(probe)).unzip();
+            (0..features.spans.len()).map(|feature| pass.variances(feature)).unzip();
         let noise_freedom = pass.blocks() as f64 - 1.0;
         let [deviation, squares, mut power] = pass.total;
         let mean = cleaner.sum.iter().map(|sum| sum / traces as f64).collect_vec();
@@ -187,9 +215,9 @@ impl Summary {
         let gain = found_gain.unwrap_or(1.0);
         [&mut noise, &mut drift]
             .into_iter()
-            .flat_map(|all| &mut all[..probes.linear])
+            .flat_map(|all| &mut all[..features.linear])
             .for_each(|variance| *variance /= gain * gain);
-        let profile = probes.of_noise(&squares, &power);
+        let profile = features.of_noise(&squares, &power);
         power
             .iter_mut()
             .zip(pass.fourier.forward(mean.iter().copied()))
@@ -230,18 +258,21 @@ impl Summary {
         change
     }
 
-    /// Turns some probes of the profile into logarithms of their ratio to the usual profile. That is first
+    /// Turns some features of the profile into logarithms of their ratio to the usual profile. That is first
     /// stretched and raised to fit, as another noise level would.
-    fn normalise(&mut self, probes: Range<usize>, first: usize, usual: &[f64]) {
-        let own = &mut self.profile[probes.start - first..probes.end - first];
+    fn normalise(&mut self, features: Range<usize>, first: usize, usual: &[f64]) {
+        let own = &mut self.profile[features.start - first..features.end - first];
         let inverse = usual.iter().map(|usual| 1.0 / usual).collect_vec();
-        let (ratios, spread) =
-            (own.iter().zip(usual).map(|(own, usual)| own / usual).collect_vec(), super::template::centred(&inverse));
+        let ratios = own.iter().zip(usual).map(|(own, usual)| own / usual).collect_vec();
+        let spread = super::template::centred(&inverse);
         let raised = dot(&ratios, &spread) / dot(&spread, &spread).max(f64::MIN_POSITIVE);
         let stretched = (ratios.iter().sum::<f64>() - raised * inverse.iter().sum::<f64>()) / usual.len() as f64;
         let floor = 0.1 * median(own.iter().copied());
-        for (own, usual, noise, drift) in izip!(own, usual, &mut self.noise[probes.clone()], &mut self.drift[probes]) {
-            let (value, fitted) = (own.max(floor), (raised + stretched * usual).max(floor));
+        for (own, usual, noise, drift) in
+            izip!(own, usual, &mut self.noise[features.clone()], &mut self.drift[features])
+        {
+            let value = own.max(floor);
+            let fitted = (raised + stretched * usual).max(floor);
             (*own, *noise, *drift) = if floor > 0.0 {
                 ((value / fitted).ln(), *noise / value / value, *drift / value / value)
             } else {
@@ -253,26 +284,29 @@ impl Summary {
 
 /// Blanks the ends that shifting took from any capture, and normalises the profiles by those of the first
 /// `models`. Returns the cells that are left.
-pub(super) fn make_comparable(summaries: &mut [Summary], models: usize, probes: &Probes) -> Range<usize> {
+pub(super) fn make_comparable(summaries: &mut [Summary], models: usize, features: &Features) -> Range<usize> {
     let real = summaries
         .iter()
         .filter(|summary| summary.matches)
-        .fold(0..probes.cells, |all, own| all.start.max(own.real.start)..all.end.min(own.real.end));
-    for range in [probes.linear..probes.spreads, probes.spreads..probes.spans.len()] {
-        let place = |probe: usize| probe - probes.linear;
+        .fold(0..features.cells, |all, own| all.start.max(own.real.start)..all.end.min(own.real.end));
+    for range in [features.linear..features.spreads, features.spreads..features.spans.len()] {
+        let place = |feature: usize| feature - features.linear;
         let levels = summaries[..models]
             .iter()
-            .map(|summary| median(range.clone().map(|probe| summary.profile[place(probe)])))
+            .map(|summary| median(range.clone().map(|feature| summary.profile[place(feature)])))
             .collect_vec();
-        let relative =
-            |probe| summaries.iter().zip(&levels).map(move |(summary, level)| summary.profile[place(probe)] / level);
-        let usual =
-            range.clone().map(|probe| median(relative(probe).filter(|ratio| ratio.is_finite())).max(0.1)).collect_vec();
-        summaries.iter_mut().for_each(|summary| summary.normalise(range.clone(), probes.linear, &usual));
+        let relative = |feature| {
+            summaries.iter().zip(&levels).map(move |(summary, level)| summary.profile[place(feature)] / level)
+        };
+        let usual = range
+            .clone()
+            .map(|feature| median(relative(feature).filter(|ratio| ratio.is_finite())).max(0.1))
+            .collect_vec();
+        summaries.iter_mut().for_each(|summary| summary.normalise(range.clone(), features.linear, &usual));
     }
     for summary in summaries {
-        (0..real.start).chain(real.end..probes.cells).for_each(|cell| summary.residual[cell] = 0.0);
-        let windows = summary.profile.iter_mut().zip(&probes.spans[probes.linear..probes.spreads]);
+        (0..real.start).chain(real.end..features.cells).for_each(|cell| summary.residual[cell] = 0.0);
+        let windows = summary.profile.iter_mut().zip(&features.spans[features.linear..features.spreads]);
         windows.filter(|(_, span)| span.start < real.start || span.end > real.end).for_each(|(value, _)| *value = 0.0);
     }
     real

@@ -34,6 +34,7 @@ pub(super) enum Alignment {
     ByTrace,
 }
 
+#[derive(Clone)]
 pub(super) struct Template {
     /// Samples in a cell.
     pub bin: usize,
@@ -154,7 +155,8 @@ impl Template {
     pub fn shift(&self, trace: &mut [f64], lag: isize) {
         let real = Aligner::shift(trace, lag);
         if lag != 0 {
-            let (shape, seen) = (&self.shape[real.clone()], &trace[real.clone()]);
+            let shape = &self.shape[real.clone()];
+            let seen = &trace[real.clone()];
             let (gain, offset) = vectorised(
                 #[inline(always)]
                 || {
@@ -183,13 +185,15 @@ impl Template {
         if self.alignment == Alignment::None {
             return Some(1.0);
         }
-        let (mean, energy) = (centred(mean), dot(&self.shape, &self.shape));
+        let mean = centred(mean);
+        let energy = dot(&self.shape, &self.shape);
         let gain = dot(&mean, &self.shape) / energy;
         // Noise that is aligned trace by trace takes on some of the shape, however many traces there are.
         let averaged = if self.alignment == Alignment::ByTrace { 1.0 } else { traces as f64 };
         let by_chance = CLEAR_MATCH * noise / mean.len() as f64 / averaged;
-        (gain > 0.0 && gain * gain * energy > by_chance.max(0.3 * (dot(&mean, &mean) - noise / traces as f64)))
-            .then_some(gain)
+        let has_shape =
+            gain > 0.0 && gain * gain * energy > by_chance.max(0.3 * (dot(&mean, &mean) - noise / traces as f64));
+        if has_shape { Some(gain) } else { None }
     }
 }
 
@@ -211,18 +215,20 @@ fn can_align(traces: &[Vec<f64>], max_shift: usize) -> bool {
 
 /// The traces' mean through a Wiener filter; `None` if it is all noise.
 fn denoised_mean(traces: &[Vec<f64>]) -> Option<Vec<f64>> {
-    let (mean, count) = (mean_of(traces), traces.len() as f64);
+    let mean = mean_of(traces);
+    let count = traces.len() as f64;
     let mut fourier = Fourier::new(mean.len());
     let mut noise = vec![0.0; mean.len() / 2 + 1];
     for trace in traces {
         let bins = fourier.forward(trace.iter().zip(&mean).map(|(value, mean)| value - mean));
         noise.iter_mut().zip(bins).for_each(|(noise, bin)| *noise += bin.norm_sqr() / count / (count - 1.0).max(1.0));
     }
-    let (bins, mut clear) = (fourier.forward(mean), 0.0);
+    let bins = fourier.forward(mean);
+    let mut clear = 0.0;
     for (bin, noise) in bins.iter_mut().zip(noise).skip(1).filter(|(bin, _)| bin.norm_sqr() > 0.0) {
         let ratio = bin.norm_sqr() / noise;
         clear += if ratio > CLEAR_LINE { ratio } else { 0.0 };
         *bin *= (1.0 - 2.0 / ratio).max(0.0);
     }
-    (clear > CLEAR_SHAPE).then(|| centred(fourier.inverse()))
+    if clear > CLEAR_SHAPE { Some(centred(fourier.inverse())) } else { None }
 }

@@ -4,19 +4,20 @@ use itertools::Itertools;
 use laocoon_traces::{Capture, TraceSet, TraceSource};
 use laocoon_train::Detector;
 
-use super::{Inputs, TraceScreening, trusted};
+use super::inputs::{Inputs, trusted};
+use super::result::TraceScreening;
 use crate::ranks::{CleanScores, Rank, Scored};
-use crate::{ChipVerdict, FalseAlarmRate, ScreenError, Screening, Verdict};
+use crate::{ChipReasons, ChipVerdict, FalseAlarmRate, ScreenError, Screening, Verdict, Warning};
 
 /// Each chip's id and score, in order of first appearance.
 fn chip_scores(
     detector: &Detector,
     captures: Vec<Capture>,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<Vec<(String, Scored)>, ScreenError> {
     let ids = captures.iter().map(|capture| capture.chip.clone()).unique().collect_vec();
     let mut by_chip = captures.into_iter().into_group_map_by(|capture| capture.chip.clone());
-    let misfit = |error: laocoon_train::Error| ScreenError(format!("the traces do not fit the model: {error}"));
+    let misfit = |error: laocoon_train::Error| ScreenError::TracesDoNotFitModel(error.into());
     let mut scores = Vec::new();
     for id in ids {
         let traces =
@@ -26,7 +27,7 @@ fn chip_scores(
             let (rows, remarks) = detector.matrix_of(&table?).map_err(misfit)?;
             // Later parts would repeat the first one's remarks under other file names.
             if scores.is_empty() && scored.is_empty() {
-                warnings.extend(remarks.iter().map(ToString::to_string));
+                warnings.extend(remarks.into_iter().map(Warning::Model));
             }
             scored.extend(Scored::rows(detector, rows.view()).map_err(misfit)?);
         }
@@ -41,25 +42,26 @@ pub fn screen_with_model(
     detector: &Detector,
     false_alarm: FalseAlarmRate,
 ) -> Result<TraceScreening, ScreenError> {
-    let mut warnings = inputs.lot.notes.clone();
+    let mut warnings = Warning::of_reader(&inputs.lot.notes);
     let mut references = trusted(inputs.golden.as_ref(), &mut warnings)?;
     references.extend(trusted(inputs.baseline.as_ref(), &mut warnings)?);
     let golden = chip_scores(detector, references, &mut warnings)?.into_iter().map(|(_, score)| score);
     let clean = CleanScores::new(detector, golden)?;
     let judge = |(id, score): (String, Scored)| {
-        let Rank { p_value, seen, doubt } = clean.rank(score);
-        let (verdict, reason) = match doubt {
-            _ if p_value <= false_alarm.get() => (Verdict::Suspect, seen),
-            Some(doubt) => (Verdict::Inconclusive, doubt),
-            None => (Verdict::Clear, String::new()),
+        let Rank { p_value, evidence, caveat } = clean.rank(score);
+        let (verdict, reasons) = if p_value <= false_alarm.get() {
+            (Verdict::Suspect, vec![evidence])
+        } else if let Some(caveat) = caveat {
+            (Verdict::Inconclusive, vec![caveat])
+        } else {
+            (Verdict::Clear, Vec::new())
         };
-        ChipVerdict { id, verdict, p_value, reason, locations: Vec::new() }
+        ChipVerdict { id, verdict, p_value, reason: ChipReasons(reasons).into(), locations: Vec::new() }
     };
     let chips = chip_scores(detector, inputs.lot.captures(), &mut warnings)?.into_iter().map(judge).collect();
     let info = inputs.lot.info().clone();
     Ok(TraceScreening {
-        screening: Screening::new(chips, false_alarm, warnings.into_iter().unique().collect())
-            .limited_to(clean.floor()),
+        screening: Screening::new(chips, false_alarm, Warning::distinct(warnings)).limited_to(clean.floor()),
         setting: "a model's scores of clean chips",
         traces: info.traces,
         reference_captures: clean.count(),

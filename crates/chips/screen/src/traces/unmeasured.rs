@@ -5,10 +5,10 @@
 
 use itertools::Itertools;
 
-use super::Cue;
-use super::reference::{Deviation, Peak, Reference, Spread};
+use super::null_model::{Deviation, NullModel, Peak, Spread};
 use super::summary::Summary;
 use super::template::{add_scaled, centred, dot, mean_of};
+use crate::TraceSignature;
 
 /// The standard deviation that is allowed in any case, as a share of the trace's local amplitude.
 pub(super) const CHIP_ALLOWANCE: f64 = 0.03;
@@ -16,19 +16,24 @@ pub(super) const BATCH_ALLOWANCE: f64 = 0.015;
 /// The rest of the deviation is a sample of one, so its variance is taken several times over.
 const REST_FACTOR: f64 = 4.0;
 
-pub(super) fn allow_for_drift(reference: &Reference, spread: &mut Spread) {
+pub(super) fn allow_for_drift(reference: &NullModel, spread: &mut Spread) {
     let drift = mean_of(&reference.members.iter().map(|member| &member.drift).collect_vec());
-    spread.variances.iter_mut().enumerate().for_each(|(place, variance)| *variance += drift[reference.probe_of(place)]);
+    spread
+        .variances
+        .iter_mut()
+        .enumerate()
+        .for_each(|(place, variance)| *variance += drift[reference.feature_of(place)]);
 }
 
 /// Takes out a sloping baseline, if that explains more of the deviation than any window does.
-pub(super) fn without_tilt(reference: &Reference, deviation: Deviation, capture: &Summary) -> Deviation {
-    let (probes, mut cells) = (reference.probes, centred(&deviation.cells));
+pub(super) fn without_tilt(reference: &NullModel, deviation: Deviation, capture: &Summary) -> Deviation {
+    let features = reference.features;
+    let mut cells = centred(&deviation.cells);
     let ramp = centred(&(0..cells.len()).map(|cell| cell as f64).collect_vec());
     let explained = |(mean, span): (f64, &std::ops::Range<usize>)| {
         mean * mean * span.len() as f64 / (1.0 - span.len() as f64 / cells.len() as f64)
     };
-    let by_window = probes.of_windows(&cells).into_iter().zip(&probes.spans).map(explained).fold(0.0, f64::max);
+    let by_window = features.of_windows(&cells).into_iter().zip(&features.spans).map(explained).fold(0.0, f64::max);
     let slope = dot(&ramp, &cells) / dot(&ramp, &ramp);
     if slope * slope * dot(&ramp, &ramp) <= by_window {
         return deviation;
@@ -37,41 +42,48 @@ pub(super) fn without_tilt(reference: &Reference, deviation: Deviation, capture:
     reference.deviation_of(cells, capture)
 }
 
-fn best_window(reference: &Reference, peaks: &[Peak]) -> std::ops::Range<usize> {
-    let peak =
-        peaks.iter().find(|peak| reference.tests[peak.test].cue == Cue::Mean).expect("windows are always tested");
-    reference.probes.spans[reference.probe_of(peak.place)].clone()
+fn best_window(reference: &NullModel, peaks: &[Peak]) -> std::ops::Range<usize> {
+    let peak = peaks
+        .iter()
+        .find(|peak| reference.tests[peak.test].signature == TraceSignature::Mean)
+        .expect("windows are always tested");
+    reference.features.spans[reference.feature_of(peak.place)].clone()
 }
 
 /// Widens the spread by `allowance` of the signal, and by what the deviation shows away from its best window.
 pub(super) fn allow_for_chip(
-    reference: &Reference,
+    reference: &NullModel,
     deviation: &Deviation,
     peaks: &[Peak],
     allowance: f64,
     spread: &mut Spread,
 ) {
-    let (probes, window, mut rest) = (reference.probes, best_window(reference, peaks), deviation.cells.clone());
-    let reach = (2 * window.len()).max(probes.cells / 50);
-    if 8 * window.len() <= probes.cells {
+    let features = reference.features;
+    let window = best_window(reference, peaks);
+    let mut rest = deviation.cells.clone();
+    let reach = (2 * window.len()).max(features.cells / 50);
+    if 8 * window.len() <= features.cells {
         // A pulse has flanks.
-        rest[window.start.saturating_sub(reach)..probes.cells.min(window.end + reach)].fill(0.0);
+        rest[window.start.saturating_sub(reach)..features.cells.min(window.end + reach)].fill(0.0);
     } else {
         let step = centred(&(0..rest.len()).map(|cell| f64::from(window.contains(&cell))).collect_vec());
         add_scaled(&mut rest, -dot(&step, &deviation.cells) / dot(&step, &step), &step);
     }
-    let rest = probes.of_windows(&centred(&rest));
-    let excess_share = |family: &super::probes::Family| {
-        let sum = |values: &[f64]| values[family.probes.clone()].iter().sum::<f64>();
-        let (seen, expected) =
-            (dot(&rest[family.probes.clone()], &rest[family.probes.clone()]), sum(&spread.variances));
-        let beyond_noise = seen > expected * (1.0 + 4.0 * (3.0 / family.probes.len() as f64).sqrt());
+    let rest = features.of_windows(&centred(&rest));
+    let excess_share = |family: &super::features::Family| {
+        let sum = |values: &[f64]| values[family.features.clone()].iter().sum::<f64>();
+        let seen = dot(&rest[family.features.clone()], &rest[family.features.clone()]);
+        let expected = sum(&spread.variances);
+        let beyond_noise = seen > expected * (1.0 + 4.0 * (3.0 / family.features.len() as f64).sqrt());
         if beyond_noise { (seen - expected) / sum(reference.leverage) } else { 0.0 }
     };
-    let share = allowance.powi(2) * 2.0 + REST_FACTOR * probes.window_families().map(excess_share).fold(0.0, f64::max);
-    for test in reference.tests.iter().filter(|test| matches!(test.cue, Cue::Mean | Cue::Line)) {
+    let share =
+        allowance.powi(2) * 2.0 + REST_FACTOR * features.window_families().map(excess_share).fold(0.0, f64::max);
+    for test in
+        reference.tests.iter().filter(|test| matches!(test.signature, TraceSignature::Mean | TraceSignature::Line))
+    {
         test.places
             .clone()
-            .for_each(|place| spread.variances[place] += share * reference.leverage[reference.probe_of(place)]);
+            .for_each(|place| spread.variances[place] += share * reference.leverage[reference.feature_of(place)]);
     }
 }

@@ -190,7 +190,7 @@ pub fn attack_screen(
     progress: Progress,
 ) -> Result<ScreenAttack, ScreenError> {
     if lot.chips.len() < MIN_CHIPS {
-        return Err(ScreenError(format!(
+        return Err(ScreenError::Unusable(format!(
             "the attack needs {MIN_CHIPS} clean chips, and there are {}",
             lot.chips.len()
         )));

@@ -15,10 +15,10 @@ pub const CLEAN_ROWS: [usize; 2] = [0, 24];
 
 fn read(folder: &Path, transpose: bool, fits: fn(&Chip) -> bool) -> Result<Vec<Chip>, ScreenError> {
     let options = ReadOptions { transpose, ..ReadOptions::default() };
-    let chips = Lot::read(&[folder], &options, &|_, _| {}).map_err(|error| ScreenError(error.to_string()))?.chips;
+    let chips = Lot::read(&[folder], &options, &|_, _| {})?.chips;
     match chips.iter().find(|chip| !fits(chip)) {
         Some(chip) => {
-            Err(ScreenError(format!("{}: `{}` does not have the published shape", folder.display(), chip.id)))
+            Err(ScreenError::Unusable(format!("{}: `{}` does not have the published shape", folder.display(), chip.id)))
         }
         None => Ok(chips),
     }

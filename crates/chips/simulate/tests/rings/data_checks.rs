@@ -30,7 +30,11 @@ fn expect(result: &RingScreening, verdict: Verdict, inconclusive: impl IntoItera
         "{screening:#?}"
     );
     assert!(verdict == Suspect || screening.lot.suspect == 0, "{screening:#?}");
-    assert!(screening.warnings.iter().any(|text| text.contains(warning)), "no `{warning}` in {:?}", screening.warnings);
+    assert!(
+        screening.warnings.worded().iter().any(|text| text.contains(warning)),
+        "no `{warning}` in {:?}",
+        screening.warnings
+    );
 }
 
 #[test]
@@ -165,7 +169,11 @@ fn chips_that_all_change_state_are_judged_against_their_own_clean_rows() {
         .for_each(|chip| chip.readings.slice_mut(s![10..20, ..]).mapv_inplace(|value| 0.9 * value));
     let result = screened(mixed.clone());
     expect(&result, Inconclusive, 0..8, "--baseline-rows 1");
-    assert!(result.screening.chips[0].reason.contains("readings 11-20 are 10."), "{:?}", result.screening.chips[0]);
+    assert!(
+        result.screening.chips[0].reason.to_string().contains("readings 11-20 are 10."),
+        "{:?}",
+        result.screening.chips[0]
+    );
     let result = screened(mixed.with_baseline_rows("1-10", Settings::default().drift).unwrap());
     assert_eq!(with_verdict(&result, Suspect), [0, 2, 4, 6, 8, 10, 12, 14]);
     assert_eq!([&result.screening.chips[0].id, &result.screening.chips[1].id], ["sim1-1:11-20", "sim1-1:21-30"]);
@@ -212,7 +220,7 @@ fn too_few_chips_are_never_cleared() {
     for chips in [1, 5] {
         let result = screened(inputs(&Plan { chips, ..clean(1) }));
         assert_eq!(with_verdict(&result, Inconclusive).len(), chips);
-        assert!(result.screening.chips[0].reason.starts_with("too few chips"));
+        assert!(result.screening.chips[0].reason.to_string().starts_with("too few chips"));
     }
 }
 

@@ -102,7 +102,7 @@ fn clean_lots_keep_the_false_alarm_rate() {
             lots.iter()
                 .flat_map(|lot| &lot.screening.chips)
                 .filter(|chip| chip.verdict == Verdict::Inconclusive)
-                .map(|chip| &chip.reason[..40])
+                .map(|chip| chip.reason.to_string()[..40].to_owned())
                 .counts()
         );
         assert!(
@@ -133,7 +133,7 @@ fn a_lot_infected_throughout_needs_a_reference_and_says_so() {
         ..Plan::default()
     };
     let [alone, golden, baseline] = settings(&plan).map(screened);
-    assert!(alone.screening.warnings.iter().any(|warning| warning.contains("infected throughout")));
+    assert!(alone.screening.warnings.worded().iter().any(|warning| warning.contains("infected throughout")));
     assert_finds_the_trojans(&plan, &golden);
     assert_finds_the_trojans(&plan, &baseline);
 }

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::{Record, Source, cell_text, number};
-use crate::{DecimalMark, ReadError, ReadOptions, names};
+use super::source::Source;
+use crate::delimited::{Record, cell_text, number};
+use crate::{DecimalMark, NoteKind, Problem, ReadError, ReadOptions, names};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Column {
@@ -33,7 +34,7 @@ pub(super) struct Layout {
     pub columns: Vec<Column>,
     pub named: bool,
     pub decimal: DecimalMark,
-    pub notes: Vec<String>,
+    pub note: Option<NoteKind>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -116,15 +117,17 @@ impl Sample<'_> {
         let distinct = |row: usize| numeric.iter().map(|&column| self.records[row].cell(column)).all_unique();
         let names_columns = |row: &usize| spans(*row) && (numeric.is_empty() || mostly(*row, Cell::Text));
         // Titles come before the header and a row of units after it; units repeat, names do not.
-        let header = (above.clone().rfind(|row| names_columns(row) && has_role(*row)))
+        let mut header = (above.clone().rfind(|row| names_columns(row) && has_role(*row)))
             .or_else(|| above.clone().rfind(|row| !numeric.is_empty() && names_columns(row) && distinct(*row)))
             .or_else(|| above.clone().find(names_columns))
             .or_else(|| {
                 first_data.filter(|&row| {
                     has_role(row) || self.numbers_the_columns(row, &numeric) || header_wanted == Some(true)
                 })
-            })
-            .filter(|_| header_wanted != Some(false));
+            });
+        if header_wanted == Some(false) {
+            header = None;
+        }
         let is_bracketed = |cell: &str| cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
         let has_owner = |row: usize| {
             used.iter()
@@ -165,17 +168,14 @@ impl Sample<'_> {
 impl Layout {
     pub fn infer(records: &[Record], source: Source, options: &ReadOptions) -> Result<Self, ReadError> {
         if records.is_empty() {
-            return Err(ReadError::new(source.path, "the file is empty"));
+            return Err(Problem::Empty.in_file(source.path));
         }
         let kinds = records.iter().map(|record| record.cells.iter().map(classify).collect()).collect();
         let sample = Sample { records, kinds };
         let (header, start) = sample.find_start(options.header);
         let Some(first) = records.get(start) else {
-            return Err(ReadError::at(
-                source.path,
-                records[start - 1].line,
-                "there are no rows of data below this header",
-            ));
+            let cause = Problem::Unusable("there are no rows of data below this header".into());
+            return Err(cause.at(source.path, records[start - 1].line));
         };
         let columns = name_columns(&sample, header, start, options);
         let mut seen = HashSet::new();
@@ -184,30 +184,26 @@ impl Layout {
                 && !seen.insert(name)
                 && !options.transpose
             {
-                return Err(source.error(records[row].line, place, format!("the name `{name}` is used twice")));
+                return Err(source.error(
+                    records[row].line,
+                    place,
+                    Problem::Malformed(format!("the name `{name}` is used twice")),
+                ));
             }
         }
         let numeric = columns.iter().positions(|column| matches!(column, Column::Number(_))).collect_vec();
         let cells = || records[start..].iter().flat_map(|record| numeric.iter().map(|&column| record.cell(column)));
         let ambiguous = |place: usize| {
-            let cause = format!(
-                "`{}` may have a decimal mark or a thousands mark; pass --decimal point or --decimal comma",
-                cells().nth(place).unwrap_or_default()
-            );
+            let cause = Problem::AmbiguousDecimalMark { cell: cells().nth(place).unwrap_or_default().to_owned() };
             source.error(records[start + place / numeric.len()].line, numeric[place % numeric.len()], cause)
         };
-        let decimal =
-            options.decimal.map_or_else(|| number::mark_of(cells(), source.separator).map_err(ambiguous), Ok)?;
+        let decimal = match options.decimal {
+            Some(mark) => mark,
+            None => number::decimal_mark(cells(), source.separator).map_err(ambiguous)?,
+        };
         let titles = header.unwrap_or(start);
-        let notes = (titles > 0)
-            .then(|| format!("read from line {}; the text above it is taken as a title", records[titles].line));
-        Ok(Self {
-            first_line: first.line,
-            columns,
-            named: header.is_some(),
-            decimal,
-            notes: notes.into_iter().collect(),
-        })
+        let note = if titles > 0 { Some(NoteKind::TitleSkipped { first_line: records[titles].line }) } else { None };
+        Ok(Self { first_line: first.line, columns, named: header.is_some(), decimal, note })
     }
 }
 

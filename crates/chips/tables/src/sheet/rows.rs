@@ -6,9 +6,10 @@ use ndarray::ArcArray2;
 use rayon::prelude::*;
 
 use super::layout::{Column, Layout};
-use super::{Source, cell_text, number};
+use super::source::Source;
+use crate::delimited::{cell_text, number};
 use crate::limits::MAX_VALUES;
-use crate::{DecimalMark, ReadError, Table, TextColumn};
+use crate::{DecimalMark, Notes, Problem, ReadError, Table, TextColumn};
 
 /// Fills a table from parts in parallel. Each part comes with the most rows that it can hold.
 pub(super) fn build<P: Sync>(
@@ -20,7 +21,9 @@ pub(super) fn build<P: Sync>(
     let columns = layout.columns.iter().filter_map(Column::number_name).map(str::to_owned).collect_vec();
     let size = parts.iter().map(|(_, rows)| rows).sum::<usize>().saturating_mul(columns.len());
     if size > MAX_VALUES {
-        return Err(ReadError::new(source.path, format!("the file holds more than the limit of {MAX_VALUES} numbers")));
+        return Err(
+            Problem::Limit(format!("the file holds more than the limit of {MAX_VALUES} numbers")).in_file(source.path)
+        );
     }
     let mut values = vec![0.0; size];
     let mut free = &mut values[..];
@@ -32,7 +35,9 @@ pub(super) fn build<P: Sync>(
     };
     // Collected first, so that the error reported is the earliest at any thread count.
     let filled: Vec<_> = parts.par_iter().zip(shares).map(fill).collect();
-    let (mut texts, mut origins, mut start) = (Rows::new(layout, source, &mut []).texts, Vec::new(), 0);
+    let mut texts = Rows::new(layout, source, &mut []).texts;
+    let mut origins = Vec::new();
+    let mut start = 0;
     for (result, (_, most)) in filled.into_iter().zip(parts) {
         let (more_texts, more_origins) = result?;
         if start > origins.len() {
@@ -54,9 +59,11 @@ pub(super) fn build<P: Sync>(
         texts,
         files: vec![source.path.to_owned()],
         origins,
-        notes: Vec::new(),
+        notes: Notes::default(),
     };
-    layout.notes.iter().for_each(|note| table.note(note));
+    if let Some(note) = &layout.note {
+        table.note(note.clone());
+    }
     Ok(table)
 }
 
@@ -90,7 +97,8 @@ impl<'a> Rows<'a> {
     /// This is the inner loop on large files, so it does not cut the line into cells first.
     pub fn push_plain(&mut self, line: u32, text: &[u8], separator: u8) -> bool {
         let mark = if self.layout.decimal == DecimalMark::Point { b'.' } else { b',' };
-        let (mut at, mut filled) = (0, 0);
+        let mut at = 0;
+        let mut filled = 0;
         self.spans.clear();
         for &(numbers, other) in &self.runs {
             let Some(values) = self.free.get_mut(filled..filled + numbers) else { return false };
@@ -101,7 +109,8 @@ impl<'a> Rows<'a> {
                 if text.get(at + length).is_some_and(|&next| next != separator) {
                     return false;
                 }
-                (*value, at) = (parsed, at + length + 1);
+                *value = parsed;
+                at = at + length + 1;
             }
             filled += numbers;
             let Some(column) = other else { continue };
@@ -135,26 +144,33 @@ impl<'a> Rows<'a> {
         let short = cells.len() < width && self.source.separator.is_some();
         if short || cells.iter().skip(width).any(|cell| !cell_text(cell).is_empty()) {
             let cause = format!("this row has {} fields, but the table has {width} columns", cells.len());
-            return Err(ReadError::at(self.source.path, line, cause));
+            return Err(Problem::Malformed(cause).at(self.source.path, line));
         }
-        let (mut texts, mut filled) = (self.texts.iter_mut(), 0);
+        let mut texts = self.texts.iter_mut();
+        let mut filled = 0;
         let decimal = self.layout.decimal;
         for (place, column) in self.layout.columns.iter().enumerate() {
             let cell = cells.get(place).unwrap_or_default();
-            let refuse =
-                |cause: &str| self.source.error(line, place, format!("`{}` {cause}", shorten(cell_text(cell))));
             match column {
                 Column::Number(name) => {
-                    let plain =
-                        if decimal == DecimalMark::Point { number::parse_plain(cell.trim_ascii()) } else { None };
-                    let value = plain.or_else(|| parse_spelled(cell_text(cell), decimal));
-                    self.free[filled] = value
-                        .ok_or_else(|| refuse(&format!("is not a number, but `{name}` is a column of numbers")))?;
+                    self.free[filled] = match number::parse_cell(cell, decimal) {
+                        Some(value) => value,
+                        None if number::is_missing(cell_text(cell)) => f64::NAN,
+                        None => {
+                            let cell = cell_text(cell).to_owned();
+                            let cause = Problem::NotANumber { cell, column_name: Some(name.clone()) };
+                            return Err(self.source.error(line, place, cause));
+                        }
+                    };
                     filled += 1;
                 }
                 Column::Text(_) => texts.next().expect("one for each text column").push(cell_text(cell)),
                 Column::Blank if !cell_text(cell).is_empty() => {
-                    return Err(refuse("stands in a column that has no name or other values"));
+                    return Err(self.source.error(
+                        line,
+                        place,
+                        Problem::StrayValue { cell: cell_text(cell).to_owned() },
+                    ));
                 }
                 Column::Blank | Column::Skipped => {}
             }
@@ -169,18 +185,8 @@ impl<'a> Rows<'a> {
     }
 }
 
-fn parse_spelled(cell: &str, decimal: DecimalMark) -> Option<f64> {
-    number::parse(cell, decimal).or_else(|| number::is_missing(cell).then_some(f64::NAN))
-}
-
 /// `# text` with no number after it. A chip named `#3` has numbers, and is data.
 fn is_comment(cells: &ByteRecord) -> bool {
     cells.get(0).is_some_and(|first| first.starts_with(b"# "))
         && !cells.iter().any(|cell| number::is_number(cell_text(cell)))
-}
-
-fn shorten(cell: &str) -> String {
-    const SHOWN: usize = 40;
-    let shown: String = cell.chars().take(SHOWN).flat_map(char::escape_debug).collect();
-    if cell.chars().nth(SHOWN).is_some() { shown + "…" } else { shown }
 }

@@ -10,8 +10,9 @@ use itertools::Itertools;
 
 use super::layout::Layout;
 use super::rows;
-use super::{Record, SAMPLE_ROWS, Source, cell_text, number};
-use crate::{ReadError, ReadOptions, Table, limits};
+use super::source::Source;
+use crate::delimited::{Record, SAMPLE_ROWS, cell_text, number};
+use crate::{NoteKind, Problem, ReadError, ReadOptions, Table, limits};
 
 /// The most cells in one worksheet, counting the empty ones left of a value.
 const MAX_CELLS: usize = 100_000_000;
@@ -21,7 +22,7 @@ const MAX_SPARE_CELLS: usize = 10_000_000;
 const HARMLESS_BYTES: u64 = 32 << 20;
 
 pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadError> {
-    check_packing(path).map_err(|cause| ReadError::new(path, cause))?;
+    check_packing(path).map_err(|cause| cause.in_file(path))?;
     let mut book: Xlsx<_> = calamine::open_workbook(path).map_err(|error| unreadable(path, error))?;
     let worksheets = book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let names = worksheets.map(|sheet| sheet.name.clone()).collect_vec();
@@ -31,7 +32,9 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadErro
     {
         sheets.push((name, read_records(&mut book, name, path)?));
     }
-    if let (Some(wanted), true) = (&options.sheet, sheets.is_empty()) {
+    if let Some(wanted) = &options.sheet
+        && sheets.is_empty()
+    {
         return Err(ReadError::new(path, format!("no worksheet is named `{wanted}`; there are: {}", names.join(", "))));
     }
     sheets.retain(|(_, records)| !records.is_empty());
@@ -40,10 +43,10 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadErro
         sheets.retain(|(_, records)| holds_numbers(records));
     }
     if sheets.len() > 1 {
-        let names = sheets.iter().map(|(name, _)| name).join(", ");
-        return Err(ReadError::new(path, format!("several worksheets hold tables ({names}); choose one with --sheet")));
+        let names = sheets.iter().map(|(name, _)| name.to_string()).collect();
+        return Err(Problem::SeveralWorksheets { names }.in_file(path));
     }
-    let Some((name, records)) = sheets.pop() else { return Err(ReadError::new(path, "the file is empty")) };
+    let Some((name, records)) = sheets.pop() else { return Err(Problem::Empty.in_file(path)) };
     let source = Source { path, separator: None };
     let layout = Layout::infer(&records[..records.len().min(SAMPLE_ROWS)], source, options)?;
     let parts = [(&records, records.len())];
@@ -51,17 +54,18 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Table, ReadErro
         records.iter().try_for_each(|record| rows.push(record.line, &record.cells))
     })?;
     if filled > 1 {
-        table.note(format!("read the worksheet `{name}`; the others hold no table of numbers"));
+        table.note(NoteKind::WorksheetChosen { name: name.clone() });
     }
     Ok(table)
 }
 
 /// Counts what the parts really unpack to, as an archive may declare any size. Damage is left to the reader.
-fn check_packing(path: &Path) -> Result<(), String> {
+fn check_packing(path: &Path) -> Result<(), Problem> {
     let Ok(file) = File::open(path) else { return Ok(()) };
     let packed = file.metadata().map_or(0, |metadata| metadata.len());
     let Ok(mut archive) = zip::ZipArchive::new(BufReader::new(file)) else { return Ok(()) };
-    let (most, mut unpacked) = (limits::most_unpacked(packed, HARMLESS_BYTES), 0);
+    let most = limits::most_unpacked(packed, HARMLESS_BYTES);
+    let mut unpacked = 0;
     for place in 0..archive.len() {
         let Ok(part) = archive.by_index(place) else { continue };
         let mut part = part.take(most + 1 - unpacked);
@@ -73,7 +77,7 @@ fn check_packing(path: &Path) -> Result<(), String> {
 }
 
 fn unreadable(path: &Path, error: calamine::XlsxError) -> ReadError {
-    ReadError::new(path, format!("not a readable XLSX workbook: {error}"))
+    Problem::Malformed(format!("not a readable XLSX workbook: {error}")).in_file(path)
 }
 
 fn holds_numbers(records: &[Record]) -> bool {
@@ -85,13 +89,15 @@ fn holds_numbers(records: &[Record]) -> bool {
 fn read_records(book: &mut Xlsx<BufReader<File>>, sheet: &str, path: &Path) -> Result<Vec<Record>, ReadError> {
     let mut reader = book.worksheet_cells_reader(sheet).map_err(|error| unreadable(path, error))?;
     let mut records = Vec::<Record>::new();
-    let (mut total, mut values) = (0, 0);
+    let mut total = 0;
+    let mut values = 0;
     while let Some(cell) = reader.next_cell().map_err(|error| unreadable(path, error))? {
         let text = spell(cell.get_value());
         if text.trim().is_empty() {
             continue;
         }
-        let (line, column) = (cell.get_position().0.saturating_add(1), cell.get_position().1 as usize);
+        let line = cell.get_position().0.saturating_add(1);
+        let column = cell.get_position().1 as usize;
         if records.last().is_none_or(|last| last.line < line) {
             records.push(Record { line, cells: ByteRecord::new() });
         }
@@ -100,19 +106,18 @@ fn read_records(book: &mut Xlsx<BufReader<File>>, sheet: &str, path: &Path) -> R
             return Err(Source { path, separator: None }.error(
                 line,
                 column,
-                "the worksheet lists this cell out of order",
+                Problem::Malformed("the worksheet lists this cell out of order".into()),
             ));
         }
-        (total, values) = (total + column + 1 - record.cells.len(), values + 1);
+        total = total + column + 1 - record.cells.len();
+        values += 1;
         if total > 2 * values + MAX_SPARE_CELLS {
             let cause = format!("the values lie apart by more than the limit of {MAX_SPARE_CELLS} empty cells");
-            return Err(Source { path, separator: None }.error(line, column, cause));
+            return Err(Source { path, separator: None }.error(line, column, Problem::Limit(cause)));
         }
         if total > MAX_CELLS {
-            return Err(ReadError::new(
-                path,
-                format!("the worksheet has more than the limit of {MAX_CELLS} cells; save it as CSV"),
-            ));
+            let detail = format!("the worksheet has more than the limit of {MAX_CELLS} cells; save it as CSV");
+            return Err(Problem::Limit(detail).in_file(path));
         }
         (record.cells.len()..column).for_each(|_| record.cells.push_field(b""));
         record.cells.push_field(text.as_bytes());
@@ -137,10 +142,4 @@ fn spell(value: &DataRef) -> String {
             format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
         }
     }
-}
-
-/// Column 0 is `A`, column 26 is `AA`.
-pub(super) fn column_letters(column: usize) -> String {
-    let last = char::from(b'A' + (column % 26) as u8);
-    if column < 26 { last.to_string() } else { format!("{}{last}", column_letters(column / 26 - 1)) }
 }

@@ -12,6 +12,7 @@ fn every_way_of_saving_gives_the_same_table() {
         "chip\tro1\tro2\rA\t189,2\t1.201,5\rB\t190\t1.202\r",
         "chip|ro1|ro2\nA|189.2|1 201.5\nB|190|1 202\n",
         "chip   ro1     ro2\nA      189.2   1201.5\nB      190     1202\n",
+        "# chip  ro1  ro2\r\"A\"  189.2  1201.5\r# second tray\rB  190  1202\r",
         "sep=;\nchip;ro1;ro2\nA;189.2;1201.5\nB;190;1202\n",
         "Lot 7,,\nOperator,Kim,\n,,\n Chip ID , ro1 , ro2 \nA, 189.2, 1201.5\n\n,,\nB, 190, 1202\n\n",
         "chip,ro1,ro2\n,MHz,MHz\nA,1.892e2,\"1,201.5\"\n# second tray\nB,+190,\"1,202\"\n",
@@ -95,6 +96,22 @@ fn bad_input_names_the_place_and_cause() {
         let error = read("a.csv", file).map(|table| values(&table)).unwrap_err();
         assert!(error.starts_with(expected), "expected `{expected}`, got `{error}`");
     }
+}
+
+#[test]
+fn errors_and_notes_have_codes_and_are_worded_late() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.csv");
+    let read = |text: &str| {
+        std::fs::write(&path, text).unwrap();
+        laocoon_tables::Table::read(&[&path], &Default::default())
+    };
+    let error = read("ro1\tro2\n1,234\t2,345\n").unwrap_err();
+    assert_eq!(laocoon_core::Coded::code(&error), "ambiguous-decimal-mark");
+    assert!(laocoon_core::spelled(|name| format!("`{name}`"), || error.to_string()).ends_with("`decimal` comma"));
+    let notes = serde_json::to_value(read("Lot 7\nchip,ro1\nA,5\nB,6\n").unwrap().notes()).unwrap();
+    assert_eq!(notes["note_details"][0]["code"], "title-skipped");
+    assert_eq!(notes["note_details"][0]["first_line"], 2);
 }
 
 #[test]

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use laocoon_tables::TextColumn;
-use laocoon_tables::syntax::{key, role};
+use laocoon_tables::syntax::{OWNERS, key, role};
+use laocoon_tables::{NoteKind, Problem, TextColumn};
 
 use super::binary::product;
-use super::{Cause, Contents, Input, check_packing, choose, chosen_first, period};
+use super::contents::{Cause, Contents, Input, check_packing, choose, chosen_first, past_limit, period, unsupported};
 use crate::{SampleType, TraceInfo, TraceSource, for_each_trace};
 
 const TRACE_NAMES: [&str; 9] =
@@ -86,9 +86,15 @@ impl Array {
 
     /// The bytes of an array of text whose elements take this many.
     pub fn text_bytes(&self, each: u64) -> Result<u64, Cause> {
-        Some(self.len().saturating_mul(each))
-            .filter(|&bytes| bytes <= MAX_TEXT_BYTES)
-            .ok_or_else(|| format!("`{}` is past the limit of {} MiB of text", self.name, MAX_TEXT_BYTES >> 20).into())
+        let bytes = self.len().saturating_mul(each);
+        if bytes > MAX_TEXT_BYTES {
+            return Err(past_limit(format!(
+                "`{}` is past the limit of {} MiB of text",
+                self.name,
+                MAX_TEXT_BYTES >> 20
+            )));
+        }
+        Ok(bytes)
     }
 
     pub fn shape(&self, transpose: bool) -> Result<Shape, Cause> {
@@ -100,13 +106,14 @@ impl Array {
             [rows, columns] if transpose => (columns, rows, true),
             [rows, columns] => (rows, columns, false),
             _ => {
-                return Err(
-                    format!("an array of shape {:?} is neither a trace nor a table of traces", self.shape).into()
-                );
+                return Err(unsupported(format!(
+                    "an array of shape {:?} is neither a trace nor a table of traces",
+                    self.shape
+                )));
             }
         };
         if traces > MAX_TRACES {
-            return Err(format!("{traces} traces are past the limit of {MAX_TRACES}").into());
+            return Err(past_limit(format!("{traces} traces are past the limit of {MAX_TRACES}")));
         }
         Ok(Shape { traces: traces as usize, samples: samples as usize, time_first })
     }
@@ -116,9 +123,14 @@ pub(super) fn read<A: Archive>(archive: &A, input: &Input) -> Result<Contents, C
     let arrays = archive.arrays();
     let offered = arrays.iter().positions(|array| array.sample_type.is_some() && array.len() > 1).collect_vec();
     let names = offered.iter().map(|&array| arrays[array].name.clone()).collect_vec();
-    let place =
-        choose(&names, &likely_traces(&offered.iter().map(|&array| &arrays[array]).collect_vec()), input.options)?;
-    let (chosen, array) = (offered[place], &arrays[offered[place]]);
+    let place = choose(
+        &names,
+        &likely_traces(&offered.iter().map(|&array| &arrays[array]).collect_vec()),
+        input.options,
+        false,
+    )?;
+    let chosen = offered[place];
+    let array = &arrays[offered[place]];
     let shape = array.shape(input.options.table.transpose)?;
     let sample_type = array.sample_type.expect("offered arrays are numeric");
     check_packing(input.path, array.len() * sample_type.bytes() as u64)?;
@@ -138,28 +150,31 @@ pub(super) fn read<A: Archive>(archive: &A, input: &Input) -> Result<Contents, C
     info.sample_period_s = scalar(&PERIOD_NAMES)?.or(scalar(&RATE_NAMES)?.map(f64::recip)).and_then(period);
     info.start_s = scalar(&["zeroindex"])?.zip(info.sample_period_s).map(|(index, period)| -index * period);
     let mut contents = Contents { sources: vec![archive.open(chosen, info, shape.time_first)?], ..Contents::default() };
-    for owner in ["chip", "label", "batch"] {
+    for owner in OWNERS {
         // `id` is more often a trace's own number than its chip's.
         let claims = |other: &Array| {
             beside(other) && other.key() != "id" && role(&other.key()).is_some_and(|(role, _)| role == owner)
         };
         let Some(other) = arrays.iter().position(claims).filter(|&other| other != chosen) else { continue };
-        let (name, length) = (&arrays[other].name, arrays[other].len());
+        let name = &arrays[other].name;
+        let length = arrays[other].len();
         if length != 1 && length != shape.traces as u64 {
-            let hint =
-                if length == shape.samples as u64 { "; if each column is a trace, pass --transpose" } else { "" };
-            return Err(format!("`{name}` has {length} values for {} traces{hint}", shape.traces).into());
+            let detail = format!("`{name}` has {length} values for {} traces", shape.traces);
+            if length == shape.samples as u64 {
+                return Err(Problem::NeedsTranspose(detail).into());
+            }
+            return Err(detail.into());
         }
         if shape.traces > MAX_OWNED_TRACES {
-            return Err(
-                format!("`{name}` is for more than the limit of {MAX_OWNED_TRACES} traces; split the file").into()
-            );
+            return Err(past_limit(format!(
+                "`{name}` is for more than the limit of {MAX_OWNED_TRACES} traces; split the file"
+            )));
         }
         match cells(archive, other)? {
             Some(cells) => contents
                 .texts
                 .push(TextColumn::new(owner, (0..shape.traces).map(|trace| cells.get(trace % length as usize)))),
-            None => contents.notes.push(format!("`{name}` is neither numbers nor plain text, and was left out")),
+            None => contents.notes.push(NoteKind::ArrayLeftOut { name: name.clone() }),
         }
     }
     Ok(Contents { channels: chosen_first(names, place), ..contents })
@@ -182,9 +197,18 @@ fn likely_traces(arrays: &[&Array]) -> Vec<usize> {
         .unwrap_or_else(large)
 }
 
+/// The rows of a MATLAB character array, which is stored column by column and padded with spaces.
+pub(super) fn rows_of_text(letters: &[u16], rows: usize) -> Vec<String> {
+    let row = |row| {
+        String::from_utf16_lossy(&letters.iter().copied().skip(row).step_by(rows).collect_vec()).trim_end().to_owned()
+    };
+    (0..rows.min(letters.len())).map(row).collect()
+}
+
 /// Every element of a small array, as text.
 fn cells<A: Archive>(archive: &A, array: usize) -> Result<Option<TextColumn>, Cause> {
-    let (length, sample_type) = (archive.arrays()[array].len(), archive.arrays()[array].sample_type);
+    let length = archive.arrays()[array].len();
+    let sample_type = archive.arrays()[array].sample_type;
     let Some(sample_type) = sample_type else {
         return Ok(archive
             .strings(array)?

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use laocoon_core::text::decode;
 
-use super::Cause;
+use super::contents::Cause;
 
 pub(super) struct BinaryFile {
     file: File,

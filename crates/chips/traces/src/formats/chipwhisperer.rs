@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use laocoon_tables::ReadError;
+use laocoon_tables::NoteKind;
 
-use super::{Cause, Contents, Input, numpy, period};
+use super::contents::{Cause, Contents, Input, period, problem_of};
+use super::numpy;
 use crate::storage::{Layout, Stored};
 
 fn settings(path: &Path) -> Result<BTreeMap<String, String>, Cause> {
@@ -27,20 +28,21 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     if segments.is_empty() {
         return Err("not a ChipWhisperer project with traces: it has no `tracefile0`".into());
     }
-    let (mut contents, mut seen) = (Contents::default(), HashSet::new());
+    let mut contents = Contents::default();
+    let mut seen = HashSet::new();
     for (number, file) in segments {
         if project.get(&format!("enabled{number}")).is_some_and(|enabled| enabled.eq_ignore_ascii_case("false")) {
-            contents.notes.push(format!("segment {number} is disabled, and was left out"));
+            contents.notes.push(NoteKind::SegmentDisabled { segment: number });
             continue;
         }
         let config = input.path.with_file_name("").join(file.replace('\\', "/"));
-        let segment = read_segment(&config).map_err(|cause| ReadError::new(&config, cause))?;
+        let segment = read_segment(&config).map_err(|cause| problem_of(cause).in_file(&config))?;
         if !seen.insert(segment.path.canonicalize()?) {
             return Err(format!("the segment {file} is listed twice, which would count its traces twice").into());
         }
         contents.sources.push(Arc::new(segment));
     }
-    contents.notes.push("only the traces were read; the texts and keys are unavailable".into());
+    contents.notes.push(NoteKind::OnlyTracesRead);
     Ok(contents)
 }
 

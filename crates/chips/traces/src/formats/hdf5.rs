@@ -10,9 +10,10 @@ use hdf5_reader::{Dataset, Datatype, FilterRegistry, H5Type, Hdf5File, OpenOptio
 use itertools::Itertools;
 use laocoon_tables::ReadError;
 
-use super::arrays::{self, Archive, Array};
+use super::arrays::{self, Archive, Array, rows_of_text};
 use super::binary::{BinaryFile, Fields};
-use super::{Cause, Contents, Input, lzf};
+use super::contents::{Cause, Contents, Input, past_limit, problem_of, unsupported};
+use super::lzf;
 use crate::storage::{GATHER_BYTES, transpose};
 use crate::{Block, Buffer, Sample, SampleType, TraceInfo, TraceSource};
 
@@ -61,7 +62,8 @@ impl<const MATLAB: bool> File<MATLAB> {
             datasets: Vec::new(),
             base: file.superblock().base_address,
         };
-        let (mut groups, mut seen) = (VecDeque::from([(String::new(), file.root_group()?)]), HashSet::new());
+        let mut groups = VecDeque::from([(String::new(), file.root_group()?)]);
+        let mut seen = HashSet::new();
         while let Some((prefix, group)) = groups.pop_front() {
             // Links can form cycles.
             if !seen.insert(group.address()) {
@@ -73,7 +75,9 @@ impl<const MATLAB: bool> File<MATLAB> {
             groups.extend(children.map(|child| (format!("{prefix}{}/", child.name()), child)));
             datasets.into_iter().for_each(|dataset| found.add(&prefix, dataset));
             if seen.len() + found.arrays.len() > MAX_OBJECTS {
-                return Err(format!("the file holds more than the limit of {MAX_OBJECTS} groups and datasets").into());
+                return Err(past_limit(format!(
+                    "the file holds more than the limit of {MAX_OBJECTS} groups and datasets"
+                )));
             }
         }
         Ok(found)
@@ -90,7 +94,9 @@ impl<const MATLAB: bool> File<MATLAB> {
             shape.reverse();
         }
         // Each row of a MATLAB character array is one string.
-        shape.truncate(if is_text { 1 } else { usize::MAX });
+        if is_text {
+            shape.truncate(1);
+        }
         let sample_type = match *dataset.dtype() {
             _ if is_text => None,
             Datatype::FixedPoint { size, signed, .. } => SampleType::of(if signed { 'i' } else { 'u' }, size.into()),
@@ -120,13 +126,13 @@ impl<const MATLAB: bool> Archive for File<MATLAB> {
             )
             .unwrap_or(false)
         {
-            return Err(
-                "its edge chunks are stored unfiltered, which is not supported; copy the dataset with h5py".into()
-            );
+            return Err(unsupported(
+                "its edge chunks are stored unfiltered, which is not supported; copy the dataset with h5py",
+            ));
         }
         let long = dataset.shape().iter().positions(|&length| length != 1).collect_vec();
         let columns = time_first != MATLAB;
-        let trace_axis = (long.len() == 2).then(|| long[usize::from(columns)]);
+        let trace_axis = if long.len() == 2 { Some(long[usize::from(columns)]) } else { None };
         let chunk =
             dataset.chunks().zip(trace_axis).and_then(|(chunk, axis)| chunk.get(axis).copied()).unwrap_or(1).max(1)
                 as usize;
@@ -144,17 +150,15 @@ impl<const MATLAB: bool> Archive for File<MATLAB> {
             return Ok(dataset.read_strings().ok());
         }
         let rows = self.arrays[array].len() as usize;
-        Ok(dataset
-            .read_array::<u16>()
-            .ok()
-            .map(|letters| super::matlab::rows_of_text(&letters.into_iter().collect_vec(), rows)))
+        Ok(dataset.read_array::<u16>().ok().map(|letters| rows_of_text(&letters.into_iter().collect_vec(), rows)))
     }
 }
 
 /// Looks in a dataset's object header for the layout flag that the HDF5 library used here passes over.
 fn leaves_edges_unfiltered(header: &[u8]) -> Result<bool, Cause> {
     const LAYOUT: u64 = 8;
-    let (fields, is_new) = (Fields::little(header), header.starts_with(b"OHDR"));
+    let fields = Fields::little(header);
+    let is_new = header.starts_with(b"OHDR");
     let flags = fields.uint(5, 1)? as usize;
     let optional = |bit: usize, bytes: usize| (flags >> bit & 1) * bytes;
     let (mut place, type_bytes, prefix) = if is_new {
@@ -221,6 +225,6 @@ impl TraceSource for Samples {
             SampleType::Float16 | SampleType::Float32 => Self::read_as::<f32>,
             SampleType::Float64 => Self::read_as::<f64>,
         };
-        read(self, traces, buffer).map_err(|cause| ReadError::at(&self.path, self.dataset.name(), cause))
+        read(self, traces, buffer).map_err(|cause| problem_of(cause).at(&self.path, self.dataset.name()))
     }
 }

@@ -1,9 +1,10 @@
 //! Tektronix `.isf`: the reply to a waveform query, a text preamble and then `:CURVE #` and a block of samples.
 
 use laocoon_core::text::decode;
+use laocoon_tables::NoteKind;
 
 use super::binary::{BinaryFile, find};
-use super::{Cause, Contents, ENVELOPE_NOTE, Input, period};
+use super::contents::{Cause, Contents, Input, period, unsupported};
 use crate::storage::Stored;
 use crate::{SampleType, Scale, TraceInfo};
 
@@ -49,7 +50,7 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     let curve = find(&head.to_ascii_uppercase(), b":CURV").ok_or("not a Tektronix ISF file: it has no :CURVE")?;
     let preamble = Preamble::new(&decode(&head[..curve]));
     if preamble.is("ENC", "ASC") {
-        return Err("the curve is encoded as text; save it as binary or as CSV".into());
+        return Err(unsupported("the curve is encoded as text; save it as binary or as CSV"));
     }
 
     let (offset, length) = block(&head, curve).ok_or("the :CURVE is not followed by a block length such as #14")?;
@@ -67,8 +68,10 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     }
     let gain = preamble.number("YMU")?.ok_or("the preamble lacks YMULT")?;
     let or_zero = |short| preamble.number(short).map(Option::unwrap_or_default);
-    let sample_period_s = preamble.number("XIN")?.and_then(period).filter(|_| !preamble.is("XUN", "HZ"));
-    let (zero_s, trigger_point) = (or_zero("XZE")?, or_zero("PT_O")?);
+    let step = preamble.number("XIN")?;
+    let sample_period_s = if preamble.is("XUN", "HZ") { None } else { step.and_then(period) };
+    let zero_s = or_zero("XZE")?;
+    let trigger_point = or_zero("PT_O")?;
     let info = TraceInfo {
         scale: Scale { gain, offset: or_zero("YZE")? - or_zero("YOF")? * gain },
         unit: preamble.text("YUN").map(str::to_owned),
@@ -78,10 +81,13 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     };
     let stored = Stored { big_endian: !preamble.is("BYT_O", "LSB"), ..Stored::new(info, input.path, offset) };
     if file.length - offset - length > 16 {
-        return Err("more follows the first curve; save each channel to its own file".into());
+        return Err(unsupported("more follows the first curve; save each channel to its own file"));
     }
-    let notes = preamble.is("PT_F", "ENV").then(|| ENVELOPE_NOTE.to_owned()).into_iter().collect();
-    Ok(Contents { notes, ..Contents::of(stored) })
+    let mut contents = Contents::of(stored);
+    if preamble.is("PT_F", "ENV") {
+        contents.notes.push(NoteKind::EnvelopeMode);
+    }
+    Ok(contents)
 }
 
 /// The start and length of an IEEE 488.2 block: `#`, a count of digits, and that many digits of length.

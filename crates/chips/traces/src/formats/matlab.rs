@@ -7,9 +7,10 @@ use std::sync::Arc;
 use flate2::bufread::ZlibDecoder;
 use itertools::Itertools;
 
-use super::arrays::{self, Archive, Array};
+use super::arrays::{self, Archive, Array, rows_of_text};
 use super::binary::{BinaryFile, Fields, product, require_bytes};
-use super::{Cause, Contents, Input, check_packing, hdf5};
+use super::contents::{Cause, Contents, Input, check_packing, past_limit, unsupported};
+use super::hdf5;
 use crate::storage::{Layout, Storage, Stored};
 use crate::{SampleType, TraceInfo, TraceSource};
 
@@ -109,14 +110,6 @@ fn name_of(letters: &[u64]) -> String {
     letters.iter().take_while(|&&letter| letter != 0).map(|&letter| char::from(letter as u8)).collect()
 }
 
-/// The rows of a character array, which is stored column by column and padded with spaces.
-pub(super) fn rows_of_text(letters: &[u16], rows: usize) -> Vec<String> {
-    let row = |row| {
-        String::from_utf16_lossy(&letters.iter().copied().skip(row).step_by(rows).collect_vec()).trim_end().to_owned()
-    };
-    (0..rows.min(letters.len())).map(row).collect()
-}
-
 pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     let mut file = BinaryFile::open(input.path)?;
     let head = file.bytes(0, 128)?;
@@ -126,13 +119,14 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     let big_endian = match head.get(126..) {
         Some(b"IM") => false,
         Some(b"MI") => true,
-        _ => return Err("not a MATLAB file of version 5 or later; save it with -v7".into()),
+        _ => return Err(unsupported("not a MATLAB file of version 5 or later; save it with -v7")),
     };
     let mut mat = Mat { input, big_endian, length: file.length, arrays: Vec::new(), places: Vec::new() };
     let mut offset = 128;
     while offset < file.length {
         let tag = Fields { bytes: &file.bytes(offset, 8)?, big_endian };
-        let (code, length) = (tag.uint(0, 4)?, tag.uint(4, 4)?);
+        let code = tag.uint(0, 4)?;
+        let length = tag.uint(4, 4)?;
         file.require(offset + 8, length)?;
         if code != MATRIX && code != COMPRESSED {
             return Err(format!("the element at byte {offset} is of type {code}, not an array").into());
@@ -163,12 +157,13 @@ impl Mat<'_> {
         if !(1..=15).contains(&class) {
             return Ok(end);
         }
-        let (shape, own_name) = (elements.numbers()?, name_of(&elements.numbers()?));
+        let shape = elements.numbers()?;
+        let own_name = name_of(&elements.numbers()?);
         let mut array = Array { name: field.unwrap_or(own_name), shape, sample_type: None };
         let mut place = Place { variable: elements.variable, ..Place::default() };
         if class == STRUCT_CLASS && array.len() == 1 {
             if depth == MAX_DEPTH {
-                return Err(format!("structures nest deeper than the limit of {MAX_DEPTH}").into());
+                return Err(past_limit(format!("structures nest deeper than the limit of {MAX_DEPTH}")));
             }
             let name_length = elements.numbers()?.first().map_or(1, |&length| length.max(1));
             let mut field_end = 0;
@@ -187,7 +182,8 @@ impl Mat<'_> {
             if product([array.len(), sample_type.bytes() as u64])? != length {
                 return Err(format!("`{}` has the shape {:?}, but {length} bytes", array.name, array.shape).into());
             }
-            (array.sample_type, place.offset) = (Some(sample_type), elements.position);
+            array.sample_type = Some(sample_type);
+            place.offset = elements.position;
         }
         self.arrays.push(array);
         self.places.push(place);

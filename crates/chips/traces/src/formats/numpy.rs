@@ -5,13 +5,12 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use zip::{CompressionMethod, ZipArchive};
-
 use laocoon_core::text::decode;
+use zip::{CompressionMethod, ZipArchive};
 
 use super::arrays::{self, Archive, Array};
 use super::binary::{Fields, product, require_bytes};
-use super::{Cause, Contents, Input};
+use super::contents::{Cause, Contents, Input, unsupported};
 use crate::storage::{Layout, Storage, Stored};
 use crate::{SampleType, TraceInfo, TraceSource};
 
@@ -91,8 +90,8 @@ pub(super) fn open_npy(path: &Path, transpose: bool) -> Result<Stored, Cause> {
     let header = Header::read(&mut file)?;
     let array = header.array("");
     let sample_type = array.sample_type.ok_or_else(|| match header.descr.as_str() {
-        "|O" => "the array holds pickled Python objects, which are never opened; save a numeric array".to_owned(),
-        other => format!("the array holds `{other}`, not real numbers"),
+        "|O" => unsupported("the array holds pickled Python objects, which are never opened; save a numeric array"),
+        other => unsupported(format!("the array holds `{other}`, not real numbers")),
     })?;
     let shape = array.shape(transpose)?;
     let info = TraceInfo::new("NumPy", shape.traces, shape.samples, sample_type);
@@ -116,7 +115,8 @@ fn open_zip(path: &Path) -> Result<ZipArchive<BufReader<File>>, Cause> {
 }
 
 pub(super) fn read_npz(input: &Input) -> Result<Contents, Cause> {
-    let (mut zip, mut npz) = (open_zip(input.path)?, Npz { input, arrays: Vec::new(), members: Vec::new() });
+    let mut zip = open_zip(input.path)?;
+    let mut npz = Npz { input, arrays: Vec::new(), members: Vec::new() };
     for place in 0..zip.len() {
         let mut member = zip.by_index(place)?;
         let name = decode(member.name_raw()).into_owned();
@@ -136,7 +136,8 @@ impl Archive for Npz<'_> {
     }
 
     fn open(&self, array: usize, info: TraceInfo, time_first: bool) -> Result<Arc<dyn TraceSource>, Cause> {
-        let ((header, place), path) = (&self.members[array], self.input.path);
+        let (header, place) = &self.members[array];
+        let path = self.input.path;
         let mut zip = open_zip(path)?;
         let member = zip.by_index(*place)?;
         if member.compression() == CompressionMethod::Stored {
@@ -158,7 +159,8 @@ impl Archive for Npz<'_> {
             Some(('S', count @ 1..=4096)) => (1, count),
             _ => return Ok(None),
         };
-        let (mut bytes, length) = (Vec::new(), self.arrays[array].text_bytes((unit * count) as u64)?);
+        let mut bytes = Vec::new();
+        let length = self.arrays[array].text_bytes((unit * count) as u64)?;
         open_zip(self.input.path)?.by_index(*place)?.take(header.length + length).read_to_end(&mut bytes)?;
         let text = |cell: &[u8]| {
             let fields = Fields { bytes: cell, big_endian: header.descr.starts_with('>') };

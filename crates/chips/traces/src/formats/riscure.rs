@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use laocoon_tables::NoteKind;
+
 use super::binary::{BinaryFile, Fields, product};
-use super::{Cause, Contents, Input, period};
+use super::contents::{Cause, Contents, Input, period};
 use crate::storage::{Layout, Stored};
 use crate::{SampleType, Scale, TraceInfo};
 
@@ -22,10 +24,13 @@ const NOT_A_SET: &str = "not a Riscure trace set";
 
 pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     let mut file = BinaryFile::open(input.path)?;
-    let (mut tags, mut notes, mut offset) = (HashMap::new(), Vec::new(), 0);
+    let mut tags = HashMap::new();
+    let mut notes = Vec::new();
+    let mut offset = 0;
     loop {
         let head = file.bytes(offset, 10)?;
-        let (tag, short) = (Fields::little(&head).uint(0, 1)? as u8, Fields::little(&head).uint(1, 1)?);
+        let tag = Fields::little(&head).uint(0, 1)? as u8;
+        let short = Fields::little(&head).uint(1, 1)?;
         // A length above 127 gives the number of bytes that hold the real one.
         let extra = short.saturating_sub(0x80);
         if offset == 0 && !KNOWN.contains(&tag) || extra > 4 || tags.contains_key(&tag) {
@@ -38,7 +43,7 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
             break;
         }
         if !KNOWN.contains(&tag) {
-            notes.push(format!("skipped the unknown header tag {tag:#04x}"));
+            notes.push(NoteKind::UnknownHeaderTag { tag });
         }
     }
     let number = |tag| {
@@ -62,7 +67,8 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     let stride = prefix + samples * sample_type.bytes() as u64;
     let present = file.length.saturating_sub(offset);
     if product([traces, stride])? != present {
-        let (whole, spare) = (present / stride.max(1), present % stride.max(1));
+        let whole = present / stride.max(1);
+        let spare = present % stride.max(1);
         let spare = if spare > 0 { format!(", with {spare} bytes more") } else { String::new() };
         return Err(format!("the header declares {traces} traces, but the file holds {whole}{spare}").into());
     }

@@ -1,7 +1,9 @@
 //! Tektronix `.wfm`, versions 1 to 3, FastFrame sets included.
 
+use laocoon_tables::NoteKind;
+
 use super::binary::{BinaryFile, Fields, product};
-use super::{Cause, Contents, ENVELOPE_NOTE, Input, period};
+use super::contents::{Cause, Contents, Input, period, unsupported};
 use crate::storage::{Layout, Stored};
 use crate::{SampleType, Scale, TraceInfo};
 
@@ -21,44 +23,61 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
         Some(b":WFM#001") => (166, 478, 790),
         Some(b":WFM#002") => (168, 480, 792),
         Some(b":WFM#003") => (168, 488, 808),
-        _ => return Err("not a Tektronix waveform: it lacks the mark :WFM#. Export other makers' files as CSV".into()),
+        _ => {
+            return Err(unsupported(
+                "not a Tektronix waveform: it lacks the mark :WFM#. Export other makers' files as CSV",
+            ));
+        }
     };
     let fields = Fields { bytes: &bytes, big_endian: bytes[0] == 0xf0 };
     match fields.uint(122, 4)? {
         VECTOR => {}
-        6 => return Err("this is a digital waveform, which holds logic levels and no trace".into()),
-        other => return Err(format!("this is not a waveform against time (its data type is {other})").into()),
+        6 => return Err(unsupported("this is a digital waveform, which holds logic levels and no trace")),
+        other => return Err(unsupported(format!("this is not a waveform against time (its data type is {other})"))),
     }
     let storage = fields.uint(vertical + 76, 4)?;
     if storage > MIN_MAX {
-        return Err("the points are histogram counts or pixels, not samples".into());
+        return Err(unsupported("the points are histogram counts or pixels, not samples"));
     }
-    let (code, point_bytes) = (fields.uint(vertical + 72, 4)?, fields.uint(15, 1)?);
+    let code = fields.uint(vertical + 72, 4)?;
+    let point_bytes = fields.uint(15, 1)?;
     let sample_type = TYPES.get(code as usize).copied().filter(|known| known.bytes() as u64 == point_bytes);
     let sample_type =
         sample_type.ok_or_else(|| format!("sample format {code} with {point_bytes} bytes a point is unknown"))?;
     // Each frame has pre-charge points before its samples and post-charge points after them.
-    let (first, last, stride) = (fields.uint(curve + 14, 4)?, fields.uint(curve + 18, 4)?, fields.uint(curve + 26, 4)?);
+    let first = fields.uint(curve + 14, 4)?;
+    let last = fields.uint(curve + 18, 4)?;
+    let stride = fields.uint(curve + 26, 4)?;
     if first > last || last > stride || (last - first) % point_bytes != 0 {
         return Err(format!("the curve runs from byte {first} to {last}, in a buffer of {stride}").into());
     }
-    let (offset, frames) = (fields.uint(16, 4)?, fields.uint(72, 4)? + 1);
+    let offset = fields.uint(16, 4)?;
+    let frames = fields.uint(72, 4)? + 1;
     file.require(offset, product([frames, stride])?)?;
     // A set may end with a frame that is the average or envelope of the others.
     let summary = frames > 1 && vertical == 168 && fields.uint(154, 2)? != 0;
     let in_seconds = fields.text(time + 20, 20)?.is_none_or(|unit| unit.eq_ignore_ascii_case("s"));
-    let (traces, samples) = ((frames - u64::from(summary)) as usize, ((last - first) / point_bytes) as usize);
-    let info = TraceInfo {
+    let traces = (frames - u64::from(summary)) as usize;
+    let samples = ((last - first) / point_bytes) as usize;
+    let mut info = TraceInfo {
         scale: Scale { gain: fields.f64(vertical)?, offset: fields.f64(vertical + 8)? },
         unit: fields.text(vertical + 20, 20)?,
-        sample_period_s: period(fields.f64(time)?).filter(|_| in_seconds),
-        start_s: Some(fields.f64(time + 8)?).filter(|_| in_seconds),
         ..TraceInfo::new("Tektronix WFM", traces, samples, sample_type)
     };
+    let step = fields.f64(time)?;
+    let start_s = fields.f64(time + 8)?;
+    if in_seconds {
+        info.sample_period_s = period(step);
+        info.start_s = Some(start_s);
+    }
     let stored = Stored::new(info, input.path, offset + first);
     let mut contents =
         Contents::of(Stored { layout: Layout::Strided(stride), big_endian: fields.big_endian, ..stored });
-    contents.notes.extend(summary.then(|| "the last frame sums up the others, and was left out".to_owned()));
-    contents.notes.extend((storage == MIN_MAX).then(|| ENVELOPE_NOTE.to_owned()));
+    if summary {
+        contents.notes.push(NoteKind::SummaryFrameLeftOut);
+    }
+    if storage == MIN_MAX {
+        contents.notes.push(NoteKind::EnvelopeMode);
+    }
     Ok(contents)
 }

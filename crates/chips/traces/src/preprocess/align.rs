@@ -4,7 +4,11 @@ use std::ops::Range;
 
 use realfft::num_complex::Complex;
 
-use super::{Fourier, mean};
+use super::fourier::Fourier;
+
+pub(super) fn mean(values: &[f64]) -> f64 {
+    ndarray::aview1(values).sum() / values.len() as f64
+}
 
 #[derive(Clone)]
 pub struct Aligner {
@@ -15,7 +19,8 @@ pub struct Aligner {
 
 impl Aligner {
     pub fn new(reference: &[f64], max_shift: usize) -> Self {
-        let (max_shift, level) = (max_shift.min(reference.len() / 2), mean(reference));
+        let max_shift = max_shift.min(reference.len() / 2);
+        let level = mean(reference);
         let mut fourier = Fourier::at_least(reference.len() + max_shift);
         let reference =
             fourier.forward(reference.iter().map(|value| value - level)).iter().map(Complex::conj).collect();
@@ -25,7 +30,8 @@ impl Aligner {
     /// The mean of `traces` once they are aligned with each other.
     pub fn template(traces: &[Vec<f64>], max_shift: usize) -> Vec<f64> {
         let mean_aligned_to = |reference: Vec<f64>, _| {
-            let (mut aligner, mut sum) = (Self::new(&reference, max_shift), vec![0.0; reference.len()]);
+            let mut aligner = Self::new(&reference, max_shift);
+            let mut sum = vec![0.0; reference.len()];
             let mut lags: Vec<isize> = traces.iter().map(|trace| aligner.lag(trace)).collect();
             // Centred on the usual lag, so that the template does not take after one early or late trace.
             let usual = *lags.clone().select_nth_unstable(traces.len() / 2).1;

@@ -16,7 +16,8 @@ pub struct Fourier {
 impl Fourier {
     pub fn new(length: usize) -> Self {
         let mut planner = RealFftPlanner::new();
-        let (forward, inverse) = (planner.plan_fft_forward(length), planner.plan_fft_inverse(length));
+        let forward = planner.plan_fft_forward(length);
+        let inverse = planner.plan_fft_inverse(length);
         let scratch = vec![Complex::ZERO; forward.get_scratch_len().max(inverse.get_scratch_len())];
         Self { values: forward.make_input_vec(), bins: forward.make_output_vec(), forward, inverse, scratch }
     }

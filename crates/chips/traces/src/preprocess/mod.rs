@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
-use laocoon_tables::ReadError;
+use laocoon_tables::{NoteKind, ReadError};
 use serde::{Deserialize, Serialize};
 
 pub use align::Aligner;
@@ -33,22 +33,19 @@ pub struct Preprocessing {
     steps: Vec<Step>,
 }
 
-fn mean(values: &[f64]) -> f64 {
-    ndarray::aview1(values).sum() / values.len() as f64
-}
-
 impl Preprocessing {
     /// Only alignment learns anything: a reference, from the first traces and not their labels.
     pub fn fit(steps: &[Step], traces: &TraceSet) -> Result<Self, TraceError> {
         let mut fitted =
             Self { samples: traces.info().samples, sample_period_s: traces.info().sample_period_s, steps: Vec::new() };
         for step in steps {
-            let (mut step, input) = (step.clone(), fitted.apply(traces)?);
+            let mut step = step.clone();
+            let input = fitted.apply(traces)?;
             let TraceInfo { traces: count, samples, sample_period_s, .. } = *input.info();
             match &mut step {
                 Step::Align { max_shift, reference } => {
-                    let (mut first, count) =
-                        (Vec::new(), count.min(REFERENCE_TRACES).min(REFERENCE_SAMPLES.div_ceil(samples)));
+                    let mut first = Vec::new();
+                    let count = count.min(REFERENCE_TRACES).min(REFERENCE_SAMPLES.div_ceil(samples));
                     for_each_trace(&input, 0..count, |_, trace| first.push(trace.to_vec()))?;
                     *reference = Aligner::template(&first, max_shift.unwrap_or(samples / 10));
                 }
@@ -81,12 +78,13 @@ impl Preprocessing {
         }
         let mut info = traces.info().clone();
         let stage = |step: &Step| {
-            Stage::new(step, &mut info).map_err(|cause| TraceError::Unfit(format!("cannot {step}: {cause}")))
+            Stage::new(step, &mut info).map_err(|detail| TraceError::Preprocessing { step: step.to_string(), detail })
         };
         let stages: Vec<Stage> = self.steps.iter().map(stage).try_collect()?;
         let counts = stages.iter().map(|stage| if let Stage::Average(count) = stage { *count } else { 1 });
         let group = counts.fold(1, usize::saturating_mul);
-        let (stages, mut notes) = (Arc::new(Stages { fresh: stages, idle: Mutex::default() }), traces.notes.clone());
+        let stages = Arc::new(Stages { fresh: stages, idle: Mutex::default() });
+        let mut notes = traces.notes.clone();
         let process = |input: TraceSet| {
             let info = TraceInfo { traces: input.info().traces / group, ..info.clone() };
             Arc::new(Processed { info, input, group, stages: stages.clone() })
@@ -102,12 +100,13 @@ impl Preprocessing {
         } else {
             let captures = traces.captures();
             if let Some(small) = captures.iter().find(|capture| capture.traces.info().traces < group) {
-                let (chip, count) = (&small.chip, small.traces.info().traces);
-                return Err(TraceError::Unfit(format!("cannot average {group} traces: `{chip}` has {count}")));
+                let detail = format!("`{}` has {}", small.chip, small.traces.info().traces);
+                return Err(TraceError::Preprocessing { step: format!("average {group} traces"), detail });
             }
             let spare: usize = captures.iter().map(|capture| capture.traces.info().traces % group).sum();
-            notes
-                .extend((spare > 0).then(|| format!("{spare} traces were left over from averaging, and are not used")));
+            if spare > 0 {
+                notes.push(NoteKind::TracesLeftOver { traces: spare });
+            }
             let averaged = |input: &TraceSet| Run {
                 traces: 0..input.info().traces / group,
                 source: process(input.clone()),
@@ -146,7 +145,8 @@ impl TraceSource for Processed {
         // Large blocks, as an input that is stored by columns costs as much for few traces as for many.
         let traces = traces.start..traces.end.min(traces.start + 16 * usual_block(&self.info, traces.clone()).len());
         let output = buffer.samples::<f64>(traces.len() * self.info.samples);
-        let (mut rows, mut trace) = (output.chunks_mut(self.info.samples), Vec::new());
+        let mut rows = output.chunks_mut(self.info.samples);
+        let mut trace = Vec::new();
         let mut sums = vec![(0, Vec::new()); stages.len()];
         for_each_trace(&self.input, traces.start * self.group..traces.end * self.group, |_, values| {
             values.clone_into(&mut trace);

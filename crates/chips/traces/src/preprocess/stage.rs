@@ -3,7 +3,9 @@
 use std::f64::consts::PI;
 use std::ops::Range;
 
-use super::{Aligner, Fourier, Step, mean};
+use super::align::{Aligner, mean};
+use super::fourier::Fourier;
+use super::step::Step;
 use crate::{SampleType, Scale, TraceInfo};
 
 #[derive(Clone)]
@@ -30,7 +32,8 @@ impl Stage {
     /// Changes `info` to describe the stage's output.
     pub fn new(step: &Step, info: &mut TraceInfo) -> Result<Self, String> {
         let length = info.samples;
-        (info.sample_type, info.scale) = (SampleType::Float64, Scale::default());
+        info.sample_type = SampleType::Float64;
+        info.scale = Scale::default();
         let filter = |low: Option<f64>, high: Option<f64>, keep_every| {
             // The trace is mirrored at its end, so that the transform sees no step there.
             let gain = |bin: usize| {
@@ -57,11 +60,13 @@ impl Stage {
             Step::Decimate { factor } => {
                 info.samples = length.div_ceil(factor);
                 info.sample_period_s = info.sample_period_s.map(|period| period * factor as f64);
-                filter(None, (factor > 1).then(|| 0.4 / factor as f64), factor)
+                let edge = if factor > 1 { Some(0.4 / factor as f64) } else { None };
+                filter(None, edge, factor)
             }
             Step::Filter { low, high } => {
                 let share = |edge: Option<f64>| edge.map(|edge| share_of_rate(edge, info.sample_period_s)).transpose();
-                let (low, high) = (share(low)?, share(high)?);
+                let low = share(low)?;
+                let high = share(high)?;
                 if low.zip(high).is_some_and(|(low, high)| low >= high) {
                     return Err("the band's lower edge must come first".into());
                 }
@@ -72,7 +77,9 @@ impl Stage {
                 Self::Normalise
             }
             Step::Spectrum => {
-                (info.samples, info.sample_period_s, info.start_s) = (length / 2 + 1, None, None);
+                info.samples = length / 2 + 1;
+                info.sample_period_s = None;
+                info.start_s = None;
                 Self::Spectrum(Fourier::new(length))
             }
             Step::Align { ref reference, .. } if reference.len() != length => {

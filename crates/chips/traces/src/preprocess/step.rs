@@ -33,7 +33,8 @@ fn frequency(text: &str) -> Option<f64> {
     let unit = [('k', 1e3), ('m', 1e6), ('g', 1e9)].into_iter().find(|(prefix, _)| digits.ends_with(*prefix));
     let value = digits.trim_end_matches(['k', 'm', 'g']).parse::<f64>().ok()? * unit.map_or(1.0, |(_, size)| size);
     // Half a hertz could not be told from a share of the sample rate.
-    (value.is_normal() && value > 0.0 && (value >= 0.5 || digits == text)).then_some(value)
+    let is_valid = value.is_normal() && value > 0.0 && (value >= 0.5 || digits == text);
+    if is_valid { Some(value) } else { None }
 }
 
 impl FromStr for Step {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use laocoon_tables::limits::MAX_VALUES;
-use laocoon_tables::{ReadError, Table, TextColumn, folder};
+use laocoon_tables::{NoteKind, Notes, Problem, ReadError, Table, TextColumn, folder};
 use ndarray::Array2;
 use rayon::prelude::*;
 
@@ -28,7 +28,7 @@ pub struct TraceSet {
     /// For each run, where in its source the runs that follow on from it end. One read can serve them all.
     reaches: Vec<usize>,
     channels: Vec<String>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 /// Consecutive traces of one source that share their owners.
@@ -63,10 +63,13 @@ pub struct Capture {
 impl Capture {
     /// A capture that is not read from a file.
     pub fn new(chip: &str, label: Option<&str>, batch: Option<&str>, source: impl TraceSource + 'static) -> Self {
-        let (chip, label, batch) = (chip.to_owned(), label.map(str::to_owned), batch.map(str::to_owned));
+        let chip = chip.to_owned();
+        let label = label.map(str::to_owned);
+        let batch = batch.map(str::to_owned);
         let owners =
             Arc::new(Owners { chip: chip.clone(), chip_is_assumed: false, label: label.clone(), batch: batch.clone() });
-        let (info, file) = (source.info().clone(), PathBuf::from(&chip).into());
+        let info = source.info().clone();
+        let file = PathBuf::from(&chip).into();
         let run = Run { traces: 0..info.traces, source: Arc::new(source), file, first: 0, owners };
         Self { chip, label, batch, traces: TraceSet::of(info, vec![run]) }
     }
@@ -86,7 +89,7 @@ impl TraceSet {
                 reaches[place] = reaches[place + 1];
             }
         }
-        Self { info, runs, reaches, channels: Vec::new(), notes: Vec::new() }
+        Self { info, runs, reaches, channels: Vec::new(), notes: Notes::default() }
     }
 
     /// Joins captures. There must be at least one.
@@ -102,13 +105,13 @@ impl TraceSet {
     fn from_runs(runs: Vec<Run>) -> Result<Self, ReadError> {
         let first = runs.first().ok_or_else(|| ReadError::new(Path::new("."), "there are no traces"))?;
         let mut info = first.source.info().clone();
-        let mut notes = Vec::new();
+        let mut notes = Notes::default();
         for run in &runs {
-            let differs = |cause| ReadError::new(&run.file, format!("{cause} in {}", first.file.display()));
+            let differs = |cause| Problem::Mismatch(format!("{cause} in {}", first.file.display())).in_file(&run.file);
             info.samples = info.samples.min(common_length(run.source.info(), first.source.info()).map_err(differs)?);
         }
         if runs.iter().any(|run| run.source.info().samples != info.samples) {
-            notes.push(format!("the records differ slightly in length, and are all cut to {} samples", info.samples));
+            notes.push(NoteKind::RecordsCut { samples: info.samples });
         }
         Ok(Self { notes, ..Self::of(info, runs) })
     }
@@ -117,7 +120,8 @@ impl TraceSet {
     pub fn match_lengths(sets: &mut [&mut Self]) -> Result<(), ReadError> {
         let Some(first) = sets.first() else { return Ok(()) };
         let length = |set: &&mut Self| {
-            let differs = |cause| ReadError::new(set.file(), format!("{cause} in {}", first.file().display()));
+            let differs =
+                |cause| Problem::Mismatch(format!("{cause} in {}", first.file().display())).in_file(set.file());
             common_length(&set.info, &first.info).map_err(differs)
         };
         let shortest = sets.iter().map(length).fold_ok(usize::MAX, usize::min)?;
@@ -130,8 +134,9 @@ impl TraceSet {
         let short = || format!("traces of {} samples, against {}", self.info.samples, fitted.samples);
         let length = common_length(&self.info, fitted)
             .and_then(|length| if length < fitted.samples { Err(short()) } else { Ok(length) });
-        self.info.samples = length
-            .map_err(|cause| ReadError::new(self.file(), format!("{cause} in the reference or training traces")))?;
+        self.info.samples = length.map_err(|cause| {
+            Problem::Mismatch(format!("{cause} in the reference or training traces")).in_file(self.file())
+        })?;
         Ok(())
     }
 
@@ -176,20 +181,24 @@ impl TraceSet {
     /// Whichever of `chip`, `label` and `batch` are known, for each trace. One file of traces under several
     /// labels is not one chip, and has no `chip` unless it names them.
     pub fn texts(&self) -> Vec<TextColumn> {
-        let column = |name, of: fn(&Owners) -> Option<&String>| {
-            let cells = self
-                .runs
-                .iter()
-                .flat_map(|run| run.traces.clone().map(move |_| of(&run.owners).map_or("", String::as_str)));
-            self.runs.iter().any(|run| of(&run.owners).is_some()).then(|| TextColumn::new(name, cells))
+        let mut columns = Vec::new();
+        let mut add = |name, of: fn(&Owners) -> Option<&String>| {
+            if self.runs.iter().any(|run| of(&run.owners).is_some()) {
+                let cells = self
+                    .runs
+                    .iter()
+                    .flat_map(|run| std::iter::repeat_n(of(&run.owners).map_or("", String::as_str), run.traces.len()));
+                columns.push(TextColumn::new(name, cells));
+            }
         };
         let one_file =
             self.runs.iter().all(|run| run.owners.chip_is_assumed && run.owners.chip == self.runs[0].owners.chip);
-        let chips = column("chip", |owners| Some(&owners.chip)).filter(|_| !one_file);
-        [chips, column("label", |owners| owners.label.as_ref()), column("batch", |owners| owners.batch.as_ref())]
-            .into_iter()
-            .flatten()
-            .collect()
+        if !one_file {
+            add("chip", |owners| Some(&owners.chip));
+        }
+        add("label", |owners| owners.label.as_ref());
+        add("batch", |owners| owners.batch.as_ref());
+        columns
     }
 
     /// Every trace in physical units, a row each.
@@ -198,14 +207,17 @@ impl TraceSet {
     }
 
     fn matrix_of(&self, range: Range<usize>) -> Result<Array2<f64>, TraceError> {
-        let (first, traces, samples) = (range.start, range.len(), self.info.samples);
+        let first = range.start;
+        let traces = range.len();
+        let samples = self.info.samples;
         if traces.saturating_mul(samples) > MAX_VALUES {
             let cause = format!(
                 "{traces} traces of {samples} samples are past the limit of {MAX_VALUES} values in memory; crop, decimate or average them"
             );
-            return Err(ReadError::new(self.file(), cause).into());
+            return Err(Problem::Limit(cause).in_file(self.file()).into());
         }
-        let (mut values, rows) = (vec![0.0; traces * samples], traces.div_ceil(64));
+        let mut values = vec![0.0; traces * samples];
+        let rows = traces.div_ceil(64);
         let fill = |(part, values): (usize, &mut [f64])| {
             let start = first + part * rows;
             for_each_trace(self, start..start + values.len() / samples, |number, trace| {
@@ -235,7 +247,9 @@ impl TraceSet {
 
     /// [`Self::to_table`] in parts of a fixed size, so that memory does not grow with the number of traces.
     pub fn tables(&self) -> impl Iterator<Item = Result<Table, TraceError>> {
-        let (texts, source, total) = (self.texts(), self.source(), self.info.traces);
+        let texts = self.texts();
+        let source = self.source();
+        let total = self.info.traces;
         let [least, most] = PART_VALUES.map(|values| (values / self.info.samples).max(1));
         let length = PART_TRACES.clamp(least, most);
         (0..total).step_by(length).map(move |first| {

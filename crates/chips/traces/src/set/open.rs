@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use indexmap::IndexMap;
 use itertools::Itertools;
-use laocoon_tables::syntax::parse_rows;
-use laocoon_tables::{ChipPer, Progress, ReadError, TextColumn};
+use laocoon_tables::syntax::{OWNERS, parse_rows};
+use laocoon_tables::{ChipPer, Notes, Problem, Progress, ReadError, TextColumn};
 use rayon::prelude::*;
 
 use super::{Owners, Run, TraceSet};
@@ -23,22 +22,24 @@ impl TraceSet {
     ///
     /// A file of several traces is a chip, and so is a folder of files that hold one trace each.
     pub fn open(paths: &[impl TraceInput], options: &TraceOptions, progress: Progress) -> Result<Self, ReadError> {
-        let mut notes = Vec::new();
+        let mut notes = Notes::default();
         let entries = listing::list(paths, &options.table, &mut notes)?;
         let files = entries.iter().map(|entry| entry.file.as_path()).unique().collect_vec();
         let held: HashMap<_, _> =
             entries.iter().filter_map(|entry| Some((entry.file.as_path(), entry.held.as_ref()?))).collect();
-        let (spool, done) = (Spool::default(), AtomicUsize::new(0));
+        let spool = Spool::default();
+        let done = AtomicUsize::new(0);
         let read = |&path: &&Path| {
             progress(done.fetch_add(1, Ordering::Relaxed), files.len());
-            formats::read(&Input { path, held: held.get(path).copied(), options, spool: &spool })
+            formats::read(&Input { path, options, spool: &spool }, held.get(path).copied())
         };
         // Collected first, so that the error reported is the first file's at any thread count.
         let contents: Vec<Contents> = files.par_iter().map(read).collect::<Vec<_>>().into_iter().try_collect()?;
         notes.extend(summarise_notes(&files, &contents));
         let by_file: HashMap<&Path, &Contents> = files.iter().copied().zip(&contents).collect();
         let namer = Namer::new(&entries, options.table.chip_per);
-        let (mut runs, mut used) = (Vec::new(), HashMap::<PathBuf, Vec<Range<usize>>>::new());
+        let mut runs = Vec::new();
+        let mut used = HashMap::<PathBuf, Vec<Range<usize>>>::new();
         for entry in &entries {
             let contents = by_file[entry.file.as_path()];
             let ranges = chosen_ranges(entry, contents.traces())?;
@@ -64,18 +65,15 @@ impl TraceSet {
 }
 
 /// Each kind of note once, however many files it applies to.
-fn summarise_notes(files: &[&Path], contents: &[Contents]) -> Vec<String> {
-    let mut kinds = IndexMap::<&String, (&Path, usize)>::new();
-    for (file, contents) in files.iter().zip(contents) {
-        contents.notes.iter().for_each(|note| kinds.entry(note).or_insert((file, 0)).1 += 1);
-    }
-    let more = |count: usize| if count > 1 { format!(" (and in {} more files)", count - 1) } else { String::new() };
-    kinds.into_iter().map(|(note, (file, count))| format!("{}: {note}{}", file.display(), more(count))).collect()
+fn summarise_notes(files: &[&Path], contents: &[Contents]) -> Notes {
+    let by_file = files.iter().zip(contents);
+    Notes::merged(by_file.flat_map(|(file, contents)| contents.notes.iter().map(|kind| kind.clone().about(file))))
 }
 
 fn chosen_ranges(entry: &Entry, traces: usize) -> Result<Vec<Range<usize>>, ReadError> {
     let Some((text, line)) = &entry.rows else { return Ok(std::iter::once(0..traces).collect()) };
-    let rows = parse_rows(text, traces, &entry.file).map_err(|cause| ReadError { cause, ..line.clone() })?;
+    let rows = parse_rows(text, traces, &entry.file)
+        .map_err(|detail| ReadError { cause: Problem::Unusable(detail), ..line.clone() })?;
     let join = |a: Range<usize>, b: Range<usize>| if a.end == b.start { Ok(a.start..b.end) } else { Err((a, b)) };
     Ok(rows.into_iter().map(|row| row..row + 1).coalesce(join).collect())
 }
@@ -126,17 +124,19 @@ fn push_runs(
     runs: &mut Vec<Run>,
 ) -> Result<(), ReadError> {
     let (assumed_chip, assumed_batch) = namer.assume(entry, contents.traces());
-    let texts = ["chip", "label", "batch"].map(|name| contents.texts.iter().find(|text| text.name() == name));
+    let texts = OWNERS.map(|name| contents.texts.iter().find(|text| text.name() == name));
     let per_trace = namer.chip_per == Some(ChipPer::Row) && entry.owners[0].is_none() && texts[0].is_none();
     let cells = |trace: usize| {
         std::array::from_fn::<_, 3, _>(|owner| {
             entry.owners[owner].as_deref().or(texts[owner].map(|text| text.get(trace)))
         })
     };
-    let (file, mut first) = (Arc::<Path>::from(entry.file.as_path()), 0);
+    let file = Arc::<Path>::from(entry.file.as_path());
+    let mut first = 0;
     let mut known = HashMap::new();
     for source in &contents.sources {
-        let (mut start, end) = (range.start.max(first), range.end.min(first + source.info().traces));
+        let mut start = range.start.max(first);
+        let end = range.end.min(first + source.info().traces);
         while start < end {
             let [chip, label, batch] = cells(start);
             if chip == Some("") {
@@ -151,7 +151,8 @@ fn push_runs(
             };
             let text = |cell: Option<&str>| cell.filter(|cell| !cell.is_empty()).map(str::to_owned);
             let assumed = || if per_trace { format!("{assumed_chip}:{}", start + 1) } else { assumed_chip.clone() };
-            let owners = known.entry(([chip, label, batch], per_trace.then_some(start))).or_insert_with(|| {
+            let own_trace = if per_trace { Some(start) } else { None };
+            let owners = known.entry(([chip, label, batch], own_trace)).or_insert_with(|| {
                 let batch = text(batch).or(assumed_batch.clone());
                 Arc::new(Owners {
                     chip: text(chip).unwrap_or_else(assumed),

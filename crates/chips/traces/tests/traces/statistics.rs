@@ -104,6 +104,8 @@ fn the_stored_sample_of_version_1_loads_and_damage_is_refused() {
         ("[2.0]", "[]", "damaged"),
         ("}}}", "", "damaged"),
     ] {
-        assert!(Statistics::load(&folder.write("a.json", saved.replace(from, to))).unwrap_err().cause.contains(cause));
+        assert!(
+            Statistics::load(&folder.write("a.json", saved.replace(from, to))).unwrap_err().to_string().contains(cause)
+        );
     }
 }

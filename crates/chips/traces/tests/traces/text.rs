@@ -17,6 +17,8 @@ fn instruments_preambles() {
         "x-axis,1\nsecond,Volt\n-1.0E-09,+500.0E-03\n+0.0E+00,+250.0E-03\n",
         "Time;Channel A\n(ns);(V)\n\n0,0;0,5\n1,0;0,25\n",
         "LECROYWR,5,Waveform\nSegments,1,SegmentSize,2\nSegment,TrigTime,TimeSinceSegment1\n#1,1-May-2020,0\nTime,Ampl\n0,0.5\n1e-9,0.25",
+        "\"Time (ns)\"  \"CH 1\"\r\n0  0.5\r\n# paused\r\n1  0.25\r\n",
+        "Time,CH1\n(ns),(V)\n\"0\", \"0.5\"\n\"1\", \"0.25\"\n",
         "time (ns)\tpower\r0\t0.5\r1\t0.25\r",
     ];
     for text in exports {
@@ -29,6 +31,19 @@ fn a_micro_sign_in_a_windows_code_page_is_read() {
     let folder = Folder::new();
     let traces = open(&folder.write("a.csv", b"Time,Channel A\r\n(\xb5s),(mV)\r\n0,1\r\n2.5,3\r\n5,2\r\n"));
     approx::assert_relative_eq!(traces.info().sample_period_s.unwrap(), 2.5e-6);
+}
+
+#[test]
+fn an_unknown_unit_of_time_is_not_taken_for_seconds() {
+    let traces = open(&Folder::new().write("a.csv", "Time (мкс),CH1\n0,1\n2.5,3\n5,2\n"));
+    assert_eq!(traces.info().sample_period_s, None);
+    assert!(traces.notes[0].contains("`мкс` is unknown"));
+}
+
+#[test]
+fn an_open_quote_beside_the_samples_swallows_none() {
+    let rows = |from: usize| (from..from + 300).map(|row| format!("{row},0.5,ok\n")).collect::<String>();
+    refuses("a.csv", format!("t,v,remark\n{}300,0.5,\"odd\n{}", rows(0), rows(301)), "never closed");
 }
 
 #[test]

@@ -5,13 +5,16 @@ use std::collections::HashMap;
 use laocoon_tables::stats::median;
 use ndarray::Axis;
 
-use super::{CheckedChip, Role, log_means};
+use super::inspection::{Inspection, log_means};
 use crate::rings::pattern::{Pattern, root_mean_square};
+use crate::{DataFault, Role, ScreenError};
 
 /// Equal readings count as a copy only if two real chips would share them less often than this.
 const COINCIDENCE: f64 = 0.01;
 
-pub(super) fn find(chips: &mut [CheckedChip], step: f64) {
+pub(super) fn find(inspection: &mut Inspection) -> Result<(), ScreenError> {
+    let step = inspection.step;
+    let chips = &mut inspection.chips;
     let maps = log_means(&*chips, chips[0].means.len());
     let spread = median(Pattern::median(maps.view()).residuals(maps.view()).map_axis(Axis(1), root_mean_square));
     // Where most chips are copies the spread is zero; real rings differ by at least a count.
@@ -30,24 +33,22 @@ pub(super) fn find(chips: &mut [CheckedChip], step: f64) {
         match (original.role, copy.role) {
             // A steady chip under a coarse counter can read the same twice.
             (Role::Lot, Role::Baseline) if original.baseline == Some(copy.place) && !varies && step > 1e-5 => {}
-            (Role::Lot, Role::Baseline) if original.baseline == Some(copy.place) => original
-                .remarks
-                .doubts
-                .push("its readings are a duplicate of its baseline, not a new measurement".to_owned()),
+            (Role::Lot, Role::Baseline) if original.baseline == Some(copy.place) => {
+                original.quality.caveats.push(DataFault::DuplicateOfBaseline)
+            }
             (Role::Golden, Role::Baseline) | (Role::Lot, Role::Baseline) => {}
             (Role::Lot, Role::Lot) => {
                 // Either may be the one that was never measured.
-                copy.remarks.doubts.push(format!("its readings are a duplicate of {}'s", original.id));
-                if !original.remarks.doubts.iter().any(|doubt| doubt.contains("duplicate")) {
-                    original.remarks.doubts.push(format!("its readings have a duplicate in {}", copy.id));
+                copy.quality.caveats.push(DataFault::DuplicateOf { original: original.name() });
+                if !original.quality.caveats.iter().any(|fault| matches!(fault, DataFault::HasDuplicate { .. })) {
+                    original.quality.caveats.push(DataFault::HasDuplicate { copy: copy.id.clone() });
                 }
                 copy.copy_of = Some(original.place);
             }
-            (_, Role::Baseline) => {
-                copy.remarks.notes.push(format!("its readings are a duplicate of {}'s", original.title()))
-            }
-            (Role::Lot, _) => copy.refuse("its readings are a duplicate of a chip in the lot"),
-            _ => copy.refuse(format!("its readings are a duplicate of {}'s", original.title())),
+            (_, Role::Baseline) => copy.quality.notes.push(DataFault::DuplicateOf { original: original.name() }),
+            (Role::Lot, _) => copy.refuse(DataFault::DuplicateOfLotChip),
+            _ => copy.refuse(DataFault::DuplicateOf { original: original.name() }),
         }
     }
+    Ok(())
 }

@@ -6,13 +6,14 @@ use itertools::Itertools;
 use laocoon_tables::stats::{mean, median};
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 
-use super::{CheckedChip, Role, log_means};
+use super::inspection::{Inspection, log_means};
 use crate::population::robust_estimate;
 use crate::rings::pattern::{Pattern, root_mean_square};
+use crate::{DataFault, Role, ScreenError};
 
-const MISFIT: &str = "its rings do not follow the reference's pattern: a different ring order or design";
-
-pub(super) fn check(chips: &mut [CheckedChip], step: f64) {
+pub(super) fn check(inspection: &mut Inspection) -> Result<(), ScreenError> {
+    let step = inspection.step;
+    let chips = &mut inspection.chips;
     let maps = log_means(&*chips, chips[0].means.len());
     let shapes = Pattern::flat(maps.ncols()).residuals(maps.view());
     let of_role = |role| {
@@ -20,7 +21,7 @@ pub(super) fn check(chips: &mut [CheckedChip], step: f64) {
     };
     let [lot, golden, baseline] = [Role::Lot, Role::Golden, Role::Baseline].map(of_role);
     if maps.ncols() < 3 {
-        return;
+        return Ok(());
     }
     let reference = [&golden, &baseline, &lot].into_iter().find(|group| group.len() >= 3);
     if let Some(reference) = reference {
@@ -34,9 +35,9 @@ pub(super) fn check(chips: &mut [CheckedChip], step: f64) {
             reference == &golden && lot.len() >= 3 && Design::new(&lot_shapes, step).scatter > 5.0 * design.scatter;
         for (chip, shape) in chips.iter_mut().zip(shapes.rows()) {
             if whole_lot && chip.role == Role::Lot || design.misfits(shape, 1) {
-                chip.refuse(MISFIT);
+                chip.refuse(DataFault::PatternMismatch);
             } else if too_alike && chip.role == Role::Lot {
-                chip.refuse("the golden chips differ far less among themselves than the lot's do; they may be repeats of one chip");
+                chip.refuse(DataFault::GoldenChipsTooAlike);
             }
         }
     }
@@ -50,13 +51,13 @@ pub(super) fn check(chips: &mut [CheckedChip], step: f64) {
             continue;
         }
         if let Some(&twin) = baseline.iter().find(|&&other| 3.0 * distance(other) < own_distance) {
-            let fault =
-                format!("its rings match the baseline of {}, not its own: the ids may be mixed up", chips[twin].id);
+            let fault = DataFault::IdsMixedUp { baseline: chips[twin].id.clone() };
             chips[chip].refuse(fault);
         } else if is_reordered(shapes.row(chip), shapes.row(own), step) {
-            chips[chip].refuse(MISFIT);
+            chips[chip].refuse(DataFault::PatternMismatch);
         }
     }
+    Ok(())
 }
 
 fn spread_between(a: ArrayView1<f64>, b: ArrayView1<f64>) -> f64 {
@@ -92,7 +93,8 @@ fn slope(shape: ArrayView1<f64>, pattern: ArrayView1<f64>) -> f64 {
 impl Design {
     fn new(shapes: &Array2<f64>, step: f64) -> Self {
         let pattern = Pattern::median(shapes.view()).0;
-        let (average, count) = (Pattern::mean(shapes.view()).0, shapes.nrows() as f64);
+        let average = Pattern::mean(shapes.view()).0;
+        let count = shapes.nrows() as f64;
         let others = |shape: ArrayView1<f64>| (&average * count - shape) / (count - 1.0);
         let slopes = shapes.map_axis(Axis(1), |shape| slope(shape, others(shape).view()));
         let (slope, slope_spread) = robust_estimate(slopes.view());

@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 use laocoon_tables::stats::median;
 
-use super::{CheckedChip, Role};
+use super::inspection::{CheckedChip, Inspection};
 use crate::population::robust_estimate;
+use crate::{DataFault, Role, ScreenError};
 
 /// Separate dies depart from each other by about 0.6% ring by ring, and one die from itself by about 0.1%.
 const SAME_DIE: f64 = 0.0035;
@@ -15,8 +16,11 @@ const FINGERPRINT_RINGS: usize = 6;
 const FAR_NEARER: f64 = 3.0;
 
 /// Pairs chips by id. Those left over are paired by their rings, whose small differences mark a die for life.
-pub(super) fn find(chips: &mut [CheckedChip], step: f64) {
-    let (lot, baseline) = chips.split_at_mut(chips.partition_point(|chip| chip.role != Role::Baseline));
+pub(super) fn find(inspection: &mut Inspection) -> Result<(), ScreenError> {
+    let step = inspection.step;
+    let chips = &mut inspection.chips;
+    let first_baseline = chips.partition_point(|chip| chip.role != Role::Baseline);
+    let (lot, baseline) = chips.split_at_mut(first_baseline);
     let by_id: HashMap<&str, usize> = baseline.iter().map(|chip| (chip.id.as_str(), chip.place)).collect();
     let mut lot = lot.iter_mut().filter(|chip| chip.role == Role::Lot).collect_vec();
     for chip in &mut lot {
@@ -30,15 +34,16 @@ pub(super) fn find(chips: &mut [CheckedChip], step: f64) {
     for chip in lot.into_iter().filter(|chip| chip.baseline.is_none() && chip.usable()) {
         let distances = free.iter().map(|earlier| (distance(chip, earlier), *earlier));
         let nearest = distances.k_smallest_by(2, |a, b| a.0.total_cmp(&b.0)).collect_vec();
-        let Some(&(gap, earlier)) = nearest.first() else { return };
+        let Some(&(gap, earlier)) = nearest.first() else { return Ok(()) };
         let is_alike = gap <= SAME_DIE.max(3.0 * step).max(noise(chip).hypot(noise(earlier)));
         let stands_out = chip.means.len() >= FINGERPRINT_RINGS
             && nearest.get(1).is_some_and(|(next, _)| FAR_NEARER * gap < *next && gap < SAME_DIE);
         if is_alike && is_only_pair || stands_out {
             chip.baseline = Some(earlier.place);
-            chip.remarks.notes.push(format!("its rings match those of {}", earlier.title()));
+            chip.quality.notes.push(DataFault::PairedByRings { with: earlier.name() });
         }
     }
+    Ok(())
 }
 
 /// How far two chips' rings differ, apart from their levels and from the few rings that a Trojan slows.

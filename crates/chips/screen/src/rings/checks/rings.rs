@@ -3,11 +3,12 @@
 use itertools::Itertools;
 use laocoon_tables::stats::median;
 use ndarray::Axis;
+use rayon::prelude::*;
 
-use super::{CheckedChip, list_of, log_means};
-use crate::ScreenError;
+use super::inspection::{CheckedChip, Inspection, log_means};
 use crate::population::MIN_REFERENCE;
-use crate::rings::portrait::MIN_TIMELINE;
+use crate::rings::signals::MIN_TIMELINE;
+use crate::{DataFault, ScreenError, Warning};
 
 /// A ring this many times faster or slower than it should be is broken, not loaded.
 const BROKEN_RATIO: f64 = 2.0;
@@ -15,9 +16,15 @@ const BROKEN_RATIO: f64 = 2.0;
 const MAX_BLIND_SHARE: f64 = 0.25;
 
 /// Zeros, negative values and wild single readings become missing values.
-pub(super) fn drop_impossible_readings(chip: &mut CheckedChip) {
+pub(super) fn drop_impossible_readings(inspection: &mut Inspection) -> Result<(), ScreenError> {
+    inspection.chips.par_iter_mut().for_each(drop_wild_readings);
+    Ok(())
+}
+
+fn drop_wild_readings(chip: &mut CheckedChip) {
     let is_wild = |ring: usize| chip.lows[ring] <= 0.0 || chip.highs[ring] >= BROKEN_RATIO * chip.lows[ring];
-    let centre = |ring: usize| is_wild(ring).then(|| median(chip.readings.column(ring).iter().copied()));
+    let centre =
+        |ring: usize| if is_wild(ring) { Some(median(chip.readings.column(ring).iter().copied())) } else { None };
     let centres = (0..chip.means.len()).map(centre).collect_vec();
     if centres.iter().all(Option::is_none) {
         return;
@@ -29,15 +36,12 @@ pub(super) fn drop_impossible_readings(chip: &mut CheckedChip) {
         Some(centre) if !(centre / BROKEN_RATIO..=centre * BROKEN_RATIO).contains(&value) => f64::NAN,
         _ => value,
     });
-    if chip.missing > before {
-        chip.remarks.doubts.extend(
-            (20 * (chip.missing - before) > chip.readings.len())
-                .then(|| "many readings are zero or far out of range".to_owned()),
-        );
-        chip.remarks.notes.push(
-            "readings that are zero or far out of range (a lost count, or counter wrap-around) were left out"
-                .to_owned(),
-        );
+    let dropped = chip.missing.saturating_sub(before);
+    if 20 * dropped > chip.readings.len() {
+        chip.quality.caveats.push(DataFault::ManyWildReadings);
+    }
+    if dropped > 0 {
+        chip.quality.notes.push(DataFault::WildReadingsLeftOut);
     }
 }
 
@@ -49,13 +53,11 @@ enum Fault {
     OutOfRange,
 }
 
-/// Blanks each chip's faulty rings, and removes those that work on no chip. Returns the rings kept.
-pub(super) fn drop_faulty(
-    chips: &mut [CheckedChip],
-    names: &[String],
-    step: f64,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<usize>, ScreenError> {
+/// Blanks each chip's faulty rings, and removes those that work on no chip.
+pub(super) fn drop_faulty(inspection: &mut Inspection) -> Result<(), ScreenError> {
+    let step = inspection.step;
+    let chips = &mut inspection.chips;
+    let names = inspection.ring_places.iter().map(|&place| &inspection.rings[place]).collect_vec();
     let mut faults = chips.iter().map(|chip| own_faults(chip, step)).collect_vec();
     mark_constant_rings(chips, &mut faults, step);
     let mut maps = log_means(&*chips, names.len());
@@ -74,22 +76,21 @@ pub(super) fn drop_faulty(
     let (useless, kept): (Vec<usize>, Vec<usize>) =
         (0..names.len()).partition(|&ring| faults.iter().all(|chip| chip[ring].is_some()));
     if kept.is_empty() {
-        return Err(ScreenError("no ring has a usable reading: all are empty, zero or stuck".to_owned()));
+        return Err(ScreenError::NoUsableRing);
     }
     if !useless.is_empty() {
-        warnings.push(format!(
-            "Dead, stuck or empty on every chip, and left out: {}.",
-            list_of(useless.iter().map(|&ring| &names[ring]))
-        ));
+        let rings = useless.iter().map(|&ring| names[ring].clone()).collect();
+        inspection.warnings.push(Warning::RingsLeftOut { rings });
     }
     for (chip, faults) in chips.iter_mut().zip(faults) {
         if !useless.is_empty() {
             chip.readings = chip.readings.select(Axis(1), &kept).into_shared();
             chip.measure();
         }
-        blank(chip, &kept.iter().map(|&ring| (&names[ring], faults[ring])).collect_vec());
+        blank(chip, &kept.iter().map(|&ring| (names[ring], faults[ring])).collect_vec());
     }
-    Ok(kept)
+    inspection.ring_places = kept.iter().map(|&ring| inspection.ring_places[ring]).collect();
+    Ok(())
 }
 
 fn own_faults(chip: &CheckedChip, step: f64) -> Vec<Option<Fault>> {
@@ -99,7 +100,8 @@ fn own_faults(chip: &CheckedChip, step: f64) -> Vec<Option<Fault>> {
     let fault = |(&mean, &range): (&f64, &f64)| match mean {
         _ if mean.is_nan() => Some(Fault::Missing),
         _ if mean < 2.0 * f64::MIN_POSITIVE => Some(Fault::Dead),
-        _ => (others_move && range == 0.0).then_some(Fault::Stuck),
+        _ if others_move && range == 0.0 => Some(Fault::Stuck),
+        _ => None,
     };
     chip.means.iter().zip(&ranges).map(fault).collect()
 }
@@ -115,39 +117,45 @@ fn mark_constant_rings(chips: &[CheckedChip], faults: &mut [Vec<Option<Fault>>],
     let ranges = (0..chips[0].means.len()).map(range).collect_vec();
     if chips.len() >= MIN_REFERENCE && median(ranges.iter().copied()) > 5.0 * step {
         for (faults, ring) in faults.iter_mut().flat_map(|chip| chip.iter_mut().zip(&ranges)) {
-            *faults = faults.or((*ring == 0.0).then_some(Fault::Stuck));
+            if *ring == 0.0 {
+                faults.get_or_insert(Fault::Stuck);
+            }
         }
     }
 }
 
 fn blank(chip: &mut CheckedChip, rings: &[(&String, Option<Fault>)]) {
-    let with = |wanted: Fault| rings.iter().filter(move |(_, fault)| *fault == Some(wanted)).map(|(name, _)| name);
+    let with = |wanted: Fault| -> Vec<String> {
+        rings.iter().filter(|(_, fault)| *fault == Some(wanted)).map(|(name, _)| name.to_string()).collect()
+    };
+    let [missing, dead, stuck, out_of_range] = [Fault::Missing, Fault::Dead, Fault::Stuck, Fault::OutOfRange].map(with);
     let blind = rings.iter().filter(|(_, fault)| fault.is_some()).count();
-    if chip.missing > with(Fault::Missing).count() * chip.readings.nrows() {
-        chip.remarks.notes.push("some values are missing, and the rest were used".to_owned());
+    if chip.missing > missing.len() * chip.readings.nrows() {
+        chip.quality.notes.push(DataFault::SomeValuesMissing);
     }
     if blind == 0 {
         return;
     }
     chip.change(|ring, value| if rings[ring].1.is_some() { f64::NAN } else { value });
     // A ring that fails on one chip is a blind spot just where a Trojan would want one.
-    let wording = [
-        (Fault::Dead, "dead (reading zero)"),
-        (Fault::Stuck, "stuck at one value"),
-        (Fault::OutOfRange, "far out of range (broken, or counter wrap-around)"),
-    ];
-    for (fault, words) in wording.into_iter().filter(|&(fault, _)| with(fault).next().is_some()) {
-        chip.remarks.doubts.push(format!("{} {words}", list_of(with(fault))));
+    if !dead.is_empty() {
+        chip.quality.caveats.push(DataFault::RingsDead { rings: dead });
     }
-    if with(Fault::Missing).next().is_some() {
-        let remarks = if blind as f64 > MAX_BLIND_SHARE * rings.len() as f64 {
-            &mut chip.remarks.doubts
+    if !stuck.is_empty() {
+        chip.quality.caveats.push(DataFault::RingsStuck { rings: stuck });
+    }
+    if !out_of_range.is_empty() {
+        chip.quality.caveats.push(DataFault::RingsOutOfRange { rings: out_of_range });
+    }
+    if !missing.is_empty() {
+        let fault = DataFault::RingsMissing { rings: missing };
+        if blind as f64 > MAX_BLIND_SHARE * rings.len() as f64 {
+            chip.quality.caveats.push(fault);
         } else {
-            &mut chip.remarks.notes
-        };
-        remarks.push(format!("values are missing for {}", list_of(with(Fault::Missing))));
+            chip.quality.notes.push(fault);
+        }
     }
     if 2 * blind > rings.len() {
-        chip.refuse(format!("{blind} of its {} rings are missing, dead or stuck", rings.len()));
+        chip.refuse(DataFault::MostRingsFaulty { faulty: blind, rings: rings.len() });
     }
 }

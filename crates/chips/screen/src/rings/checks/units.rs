@@ -3,24 +3,23 @@
 use itertools::Itertools;
 use laocoon_tables::stats::median;
 
-use super::{CheckedChip, Role};
-use crate::ScreenError;
+use super::inspection::Inspection;
+use crate::{DataFault, Role, ScreenError};
 
 /// Neither a process corner nor a working Trojan changes a whole chip's speed by more than this factor.
 const MAX_SPEED_RATIO: f64 = 1.7;
 
-pub(super) fn require_frequencies(chips: &[CheckedChip]) -> Result<(), ScreenError> {
-    let lows = chips.iter().flat_map(|chip| &chip.lows);
+pub(super) fn require_frequencies(inspection: &mut Inspection) -> Result<(), ScreenError> {
+    let lows = inspection.chips.iter().flat_map(|chip| &chip.lows);
     if 2 * lows.clone().filter(|&&low| low < 0.0).count() > lows.count() {
-        return Err(ScreenError(
-            "most columns hold negative values, so they are not ring frequencies; pass the raw readings".to_owned(),
-        ));
+        return Err(ScreenError::NotFrequencies);
     }
     Ok(())
 }
 
 /// Converts between Hz, kHz, MHz and GHz, and refuses any other change of scale.
-pub(super) fn reconcile(chips: &mut [CheckedChip]) {
+pub(super) fn reconcile(inspection: &mut Inspection) -> Result<(), ScreenError> {
+    let chips = &mut inspection.chips;
     let speeds = chips.iter().map(|chip| median(chip.means.iter().copied())).collect_vec();
     // A middle chip's speed, as the mean of two in different units is in neither.
     let usual = |wanted: fn(Role) -> bool| {
@@ -28,28 +27,21 @@ pub(super) fn reconcile(chips: &mut [CheckedChip]) {
         let sorted = of_role.map(|(_, &speed)| speed).sorted_by(f64::total_cmp).collect_vec();
         sorted.get(sorted.len() / 2).copied()
     };
-    let (Some(usual), others) = (match usual(|role| role != Role::Lot) {
-        Some(reference) => (Some(reference), "the reference's"),
-        None => (usual(|role| role == Role::Lot), "the other chips'"),
-    }) else {
-        return;
-    };
+    let of_reference = usual(|role| role != Role::Lot);
+    let against_reference = of_reference.is_some();
+    let Some(usual) = of_reference.or_else(|| usual(|role| role == Role::Lot)) else { return Ok(()) };
     for (chip, speed) in chips.iter_mut().zip(speeds).filter(|(_, speed)| !speed.is_nan()) {
         let ratio = speed / usual;
         let thousands = (ratio.log10() / 3.0).round();
         let factor = 1000_f64.powf(thousands);
         if (ratio / factor).ln().abs() > MAX_SPEED_RATIO.ln() {
-            let times = ratio.max(ratio.recip());
-            let direction = if ratio > 1.0 { "larger" } else { "smaller" };
-            chip.refuse(format!(
-                "readings are about {times:.0} times {direction} than {others}: different units, gate time or design"
-            ));
+            chip.refuse(DataFault::ScaleMismatch { ratio, against_reference });
         } else if thousands != 0.0 {
             chip.change(|_, value| value / factor);
-            chip.remarks.notes.push(format!(
-                "readings are in different units from {others}, and were multiplied by 1e{}",
-                -3.0 * thousands
-            ));
+            chip.quality
+                .notes
+                .push(DataFault::UnitsConverted { power_of_ten: -3 * thousands as i32, against_reference });
         }
     }
+    Ok(())
 }

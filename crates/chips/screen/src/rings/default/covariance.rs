@@ -26,7 +26,8 @@ pub(super) struct Covariance([f64; TERMS]);
 
 /// The correlation that each term puts between two rings.
 fn terms(die: &Die, first: usize, second: usize) -> [f64; TERMS] {
-    let (a, b) = (die.positions[first], die.positions[second]);
+    let a = die.positions[first];
+    let b = die.positions[second];
     let mut terms = [0.0; TERMS];
     terms[..3].copy_from_slice(&[first == second, a[1] == b[1], a[0] == b[0]].map(f64::from));
     let mut smooth = (-squared_distance(a, b) / (2.0 * LONGEST_RANGE * LONGEST_RANGE)).exp();
@@ -61,7 +62,8 @@ impl Covariance {
         let mut variances = START;
         for _ in 0..STEPS {
             // Each variance is scaled by what its term explains over what it should; at the optimum, by 1.
-            let (mut explained, mut expected) = (Array1::<f64>::zeros(TERMS), Array1::<f64>::zeros(TERMS));
+            let mut explained = Array1::<f64>::zeros(TERMS);
+            let mut expected = Array1::<f64>::zeros(TERMS);
             for Tile { terms, products } in &tiles {
                 let precision = without_level(terms.dot(&ndarray::aview1(&variances)).as_slice()?, products.nrows())?;
                 explained += &precision.dot(products).dot(&precision).flatten().dot(terms);

@@ -6,6 +6,9 @@ use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::rings::die::{Die, squared_distance};
 
+/// Bump widths in ring spacings: one ring, a patch, a region.
+pub(super) const WIDTHS: [f64; 3] = [0.0, 1.5, 3.0];
+
 /// Gaussian bumps of one width, at every ring.
 pub(super) struct Bumps {
     /// The standard deviation, in ring spacings; zero for a single ring.
@@ -60,7 +63,8 @@ impl Filters {
             weights
         };
         let blocks = bumps.blocks.iter().enumerate().map(&mut block).collect_vec();
-        let (rings, shapes) = (&die.blocks[0], &bumps.blocks[0]);
+        let rings = &die.blocks[0];
+        let shapes = &bumps.blocks[0];
         let overlap = |(centre, &ring): (usize, &usize)| {
             let next = rings.iter().position(|other| Some(other) == die.neighbours[ring].first())?;
             Some(blocks[0].row(centre).dot(&shapes.row(next)) / gains[rings[next]])

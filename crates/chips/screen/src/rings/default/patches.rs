@@ -6,7 +6,7 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
 use super::covariance::Covariance;
 use super::filters::{Bumps, Filters};
-use super::peak_chance::{Field, Seen};
+use super::peak_chance::{EmpiricalTail, RandomField};
 use crate::population::{Allowance, robust_estimate};
 use crate::rings::die::Die;
 use crate::rings::finding::LOCATIONS;
@@ -27,7 +27,7 @@ const MAX_PASSES: usize = 4;
 
 /// Which rows say what clean looks like.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reference {
+pub(super) enum CleanRows {
     /// The rows from this one on.
     From(usize),
     /// Those that do not stand out.
@@ -60,22 +60,29 @@ pub(super) struct Peak {
 pub(super) struct Peaks {
     /// One for each row.
     pub chips: Vec<Peak>,
+    pub model: PeakModel,
+}
+
+/// How high the peaks of clean chips are.
+#[derive(Clone, Copy)]
+pub(super) struct PeakModel {
     /// The standard error of a bump's height at a usual centre.
     error: f64,
     tail: Tail,
-    field: Field,
-    seen: Seen,
+    field: RandomField,
+    empirical: EmpiricalTail,
 }
 
-impl Peaks {
+impl PeakModel {
     /// The height that gives nine chips in ten a p-value below `p`.
     pub fn visible_height(&self, p: f64) -> f64 {
-        let threshold = solve_decreasing(|peak| self.seen.correct(self.field.p_value(peak, self.tail)), p, 1.0, 1e6);
+        let threshold =
+            solve_decreasing(|peak| self.empirical.correct(self.field.p_value(peak, self.tail)), p, 1.0, 1e6);
         (threshold + normal_score(0.1)) * self.error
     }
 }
 
-pub(super) struct Found {
+pub(super) struct SearchResult {
     /// One for each width.
     pub widths: Vec<Peaks>,
     /// Each chip's map, less the clean pattern and its own level.
@@ -84,25 +91,25 @@ pub(super) struct Found {
 
 impl Search<'_> {
     /// `maps` has a row for each chip, with at least one value.
-    pub fn run(&self, maps: ArrayView2<f64>, reference: Reference) -> Found {
+    pub fn run(&self, maps: ArrayView2<f64>, clean_rows: CleanRows) -> SearchResult {
         let count = maps.nrows();
-        if let Reference::From(first) = reference {
-            return self.pass(maps, &(0..count).map(|row| row >= first).collect_vec(), reference);
+        if let CleanRows::From(first) = clean_rows {
+            return self.pass(maps, &(0..count).map(|row| row >= first).collect_vec(), clean_rows);
         }
-        let mut clean = if reference == Reference::Peers { self.calm_chips(maps) } else { vec![false; count] };
+        let mut clean = if clean_rows == CleanRows::Peers { self.initial_reference(maps) } else { vec![false; count] };
         for pass in 1.. {
-            let found = self.pass(maps, &clean, reference);
+            let found = self.pass(maps, &clean, clean_rows);
             let mut next = vec![true; count];
             for peaks in &found.widths {
                 let scores = peaks.chips.iter().map(|peak| peak.score).sorted_by(f64::total_cmp).collect_vec();
                 // The lower quartile shows how far clean peaks exceed the model, even if most chips are infected.
                 let shift = (scores[count / 4] + normal_score(0.25)).max(0.0);
-                let shift = if reference == Reference::Zero { shift.min(MAX_BASELINE_SHIFT) } else { shift };
+                let shift = if clean_rows == CleanRows::Zero { shift.min(MAX_BASELINE_SHIFT) } else { shift };
                 next.iter_mut()
                     .zip(&peaks.chips)
                     .for_each(|(clean, peak)| *clean &= peak.score < shift + SET_ASIDE_SCORE);
             }
-            let too_few = reference == Reference::Peers && next.iter().filter(|&&clean| clean).count() < 3;
+            let too_few = clean_rows == CleanRows::Peers && next.iter().filter(|&&clean| clean).count() < 3;
             if next == clean || pass == MAX_PASSES || too_few {
                 return found;
             }
@@ -112,7 +119,7 @@ impl Search<'_> {
     }
 
     /// A first reference that holds few Trojans, even if half of the chips have one at the same place.
-    fn calm_chips(&self, maps: ArrayView2<f64>) -> Vec<bool> {
+    fn initial_reference(&self, maps: ArrayView2<f64>) -> Vec<bool> {
         let filters = self.bumps.iter().take(2).map(|bumps| Filters::new(bumps, None, self.die)).collect_vec();
         let outputs = |pattern: Pattern| {
             let residuals = self.filled(pattern.residuals(maps));
@@ -139,9 +146,9 @@ impl Search<'_> {
             [(0..maps.nrows()).collect(), lowest(busiest)].map(|start| nearest(&nearest(&start).1));
         // Two tight groups may both be there, and the one that is low at that place is the clean one.
         let rows = if one_sided_spread < 1.5 * spread { one_sided } else { mixed };
-        let mut calm = vec![false; maps.nrows()];
-        rows.into_iter().for_each(|row| calm[row] = true);
-        calm
+        let mut clean = vec![false; maps.nrows()];
+        rows.into_iter().for_each(|row| clean[row] = true);
+        clean
     }
 
     /// A missing ring takes its neighbours' value, so that it makes no bump of its own.
@@ -166,34 +173,34 @@ impl Search<'_> {
         }
     }
 
-    fn pass(&self, maps: ArrayView2<f64>, clean: &[bool], reference: Reference) -> Found {
+    fn pass(&self, maps: ArrayView2<f64>, clean: &[bool], clean_rows: CleanRows) -> SearchResult {
         let rows = clean.iter().positions(|&clean| clean).collect_vec();
         let members = rows.len() as f64;
-        let residuals = match reference {
-            Reference::Zero => Pattern::flat(maps.ncols()).residuals(maps),
+        let residuals = match clean_rows {
+            CleanRows::Zero => Pattern::flat(maps.ncols()).residuals(maps),
             _ => Pattern::mean(maps.select(Axis(0), &rows).view()).residuals(maps),
         };
         // A chip lies closer to a mean that it is part of, and further from one that it is not.
         let mut standard = self.filled(residuals.clone());
-        if reference != Reference::Zero {
+        if clean_rows != CleanRows::Zero {
             for (mut row, &clean) in standard.rows_mut().into_iter().zip(clean) {
                 row /= (1.0 + if clean { -1.0 } else { 1.0 } / members).sqrt();
             }
         }
         self.clip_low_rings(&mut standard);
         let covariance =
-            self.correlated.then(|| Covariance::fit(standard.select(Axis(0), &rows).view(), self.die)).flatten();
+            if self.correlated { Covariance::fit(standard.select(Axis(0), &rows).view(), self.die) } else { None };
         let precisions: Option<Vec<_>> = covariance
             .and_then(|covariance| self.die.blocks.iter().map(|rings| covariance.precision(rings, self.die)).collect());
         let filters = self.bumps.iter().map(|bumps| Filters::new(bumps, precisions.as_deref(), self.die)).collect_vec();
         let outputs = filters.iter().map(|filters| filters.apply(standard.view(), self.die)).collect_vec();
-        let pool = Pool { clean, lost: f64::from(reference != Reference::Zero) };
+        let pool = Pool { clean, lost: f64::from(clean_rows != CleanRows::Zero) };
         // A chip's squared length once its rings are made independent; the single-ring filters do that.
         let energies = (&standard * &outputs[0]).dot(&filters[0].gains);
         let widths = izip!(self.bumps, &filters, &outputs);
         let widths =
             widths.map(|(bumps, filters, outputs)| self.peaks(bumps, filters, outputs.view(), &energies, &pool));
-        Found { widths: widths.collect(), residuals }
+        SearchResult { widths: widths.collect(), residuals }
     }
 
     fn peaks(
@@ -229,7 +236,7 @@ impl Search<'_> {
             };
         let spreads =
             izip!(outputs.rows(), energies, pool.others(&variances), pool.others(&excess)).map(spread_of).collect_vec();
-        let field = Field { sides: self.die.sides(), overlap: filters.overlap };
+        let field = RandomField { sides: self.die.sides(), overlap: filters.overlap };
         let peak = |(row, &(spread, tail)): (ArrayView1<f64>, &(f64, Tail))| {
             let rings = row.iter().map(|output| output / spread).enumerate();
             let rings = rings.k_smallest_by(LOCATIONS, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))).collect_vec();
@@ -237,13 +244,14 @@ impl Search<'_> {
             Peak { p_value, height: row[rings[0].0] / filters.gains[rings[0].0], rings, score: normal_score(p_value) }
         };
         let mut chips = outputs.rows().into_iter().zip(&spreads).map(peak).collect_vec();
-        let depths: Array1<f64> = chips.iter().map(|peak| Seen::depth(peak.p_value)).collect();
-        let seen = izip!(pool.others(&depths.mapv(|depth| f64::from(depth > 0.0))), pool.others(&depths));
-        let seen =
-            seen.map(|((share, chips), (depth, _))| Seen::new(chips, share, depth, self.allowance)).collect_vec();
-        chips.iter_mut().zip(&seen).for_each(|(peak, seen)| peak.p_value = seen.correct(peak.p_value));
+        let depths: Array1<f64> = chips.iter().map(|peak| EmpiricalTail::depth(peak.p_value)).collect();
+        let empirical = izip!(pool.others(&depths.mapv(|depth| f64::from(depth > 0.0))), pool.others(&depths));
+        let empirical = empirical
+            .map(|((share, chips), (depth, _))| EmpiricalTail::new(chips, share, depth, self.allowance))
+            .collect_vec();
+        chips.iter_mut().zip(&empirical).for_each(|(peak, empirical)| peak.p_value = empirical.correct(peak.p_value));
         let error = median(spreads.iter().map(|spread| spread.0)) / median(filters.gains.iter().copied());
-        Peaks { chips, error, tail: spreads[0].1, field, seen: seen[0] }
+        Peaks { chips, model: PeakModel { error, tail: spreads[0].1, field, empirical: empirical[0] } }
     }
 }
 
@@ -258,7 +266,8 @@ impl Pool<'_> {
     /// For each chip, the mean of a figure over the other reference chips, and their weight in chips.
     fn others(&self, figures: &Array1<f64>) -> Vec<(f64, f64)> {
         let members = || figures.iter().zip(self.clean).filter(|(_, clean)| **clean).map(|(figure, _)| figure);
-        let (sum, count) = (members().sum::<f64>(), members().count() as f64);
+        let sum = members().sum::<f64>();
+        let count = members().count() as f64;
         let without = |(&figure, &clean): (&f64, &bool)| {
             let (sum, count) = if clean { (sum - figure, count - 1.0) } else { (sum, count) };
             (sum / count.max(1.0), (count - self.lost).max(0.0))

@@ -10,14 +10,14 @@ const MODEL_TRUST: f64 = 10.0;
 
 /// The model: outputs form a smooth random field over the die.
 #[derive(Clone, Copy)]
-pub(super) struct Field {
+pub(super) struct RandomField {
     /// Centres along each side.
     pub sides: [f64; 2],
     /// The correlation of neighbouring outputs.
     pub overlap: f64,
 }
 
-impl Field {
+impl RandomField {
     /// Counts the separate places that could exceed `peak`: neighbours that exceed it together are one.
     pub fn p_value(self, peak: f64, tail: Tail) -> f64 {
         let separate =
@@ -31,14 +31,14 @@ impl Field {
 /// Under the model a peak's depth in the tail is exponential with mean 1. The reference updates both
 /// the share of peaks in the tail and their mean depth, which gives a Lomax prediction.
 #[derive(Clone, Copy)]
-pub(super) struct Seen {
+pub(super) struct EmpiricalTail {
     share: f64,
     count: f64,
     total_depth: f64,
     max_degrees_of_freedom: f64,
 }
 
-impl Seen {
+impl EmpiricalTail {
     pub fn depth(model_p: f64) -> f64 {
         (TAIL_START / model_p.max(f64::MIN_POSITIVE)).ln().max(0.0)
     }

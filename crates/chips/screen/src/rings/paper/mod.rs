@@ -8,11 +8,11 @@ use laocoon_tables::stats::mean;
 use ndarray::{Array2, ArrayView2, Axis, s};
 
 pub use self::samples::{ATTACK_SUCCESS, Sample, Samples, verdicts_of};
-use super::Setting;
 use super::checks::Checked;
-use super::finding::{DieMap, Finding, Findings, LOCATIONS};
+use super::finding::{Finding, Findings, LOCATIONS};
 use super::pattern::Pattern;
-use crate::ScreenError;
+use super::result::{Basis, DieMap};
+use crate::{ChipReason, ScreenError, Warning};
 
 const MIN_CHIPS: usize = 4;
 
@@ -70,13 +70,9 @@ pub fn shares_by_chip(flags: &[bool], per_chip: usize) -> Vec<f64> {
 
 impl PaperMethod {
     pub(super) fn judge(self, checked: &Checked, seed: u64) -> Result<Findings, ScreenError> {
-        let name = self.stage.name();
-
         if checked.lot.len() < MIN_CHIPS {
-            let too_few = || Finding {
-                doubt: Some(format!("too few chips to cluster: it takes {MIN_CHIPS}")),
-                ..Finding::untested()
-            };
+            let too_few =
+                || Finding { caveat: Some(ChipReason::TooFewToCluster { needed: MIN_CHIPS }), ..Finding::untested() };
             return Ok(Findings { chips: checked.lot.iter().map(|_| too_few()).collect(), ..Findings::default() });
         }
         let chips = checked.lot.iter().map(|chip| chip.readings.view()).collect_vec();
@@ -87,9 +83,9 @@ impl PaperMethod {
             // The chance that a chip picked at random is called as suspect: all that a split can say.
             p_value: mean(shares.iter().map(|&other| f64::from(other >= share))),
             flagged: share > 0.5,
-            seen: match self.sample {
-                Sample::Chip => "in the group that looks infected".to_owned(),
-                Sample::Ring => format!("{:.0}% of its rings are in the group that looks infected", 100.0 * share),
+            evidence: match self.sample {
+                Sample::Chip => Some(ChipReason::InInfectedCluster),
+                Sample::Ring => Some(ChipReason::RingsInInfectedCluster { share }),
             },
             rings: scores.iter().copied().enumerate().k_smallest_by(LOCATIONS, |a, b| b.1.total_cmp(&a.1)).collect(),
             is_local: true,
@@ -98,14 +94,12 @@ impl PaperMethod {
                 unit: " sd",
                 values: scores.to_vec(),
             }),
-            doubt: None,
+            caveat: None,
         };
         Ok(Findings {
             chips: shares.iter().zip(scores.rows()).map(finding).collect(),
-            settings: vec![Setting::Peers],
-            warnings: vec![format!(
-                "The method `{name}` splits every lot in two, a clean one too, and holds no false-alarm rate. Use the default method to decide on real chips."
-            )],
+            compared_with: vec![Basis::Peers],
+            warnings: vec![Warning::UncalibratedMethod { method: self.stage.name() }],
             uncalibrated: true,
             ..Findings::default()
         })
@@ -124,7 +118,7 @@ fn ring_scores(chips: &[ArrayView2<f64>], clean: &[usize]) -> Result<Array2<f64>
     };
     let mut scores = Array2::from_elem(slowness.dim(), 0.0);
     for map in (0..features.ncols()).map(by_chip).chain([slowness.clone()]) {
-        let usual: laocoon_tables::stats::Moments =
+        let usual: laocoon_core::Moments =
             map.select(Axis(0), clean).into_iter().filter(|value| !value.is_nan()).collect();
         if usual.variance() > 0.0 {
             scores.zip_mut_with(&map, |score: &mut f64, value| {

@@ -1,10 +1,11 @@
 //! The paper's samples, and its steps from clusters to a classifier.
 
 use itertools::Itertools;
+use laocoon_core::Moments;
 use laocoon_learn::attack::{Attack, SignSteps};
 use laocoon_learn::cluster::{Cluster, Clusterer, bootstrap_stability, cores, silhouettes};
 use laocoon_learn::{AdaBoost, Classifier, Components, Dataset, Learner, Pca, Result, Trees, standardise};
-use laocoon_tables::stats::{Moments, Welch, mean, median};
+use laocoon_tables::stats::{Welch, mean, median};
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
 
 use crate::ScreenError;
@@ -77,9 +78,7 @@ pub(super) fn symptoms(chips: &[ArrayView2<f64>]) -> [Array2<f64>; 2] {
 impl Samples {
     pub fn new(chips: &[ArrayView2<f64>], sample: Sample, normalise: bool) -> Result<Self, ScreenError> {
         if sample == Sample::Ring && chips.iter().any(|chip| chip.nrows() < 3) {
-            return Err(ScreenError(
-                "the features of single rings need at least three readings of each chip".to_owned(),
-            ));
+            return Err(ScreenError::TooFewRingReadings);
         }
         let rows = standardised(sample.plan(normalise).matrix(chips)?)?;
         let maps = symptoms(chips);
@@ -128,8 +127,8 @@ impl Samples {
         let clusters = flags.iter().map(|&flag| usize::from(flag)).collect_vec();
         let silhouettes = silhouettes(self.rows.view(), &clusters)?;
         let stability = bootstrap_stability(&Clusterer::KMeans, self.rows.view(), &clusters, BOOTSTRAP_RUNS, seed)?;
-        let (mut kept, by_silhouette) =
-            (cores(&clusters, &[&silhouettes, &stability])?, cores(&clusters, &[&silhouettes])?);
+        let mut kept = cores(&clusters, &[&silhouettes, &stability])?;
+        let by_silhouette = cores(&clusters, &[&silhouettes])?;
         // In a small cluster no sample may reach both medians.
         for cluster in 0..2 {
             if !kept.iter().zip(&clusters).any(|(&kept, &own)| kept && own == cluster) {
@@ -172,7 +171,8 @@ impl Samples {
         let [clean, trojan] = [false, true].map(|flagged| {
             self.side(flags, flagged).mean_axis(Axis(0)).unwrap_or_else(|| Array1::zeros(self.rows.ncols()))
         });
-        let (direction, middle) = (&trojan - &clean, (trojan + clean) / 2.0);
+        let direction = &trojan - &clean;
+        let middle = (trojan + clean) / 2.0;
         move |rows: ArrayView2<f64>| Ok((&rows - &middle).dot(&direction).iter().map(|&side| side > 0.0).collect())
     }
 }

@@ -1,16 +1,20 @@
 //! Samples that run down columns, below whatever preamble the instrument wrote.
 
-use itertools::Itertools;
-use laocoon_core::text::decode;
-use laocoon_tables::syntax::{decimal_mark, is_missing, is_number, key, parse};
-use laocoon_tables::{DecimalMark, ReadError};
+use std::path::Path;
 
-use super::head::{Head, cells, read_line, stem};
-use super::{Cause, Contents, Input, Parsed, open};
-use crate::formats::{choose, chosen_first, period};
+use itertools::Itertools;
+use laocoon_tables::delimited::number::{decimal_mark, is_missing, is_number, parse, parse_cell};
+use laocoon_tables::delimited::{Blocks, Piece, Record, without_alignment};
+use laocoon_tables::syntax::key;
+use laocoon_tables::{DecimalMark, NoteKind, Problem};
+
+use super::head::{Head, is_blank, stem, unquoted};
+use super::parsed::Parsed;
+use crate::formats::contents::{Cause, Contents, Input, choose, chosen_first, period};
 use crate::storage::{Layout, Stored};
 use crate::{SampleType, TraceInfo};
 
+const BLOCK_BYTES: usize = 256 << 10;
 const MAX_CHANNELS: usize = 8;
 const TRACE_STEMS: [&str; 6] = ["trace", "run", "segment", "frame", "capture", "waveform"];
 
@@ -37,7 +41,8 @@ impl Clock {
         } else {
             self.longest_step = self.longest_step.max(time - self.previous);
         }
-        (self.previous, self.rows) = (time, self.rows + 1);
+        self.previous = time;
+        self.rows += 1;
         Ok(())
     }
 
@@ -48,44 +53,63 @@ impl Clock {
     }
 }
 
+/// Hands over each row from the first of numbers on, but for comments.
+fn for_each_row(path: &Path, head: &Head, mut each: impl FnMut(&Record) -> Result<(), Cause>) -> Result<(), Cause> {
+    let first_line = head.lines[head.start].0;
+    let mut blocks = Blocks::open(path)?;
+    let mut record = Record::default();
+    while let Some(block) = blocks.next(BLOCK_BYTES)? {
+        let (text, separator) = without_alignment(&block.text, head.separator);
+        let mut records = Piece::new(&text, block.first_line, separator).starting_at(first_line).records();
+        while let Some(line) = records.next_into(&mut record.cells) {
+            record.line = line;
+            if line < first_line || is_blank(record.cells.as_slice()) {
+                continue;
+            }
+            // It would swallow the samples below it.
+            if record.spans_lines() {
+                return Err(Problem::UnclosedQuote.at(path, line).into());
+            }
+            // `#N/A` is a lost sample, and no comment.
+            let is_comment = record.cells[0].starts_with(b"#") && !is_missing(record.cell(0));
+            if !is_comment {
+                each(&record)?;
+            }
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn read(input: &Input, head: &Head) -> Result<Contents, Cause> {
-    let (axis, mut contents) = (head.axis(), Contents::default());
+    let axis = head.axis();
+    let mut contents = Contents::default();
     let columns = choose_columns(input, head, &mut contents)?;
     let mark = find_decimal_mark(input, head)?;
-    let (mut text, mut line, mut number) = (open(input.path)?, Vec::new(), 0);
-    let (mut parsed, mut clock, mut rows) = (Parsed::new(), Clock::default(), 0);
     let wanted = axis.iter().chain(&columns).copied().sorted().collect_vec();
     let width = head.lines[head.start..].iter().map(|(_, cells)| cells.len()).max().unwrap_or(0).max(head.names.len());
-    while read_line(&mut text, &mut line)? {
-        number += 1;
-        // `#N/A` is a lost sample, and no comment.
-        let is_comment =
-            line.starts_with(b"#") && !cells(&decode(&line), head.separator).next().is_some_and(is_missing);
-        if number < head.lines[head.start].0 || is_comment || line.iter().all(|byte| b" \t,;".contains(byte)) {
-            continue;
-        }
-        let line = decode(&line);
-        let (mut row, mut next) = (cells(&line, head.separator), 0);
+    let mut parsed = Parsed::new();
+    let mut clock = Clock::default();
+    let mut rows = 0;
+    for_each_row(input.path, head, |record| {
+        let malformed = |detail: &str| Problem::Malformed(detail.to_owned()).at(input.path, record.line);
         for &column in &wanted {
-            let cell = row.nth(column - next).unwrap_or_default();
-            next = column + 1;
-            let plain = (mark == DecimalMark::Point)
-                .then(|| fast_float2::parse(cell).ok().filter(|value: &f64| value.is_finite()));
-            let value = plain.flatten().or_else(|| parse(cell, mark)).ok_or_else(|| {
-                let shown: String = cell.chars().take(40).flat_map(char::escape_debug).collect();
-                ReadError::at(input.path, number, format!("column {}: `{shown}` is not a number", column + 1))
-            })?;
+            let cell = record.cells.get(column).unwrap_or_default();
+            let Some(value) = parse_cell(cell, mark).or_else(|| parse(unquoted(cell), mark)) else {
+                let cause = Problem::NotANumber { cell: unquoted(cell).to_owned(), column_name: None };
+                return Err(cause.in_field(input.path, record.line, column).into());
+            };
             if Some(column) == axis {
-                clock.tick(value).map_err(|cause| ReadError::at(input.path, number, cause))?;
+                clock.tick(value).map_err(malformed)?;
             } else {
                 parsed.push(value)?;
             }
         }
-        if row.skip(width.saturating_sub(next)).any(|cell| !cell.is_empty()) {
-            return Err(ReadError::at(input.path, number, format!("this row has more than {width} fields")).into());
+        if (width..record.cells.len()).any(|column| !record.cell(column).is_empty()) {
+            return Err(malformed(&format!("this row has more than {width} fields")).into());
         }
         rows += 1;
-    }
+        Ok(())
+    })?;
     let (samples, step) = if axis.is_some() { clock.finish() } else { (rows, f64::NAN) };
     if samples == 0 || rows % samples != 0 || rows > samples && columns.len() > 1 {
         return Err(format!("{rows} rows do not make whole traces of {samples} samples").into());
@@ -93,15 +117,15 @@ pub(super) fn read(input: &Input, head: &Head) -> Result<Contents, Cause> {
     if let Some(declared) =
         head.setting(&["recordlength"]).and_then(|length| parse(length, mark)).filter(|&length| length > rows as f64)
     {
-        contents.notes.push(format!("the preamble declares {declared} samples, but the file has {rows}"));
+        contents.notes.push(NoteKind::FewerSamplesThanDeclared { declared: declared as u64, samples: rows });
     }
     if clock.longest_step > 1.5 * step {
-        contents.notes.push("the samples are unevenly spaced in time; rows may be missing".into());
+        contents.notes.push(NoteKind::UnevenSampling);
     }
     let mut info = TraceInfo::new("text", columns.len() * (rows / samples), samples, SampleType::Float64);
     let unit = head.unit(columns[0]).or(head.setting(&["verticalunits"]));
     info.unit = unit.map(|unit| if key(unit).starts_with("volt") { "V" } else { unit }.to_owned());
-    (info.start_s, info.sample_period_s) = timing(head, mark, clock.first, step).unzip();
+    (info.start_s, info.sample_period_s) = timing(head, mark, clock.first, step, &mut contents.notes).unzip();
     let layout = if columns.len() > 1 { Layout::Columns } else { Layout::Packed };
     contents.sources.push(std::sync::Arc::new(Stored { layout, ..parsed.finish(info, input)? }));
     Ok(contents)
@@ -127,9 +151,7 @@ fn choose_columns(input: &Input, head: &Head, contents: &mut Contents) -> Result
     if columns.is_empty() {
         columns.append(&mut patterns);
     }
-    contents.notes.extend(
-        patterns.iter().map(|column| format!("column {} holds zero-padded codes, and was left out", column + 1)),
-    );
+    contents.notes.extend(patterns.iter().map(|column| NoteKind::CodeColumnLeftOut { column: column + 1 }));
     if columns.iter().all(|&column| head.is_named_time(column) && head.step(column).is_some()) {
         return Err("there is no column of samples that holds plain numbers".into());
     }
@@ -143,26 +165,22 @@ fn choose_columns(input: &Input, head: &Head, contents: &mut Contents) -> Result
         if head.name(column).is_empty() { format!("column{}", column + 1) } else { head.name(column).to_owned() }
     };
     let names = columns.iter().map(name).collect_vec();
-    let chosen = choose(&names, &(0..names.len()).collect_vec(), input.options)
-        .map_err(|cause| format!("{cause}. If each column is a trace, pass --transpose"))?;
+    let chosen = choose(&names, &(0..names.len()).collect_vec(), input.options, true)?;
     contents.channels = chosen_first(names, chosen);
     Ok(vec![columns[chosen]])
 }
 
 fn find_decimal_mark(input: &Input, head: &Head) -> Result<DecimalMark, Cause> {
-    let cells =
-        head.numeric.iter().flat_map(|&column| head.column(column)).filter(|cell| is_number(cell)).collect_vec();
-    let ambiguous = |place: usize| {
-        format!(
-            "`{}` may have a decimal mark or a thousands mark; pass --decimal point or --decimal comma",
-            cells[place]
-        )
-    };
-    Ok(input.options.table.decimal.map_or_else(|| decimal_mark(&cells, Some(head.separator)).map_err(ambiguous), Ok)?)
+    if let Some(mark) = input.options.table.decimal {
+        return Ok(mark);
+    }
+    let cells = || head.numeric.iter().flat_map(|&column| head.column(column)).filter(|cell| is_number(cell));
+    let ambiguous = |place| Problem::AmbiguousDecimalMark { cell: cells().nth(place).unwrap_or_default().to_owned() };
+    Ok(decimal_mark(cells(), Some(head.separator)).map_err(ambiguous)?)
 }
 
 /// The first sample's time and the period in seconds, from the axis' first value and its step.
-fn timing(head: &Head, mark: DecimalMark, first: f64, step: f64) -> Option<(f64, f64)> {
+fn timing(head: &Head, mark: DecimalMark, first: f64, step: f64, notes: &mut Vec<NoteKind>) -> Option<(f64, f64)> {
     let setting = |names| head.setting(names).and_then(|value| parse(value, mark));
     let increment = setting(&["increment", "sampleinterval", "xincrement"]);
     let counted = |axis: &usize| step == 1.0 && increment.is_some() || !head.is_named_time(*axis) && step >= 0.5;
@@ -176,6 +194,12 @@ fn timing(head: &Head, mark: DecimalMark, first: f64, step: f64) -> Option<(f64,
         "us" | "µs" | "μs" => 1e-6,
         "ns" => 1e-9,
         "ps" => 1e-12,
+        "秒" | "с" | "сек" => 1.0,
+        // Perhaps a micro sign whose encoding could not be told, so it must not pass for seconds.
+        unit if !unit.is_ascii() => {
+            notes.push(NoteKind::UnknownTimeUnit { unit: unit.to_owned() });
+            return None;
+        }
         _ => 1.0,
     };
     Some((first * seconds, period(step * seconds)?))

@@ -1,19 +1,18 @@
 //! The first lines of a text file: where its numbers start, and which way its traces run.
 
-use std::io::{BufRead, Read};
 use std::path::Path;
 
 use itertools::Itertools;
-use laocoon_core::text::decode;
-use laocoon_tables::limits::check_width;
-use laocoon_tables::syntax::{find_separator, is_number, key, parse, role};
-use laocoon_tables::{DecimalMark, ReadError};
-
-use super::{Cause, Text, open};
+use laocoon_tables::delimited::number::{is_number, parse};
+use laocoon_tables::delimited::{
+    Blocks, Piece, Record, cell_text, find_separator, is_column_of_decimal_commas, without_alignment,
+};
+use laocoon_tables::syntax::{OWNERS, key, role};
+use laocoon_tables::{DecimalMark, Problem, ReadError};
 
 const LINES: usize = 200;
 const BYTES: usize = 256 << 10;
-const MAX_LINE_BYTES: u64 = 256 << 20;
+const BLOCK_BYTES: usize = 16 << 10;
 /// A time axis and eight channels.
 const SCOPE_COLUMNS: usize = 9;
 
@@ -40,10 +39,22 @@ const CHANNEL_STEMS: [&str; 16] = [
 ];
 const SAMPLE_STEMS: [&str; 4] = ["s", "sample", "t", "point"];
 
+/// What a text file or workbook holds, judged by its first lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Text {
+    Manifest,
+    /// A table whose header counts samples.
+    TraceRows,
+    /// Samples down a column, as an oscilloscope exports them.
+    Export,
+    /// Numbers that could as well be ring frequencies.
+    Numbers,
+}
+
 pub(super) struct Head {
     pub separator: u8,
     /// The lines that are not blank, cut into cells, with their numbers.
-    pub lines: Vec<(usize, Vec<String>)>,
+    pub lines: Vec<(u32, Vec<String>)>,
     /// The columns that hold numbers.
     pub numeric: Vec<usize>,
     /// The place in `lines` of the first row of numbers.
@@ -52,39 +63,42 @@ pub(super) struct Head {
     pub units: Vec<String>,
 }
 
-/// Reads up to a line's end, whichever system wrote it.
-pub(super) fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> std::io::Result<bool> {
-    line.clear();
-    while (line.len() as u64) < MAX_LINE_BYTES {
-        let available = input.fill_buf()?;
-        let Some(end) = memchr::memchr2(b'\n', b'\r', available) else {
-            let count = available.len();
-            line.extend_from_slice(available);
-            input.consume(count);
-            if count == 0 {
-                return Ok(!line.is_empty());
-            }
-            continue;
-        };
-        line.extend_from_slice(&available[..end]);
-        let carriage_return = available[end] == b'\r';
-        input.consume(end + 1);
-        if carriage_return && input.fill_buf()?.starts_with(b"\n") {
-            input.consume(1);
-        }
-        return Ok(true);
-    }
-    Err(std::io::Error::other(format!("a line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)))
+/// Whether a line holds nothing but separators.
+pub(super) fn is_blank(line: &[u8]) -> bool {
+    line.iter().all(|byte| b" \t\r,;".contains(byte))
 }
 
-/// Cuts a line at the separators that are outside quotes.
-pub(super) fn cells(line: &str, separator: u8) -> impl Iterator<Item = &str> {
-    let mut quoted = false;
-    let cut = line.split(move |c| {
-        quoted ^= c == '"';
-        c == char::from(separator) && !quoted
-    });
-    cut.filter(move |cell| separator != b' ' || !cell.is_empty()).map(|cell| cell.trim().trim_matches('"').trim())
+/// Some instruments put a space before the quotes, which then stay in the cell.
+pub(super) fn unquoted(cell: &[u8]) -> &str {
+    cell_text(cell).trim_matches('"').trim()
+}
+
+/// Enough of a file's first lines to work out its layout, with the blank ones among them left empty.
+fn first_lines(path: &Path) -> Result<String, ReadError> {
+    let not_text = |error: ReadError| match error.cause {
+        Problem::NotText => {
+            Problem::Unsupported("this is neither text nor a known kind of trace file".into()).in_file(path)
+        }
+        _ => error,
+    };
+    let mut blocks = Blocks::open(path)?;
+    let mut text = String::new();
+    let mut lines_kept = 0;
+    let mut last_line = 0;
+    while let Some(block) = blocks.next(BLOCK_BYTES).map_err(not_text)? {
+        let lines = Piece::new(&block.text, block.first_line, b',').numbered_lines();
+        for (number, line) in lines.filter(|(_, line)| !is_blank(line)) {
+            text.extend(std::iter::repeat_n('\n', (number - last_line - 1) as usize));
+            text.push_str(&laocoon_core::text::decode(line));
+            text.push('\n');
+            last_line = number;
+            lines_kept += 1;
+            if lines_kept == LINES || text.len() >= BYTES && lines_kept >= 3 {
+                return Ok(text);
+            }
+        }
+    }
+    Ok(text)
 }
 
 /// A name without its digits: `s` for `S_12`.
@@ -101,7 +115,8 @@ pub(super) fn names_samples(names: &[String]) -> bool {
 /// The step of values that rise evenly, allowing for their rounding in print.
 pub(super) fn even_step(values: &[f64]) -> Option<f64> {
     let step = (values.last()? - values.first()?) / (values.len() - 1) as f64;
-    (step > 0.0 && values.iter().tuple_windows().all(|(a, b)| (b - a - step).abs() < 0.3 * step)).then_some(step)
+    let is_even = step > 0.0 && values.iter().tuple_windows().all(|(a, b)| (b - a - step).abs() < 0.3 * step);
+    if is_even { Some(step) } else { None }
 }
 
 fn cell(cells: &[String], column: usize) -> &str {
@@ -109,43 +124,20 @@ fn cell(cells: &[String], column: usize) -> &str {
 }
 
 impl Head {
-    pub fn read(path: &Path) -> Result<Self, Cause> {
-        let (mut input, mut line) = (open(path)?.take(4 * MAX_LINE_BYTES), Vec::new());
-        let (mut texts, mut size, mut number) = (Vec::new(), 0, 0);
-        while texts.len() < LINES && (size < BYTES || texts.len() < 3) && read_line(&mut input, &mut line)? {
-            number += 1;
-            check_width(&line).map_err(|cause| ReadError::at(path, number, cause))?;
-            // Decoding changes the second byte of gzip's mark.
-            if line.starts_with(b"\x1f") {
-                return Err("the file is compressed; unpack it first".into());
-            }
-            if line.contains(&0) {
-                return Err("this is neither text nor a known kind of trace file".into());
-            }
-            if line.iter().any(|byte| !b" \t,;".contains(byte)) {
-                size += line.len();
-                texts.push((number, decode(&line).into_owned()));
-            }
-        }
-        if texts.is_empty() {
-            return Err("the file is empty".into());
-        }
-        let mut separator = find_separator(&texts.iter().map(|(_, text)| text).join("\n"));
-        // One column of numbers with decimal commas is not two columns of whole numbers.
-        let fraction = |text: &str| {
-            text.split_once(',').is_some_and(|(_, rest)| rest.len() > 1 && rest.starts_with('0') && is_number(text))
-        };
-        if separator == b','
-            && texts.iter().any(|(_, text)| fraction(text))
-            && !texts.iter().any(|(_, text)| text.contains('.'))
-        {
+    pub fn read(path: &Path) -> Result<Self, ReadError> {
+        let text = first_lines(path)?;
+        let mut separator = find_separator(&text);
+        if separator == b',' && is_column_of_decimal_commas(&text) {
             separator = b';';
         }
-        let lines = texts
-            .iter()
-            .map(|(number, text)| (*number, cells(text, separator).map(str::to_owned).collect_vec()))
-            .collect_vec();
-        let has_numbers = |(_, cells): &&(usize, Vec<String>)| cells.iter().any(|cell| is_number(cell));
+        let (aligned, field_separator) = without_alignment(&text, separator);
+        let cells = |record: &Record| record.cells.iter().map(|cell| unquoted(cell).to_owned()).collect_vec();
+        let records = Piece::whole(&aligned, field_separator).first_records(LINES);
+        let lines = records.iter().map(|record| (record.line, cells(record))).collect_vec();
+        if lines.is_empty() {
+            return Err(Problem::Empty.in_file(path));
+        }
+        let has_numbers = |(_, cells): &&(u32, Vec<String>)| cells.iter().any(|cell| is_number(cell));
         let tail = lines[lines.len() / 2..].iter().filter(has_numbers).rev().take(9).collect_vec();
         let holds_numbers =
             |&column: &usize| 2 * tail.iter().filter(|(_, cells)| is_number(cell(cells, column))).count() > tail.len();
@@ -153,7 +145,7 @@ impl Head {
             (0..tail.iter().map(|(_, cells)| cells.len()).max().unwrap_or(0)).filter(holds_numbers).collect_vec();
         // A row whose first number is there counts, so that a damaged first row is reported and not skipped.
         let is_data =
-            |(_, cells): &(usize, Vec<String>)| numeric.first().is_some_and(|&column| is_number(cell(cells, column)));
+            |(_, cells): &(u32, Vec<String>)| numeric.first().is_some_and(|&column| is_number(cell(cells, column)));
         let heads_time = |cells: &[String]| {
             numeric.first().is_some_and(|&column| TIME_NAMES.contains(&key(cell(cells, column)).as_str()))
         };
@@ -223,11 +215,12 @@ impl Head {
     }
 
     fn has_owners(&self) -> bool {
-        self.names.iter().any(|name| role(name).is_some_and(|(role, _)| ["chip", "label", "batch"].contains(&role)))
+        self.names.iter().any(|name| role(name).is_some_and(|(role, _)| OWNERS.contains(&role)))
     }
 
     pub fn runs_down_columns(&self) -> bool {
-        let (width, height) = (self.numeric.len(), self.lines.len() - self.start);
+        let width = self.numeric.len();
+        let height = self.lines.len() - self.start;
         let tall = width == 1 || width <= SCOPE_COLUMNS && height >= 32;
         width > 0 && !self.has_owners() && !names_samples(&self.names) && (tall || self.has_times())
     }

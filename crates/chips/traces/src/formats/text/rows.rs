@@ -1,36 +1,32 @@
-//! A trace a row. The table reader does the parsing, a piece of the file at a time.
+//! A trace a row. The table reader does the parsing, a part of the file at a time.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use laocoon_tables::syntax::{is_condition, key};
-use laocoon_tables::{ReadError, ReadOptions, Table, TextColumn};
+use laocoon_tables::syntax::{OWNERS, is_condition, key};
+use laocoon_tables::{NoteKind, Problem, ReadError, ReadOptions, Table, TableParts, TextColumn};
 
-use super::head::{even_step, names_samples, read_line, stem};
-use super::{Cause, Contents, Input, Parsed, Text, open};
-use crate::formats::period;
+use super::head::{Text, even_step, names_samples, stem};
+use super::parsed::Parsed;
+use crate::formats::contents::{Cause, Contents, Input, period};
 use crate::storage::{Layout, Stored};
 use crate::{SampleType, TraceInfo};
 
-const PIECE_BYTES: usize = 24 << 20;
-const OWNERS: [&str; 3] = ["chip", "label", "batch"];
-
-/// The traces of the pieces so far.
+/// The traces of the parts so far.
 struct Rows {
-    names: Vec<String>,
     samples: Vec<usize>,
     parsed: Parsed,
     traces: usize,
     owners: Vec<(&'static str, Vec<String>)>,
     /// The start and period, where the first row holds times.
     times: Option<(f64, f64)>,
-    notes: Vec<String>,
+    notes: Vec<NoteKind>,
 }
 
 impl Rows {
     fn new(table: &Table) -> Result<Self, ReadError> {
-        let names = table.columns().to_vec();
+        let names = table.columns();
         // Beside `s0, s1, …`, a column such as `key0` or `temperature` is no sample.
         let stems = names.iter().map(|name| stem(name)).collect_vec();
         let series =
@@ -39,7 +35,7 @@ impl Rows {
             |&column: &usize| series.map_or(!is_condition(&names[column]), |series| stems[column] == *series);
         let (mut samples, others): (Vec<_>, Vec<_>) = (0..names.len()).partition(is_sample);
         // `s2` belongs before `s10`, wherever their columns stand.
-        if names_samples(&names) {
+        if names_samples(names) {
             samples.sort_by_cached_key(|&column| {
                 key(&names[column]).trim_start_matches(char::is_alphabetic).parse::<u64>().ok()
             });
@@ -49,26 +45,23 @@ impl Rows {
         }
         let mut notes = Vec::new();
         if !others.is_empty() {
-            notes.push(format!(
-                "not read as samples: {}",
-                others.iter().map(|&column| format!("`{}`", names[column])).join(", ")
-            ));
+            let columns = others.iter().map(|&column| names[column].clone()).collect();
+            notes.push(NoteKind::ColumnsNotSamples { columns });
         }
         let step = |row: usize| even_step(&table.values().row(row).to_vec());
         let has_times = !table.has_header() && names.len() >= 8 && table.row_count() > 1 && step(1).is_none();
-        let times = has_times.then(|| step(0).and_then(period)).flatten().map(|step| (table.values()[[0, 0]], step));
-        notes.extend(times.map(|_| "the first row rises evenly, and is read as the samples' times".to_owned()));
+        let mut times = None;
+        if has_times && let Some(period_s) = step(0).and_then(period) {
+            times = Some((table.values()[[0, 0]], period_s));
+            notes.push(NoteKind::FirstRowIsTime);
+        }
         let owners =
             OWNERS.into_iter().filter(|name| table.text(name).is_some()).map(|name| (name, Vec::new())).collect();
-        Ok(Self { names, samples, parsed: Parsed::new(), traces: 0, owners, times, notes })
+        Ok(Self { samples, parsed: Parsed::new(), traces: 0, owners, times, notes })
     }
 
     fn push(&mut self, table: &Table) -> Result<(), Cause> {
-        if table.columns() != self.names {
-            return Err(table.error_at(0, "the columns from here on differ from those above").into());
-        }
-        let prefix = format!("{}: ", table.file().display());
-        self.notes.extend(table.notes().iter().map(|note| note.trim_start_matches(&prefix).to_owned()));
+        self.notes.extend(table.notes().details().iter().map(|note| note.kind.clone()));
         let first = usize::from(self.traces == 0 && self.times.is_some());
         for (row, values) in table.values().rows().into_iter().enumerate().skip(first) {
             for (sample, &column) in self.samples.iter().enumerate() {
@@ -86,10 +79,12 @@ impl Rows {
     }
 
     fn finish(self, input: &Input, layout: Layout) -> Result<Contents, Cause> {
-        let (mut traces, mut samples) = (self.traces, self.samples.len());
+        let mut traces = self.traces;
+        let mut samples = self.samples.len();
         let mut texts = self.owners.iter().map(|(name, cells)| TextColumn::new(name, cells)).collect_vec();
         if layout == Layout::Columns {
-            (traces, samples, texts) = (samples, traces, Vec::new());
+            std::mem::swap(&mut traces, &mut samples);
+            texts.clear();
         }
         let mut info = TraceInfo::new("text", traces, samples, SampleType::Float64);
         (info.start_s, info.sample_period_s) = self.times.unzip();
@@ -104,33 +99,17 @@ impl Rows {
 }
 
 pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
-    let (mut text, mut line, mut options) = (open(input.path)?, Vec::new(), input.options.table.clone());
-    let (mut rows, mut piece, mut lines) = (None::<Rows>, Vec::new(), 0);
-    let (mut header, mut header_lines) = (Vec::new(), 0);
-    loop {
-        let (start, mut filled) = (piece.len(), false);
-        while piece.len() - start < PIECE_BYTES && read_line(&mut text, &mut line)? {
-            filled |= line.iter().any(u8::is_ascii_digit);
-            piece.extend_from_slice(&line);
-            piece.push(b'\n');
-            lines += 1;
-        }
-        if let Some(rows) = rows.take_if(|_| !filled) {
-            return rows.finish(input, Layout::Packed);
-        }
-        let mut table = Table::parse(input.path, &piece, &options)?;
+    let mut rows: Option<Rows> = None;
+    for table in TableParts::open(input.path, &input.options.table)? {
+        let mut table = table?;
         table.drop_summary_rows();
-        if rows.is_none() {
-            header_lines = table.line(0) - 1;
-            header = piece.split_inclusive(|&byte| byte == b'\n').take(header_lines).flatten().copied().collect();
-            options.header = Some(table.has_header());
-            rows = Some(Rows::new(&table)?);
-        }
-        rows.as_mut().expect("set above").push(&table)?;
-        // Later pieces get the header again, and blank lines that keep the line numbers true.
-        piece.clone_from(&header);
-        piece.resize(header.len() + lines - header_lines, b'\n');
+        let rows = match &mut rows {
+            Some(rows) => rows,
+            none => none.insert(Rows::new(&table)?),
+        };
+        rows.push(&table)?;
     }
+    rows.ok_or(Problem::Empty)?.finish(input, Layout::Packed)
 }
 
 pub fn read_workbook(input: &Input) -> Result<Contents, Cause> {

@@ -1,7 +1,8 @@
 //! Many chips that are each too little slower to be flagged, and together too slow to be cleared.
 
 use itertools::Itertools;
-use laocoon_tables::stats::{Moments, Welch, mean, median};
+use laocoon_core::Moments;
+use laocoon_tables::stats::{Welch, mean, median};
 use rand::SeedableRng;
 use rand_distr::{Distribution, Normal};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -26,8 +27,9 @@ const LEAST_SHIFT: f64 = 0.75;
 pub(super) fn slow_trail(slowings: &[f64], share: f64) -> Option<f64> {
     let (stretch, core_end) = stretch(slowings.to_vec())?;
     // No limit is lower, which spares most lots the simulation.
-    (stretch > 1.4 * WIDEST_PROCESS && stretch > limit(slowings.len().min(MOST_CHIPS), share * STRETCH_CHANCE))
-        .then_some(core_end)
+    let is_too_long =
+        stretch > 1.4 * WIDEST_PROCESS && stretch > limit(slowings.len().min(MOST_CHIPS), share * STRETCH_CHANCE);
+    if is_too_long { Some(core_end) } else { None }
 }
 
 /// How far the slow side reaches from the core, weighted by how tight the core is beside that; and the core's end.
@@ -54,18 +56,18 @@ fn limit(count: usize, chance: f64) -> f64 {
 }
 
 /// How much slower a lot is than the golden chips on the whole, if it clearly differs. Negative if it is faster.
-pub(super) fn shift(lot: &[f64], golden: &[f64]) -> Option<f64> {
+pub(super) fn against_golden(lot: &[f64], golden: &[f64]) -> Option<f64> {
     let [lot, golden] = [lot, golden].map(|values| values.iter().copied().collect::<Moments>());
     let gap = lot.mean() - golden.mean();
     let is_sure = lot.count() >= 3 && Welch::new(&lot, &golden)?.p_value() < 2.0 * SHIFT_CHANCE;
-    (is_sure && gap.abs() > LEAST_SHIFT * golden.variance().sqrt()).then_some(gap)
+    if is_sure && gap.abs() > LEAST_SHIFT * golden.variance().sqrt() { Some(gap) } else { None }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn share_doubted(spread: f64, infected: usize) -> f64 {
+    fn share_withheld(spread: f64, infected: usize) -> f64 {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(5);
         let process = Normal::new(0.0, spread).unwrap();
         let mut lot = || {
@@ -78,8 +80,8 @@ mod tests {
 
     #[test]
     fn graded_trojans_in_half_a_lot_are_no_wide_process() {
-        assert!(share_doubted(0.02, 16) > 0.9);
-        assert!(share_doubted(0.067, 0) <= 0.06);
-        assert_eq!(share_doubted(0.02, 0), 0.0);
+        assert!(share_withheld(0.02, 16) > 0.9);
+        assert!(share_withheld(0.067, 0) <= 0.06);
+        assert_eq!(share_withheld(0.02, 0), 0.0);
     }
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use itertools::Itertools;
 use laocoon_traces::Fourier;
 
-use super::Cue;
+use crate::TraceSignature;
 
-/// Each cue's share of the false alarms.
+/// Each signature's share of the false alarms.
 const MEAN_SHARE: f64 = 0.6;
 const LINE_SHARE: f64 = 0.15;
 const SPREAD_SHARE: f64 = 0.05;
@@ -17,17 +17,17 @@ pub(super) const BURST_SHARE: f64 = 0.15;
 const SPREAD_CELLS: usize = 8;
 const TONE_BINS: usize = 4;
 
-/// Probes of one cue and one width.
+/// Features of one signature and one width.
 pub(super) struct Family {
-    pub cue: Cue,
-    pub probes: Range<usize>,
+    pub signature: TraceSignature,
+    pub features: Range<usize>,
     pub share: f64,
 }
 
 /// In order: window means, the two parts of each spectral line, window variances, bands of noise.
-pub(super) struct Probes {
+pub(super) struct Features {
     pub cells: usize,
-    /// Each probe's cells, or its bins.
+    /// Each feature's cells, or its bins.
     pub spans: Vec<Range<usize>>,
     pub families: Vec<Family>,
     /// Where the window means, the lines and the window variances end.
@@ -57,16 +57,17 @@ fn push_means(values: &[f64], spans: &[Range<usize>], means: &mut Vec<f64>) {
     means.extend(spans.iter().map(|span| (sums[span.end] - sums[span.start]) / span.len() as f64));
 }
 
-impl Probes {
+impl Features {
     pub fn new(cells: usize) -> Self {
-        let (mut all, mut families) = (Vec::new(), Vec::new());
-        let mut add = |cue, share: f64, groups: Vec<Vec<Range<usize>>>| {
+        let mut all = Vec::new();
+        let mut families = Vec::new();
+        let mut add = |signature, share: f64, groups: Vec<Vec<Range<usize>>>| {
             // Harmonic shares: wide windows are few, and gain more from theirs than narrow ones lose.
             let total: f64 = (1..=groups.len()).map(|rank| 1.0 / rank as f64).sum();
             for (group, rank) in groups.into_iter().zip(1..) {
                 families.push(Family {
-                    cue,
-                    probes: all.len()..all.len() + group.len(),
+                    signature,
+                    features: all.len()..all.len() + group.len(),
                     share: share / total / f64::from(rank),
                 });
                 all.extend(group);
@@ -76,14 +77,14 @@ impl Probes {
         let widths = || std::iter::successors(Some(cells / 2), |width| Some(width / 2).filter(|&width| width > 0));
         let windows_from =
             |least| widths().filter(|&width| width >= least).map(|width| spans(0..cells, width).collect()).collect();
-        let windows = add(Cue::Mean, MEAN_SHARE, windows_from(1));
+        let windows = add(TraceSignature::Mean, MEAN_SHARE, windows_from(1));
         let linear = add(
-            Cue::Line,
+            TraceSignature::Line,
             LINE_SHARE,
             vec![(1..cells.div_ceil(2)).flat_map(|bin| [bin..bin + 1, bin..bin + 1]).collect()],
         );
-        let spreads = add(Cue::Spread, SPREAD_SHARE, windows_from(SPREAD_CELLS));
-        add(Cue::Tone, TONE_SHARE, vec![spans(1..cells / 2 + 1, TONE_BINS).collect()]);
+        let spreads = add(TraceSignature::Spread, SPREAD_SHARE, windows_from(SPREAD_CELLS));
+        add(TraceSignature::Tone, TONE_SHARE, vec![spans(1..cells / 2 + 1, TONE_BINS).collect()]);
         Self { cells, spans: all, families, windows, linear, spreads, fourier: Fourier::new(cells) }
     }
 
@@ -92,7 +93,7 @@ impl Probes {
     }
 
     pub fn window_families(&self) -> impl DoubleEndedIterator<Item = &Family> {
-        self.families.iter().filter(|family| family.cue == Cue::Mean)
+        self.families.iter().filter(|family| family.signature == TraceSignature::Mean)
     }
 
     pub fn of_windows(&self, trace: &[f64]) -> Vec<f64> {
@@ -109,7 +110,7 @@ impl Probes {
         values
     }
 
-    /// The other probes, from each cell's variance and each bin's power.
+    /// The other features, from each cell's variance and each bin's power.
     pub fn of_noise(&self, squares: &[f64], power: &[f64]) -> Vec<f64> {
         let mut values = Vec::new();
         push_means(squares, &self.spans[self.linear..self.spreads], &mut values);
@@ -117,7 +118,7 @@ impl Probes {
         values
     }
 
-    /// For each probe, the square of how far it moves when the parts of a chip change by 100%, up to a factor
+    /// For each feature, the square of how far it moves when the parts of a chip change by 100%, up to a factor
     /// that is measured or assumed. Where a trace is large, chips differ more.
     pub fn leverage(&self, shape: &[f64]) -> Vec<f64> {
         let energy = shape.iter().map(|value| value * value).sum::<f64>() / self.cells as f64;

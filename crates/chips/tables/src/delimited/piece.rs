@@ -3,57 +3,95 @@
 use csv::ByteRecord;
 use rayon::prelude::*;
 
-use super::Record;
-
 /// Text is parsed in pieces of about this size, in parallel.
 const PIECE_BYTES: usize = 1 << 20;
 
+/// A row that is not blank, and its line.
+#[derive(Default)]
+pub struct Record {
+    pub line: u32,
+    pub cells: ByteRecord,
+}
+
+impl Record {
+    /// Whether a quoted cell runs over a line's end.
+    pub fn spans_lines(&self) -> bool {
+        memchr::memchr(b'\n', self.cells.as_slice().trim_ascii_end()).is_some()
+    }
+
+    /// Empty past the row's end.
+    pub fn cell(&self, column: usize) -> &str {
+        cell_text(self.cells.get(column).unwrap_or_default())
+    }
+}
+
+/// A cell of a [`Record`], trimmed.
+pub fn cell_text(cell: &[u8]) -> &str {
+    std::str::from_utf8(cell).expect("cells are cut from text at ASCII marks").trim()
+}
+
+/// A line feed, unless the lines end in carriage returns alone.
+pub(super) fn line_end(text: &[u8]) -> u8 {
+    let inner = text.trim_ascii_end();
+    if memchr::memchr(b'\n', inner).is_none() && memchr::memchr(b'\r', inner).is_some() { b'\r' } else { b'\n' }
+}
+
 #[derive(Clone, Copy)]
-pub(super) struct Piece<'a> {
-    pub text: &'a [u8],
-    pub first_line: u32,
-    pub separator: u8,
-    pub newline: u8,
+pub struct Piece<'a> {
+    pub(crate) text: &'a [u8],
+    first_line: u32,
+    pub(crate) separator: u8,
+    pub(crate) newline: u8,
     /// Counted by [`Self::split`].
-    pub lines: usize,
-    pub quotes: usize,
+    pub(crate) lines: usize,
+    pub(crate) quotes: usize,
 }
 
 impl<'a> Piece<'a> {
+    pub fn new(text: &'a str, first_line: u32, separator: u8) -> Self {
+        let text = text.as_bytes();
+        Self { text, first_line, separator, newline: line_end(text), lines: 0, quotes: 0 }
+    }
+
     pub fn whole(text: &'a str, separator: u8) -> Self {
-        let newline = if text.contains('\n') { b'\n' } else { b'\r' };
-        Self { text: text.as_bytes(), first_line: 1, separator, newline, lines: 0, quotes: 0 }
+        Self::new(text, 1, separator)
     }
 
     /// The rest from a line on, unless a quoted cell may span that line's start.
     pub fn starting_at(self, line: u32) -> Self {
-        let start =
-            (line as usize).checked_sub(2).and_then(|ends| memchr::memchr_iter(self.newline, self.text).nth(ends));
-        let start = start
-            .map(|end| end + 1)
-            .filter(|&start| memchr::memchr_iter(b'"', &self.text[..start]).count().is_multiple_of(2));
-        start.map_or(self, |start| Self { text: &self.text[start..], first_line: line, ..self })
+        let Some(skipped) = line.checked_sub(self.first_line + 1) else { return self };
+        let Some(end) = memchr::memchr_iter(self.newline, self.text).nth(skipped as usize) else { return self };
+        let (before, rest) = self.text.split_at(end + 1);
+        if !memchr::memchr_iter(b'"', before).count().is_multiple_of(2) {
+            return self;
+        }
+        Self { text: rest, first_line: line, ..self }
     }
 
     /// Cuts at line ends that are outside quotes.
-    pub fn split(self) -> Vec<Self> {
-        let next_cut = |&start: &usize| {
-            let from = start + PIECE_BYTES;
+    pub(crate) fn split(self) -> Vec<Self> {
+        let mut cuts = vec![0];
+        let mut cut = 0;
+        while cut < self.text.len() {
+            let from = cut + PIECE_BYTES;
             let end = self.text.get(from..).and_then(|rest| memchr::memchr(self.newline, rest));
-            (start < self.text.len()).then(|| end.map_or(self.text.len(), |end| from + end + 1))
-        };
-        let cuts: Vec<usize> = std::iter::successors(Some(0), next_cut).collect();
+            cut = end.map_or(self.text.len(), |end| from + end + 1);
+            cuts.push(cut);
+        }
         let count = |cut: &[usize]| {
             [self.newline, b'"'].map(|byte| memchr::memchr_iter(byte, &self.text[cut[0]..cut[1]]).count())
         };
         let counts: Vec<[usize; 2]> = cuts.par_windows(2).map(count).collect();
-        let (mut pieces, mut open, mut start) = (Vec::new(), self, 0);
+        let mut pieces = Vec::new();
+        let mut open = self;
+        let mut start = 0;
         for (&end, [lines, quotes]) in cuts[1..].iter().zip(counts) {
             open =
                 Self { text: &self.text[start..end], lines: open.lines + lines, quotes: open.quotes + quotes, ..open };
-            if open.quotes % 2 == 0 || end == self.text.len() {
+            if open.quotes.is_multiple_of(2) || end == self.text.len() {
                 pieces.push(Self { lines: open.lines + usize::from(open.text.last() != Some(&self.newline)), ..open });
-                (open, start) = (Self { first_line: open.first_line + open.lines as u32, ..self }, end);
+                open = Self { first_line: open.first_line + open.lines as u32, ..self };
+                start = end;
             }
         }
         pieces
@@ -69,7 +107,7 @@ impl<'a> Piece<'a> {
         (self.first_line..).zip(memchr::memchr_iter(self.newline, self.text).chain([self.text.len()]).map(line))
     }
 
-    pub fn reader(self) -> Reader<'a> {
+    pub fn records(self) -> Records<'a> {
         // A lone carriage return inside a line is text, so that there are never more rows than lines.
         let csv = csv::ReaderBuilder::new()
             .has_headers(false)
@@ -77,18 +115,20 @@ impl<'a> Piece<'a> {
             .delimiter(self.separator)
             .terminator(csv::Terminator::Any(self.newline))
             .from_reader(self.text);
-        Reader { csv, piece: self, counted: 0, line: self.first_line }
+        Records { csv, piece: self, counted: 0, line: self.first_line }
     }
 
     pub fn first_records(self, count: usize) -> Vec<Record> {
-        let (mut reader, mut cells) = (self.reader(), ByteRecord::new());
+        let mut reader = self.records();
+        let mut cells = ByteRecord::new();
         std::iter::from_fn(|| reader.next_into(&mut cells).map(|line| Record { line, cells: cells.clone() }))
             .take(count)
             .collect()
     }
 }
 
-pub(super) struct Reader<'a> {
+/// The rows of a [`Piece`], cut into cells.
+pub struct Records<'a> {
     csv: csv::Reader<&'a [u8]>,
     piece: Piece<'a>,
     /// Line ends before this byte are counted in `line`.
@@ -96,7 +136,7 @@ pub(super) struct Reader<'a> {
     line: u32,
 }
 
-impl Reader<'_> {
+impl Records<'_> {
     /// Reads the next row that is not blank, and returns the line that it ends on.
     pub fn next_into(&mut self, cells: &mut ByteRecord) -> Option<u32> {
         while self.csv.read_byte_record(cells).expect("flexible byte records in memory cannot fail") {

@@ -1,5 +1,6 @@
 //! Numbers as spreadsheets spell them.
 
+use super::piece::cell_text;
 use crate::DecimalMark;
 
 const MISSING: [&str; 9] = ["", "na", "n/a", "nan", "null", "none", "-", "--", "?"];
@@ -12,7 +13,7 @@ pub fn is_missing(cell: &str) -> bool {
 }
 
 #[inline]
-pub(super) fn parse_plain(cell: &[u8]) -> Option<f64> {
+pub(crate) fn parse_plain(cell: &[u8]) -> Option<f64> {
     fast_float2::parse::<f64, _>(cell).ok().filter(|value| value.is_finite())
 }
 
@@ -40,7 +41,7 @@ fn parse_word(bytes: &[u8; 8], mark: u8) -> Option<(f64, usize)> {
 
 /// The number that `text` starts with, and its length, if it is spelled plainly.
 #[inline(always)]
-pub(super) fn parse_start(text: &[u8], mark: u8) -> Option<(f64, usize)> {
+pub(crate) fn parse_start(text: &[u8], mark: u8) -> Option<(f64, usize)> {
     if let Some(short) = text.first_chunk().and_then(|word| parse_word(word, mark)) {
         return Some(short);
     }
@@ -63,7 +64,10 @@ pub(super) fn parse_start(text: &[u8], mark: u8) -> Option<(f64, usize)> {
 
 #[inline(never)]
 fn parse_long_start(text: &[u8], mark: u8) -> Option<(f64, usize)> {
-    fast_float2::parse_partial::<f64, _>(text).ok().filter(|(value, _)| mark == b'.' && value.is_finite())
+    if mark != b'.' {
+        return None;
+    }
+    fast_float2::parse_partial::<f64, _>(text).ok().filter(|(value, _)| value.is_finite())
 }
 
 /// A finite number with this decimal mark, its thousands grouped or not.
@@ -104,19 +108,28 @@ pub fn parse(cell: &str, mark: DecimalMark) -> Option<f64> {
     parse_plain(&plain[..length]).map(|value| sign * value)
 }
 
+/// The same for a cell of a record, and quicker where it is spelled plainly.
+#[inline]
+pub fn parse_cell(cell: &[u8], mark: DecimalMark) -> Option<f64> {
+    if mark == DecimalMark::Point
+        && let Some(value) = parse_plain(cell.trim_ascii())
+    {
+        return Some(value);
+    }
+    parse(cell_text(cell), mark)
+}
+
 pub fn is_number(cell: &str) -> bool {
     parse_plain(cell.as_bytes()).is_some()
         || parse(cell, DecimalMark::Point).or_else(|| parse(cell, DecimalMark::Comma)).is_some()
 }
 
 /// The decimal mark that the cells show, or the position of a cell such as `1,234` that leaves it open.
-pub fn decimal_mark(cells: &[&str], separator: Option<u8>) -> Result<DecimalMark, usize> {
-    mark_of(cells.iter().copied(), separator)
-}
-
-pub(super) fn mark_of<'a>(cells: impl Iterator<Item = &'a str>, separator: Option<u8>) -> Result<DecimalMark, usize> {
-    let (mut open, mut whole_numbers, mut lead) = (None, false, 0_i32);
-    for (place, cell) in cells.enumerate() {
+pub fn decimal_mark<'a>(cells: impl IntoIterator<Item = &'a str>, separator: Option<u8>) -> Result<DecimalMark, usize> {
+    let mut open = None;
+    let mut whole_numbers = false;
+    let mut lead = 0_i32;
+    for (place, cell) in cells.into_iter().enumerate() {
         match (parse(cell, DecimalMark::Point), parse(cell, DecimalMark::Comma)) {
             (Some(_), None) => lead += 1,
             (None, Some(_)) => lead -= 1,
@@ -132,15 +145,20 @@ pub(super) fn mark_of<'a>(cells: impl Iterator<Item = &'a str>, separator: Optio
             break;
         }
     }
-    let Some((place, has_comma)) = open.filter(|_| lead == 0) else {
-        return Ok(if lead < 0 { DecimalMark::Comma } else { DecimalMark::Point });
-    };
+    if lead < 0 {
+        return Ok(DecimalMark::Comma);
+    }
+    let (Some((place, has_comma)), 0) = (open, lead) else { return Ok(DecimalMark::Point) };
     // Semicolons go with locales that group by points, but `999` beside `1.234` is the only sign of grouping.
-    match (has_comma, separator == Some(b';')) {
-        (_, true) if whole_numbers => Err(place),
-        (false, _) => Ok(DecimalMark::Point),
-        (true, true) => Ok(DecimalMark::Comma),
-        (true, false) => Err(place),
+    let has_semicolons = separator == Some(b';');
+    if has_semicolons && whole_numbers {
+        Err(place)
+    } else if !has_comma {
+        Ok(DecimalMark::Point)
+    } else if has_semicolons {
+        Ok(DecimalMark::Comma)
+    } else {
+        Err(place)
     }
 }
 
@@ -161,10 +179,10 @@ mod tests {
 
     #[test]
     fn marks() {
-        assert_eq!(decimal_mark(&["1,234", "2,5"], Some(b'\t')), Ok(Comma));
-        assert_eq!(decimal_mark(&["197,186", "198,002"], Some(b';')), Ok(Comma));
-        assert_eq!(decimal_mark(&["197.186", "198.002"], Some(b';')), Ok(Point));
-        assert_eq!(decimal_mark(&["999", "1.234"], Some(b';')), Err(1));
-        assert_eq!(decimal_mark(&["1,234"], Some(b',')), Err(0));
+        assert_eq!(decimal_mark(["1,234", "2,5"], Some(b'\t')), Ok(Comma));
+        assert_eq!(decimal_mark(["197,186", "198,002"], Some(b';')), Ok(Comma));
+        assert_eq!(decimal_mark(["197.186", "198.002"], Some(b';')), Ok(Point));
+        assert_eq!(decimal_mark(["999", "1.234"], Some(b';')), Err(1));
+        assert_eq!(decimal_mark(["1,234"], Some(b',')), Err(0));
     }
 }

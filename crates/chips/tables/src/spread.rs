@@ -1,8 +1,9 @@
 //! The extremes and the exact median of many values, in one pass and without a copy of them all.
 
 use itertools::Itertools;
-use laocoon_tables::stats::median;
 use rayon::prelude::*;
+
+use crate::stats::median;
 
 /// The median is looked for among the values that lie within the middle tenth of a sample of this size.
 const SAMPLE: usize = 4000;
@@ -22,9 +23,12 @@ impl Spread {
             .map(|draw| values[(draw as u64 * 2_654_435_761 % values.len() as u64) as usize]);
         let sample = sample.filter(|value| !value.is_nan()).sorted_by(f64::total_cmp).collect_vec();
         let [low, high] = [9, 11].map(|twentieths| sample.get(sample.len() * twentieths / 20).copied().unwrap_or(0.0));
-        let survey = |part: &[f64]| {
-            let (mut missing, mut below, mut middle) = (0, 0, Vec::new());
-            let (mut minimum, mut maximum) = (f64::INFINITY, f64::NEG_INFINITY);
+        let scan = |part: &[f64]| {
+            let mut missing = 0;
+            let mut below = 0;
+            let mut middle = Vec::new();
+            let mut minimum = f64::INFINITY;
+            let mut maximum = f64::NEG_INFINITY;
             for &value in part {
                 missing += usize::from(value.is_nan());
                 below += usize::from(value < low);
@@ -37,8 +41,10 @@ impl Spread {
             (missing, below, middle, [minimum, maximum])
         };
         let (missing, below, middle, extremes): (Vec<usize>, Vec<usize>, Vec<_>, Vec<_>) =
-            values.par_chunks(1 << 16).map(survey).collect::<Vec<_>>().into_iter().multiunzip();
-        let (missing, below, mut middle) = (missing.iter().sum(), below.iter().sum(), middle.concat());
+            values.par_chunks(1 << 16).map(scan).collect::<Vec<_>>().into_iter().multiunzip();
+        let missing = missing.iter().sum();
+        let below = below.iter().sum();
+        let mut middle = middle.concat();
         let known: usize = values.len() - missing;
         let mut at = |rank: usize| {
             let place = rank.checked_sub(below).filter(|&place| place < middle.len())?;

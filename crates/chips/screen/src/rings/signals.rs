@@ -5,37 +5,24 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, s};
 
 use super::die::Die;
 use crate::lanes::{dot, known, presence, sum, vectorised};
+use crate::signature::Signal;
 
 /// The fewest readings that say anything about behaviour over time.
 pub(super) const MIN_TIMELINE: usize = 10;
 /// Correlations are taken on values clipped at this many deviations, so that one glitch is not a pattern.
 const CLIP: f64 = 2.5;
 
-/// A figure for each ring, which rises near a Trojan. All are logarithms or Fisher transforms.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Signal {
-    Slowing,
-    /// The spread of a ring's readings, apart from what all rings do together.
-    Jitter,
-    /// The correlation of each reading with the next.
-    Memory,
-    /// The correlation of a ring with its neighbours.
-    Coupling,
-}
-
-pub(super) const SIGNALS: [Signal; 4] = [Signal::Slowing, Signal::Jitter, Signal::Memory, Signal::Coupling];
-
 #[derive(Clone, Debug)]
-pub(super) struct Portrait {
+pub(super) struct ChipSignals {
     /// A row for each [`Signal`]; NaN where the readings cannot tell.
     maps: Array2<f64>,
     /// The logarithm of how much the whole die's speed moves from one reading to the next.
-    pub unrest: f64,
+    pub common_mode_jitter: f64,
     /// The standard error of a ring's slowing, from noise and the counter's step.
     pub error: f64,
 }
 
-impl Portrait {
+impl ChipSignals {
     /// Timing figures depend on how long one looks, so all chips are cut into windows of one length.
     /// Only the first `max_windows` count. `step` is the counter's resolution, as a share of a reading.
     pub fn new(
@@ -46,12 +33,12 @@ impl Portrait {
         max_windows: usize,
         step: f64,
     ) -> Self {
-        let mut maps = Array2::from_elem((SIGNALS.len(), means.len()), f64::NAN);
+        let mut maps = Array2::from_elem((Signal::ALL.len(), means.len()), f64::NAN);
         maps.row_mut(0).assign(&means.mapv(|mean| -mean.ln()));
-        let mut portrait = Self { maps, unrest: f64::NAN, error: step / 12_f64.sqrt() };
+        let mut signals = Self { maps, common_mode_jitter: f64::NAN, error: step / 12_f64.sqrt() };
         let count = readings.nrows();
         if count < MIN_TIMELINE.max(window / 2) {
-            return portrait;
+            return signals;
         }
         // A short remainder joins the window before it.
         let windows = ((count + window / 2) / window).max(1);
@@ -64,19 +51,19 @@ impl Portrait {
                 || sums.add(readings.slice(s![place * length..end, ..]), means, die),
             );
         }
-        portrait.set_timing(&sums, step);
-        portrait
+        signals.set_timing(&sums, step);
+        signals
     }
 
     pub fn map(&self, signal: Signal) -> ArrayView1<'_, f64> {
         self.maps.row(signal as usize)
     }
 
-    /// The change from an earlier portrait of the same chip.
+    /// The change from earlier signals of the same chip.
     pub fn since(&self, earlier: &Self) -> Self {
         Self {
             maps: &self.maps - &earlier.maps,
-            unrest: self.unrest - earlier.unrest,
+            common_mode_jitter: self.common_mode_jitter - earlier.common_mode_jitter,
             error: self.error.hypot(earlier.error),
         }
     }
@@ -97,7 +84,7 @@ impl Portrait {
             ];
             self.maps.slice_mut(s![1.., ring]).assign(&ndarray::aview1(&figures));
         }
-        self.unrest = (sums.moves / sums.readings).max(flicker / variances.len() as f64).ln() / 2.0;
+        self.common_mode_jitter = (sums.moves / sums.readings).max(flicker / variances.len() as f64).ln() / 2.0;
         self.error = self.error.hypot((median(variances.iter().copied()) / sums.readings).sqrt().max(0.0));
     }
 }
@@ -137,12 +124,14 @@ impl Sums {
                     .for_each(|(value, row)| *value = row[ring]);
             }
         }
-        let (mut common, mut present) = (vec![0.0; length], vec![0.0; length]);
+        let mut common = vec![0.0; length];
+        let mut present = vec![0.0; length];
         for (ring, mean) in series.chunks_exact_mut(length).zip(means) {
             let scale = mean.recip();
             for (value, (sum, count)) in ring.iter_mut().zip(common.iter_mut().zip(&mut present)) {
                 *value = *value * scale - 1.0;
-                (*sum, *count) = (*sum + known(*value), *count + presence(*value));
+                *sum += known(*value);
+                *count += presence(*value);
             }
         }
         common.iter_mut().zip(&present).for_each(|(sum, count)| *sum /= count);
