@@ -100,10 +100,10 @@ causes! {
     laocoon_netlist::ReadError => "unreadable-design",
     laocoon_papers::Error,
     laocoon_scan::ScanError,
-    laocoon_screen::ScreenError => "screening",
+    laocoon_screen::ScreenError,
     laocoon_simulate::PlanError,
-    laocoon_tables::ReadError => "unreadable-input",
-    laocoon_traces::TraceError => "traces",
+    laocoon_tables::ReadError,
+    laocoon_traces::TraceError,
     laocoon_train::Error,
 }
 
