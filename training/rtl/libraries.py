@@ -1,6 +1,6 @@
 """Which sources belong to which project, and which projects are kept out of training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 BENCH = "logikbench/benchmarks"
 TITAN = "pythondata_misc_opentitan/resources/hw"
@@ -34,6 +34,8 @@ class Library:
     limit: int = 40
     # Tells hosts apart from those of the same name in the project's other libraries.
     suffix: str = ""
+    # Matches the names of modules that are another project's, or hold only assertions.
+    omitted: str = "TLMonitor"
 
 
 def bench(path: str, project: str = "", whole: tuple[str, ...] = (), limit: int = 40) -> Library:
@@ -70,7 +72,6 @@ CVA6_SUPPORT = (
 )
 CVA6_PERIPHERALS = [
     "riscv-dbg/src",
-    "rv_plic/rtl",
     "clint",
     "axi_mem_if/src",
     "fpga/src/apb_timer",
@@ -154,7 +155,7 @@ LIBRARIES = [
         limit=45,
     ),
     bench("large/sonicboom", "rocket", limit=25),
-    bench("large/coralnpu", limit=30),
+    replace(bench("large/coralnpu", limit=30), omitted="^(pa_f|Async|fpnew|prim_)"),
     bench("large/blackparrot", whole=("bp_cce", "bp_be_checker_top"), limit=25),
     Library(
         "nvdla",

@@ -5,6 +5,7 @@ On random inputs, each must equal its host until its trigger fires. Icarus Veril
 
 import argparse
 import gzip
+import itertools
 import json
 import random
 import re
@@ -71,26 +72,39 @@ initial #1 forever #2
     return re.sub(module, lambda found: found[0] + watch, text, count=1, flags=re.S)
 
 
-def outcome(folder: Path) -> str:
-    design = json.loads((folder / "design.json").read_text())
+def differ(expected: list[str], printed: list[str]) -> bool:
+    """An `x` on either side may stand for the other's value."""
+    return any({old, new} == {"0", "1"} for old, new in zip("".join(expected), "".join(printed), strict=False))
+
+
+def compare(clean: str, infected: str, design: dict[str, Any], bench: str) -> str:
+    """What simulation showed. A fault of the inserter is in capitals."""
     if design["condition"] is None:
         return "always on"
-    clean = folder.parent / "clean"
-    ports = json.loads(gzip.decompress((clean / "netlist.json.gz").read_bytes()))["modules"][design["top"]]["ports"]
-    bench = testbench(design["top"], ports)
-    expected = simulate((clean / design["files"][0]).read_text(), bench)
+    expected = simulate(clean, bench)
     if not expected:
         return "host not simulated"
-    printed = simulate(watched((folder / design["files"][0]).read_text(), design), bench)
+    printed = simulate(watched(infected, design), bench)
     if printed is None:
         return "FAILS TO SIMULATE"
-    for wanted, line in zip(expected, printed, strict=False):
-        if line in ("fired", "unknown"):
-            return f"equal until {line}"
-        # An `x` on either side may stand for the other's value.
-        if any({old, new} == {"0", "1"} for old, new in zip(wanted, line, strict=True)):
-            return "DIFFERS"
-    return "equal throughout"
+    idle = list(itertools.takewhile(lambda line: line.startswith("="), printed))
+    if differ(expected, idle):
+        return "DIFFERS WHILE IDLE"
+    if len(idle) == len(printed):
+        return "equal throughout"
+    if printed[len(idle)] == "unknown":
+        return "equal until the trigger is x"
+    outputs = [line for line in printed if line.startswith("=")]
+    return "differs once fired" if differ(expected, outputs) else "equal though fired"
+
+
+def outcome(folder: Path) -> str:
+    design = json.loads((folder / "design.json").read_text())
+    clean = folder.parent / "clean"
+    netlist = json.loads(gzip.decompress((clean / "netlist.json.gz").read_bytes()))
+    bench = testbench(design["top"], netlist["modules"][design["top"]]["ports"])
+    file = design["files"][0]
+    return compare((clean / file).read_text(), (folder / file).read_text(), design, bench)
 
 
 def main() -> None:

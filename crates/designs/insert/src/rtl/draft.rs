@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::RtlHost;
 use super::dice::Dice;
 use super::host::{Bus, Place, Reset, Signal};
-use super::logic::{Machine, Register, Step, indented, joined, range};
+use super::logic::{Machine, Register, Step, indented, joined, provided, range, set};
 use super::text::{Edits, Process, Source, Timing, Tokens, names_in};
 
 /// How the Trojan's registers are written.
@@ -242,6 +242,13 @@ impl<'a> Draft<'a> {
         }
         self.clocked_by(&format!("posedge {clock}"), &machine, &statements, self.reset());
         Some(())
+    }
+
+    /// Adds registers that each take the stage before. The first stage is an expression, and the rest are new names.
+    pub fn delay_line(&mut self, stages: &[String], width: usize, enable: Option<&String>) -> Option<()> {
+        let registers = stages[1..].iter().map(|stage| Register::new(stage, width)).collect();
+        let steps = stages.windows(2).map(|pair| set(&pair[1], &pair[0])).collect();
+        self.machine(registers, provided(enable, steps))
     }
 
     fn clocked_by(&mut self, edge: &str, machine: &Machine, statements: &str, reset: Option<Reset>) {

@@ -38,12 +38,12 @@ pub enum RtlPayload {
     Flip,
     /// A word, or one bit of it, is forced to a constant.
     Force,
-    /// A word is replaced with another signal.
+    /// A word is replaced with another signal, or with its own past.
     Replace,
     Offset,
     /// Bits are swapped or rotated.
     Swap,
-    /// An enable, valid, ready, interrupt or other flag is blocked, forced or inverted.
+    /// An enable, valid, ready, interrupt or other flag is blocked, forced, inverted or delayed.
     Control,
     /// The condition of an `if` is blocked or forced.
     Bypass,

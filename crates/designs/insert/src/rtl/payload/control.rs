@@ -24,6 +24,7 @@ pub fn flag(draft: &mut Draft, fire: &str) -> Option<()> {
     let change = match draft.source.word(site.token()) {
         "0" | "1'b0" | "1'h0" | "'0" | "1'd0" => force,
         "1" | "1'b1" | "1'h1" | "'1" | "1'd1" => block,
+        _ if draft.dice.chance(0.1) => Change::Become(site.delayed(draft)?),
         _ if draft.dice.chance(0.25) => Change::Operate('^', ones(1)),
         _ if draft.dice.chance(0.6) => block,
         _ => force,

@@ -5,7 +5,7 @@ use super::word::some_bit;
 use crate::rtl::dice::{decimal, width_of};
 use crate::rtl::draft::Draft;
 use crate::rtl::host::{Bus, Signal};
-use crate::rtl::logic::{ELSE, Register, first_of, not, operand, provided, set};
+use crate::rtl::logic::{ELSE, Register, first_of, not, operand, provided, set, when};
 use crate::rtl::text::names_in;
 use crate::rtl::trigger::{STROBES, add_arm, control, open_cases};
 
@@ -80,7 +80,18 @@ pub fn serialised(draft: &mut Draft, secret: &Bus, width: usize, fire: Option<&S
 /// What a channel of this width carries.
 fn message(draft: &mut Draft, width: usize, fire: Option<&String>) -> Option<String> {
     let dice = draft.dice;
-    let secret = secret(draft)?;
+    let mut secret = secret(draft)?;
+    if dice.chance(0.2) {
+        // Kept from when it passed, to be shown later.
+        let kept = Bus::new(&draft.name("kept", secret.width), secret.width);
+        let strobe = match fire {
+            Some(fire) if dice.chance(0.5) => fire.clone(),
+            _ => control(draft)?.name.clone(),
+        };
+        draft
+            .machine(vec![Register::new(&kept.name, kept.width)], vec![when(strobe, set(&kept.name, &secret.name))])?;
+        secret = kept;
+    }
     let serial = if width <= 2 { 0.85 } else { 0.35 };
     let plain = if secret.width >= 2 * width && dice.chance(serial) {
         serialised(draft, &secret, width, fire)?

@@ -197,6 +197,20 @@ impl Site<'_> {
         Some(draft.visible_at(self.token(), expression, width))
     }
 
+    /// A register that holds the value that the site had some cycles ago.
+    pub fn delayed(&self, draft: &mut Draft) -> Option<String> {
+        let is_usable = matches!(self.form, Form::Assignment(_) | Form::InstanceInput)
+            && draft.place.is_portable(draft.source, &self.value)
+            && !draft.place.is_constant(draft.source, &self.value);
+        if !is_usable {
+            return None;
+        }
+        let mut stages = vec![draft.source.spell(&self.value)];
+        stages.extend((0..draft.dice.within(1..=3)).map(|_| draft.name("late", self.width)));
+        draft.delay_line(&stages, self.width, None)?;
+        stages.pop()
+    }
+
     /// Makes the change while `fire` holds. `None` if the change must index a value that has no name.
     pub fn change(&self, draft: &mut Draft, fire: &str, change: &Change) -> Option<()> {
         let (dice, source) = (draft.dice, draft.source);

@@ -38,6 +38,10 @@ pub fn force(draft: &mut Draft, fire: &str) -> Option<()> {
 
 pub fn replace(draft: &mut Draft, fire: &str) -> Option<()> {
     let site = word(draft)?;
+    if draft.dice.chance(0.25) {
+        let stale = site.delayed(draft)?;
+        return site.change(draft, fire, &Change::Become(stale));
+    }
     let others = draft.place.signals.iter().filter(|other| {
         other.width() == site.width && other.name != site.name && draft.source.word(site.token()) != other.name
     });

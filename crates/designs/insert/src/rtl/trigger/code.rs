@@ -164,7 +164,9 @@ pub fn event(draft: &mut Draft) -> Option<String> {
         2 | 3 => {
             let decoded = draft.place.signals.iter().filter(|signal| signal.width() > 1 && !signal.compared.is_empty());
             let signal = dice.weighted(decoded, |signal| signal.steerability)?;
-            let mut terms = vec![value_test(draft, signal)];
+            let count = dice.among(&[(3, 1), (1, dice.within(2..=8))]);
+            let values: Vec<String> = (0..count).map(|_| value_test(draft, signal)).unique().collect();
+            let mut terms = vec![joined("||", &values)];
             terms.extend(maybe_qualifier(draft, signal, 0.5));
             Some(draft.all(&terms))
         }

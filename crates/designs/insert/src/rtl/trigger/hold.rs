@@ -3,8 +3,9 @@
 use super::code::cheat_code;
 use crate::rtl::dice::{decimal, ones};
 use crate::rtl::draft::Draft;
+use crate::rtl::host::Bus;
 use crate::rtl::kinds::Hold;
-use crate::rtl::logic::{ELSE, Register, first_of, joined, set, when};
+use crate::rtl::logic::{ELSE, Register, first_of, joined, provided, set, when};
 
 pub fn write(draft: &mut Draft, event: String, hold: Hold) -> Option<String> {
     let dice = draft.dice;
@@ -45,4 +46,16 @@ pub fn write(draft: &mut Draft, event: String, hold: Hold) -> Option<String> {
         _ => draft.memo(register, when(event, raise))?,
     }
     Some(flag)
+}
+
+/// On in only some of the cycles in which `armed` is, so that the fault looks like chance or slowness.
+pub fn now_and_then(draft: &mut Draft, armed: String) -> Option<String> {
+    let dice = draft.dice;
+    let width = dice.within(2..=8);
+    let phase = Bus::new(&draft.name("phase", width), width);
+    let name = &phase.name;
+    let enable = if dice.chance(0.6) { Some(&armed) } else { None };
+    draft.machine(vec![Register::new(name, width)], provided(enable, vec![set(name, format!("{name} + 1'b1"))]))?;
+    let is_due = dice.pick(&[phase.top(), format!("&{name}"), format!("{name} != {}", decimal(width, 0))]);
+    Some(draft.all(&[armed, is_due]))
 }

@@ -27,7 +27,11 @@ pub fn write(draft: &mut Draft, kind: RtlTrigger) -> Option<Fire> {
     let mut write = |draft: &mut Draft| {
         let (condition, hold) = held_condition(draft, kind)?;
         held = hold;
-        Some(condition)
+        if hold == Hold::ForGood && draft.dice.chance(0.08) {
+            hold::now_and_then(draft, condition)
+        } else {
+            Some(condition)
+        }
     };
     let edits_host = matches!(kind, RtlTrigger::ExtraState | RtlTrigger::ExtraAddress);
     let condition = if !edits_host && draft.dice.chance(0.2) {

@@ -1,7 +1,7 @@
 //! Knocks: several codes, in order.
 
 use super::Event;
-use super::code::{control, data_bus, field, maybe_qualifier, pattern, qualifier};
+use super::code::{cheat_code, control, data_bus, field, maybe_qualifier, pattern, qualifier};
 use crate::rtl::dice::{decimal, one_hot, width_of};
 use crate::rtl::draft::Draft;
 use crate::rtl::host::Bus;
@@ -18,6 +18,10 @@ pub fn knock(draft: &mut Draft) -> Option<Event> {
         let steps: Option<Vec<String>> = (0..length + 1).map(|_| pattern(draft, dice.within(2..=5))).collect();
         return state_machine(draft, steps?, None);
     };
+    if style >= 18 {
+        let steps: Option<Vec<String>> = (0..length).map(|_| cheat_code(draft)).collect();
+        return state_machine(draft, steps?, None);
+    }
     let bus = draft.bus(signal);
     let (width, part) = field(draft, &bus, 8, 128);
     length = length.max(16_usize.div_ceil(width));
@@ -86,7 +90,20 @@ fn state_machine(draft: &mut Draft, tests: Vec<String>, valid: Option<String>) -
         }
         first_of(choices)
     };
-    draft.machine(registers, provided(valid.as_ref(), vec![body]))?;
+    let mut steps = provided(valid.as_ref(), vec![body]);
+    if !falls_back && dice.chance(0.3) {
+        // The whole knock must come within a time.
+        let width = dice.within(4..=10);
+        let waited = draft.name("waited", width);
+        let is_idle = format!("{state} == {}", label(0));
+        steps.push(first_of([
+            (is_idle, set(&waited, decimal(width, 0))),
+            (ELSE, set(&waited, format!("{waited} + 1'b1"))),
+        ]));
+        steps.push(when(format!("&{waited} && {state} != {}", label(length)), go_to(0)));
+        registers.push(Register::new(&waited, width));
+    }
+    draft.machine(registers, steps)?;
     Some(Event { condition, lasts })
 }
 
@@ -116,9 +133,7 @@ fn history(draft: &mut Draft, part: &str, width: usize, codes: &[String], valid:
     }
     let mut stages = vec![part.to_owned()];
     stages.extend((1..codes.len()).map(|_| draft.name("past", width)));
-    let registers = stages[1..].iter().map(|stage| Register::new(stage, width)).collect();
-    let steps = stages.windows(2).map(|pair| set(&pair[1], &pair[0])).collect();
-    draft.machine(registers, provided(valid.as_ref(), steps))?;
+    draft.delay_line(&stages, width, valid.as_ref())?;
     let tests: Vec<String> = stages.iter().zip(codes).map(|(stage, code)| format!("{stage} == {code}")).collect();
     Some(Event::passing(draft.all(&tests)))
 }
