@@ -40,6 +40,7 @@ def insert(
     *,
     output: Path | None = None,
     example: bool = False,
+    gates: bool = False,
     trigger: str | None = None,
     payload: str | None = None,
     size: int | None = None,
@@ -48,7 +49,7 @@ def insert(
     count: int | None = None,
     **options: Unpack[ReadingDesigns],
 ) -> Result:
-    """Add a labelled benchmark Trojan to a clean netlist, and write it with a stimulus that fires it."""
+    """Add a labelled benchmark Trojan to a clean netlist or RTL design, and write the infected design."""
     return Result(run("insert", locals(), "design"))
 
 

@@ -8,7 +8,7 @@ import argparse
 from pathlib import Path
 
 from .clean import write_clean
-from .infected import COPIES, write_infected
+from .infected import write_infected
 from .packages import fetch
 
 ROOT = Path(__file__).parent.parent.parent
@@ -18,13 +18,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--corpus", type=Path, default=ROOT / "target/training/rtl")
     parser.add_argument("--packages", type=Path, default=ROOT / "target/training/packages", help="where they are kept")
-    parser.add_argument("--inserter", type=Path, default=ROOT / "target/release/examples/infect_rtl")
+    parser.add_argument("--laocoon", type=Path, default=ROOT / "target/release/laocoon")
     options = parser.parse_args()
     fetch(options.packages)
     write_clean(options.packages.resolve(), options.corpus.resolve())
-    # Every host gets its first copies before any gets more, so that a corpus is of use before it is whole.
-    for numbers in [range(2), range(2, max(COPIES.values()))]:
-        write_infected(options.inserter, options.corpus.resolve(), numbers)
+    write_infected(options.laocoon, options.corpus.resolve())
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use laocoon_core::FalseAlarmRate;
+use laocoon_insert::rtl::{RtlPayload, RtlTrigger};
 use laocoon_insert::{Payload, Trigger};
 use laocoon_learn::augment::Augmenter;
 use laocoon_learn::select::Method;
@@ -42,6 +43,17 @@ macro_rules! choices_by_own_names {
     )*};
 }
 choices_by_own_names!(Augmenter, Payload, Trigger, TrojanState);
+
+macro_rules! choices_by_variants {
+    ($($type:ty),*) => {$(
+        impl Choice for $type {
+            fn choices() -> Vec<(Self, &'static str, &'static str)> {
+                <Self as strum::VariantArray>::VARIANTS.iter().map(|&value| (value, value.into(), "")).collect()
+            }
+        }
+    )*};
+}
+choices_by_variants!(RtlPayload, RtlTrigger);
 
 impl Choice for Method {
     fn choices() -> Vec<(Self, &'static str, &'static str)> {

@@ -158,6 +158,14 @@ pub enum Refusal {
     SeveralDesignsInOneFile,
     #[error("{}: the output would replace the clean design", .0.display())]
     OutputIsHost(PathBuf),
+    #[error("the design has several files, so {} must be a folder", Setting("output"))]
+    SeveralSourcesInOneFile,
+    #[error("{} is for netlists, and this is RTL; add {} to turn it into one", .0, Setting("gates"))]
+    OptionIsForGates(Setting),
+    #[error("the kind `{}` is for netlists, and this is RTL; add {} to turn it into one", .0, Setting("gates"))]
+    KindIsForGates(&'static str),
+    #[error("the kind `{0}` can be written only into RTL")]
+    KindIsForRtl(&'static str),
 
     #[error("{} is for top-t and mrmr; {} finds its own", Setting("count"), .0)]
     MethodFindsCount(&'static str),

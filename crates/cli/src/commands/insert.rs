@@ -1,13 +1,13 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use laocoon::{InsertOptions, Payload, Status, Trigger};
+use laocoon::{InsertOptions, PayloadKind, Status, TriggerKind};
 
 use crate::flags::DesignFlags;
 use crate::shared::Shared;
 use crate::values::{choice, described, shown};
 
-/// Add a labelled benchmark Trojan to a clean netlist, with a stimulus that fires it
+/// Add a labelled benchmark Trojan to a clean netlist or RTL design
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  laocoon insert --example\n  laocoon insert uart.v --trigger counter --payload leak --count 10 -o infected/"
@@ -19,12 +19,14 @@ pub struct Args {
     paths: Vec<PathBuf>,
     #[arg(long, conflicts_with = "paths")]
     example: bool,
+    #[arg(long)]
+    gates: bool,
     #[arg(long, short, value_name = "PATH", default_value_os_t = InsertOptions::default().output)]
     output: PathBuf,
-    #[arg(long, value_parser = choice::<Trigger>())]
-    trigger: Option<Trigger>,
-    #[arg(long, value_parser = choice::<Payload>())]
-    payload: Option<Payload>,
+    #[arg(long, value_parser = choice::<TriggerKind>())]
+    trigger: Option<TriggerKind>,
+    #[arg(long, value_parser = choice::<PayloadKind>())]
+    payload: Option<PayloadKind>,
     #[arg(long, value_name = "N")]
     size: Option<usize>,
     #[arg(long, value_name = "P")]
@@ -41,6 +43,7 @@ impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Status> {
         let options = InsertOptions {
             example: self.example,
+            gates: self.gates,
             output: self.output,
             trigger: self.trigger,
             payload: self.payload,

@@ -1,6 +1,7 @@
 //! Why a Trojan could not be inserted.
 
 use laocoon_core::{Coded, Setting};
+use laocoon_netlist::words::DesignError;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -37,6 +38,14 @@ pub enum InsertError {
         Setting("lib")
     )]
     OpaqueCell { cell: String },
+    #[error(
+        "no Verilog module of the host has the signals that such a Trojan needs; choose another trigger or payload"
+    )]
+    NoPlace,
+    #[error("this payload would break the design at once if it were always on; choose another trigger")]
+    PayloadNeedsTrigger,
+    #[error("{0}")]
+    Design(DesignError),
 }
 
 impl Coded for InsertError {

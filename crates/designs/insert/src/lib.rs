@@ -1,4 +1,5 @@
 //! Labelled test designs: a Trojan added to a clean netlist, in its own cells, with a stimulus that fires it.
+//! [`rtl`] writes one into RTL instead.
 //!
 //! ```
 //! use laocoon_insert::{Host, Payload, Settings, Trigger, example_host};

@@ -28,7 +28,7 @@ pub use design_features::DesignFeatureOptions;
 pub use evaluate::{EvaluateOptions, evaluate};
 pub use features::{FeatureOptions, Features, NormaliseBy, RingFeatureOptions, features};
 pub use harden::{HardenOptions, HardenScreenOptions, Hardened, harden, harden_screen};
-pub use insert::{InsertOptions, insert};
+pub use insert::{InsertOptions, PayloadKind, TriggerKind, TrojanKind, insert};
 pub use inspect::{InspectOptions, Inspection, inspect};
 pub use learning::{LearningOptions, SelectorOptions, TUNING_METRICS, model_names};
 pub use predict::{PredictOptions, predict};

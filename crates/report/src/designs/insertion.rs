@@ -6,10 +6,34 @@ use laocoon_core::first_few;
 use laocoon_insert::Facts;
 use serde::Serialize;
 
+use super::rtl_insertion::RtlInsertion;
 use crate::{Cell, DataTable, Document, Report};
 
 #[derive(Debug, Serialize)]
-pub struct Insertion {
+#[serde(tag = "level", rename_all = "kebab-case")]
+pub enum Insertion {
+    Gates(GateInsertion),
+    Rtl(RtlInsertion),
+}
+
+impl Report for Insertion {
+    fn document(&self) -> Document {
+        match self {
+            Self::Gates(insertion) => insertion.document(),
+            Self::Rtl(insertion) => insertion.document(),
+        }
+    }
+
+    fn csv(&self) -> DataTable {
+        match self {
+            Self::Gates(insertion) => insertion.csv(),
+            Self::Rtl(insertion) => insertion.csv(),
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct GateInsertion {
     pub host: String,
     pub host_cells: usize,
     pub designs: Vec<Inserted>,
@@ -23,7 +47,7 @@ pub struct Inserted {
     pub facts: Facts,
 }
 
-impl Report for Insertion {
+impl Report for GateInsertion {
     fn document(&self) -> Document {
         let document = Document::new(format!("Trojans inserted into {} ({} cells)", self.host, self.host_cells))
             .warnings(&self.warnings);

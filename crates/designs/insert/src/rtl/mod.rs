@@ -19,10 +19,13 @@ use dice::Dice;
 use draft::Draft;
 use host::{Flow, Place};
 pub use kinds::{Hold, RtlPayload, RtlTrigger};
-use laocoon_netlist::words::{Design, DesignError};
+use laocoon_netlist::words::Design;
 use serde::Serialize;
 use strum::VariantArray;
+pub use text::included_files;
 use text::{Instance, Source};
+
+use crate::InsertError;
 
 /// Drafts to try for one choice of kinds, and choices to try, before giving up.
 const DRAFTS: usize = 12;
@@ -75,30 +78,32 @@ pub struct RtlFacts {
     pub leaked: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("no module of the host has the signals that such a Trojan needs; choose another trigger or payload")]
-pub struct NoPlace;
-
 impl<'a> RtlHost<'a> {
     /// `texts` are the design's source files. Modules that none of them holds are left alone.
-    pub fn new(design: &Design, texts: &[&'a str]) -> Result<Self, DesignError> {
+    pub fn new(design: &Design, texts: &[&'a str]) -> Result<Self, InsertError> {
         let sources: Vec<Source> = texts.iter().map(|text| Source::new(text)).collect();
-        let flow = Flow::new(design.flatten()?);
+        let flow = Flow::new(design.flatten().map_err(InsertError::Design)?);
         let places = host::places(design, &flow, &sources);
         Ok(Self { sources, flow, places })
     }
 
-    pub fn insert(&self, settings: &RtlSettings) -> Result<RtlTrojan, NoPlace> {
+    pub fn insert(&self, settings: &RtlSettings) -> Result<RtlTrojan, InsertError> {
+        if settings.trigger == Some(RtlTrigger::AlwaysOn) && settings.payload.is_some_and(|kind| !kind.is_silent()) {
+            return Err(InsertError::PayloadNeedsTrigger);
+        }
         let dice = Dice::new(settings.seed);
         for _ in 0..CHOICES {
             let triggers = RtlTrigger::VARIANTS.iter().copied();
-            let trigger = settings.trigger.or_else(|| dice.weighted(triggers, |kind| kind.weight())).ok_or(NoPlace)?;
-            let payload = settings.payload.or_else(|| draw_payload(&dice, trigger)).ok_or(NoPlace)?;
+            let trigger = settings
+                .trigger
+                .or_else(|| dice.weighted(triggers, |kind| kind.weight()))
+                .ok_or(InsertError::NoPlace)?;
+            let payload = settings.payload.or_else(|| draw_payload(&dice, trigger)).ok_or(InsertError::NoPlace)?;
             if let Some(trojan) = (0..DRAFTS).find_map(|_| self.draft(&dice, trigger, payload, settings)) {
                 return Ok(trojan);
             }
         }
-        Err(NoPlace)
+        Err(InsertError::NoPlace)
     }
 
     fn draft(

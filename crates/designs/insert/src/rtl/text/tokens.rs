@@ -211,3 +211,8 @@ pub fn names_in(text: &str) -> Vec<&str> {
     let source = Source::new(text);
     itertools::Itertools::unique(source.names(&(0..source.len())).map(|token| source.word(token))).collect()
 }
+
+/// The files that a text's `` `include `` lines name.
+pub fn included_files(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| line.trim_start().strip_prefix("`include")?.split('"').nth(1))
+}
