@@ -105,3 +105,13 @@ fn deep_nesting_does_not_overflow_the_stack() {
     let text = HOST.replace("always @*", &nest);
     assert!(host_with(&text).insert(&RtlSettings::default()).is_ok());
 }
+
+#[test]
+fn an_extra_state_is_none_that_the_default_arm_handles() {
+    let host = host_with(HOST);
+    for seed in 0..30 {
+        let settings = RtlSettings { trigger: Some(RtlTrigger::ExtraState), payload: Some(RtlPayload::Drain), seed };
+        let text = host.insert(&settings).unwrap().files.remove(0).text;
+        assert!(text.contains("state <= 3'd3;") && !text.contains("state <= 3'd2;"), "{text}");
+    }
+}

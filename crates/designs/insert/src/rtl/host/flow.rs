@@ -1,6 +1,6 @@
 //! How values move through the flattened host: what an outsider can steer, and what reaches an output.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use laocoon_netlist::Direction;
 use laocoon_netlist::words::Trigger::Level;
@@ -149,6 +149,32 @@ impl Flow {
 
     pub fn is_stored(&self, bit: Bit) -> bool {
         self.driver(bit).is_some_and(|cell| matches!(cell.op, Op::Register { .. }))
+    }
+
+    /// Every value that a register can take. `None` unless multiplexers choose them all from constants.
+    pub fn states(&self, register: &[Bit]) -> Option<Vec<u64>> {
+        let mut states = Vec::new();
+        let mut seen = HashSet::new();
+        let mut work = vec![register];
+        while let Some(word) = work.pop() {
+            if word.iter().all(|bit| !bit.is_net()) {
+                states.extend(value(word));
+            } else if seen.insert(word) {
+                let cell = self.driver(word[0]).filter(|cell| cell.output == word)?;
+                let is_data = |input: usize| match cell.op {
+                    Op::Mux => Some(input < 2),
+                    Op::Case => Some(input != 1),
+                    Op::Register { .. } => Some(input == 0 || input > 1 && input % 2 == 1),
+                    _ => None,
+                };
+                for (input, word) in cell.inputs.iter().enumerate() {
+                    if is_data(input)? {
+                        work.push(word);
+                    }
+                }
+            }
+        }
+        Some(states)
     }
 
     /// Marks the bits, and those that they follow within one cycle.

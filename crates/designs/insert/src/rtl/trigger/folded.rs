@@ -60,7 +60,7 @@ fn transitions<'a>(draft: &Draft<'a>, case: &Case) -> Vec<&'a Assignment> {
 
 pub fn extra_state(draft: &mut Draft) -> Option<Event> {
     let (dice, source) = (draft.dice, draft.source);
-    let machines = open_cases(draft).filter(|(_, state)| state.is_register && !state.is_counter);
+    let machines = open_cases(draft).filter(|(_, state)| state.is_register);
     let exits =
         machines.flat_map(|(case, state)| transitions(draft, case).into_iter().map(move |exit| (case, state, exit)));
     let (case, state, exit) = dice.any(exits)?;
@@ -69,7 +69,10 @@ pub fn extra_state(draft: &mut Draft) -> Option<Event> {
     if next.declaration.type_name.as_ref().is_some_and(|name| name.starts_with("enum")) {
         return None;
     }
+    // A state that only the default arm handles is compared with nothing.
+    let states = draft.host.flow.states(&state.bits)?;
     let mut spare = state.unused_values();
+    spare.retain(|value| !states.contains(value));
     spare.truncate(dice.among(&[(5, 1), (3, 2), (2, 3)]));
     let labels: Vec<String> = spare.iter().map(|&value| decimal(state.width(), value)).collect();
     let operator = if exit.is_blocking { "=" } else { "<=" };
@@ -87,7 +90,7 @@ pub fn extra_state(draft: &mut Draft) -> Option<Event> {
     if exit.is_blocking && draft.would_loop(next) {
         return None;
     }
-    let entry = format!("if ({}) {}", codes[0], go_to(&labels[0]));
+    let entry = format!("if ({}) {}", codes.first()?, go_to(&labels[0]));
     if dice.chance(0.5) {
         draft.wrap(&exit.statement(), &format!("{entry}\nelse "), "");
     } else {
