@@ -42,7 +42,11 @@ def draft(laocoon: Path, clean: Path) -> dict[Job, dict[str, Any]]:
         if done.returncode != 0:
             print(f"no Trojan for {name}: {' '.join(done.stderr.split())[:200]}", flush=True)
             return {}
-        for folder, made in zip(folders, json.loads(done.stdout)["designs"], strict=True):
+        insertion = json.loads(done.stdout)
+        if insertion["level"] != "rtl":
+            print(f"no Trojan for {name}: it is a netlist", flush=True)
+            return {}
+        for folder, made in zip(folders, insertion["designs"], strict=True):
             if not (folder / "design.json").exists():
                 folder.mkdir(exist_ok=True)
                 shutil.copy(Path(made["design"], file), folder)

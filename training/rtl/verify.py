@@ -68,6 +68,8 @@ initial #1 forever #2
   if (fired_ === 1'b1) $display("fired");
   else if (fired_ !== 1'b0 && $time > {10 * (RESET_CYCLES - 1)}) $display("unknown");
 """
+    # A ring with no delays never lets time go on.
+    text = re.sub(r"assign (?=tj_ring|tj_stage)", "assign #1 ", text)
     module = rf"\bmodule\s+{design['payload_module']}\b.*?(?=\bendmodule\b)"
     return re.sub(module, lambda found: found[0] + watch, text, count=1, flags=re.S)
 
