@@ -5,4 +5,6 @@ file is one Trojan, as edits. None of the hosts' code is kept here. A language m
 without sight of `scan` or `insert`. They elaborate; they have not been simulated.
 
 `sealed` is only ever scored, so train and calibrate on none of its projects. `development` shares no project with it.
+
+`peripherals` has no hosts and no Trojans: it is small clean designs to train on, model-written and kept here whole.
 """

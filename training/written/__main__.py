@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .edits import Trojan, apply, edited_ranges
 from .hosts import Host
+from .standalone import write_standalone
 
 
 def write_design(host: Host, trojan: Trojan, packages: Path, folder: Path) -> None:
@@ -37,12 +38,17 @@ def write_host(source: Path, packages: Path, folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training.written", description=__doc__)
-    parser.add_argument("set", choices=["sealed", "development"])
+    parser.add_argument("set", choices=["sealed", "development", "peripherals"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--packages", type=Path, metavar="CACHE", help="where the packages are kept, unpacked")
     options = parser.parse_args()
+    sources = Path(__file__).parent / options.set
+    if options.set == "peripherals":
+        for path in sorted(sources.glob("*.*v")):
+            write_standalone(path, options.folder / "clean" / path.stem)
+        return
     with tempfile.TemporaryDirectory() as scratch:
-        for path in sorted((Path(__file__).parent / options.set).glob("*/host.toml")):
+        for path in sorted(sources.glob("*/host.toml")):
             write_host(path.parent, options.packages or Path(scratch), options.folder)
 
 
