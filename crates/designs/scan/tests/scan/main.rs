@@ -4,3 +4,4 @@ mod gate_level;
 mod golden;
 mod proof;
 mod support;
+mod words;

@@ -6,7 +6,7 @@ mod sarif;
 
 use itertools::Itertools;
 use laocoon_core::{Verdict, counted, first_few};
-use laocoon_scan::{Batch, Differences, Finding, Function, Scan};
+use laocoon_scan::{Batch, Differences, Finding, Function, Scan, ScanReason};
 use serde::Serialize;
 
 use finding::label;
@@ -144,9 +144,16 @@ fn with_closest_calls(document: Document, scan: &Scan) -> Document {
             finding::lines(call, 2).into(),
         ]
     };
-    document
+    let mut document = document
         .heading("Closest calls")
-        .table(DataTable::new(["p_value", "gates", "lines"]).with_rows(scan.closest_calls.iter().map(row)))
+        .table(DataTable::new(["p_value", "gates", "lines"]).with_rows(scan.closest_calls.iter().map(row)));
+    if let ScanReason::NeedsReview { items } = scan.reason.details {
+        for (call, number) in scan.closest_calls.iter().zip(1..=items) {
+            let heading = format!("Closest call {number}: {}", counted(call.gates.len(), "gate"));
+            document = finding::describe(document.heading(heading), call, scan);
+        }
+    }
+    document
 }
 
 fn with_differences(document: Document, golden: &Differences) -> Document {

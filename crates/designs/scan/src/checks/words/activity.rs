@@ -11,6 +11,7 @@ use super::graph::{Graph, Kind};
 use super::rarity::in_bits;
 
 const CYCLES: usize = 600;
+const LEAST_SEEN: f64 = 10.0;
 /// The runs in which a bus has few ones, very few, and few zeros.
 const SPARSE: u64 = 0x6666_6666_6666_6666;
 const VERY_SPARSE: u64 = 0x4444_4444_4444_4444;
@@ -28,10 +29,9 @@ struct Tally {
 
 pub struct Activity(Vec<Tally>);
 
-fn input_value(graph: &Graph, input: usize, last: u64, rng: &mut Xoshiro256PlusPlus) -> u64 {
+/// `turn` picks the runs in which it leans either way.
+fn input_value(turn: u32, last: u64, rng: &mut Xoshiro256PlusPlus) -> u64 {
     let mut rare = |bits: usize| (0..bits).fold(u64::MAX, |word, _| word & rng.next_u64());
-    // One-bit inputs lean either way, and each in other runs than its neighbour.
-    let turn = if graph.is_wide(input) { 0 } else { graph.signal_id(input) as u32 % 8 };
     let [sparse, very_sparse, dense] = [SPARSE, VERY_SPARSE, DENSE].map(|runs| runs.rotate_left(turn));
     let value = rare(1) & (rare(2) | !sparse) & (rare(2) | !very_sparse) | !rare(3) & dense;
     let changes = (rare(3) | !SLOW) & (rare(3) | !VERY_SLOW);
@@ -41,7 +41,7 @@ fn input_value(graph: &Graph, input: usize, last: u64, rng: &mut Xoshiro256PlusP
 impl Activity {
     /// Registers start `idle`, and `resets` stay off. Operators that are not taken apart give random results.
     pub fn new(graph: &Graph, idle: &[bool], resets: &[Lit]) -> Self {
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+        let [mut rng, mut results] = [0, 1].map(Xoshiro256PlusPlus::seed_from_u64);
         let mut values: Vec<_> = idle.iter().map(|&value| splat(value)).collect();
         let mut tallies = vec![Tally::default(); graph.len()];
         let registers: Vec<_> = graph.of_kind(Kind::Register).collect();
@@ -52,14 +52,16 @@ impl Activity {
         }
         let mut following = Vec::new();
         for _ in 0..CYCLES {
-            for &input in &inputs {
-                values[input] = input_value(graph, input, values[input], &mut rng);
+            for (&input, place) in inputs.iter().zip(0..) {
+                // The bits of a bus lean together, and one-bit inputs each in other runs than their neighbours.
+                let turn = if graph.is_wide(input) { 0 } else { place % 8 };
+                values[input] = input_value(turn, values[input], &mut rng);
             }
             laocoon_core::vectorised(|| {
                 for (node, tally) in tallies.iter_mut().enumerate() {
                     let value = match graph.kind(node) {
                         Kind::And | Kind::Xor | Kind::Mux => graph.in_lanes(node, |operand| values[operand]),
-                        Kind::Result => rng.next_u64(),
+                        Kind::Result => results.next_u64(),
                         _ => values[node],
                     };
                     values[node] = value;
@@ -78,9 +80,18 @@ impl Activity {
     }
 
     /// The share of cycles in which a literal was true.
-    pub fn share(&self, lit: Lit) -> f64 {
+    fn share(&self, lit: Lit) -> f64 {
         let ones = f64::from(self.0[lit.node()].ones) / (64 * CYCLES) as f64;
         if lit.is_inverted() { 1.0 - ones } else { ones }
+    }
+
+    /// The same, if it was true often enough to tell.
+    pub fn measured(&self, lit: Lit) -> Option<f64> {
+        Some(self.share(lit)).filter(|&share| share >= self.unseen_below())
+    }
+
+    pub fn unseen_below(&self) -> f64 {
+        LEAST_SEEN / (64 * CYCLES) as f64
     }
 
     /// How seldom a literal was true. One that never was gets two bits more than one that was once.

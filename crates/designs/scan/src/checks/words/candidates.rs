@@ -163,6 +163,12 @@ impl Candidate {
         Some(Self { anchor, triggers, nodes, own, constants, sites })
     }
 
+    /// What its sites read of it, once for each site: each is false while it is held off.
+    pub fn acting(&self, graph: &Graph) -> impl Iterator<Item = Lit> {
+        let read = self.sites.iter().flat_map(|site| graph.operands(site.node)).map(|lit| lit.node());
+        read.filter_map(|node| Some(Lit::of(node).inverted_if(*self.constants.get(&node)?)))
+    }
+
     /// The words that its own logic and its sites belong to, in order.
     pub fn signals(&self, analysis: &Analysis) -> Vec<usize> {
         let nodes = self.nodes.iter().copied().chain(self.sites.iter().map(|site| site.node));

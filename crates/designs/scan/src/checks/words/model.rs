@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::features::Features;
@@ -12,7 +13,10 @@ use crate::checks::learned::ensemble::Ensemble;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Model {
     pub(super) provenance: String,
-    pub(super) ensemble: Ensemble,
+    /// Whether a candidate is a Trojan.
+    pub(super) suspicion: Ensemble,
+    /// Whether, of the candidates that overlap a Trojan, this one is the whole of it and no more.
+    pub(super) fit: Ensemble,
     pub(super) calibration: Calibration,
 }
 
@@ -32,13 +36,22 @@ impl Model {
     }
 
     pub(super) fn scores<'a>(&self, features: impl Iterator<Item = &'a Features>) -> Vec<f64> {
-        self.ensemble.scores_of(Features::NAMES, features.map(Features::values))
+        self.suspicion.scores_of(Features::NAMES, features.map(Features::values))
     }
 
-    /// With no allowance for size: a Trojan is no less one for standing in a large design.
-    pub(super) fn p_value(&self, score: f64) -> f64 {
-        self.calibration.p_value(score, 1)
+    pub(super) fn fits<'a>(&self, features: impl Iterator<Item = &'a Features>) -> Vec<f64> {
+        self.fit.scores_of(Features::NAMES, features.map(Features::values))
     }
+
+    /// `size` is the design's [`distinct`] candidates.
+    pub(super) fn p_value(&self, score: f64, size: usize) -> f64 {
+        self.calibration.p_value(score, size)
+    }
+}
+
+/// How many chances a design has of a high score. Copies of a module, and logic that is built alike, give only one.
+pub(super) fn distinct(scores: &[f64]) -> usize {
+    scores.iter().map(|score| score.to_bits()).unique().count()
 }
 
 #[cfg(test)]
@@ -49,7 +62,7 @@ mod tests {
     #[test]
     fn the_built_in_models_are_sound_and_hold_the_usual_rate() {
         for model in [Model::for_rtl(), Model::for_netlists()] {
-            assert!(model.ensemble.check(Features::NAMES).is_ok());
+            assert!(model.suspicion.check(Features::NAMES).is_ok() && model.fit.check(Features::NAMES).is_ok());
             assert!(model.calibration.is_sound());
             assert_eq!(model.calibration.default_false_alarm(), USUAL_FALSE_ALARM);
         }

@@ -38,6 +38,11 @@ pub fn in_bits(chance: f64) -> f64 {
     (-chance.log2()).clamp(0.0, MOST_BITS)
 }
 
+/// However wide a comparison is, it stays possible.
+fn product(a: f64, b: f64) -> f64 {
+    if a == 0.0 || b == 0.0 { 0.0 } else { (a * b).max(1e-60) }
+}
+
 fn evaluate(graph: &Graph, node: usize, odds_of: &dyn Fn(usize) -> Odds) -> Odds {
     let operand = |lit: &Lit| odds_of(lit.node()).inverted_if(lit.is_inverted()).0;
     let choose = |select: [f64; 2], low: [f64; 2], high: [f64; 2]| {
@@ -48,7 +53,7 @@ fn evaluate(graph: &Graph, node: usize, odds_of: &dyn Fn(usize) -> Odds) -> Odds
     match graph.kind(node) {
         Kind::Constant => Odds([1.0, 0.0]),
         Kind::And => {
-            let and = |[zero, one]: [f64; 2], term: [f64; 2]| [zero + one * term[0], one * term[1]];
+            let and = |[zero, one]: [f64; 2], term: [f64; 2]| [zero + one * term[0], product(one, term[1])];
             let [zero, one] = operands.iter().map(operand).fold([0.0, 1.0], and);
             Odds([zero / (zero + one), one / (zero + one)])
         }

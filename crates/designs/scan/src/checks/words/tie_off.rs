@@ -138,3 +138,105 @@ impl<'a> TieOff<'a> {
         Some((removed, sites))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+    use laocoon_logic::{reachable, splat};
+    use rand::{Rng, RngCore, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+
+    use super::super::graph::{Builder, Graph, Role, Signal};
+    use super::super::reset::Rest;
+    use super::*;
+
+    /// Registers start at 0.
+    fn random_graph(rng: &mut Xoshiro256PlusPlus) -> Graph {
+        let roles = [Role::Input, Role::Register, Role::Logic, Role::Output];
+        let mut builder = Builder::new(roles.map(|role| Signal { role, width: 2, is_wired_to_output: true }).into());
+        let mut lits = (0..4).map(|_| builder.add(Kind::Input, &[])).collect_vec();
+        builder.at = (1, 0);
+        let registers = (0..5).map(|_| builder.add(Kind::Register, &[])).collect_vec();
+        builder.initial = registers.iter().map(|register| (register.node(), false)).collect();
+        lits.extend(&registers);
+        let mut pick = |lits: &[Lit]| lits[rng.random_range(0..lits.len())].inverted_if(rng.random());
+        builder.at = (2, 0);
+        for gate in 0..30 {
+            let [a, b, c] = [(); 3].map(|()| pick(&lits));
+            lits.push(match gate % 4 {
+                0 => builder.mux(a, b, c),
+                1 => builder.xor(a, b),
+                2 => builder.all([a, b, c]),
+                _ => builder.and(a, b),
+            });
+        }
+        for register in registers {
+            builder.connect(register, &[pick(&lits[9..]), Lit::TRUE]);
+        }
+        builder.at = (3, 0);
+        for _ in 0..2 {
+            builder.add(Kind::Output, &[pick(&lits[20..])]);
+        }
+        builder.finish([])
+    }
+
+    /// The outputs once the registers have settled, with `held` off and the `scrambled` nodes given random values.
+    fn outputs(graph: &Graph, held: Lit, tied: &TieOff, scrambled: &HashSet<usize>) -> Vec<u64> {
+        let [mut inputs, mut noise] = [1, 2].map(Xoshiro256PlusPlus::seed_from_u64);
+        let mut values = (0..graph.len()).map(|node| splat(tied.constant(node) == Some(true))).collect_vec();
+        let read = |values: &[u64], lit: Lit| values[lit.node()] ^ splat(lit.is_inverted());
+        let mut seen = Vec::new();
+        for _ in 0..12 {
+            for node in 1..graph.len() {
+                values[node] = match graph.kind(node) {
+                    Kind::Input => inputs.next_u64(),
+                    Kind::Register => values[node],
+                    _ => graph.in_lanes(node, |operand| values[operand]),
+                };
+                if node == held.node() {
+                    values[node] = splat(held.is_inverted());
+                } else if scrambled.contains(&node) {
+                    values[node] = noise.next_u64();
+                } else if scrambled.is_empty()
+                    && let Some(constant) = tied.constant(node)
+                {
+                    assert_eq!(values[node], splat(constant), "a node that was found constant moves");
+                }
+            }
+            seen.extend(graph.of_kind(Kind::Output).map(|output| values[output]));
+            let next = graph.of_kind(Kind::Register).map(|bit| (bit, read(&values, graph.next(bit)))).collect_vec();
+            for (register, value) in next {
+                values[register] = value;
+            }
+        }
+        seen
+    }
+
+    #[test]
+    fn what_is_removed_is_exactly_what_no_output_depends_on_any_more() {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+        let mut removed_nodes = 0;
+        for _ in 0..300 {
+            let graph = random_graph(&mut rng);
+            let rest = Rest::new(&graph);
+            let analysis = Analysis::new(graph, rest);
+            let graph = &analysis.graph;
+            for node in graph.of_kind(Kind::And).filter(|&node| analysis.liveness.is_live(node)) {
+                let held = Lit::of(node);
+                let tied = TieOff::new(&analysis, &[held]).unwrap();
+                let (removed, _) = tied.removed_and_sites().unwrap();
+                let still_live = reachable(graph.len(), graph.of_kind(Kind::Output), |reader, pending| {
+                    let operands = graph.operands(reader).iter().map(|lit| lit.node());
+                    pending.extend(operands.filter(|&operand| tied.keeps(reader, operand)));
+                });
+                let lost = (1..graph.len()).filter(|&node| analysis.liveness.is_live(node) && !still_live[node]);
+                assert_eq!(removed, lost.collect());
+
+                let free: HashSet<_> = removed.iter().copied().filter(|&node| tied.constant(node).is_none()).collect();
+                assert_eq!(outputs(graph, held, &tied, &free), outputs(graph, held, &tied, &HashSet::default()));
+                removed_nodes += removed.len();
+            }
+        }
+        assert!(removed_nodes > 1000);
+    }
+}

@@ -25,13 +25,18 @@ pub fn conditions(parts: &Parts) -> Vec<Lit> {
     let Analysis { graph, rarity, .. } = parts.analysis;
     let candidate = parts.candidate;
     match candidate.anchor {
-        Anchor::Condition(on) => vec![on],
-        Anchor::Register(_) if candidate.triggers.len() == 1 => candidate.triggers.clone(),
-        Anchor::Register(_) => {
-            let read = candidate.sites.iter().flat_map(|site| graph.operands(site.node)).map(|lit| lit.node());
-            let held = read.filter_map(|node| Some(Lit::of(node).inverted_if(*candidate.constants.get(&node)?)));
-            let by_use = held.counts().into_iter().sorted_by_key(|&(on, sites)| (std::cmp::Reverse(sites), on));
-            by_use.map(|(on, _)| on).take(MOST_TRIGGERS).collect()
+        Anchor::Condition(_) | Anchor::Register(_) => {
+            let by_use = candidate.acting(graph).counts().into_iter();
+            let acting =
+                by_use.sorted_by_key(|&(on, sites)| (std::cmp::Reverse(sites), on)).map(|(on, _)| on).collect_vec();
+            // Where each bit of a bus has a condition of its own, the one that they all hang on says more.
+            let is_bus =
+                acting.is_empty() || acting.len() > MOST_TRIGGERS || acting.iter().any(|on| graph.is_wide(on.node()));
+            if is_bus && candidate.triggers.len() == 1 {
+                candidate.triggers.clone()
+            } else {
+                acting.into_iter().take(MOST_TRIGGERS).collect()
+            }
         }
         Anchor::Port(_) | Anchor::Unobserved(_) => {
             let is_condition = |&node: &usize| {
@@ -95,11 +100,13 @@ fn events(parts: &Parts, writer: &Writer, on: Lit) -> Vec<Event> {
             }
         };
         let Some(name) = writer.names.word(&word.iter().map(|&bit| Lit::of(bit)).collect_vec()) else { continue };
+        let probability = rarity.change_chance(graph, loops, bit, rarity.idle[bit]);
         let condition = match first_step(parts, writer, word, bit) {
             Some(condition) => format!("{name} {verb} when {condition}"),
-            None => format!("{name} {verb} in every cycle"),
+            None if probability > 0.5 => format!("{name} {verb} in every cycle"),
+            None => continue,
         };
-        events.push(Event { condition, probability: rarity.change_chance(graph, loops, bit, rarity.idle[bit]) });
+        events.push(Event { condition, probability });
     }
     if has_sequence {
         let reads_host = |bits: &[Lit]| bits.iter().any(|bit| parts.trigger_taps.binary_search(&bit.node()).is_ok());
@@ -115,7 +122,7 @@ fn events(parts: &Parts, writer: &Writer, on: Lit) -> Vec<Event> {
 }
 
 pub fn describe(parts: &Parts, writer: &Writer, on: Lit) -> Trigger {
-    let Analysis { graph, rarity, loops, .. } = parts.analysis;
+    let Analysis { graph, rarity, loops, activity, .. } = parts.analysis;
     let node = on.node();
     let plainly = || writer.condition(on, &HashMap::default()).unwrap_or_else(|| "the design is in reset".into());
     let mut steps = None;
@@ -145,7 +152,7 @@ pub fn describe(parts: &Parts, writer: &Writer, on: Lit) -> Trigger {
         state_bits: parts.registers.iter().flatten().filter(|bit| parts.trigger_nodes.contains(bit)).count(),
         events: events(parts, writer, on),
         steps,
-        probability: rarity.chance(on),
-        seen_in_simulation: false,
+        probability: activity.measured(on).unwrap_or(rarity.chance(on).min(activity.unseen_below())),
+        seen_in_simulation: activity.measured(on).is_some(),
     }
 }

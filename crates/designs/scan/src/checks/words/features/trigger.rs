@@ -44,9 +44,7 @@ fn simulated(parts: &Parts, features: &mut Features) {
     features.moving_sites = moving(&mut candidate.sites.iter().filter_map(|site| Some(site.ordinary?.node())));
     features.moving_conditions = moving(&mut candidate.nodes.iter().copied().filter(|&node| !graph.is_wide(node)));
 
-    let read = candidate.sites.iter().flat_map(|site| graph.operands(site.node)).map(|lit| lit.node());
-    let acting = read.filter_map(|node| Some(Lit::of(node).inverted_if(*candidate.constants.get(&node)?)));
-    let acting = acting.collect_vec();
+    let acting = candidate.acting(graph).collect_vec();
     features.simulated_bits = acting.iter().map(|&on| activity.bits(on)).reduce(f64::min).unwrap_or(0.0);
     features.firing_runs = acting.iter().map(|&on| activity.runs(on)).reduce(f64::max).unwrap_or(1.0);
 }

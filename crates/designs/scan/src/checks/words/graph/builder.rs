@@ -32,7 +32,7 @@ impl Builder {
         }
     }
 
-    pub fn kind(&self, lit: Lit) -> Kind {
+    fn kind(&self, lit: Lit) -> Kind {
         self.nodes[lit.node()].kind
     }
 
@@ -135,6 +135,13 @@ impl Builder {
         } else {
             self.shared(Kind::Mux, &[select, low, high])
         }
+    }
+
+    /// A register's next value and its clock. A latch's enable is part of its next value, and so is a clock that is
+    /// made inside the design and `is_minor`, or that stores a constant: the event is then all that matters.
+    pub fn clocked(&mut self, register: Lit, next: Lit, clock: Lit, is_latch: bool, is_minor: bool) -> [Lit; 2] {
+        let is_event = self.kind(clock) != Kind::Input && (is_minor || next.is_constant());
+        if is_latch || is_event { [self.mux(clock, register, next), Lit::TRUE] } else { [next, clock] }
     }
 
     pub fn finish(self, conditions: impl IntoIterator<Item = Lit>) -> Graph {

@@ -8,6 +8,9 @@ use laocoon_netlist::{Direction, Netlist, StateKind};
 
 use super::{Builder, Graph, Kind, Role, Signal};
 
+/// A clock that is made inside the design, and moves less than this share of the flip-flops, is their enable.
+const CLOCK_DOMAIN_SHARE: f64 = 0.25;
+
 pub struct Lifted {
     pub graph: Graph,
     /// For each node of the [`Logic`], its value; none for one inside a multiplexer or a wider AND.
@@ -104,16 +107,18 @@ pub fn lift(netlist: &Netlist, circuit: &Circuit, stuck: &[(usize, bool)]) -> Li
 
     let value = |lit: Lit| values[lit.node()].unwrap_or(Lit::FALSE).inverted_if(lit.is_inverted());
     let is_latch = logic.storage().iter().map(|bit| bit.kind != StateKind::FlipFlop).chain(std::iter::repeat(true));
+    let loads = logic.elements().map(|element| value(element.pins[0])).counts();
     for (element, is_latch) in logic.elements().zip(is_latch) {
         let register = value(element.value);
         if register.is_constant() {
             continue;
         }
         let [clock, next, clear, preset] = element.pins.map(value);
-        let next = if is_latch { builder.mux(clock, register, next) } else { next };
-        let next = builder.or(next, preset);
-        let next = builder.and(next, !clear);
-        builder.connect(register, &[next, if is_latch { Lit::TRUE } else { clock }]);
+        let is_minor = (loads[&clock] as f64) < CLOCK_DOMAIN_SHARE * logic.storage().len() as f64;
+        let mut operands = builder.clocked(register, next, clock, is_latch, is_minor);
+        operands[0] = builder.or(operands[0], preset);
+        operands[0] = builder.and(operands[0], !clear);
+        builder.connect(register, &operands);
     }
     builder.at = boxes;
     builder.add(Kind::Box, &boxed.into_iter().map(value).collect_vec());

@@ -318,22 +318,20 @@ impl<'a> Lowering<'a> {
         for (index, cell) in module.cells.iter().enumerate() {
             let Op::Register { trigger, initial } = &cell.op else { continue };
             let clock = self.lit(cell.inputs[1][0]);
-            let is_event =
-                self.builder.kind(clock) != Kind::Input && registers_by_clock[&clock] < CLOCK_DOMAIN_REGISTERS;
+            let is_minor = registers_by_clock[&clock] < CLOCK_DOMAIN_REGISTERS;
+            let clock = clock.inverted_if(*trigger == Trigger::FallingEdge);
             for (offset, register) in self.outputs[index].clone().into_iter().flatten().enumerate() {
                 if register.is_constant() {
                     continue;
                 }
                 self.builder.at = (index, offset);
-                let mut next = self.lit(cell.inputs[0][offset]);
-                if *trigger == Trigger::Level || is_event {
-                    next = self.builder.mux(clock.inverted_if(*trigger == Trigger::FallingEdge), register, next);
-                }
+                let data = self.lit(cell.inputs[0][offset]);
+                let [mut next, clock] =
+                    self.builder.clocked(register, data, clock, *trigger == Trigger::Level, is_minor);
                 for load in cell.inputs[2..].chunks_exact(2).rev() {
                     next = self.builder.mux(self.lit(load[0][0]), next, self.lit(load[1][offset]));
                 }
-                let is_plain_clock = *trigger != Trigger::Level && !is_event;
-                self.builder.connect(register, &[next, if is_plain_clock { clock } else { Lit::TRUE }]);
+                self.builder.connect(register, &[next, clock]);
                 if let Some(&value @ (Bit::ZERO | Bit::ONE)) = initial.get(offset) {
                     self.builder.initial.push((register.node(), value == Bit::ONE));
                 }
