@@ -19,7 +19,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> anyhow::Result<()> {
     let (job, file, parts) = std::env::args().skip(1).collect_tuple().context("expected JOB MATRIX.npy PARTS")?;
     let matrix = TraceSet::open(&[file], &TraceOptions::default(), &|_, _| {})?.to_matrix()?;
-    let (width, height) = (matrix.ncols(), matrix.nrows() / parts.parse::<usize>()?);
+    let width = matrix.ncols();
+    let height = matrix.nrows() / parts.parse::<usize>()?;
     let parts = || matrix.axis_chunks_iter(ndarray::Axis(0), height).zip(1..).map(|(rows, id)| (rows, format!("{id}")));
     let as_traces = || {
         let samples = |rows: ndarray::ArrayView2<f64>| rows.iter().map(|&value| value as i16).collect();

@@ -29,7 +29,7 @@ impl Coded for Error {
             Self::Learn(cause) => cause.code(),
             Self::Plan(cause) => cause.code(),
             Self::Insert(cause) => cause.code(),
-            Self::Traces(_) => "unfit-traces",
+            Self::Traces(cause) => cause.code(),
         }
     }
 }

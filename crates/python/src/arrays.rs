@@ -46,8 +46,8 @@ impl<T: Sample + Element> Borrowed<T> {
         // As with NumPy's own functions, no other thread may write to an array while it is being read.
         let values = unsafe { &*std::ptr::from_ref(readonly.as_slice()?) };
         let info = TraceInfo::new("memory", array.shape()[0], array.shape()[1], T::TYPE);
-        let (by_columns, _array) = (!array.is_c_contiguous(), array.clone().unbind());
-        Ok(Self { info: TraceInfo { sample_period_s, ..info }, values, by_columns, _array })
+        let by_columns = !array.is_c_contiguous();
+        Ok(Self { info: TraceInfo { sample_period_s, ..info }, values, by_columns, _array: array.clone().unbind() })
     }
 
     /// Fills `rows` with whole rows, from row `first` on.
@@ -69,7 +69,8 @@ impl<T: Sample + Element> TraceSource for Borrowed<T> {
     }
 
     fn read<'a>(&'a self, traces: Range<usize>, buffer: &'a mut Buffer) -> Result<Block<'a>, ReadError> {
-        let (traces, width) = (usual_block(&self.info, traces), self.info.samples);
+        let traces = usual_block(&self.info, traces);
+        let width = self.info.samples;
         if !self.by_columns {
             return Ok(Block::new(&self.values[traces.start * width..traces.end * width], &self.info));
         }
@@ -81,7 +82,8 @@ impl<T: Sample + Element> TraceSource for Borrowed<T> {
 
 impl<T: Sample + Element> Numbers for Borrowed<T> {
     fn to_matrix(&self) -> Array2<f64> {
-        let (mut values, width) = (vec![0.0; self.values.len()], self.info.samples.max(1));
+        let mut values = vec![0.0; self.values.len()];
+        let width = self.info.samples.max(1);
         // Few enough rows to stay in the cache while columns are turned.
         let rows = (32_768 / width).max(16);
         let parts = values.par_chunks_mut(rows * width).enumerate();

@@ -25,7 +25,8 @@ impl laocoon::Workers for PythonWorkers {
     }
 
     fn run(&self, job: Vec<u8>, parts: usize) -> Result<Vec<Vec<u8>>, Box<dyn std::error::Error + Send + Sync>> {
-        let (run, (sender, receiver)) = (self.run.clone(), channel());
+        let run = self.run.clone();
+        let (sender, receiver) = channel();
         self.mailbox.post(move |py| {
             let _ = sender.send(run.call1(py, (job, parts))?.extract(py)?);
             Ok(())

@@ -50,7 +50,8 @@ impl Targets<'_> {
         // `train` takes `clean` and `golden` for one class, where scikit-learn must get both back.
         let as_train = Classes::of(&TextColumn::new("y", &self.names), &[]).map(|(_, numbers)| numbers).ok();
         let of_names = as_train.filter(|numbers| numbers.iter().all_unique());
-        let (of_names, codes) = (of_names.unwrap_or_else(|| (0..self.names.len()).collect()), self.codes.as_slice()?);
+        let of_names = of_names.unwrap_or_else(|| (0..self.names.len()).collect());
+        let codes = self.codes.as_slice()?;
         Ok(Numbered {
             labels: codes.iter().map(|&code| of_names[code]).collect(),
             groups: self.groups.as_ref().map(|groups| groups.as_slice().map(<[_]>::to_vec)).transpose()?,
@@ -99,10 +100,12 @@ impl Fitted {
         seed: u64,
         threads: Threads,
     ) -> PyResult<Self> {
-        let (rows, mut targets) = (view(&rows)?, targets.numbered()?);
+        let rows = view(&rows)?;
+        let mut targets = targets.numbered()?;
         threads::run(py, threads, || {
             let settings = settings.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect_vec();
-            let (recipe, data) = (Entry::named(model)?.configured(&settings, &[], false)?, targets.dataset(rows)?);
+            let recipe = Entry::named(model)?.configured(&settings, &[], false)?;
+            let data = targets.dataset(rows)?;
             let winner = recipe.choose(&data, seed)?.winner;
             let pipeline = match winner.pipeline.fit(&data, seed) {
                 Err(Error::Network(neural::Error::TooShort { needed, .. })) => {
@@ -132,7 +135,8 @@ impl Fitted {
         as_probabilities: bool,
         threads: Threads,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        let (rows, model) = (view(&rows)?, &self.pipeline);
+        let rows = view(&rows)?;
+        let model = &self.pipeline;
         let scores = threads::run(py, threads, || {
             let rows = widened(rows, model.columns());
             let scores = if as_probabilities { model.probabilities(rows.view()) } else { model.scores(rows.view()) }?;
@@ -180,7 +184,9 @@ pub fn select(
     seed: u64,
     threads: Threads,
 ) -> PyResult<(Vec<usize>, String, Vec<f64>)> {
-    let (rows, mut targets, usual) = (view(&rows)?, targets.numbered()?, Selector::default());
+    let rows = view(&rows)?;
+    let mut targets = targets.numbered()?;
+    let usual = Selector::default();
     threads::run(py, threads, || {
         let selector = Selector {
             method: settings.method.parse().map_err(anyhow::Error::msg).context("method")?,

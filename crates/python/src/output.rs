@@ -144,12 +144,13 @@ impl Output {
             });
             let number = |cell| match cell {
                 Value::Number(number) => Some(number),
-                Value::Text(text) => text.is_empty().then_some(f64::NAN),
+                Value::Text("") => Some(f64::NAN),
+                Value::Text(_) => None,
             };
             let has_numbers = cells.clone().any(|cell| matches!(cell, Value::Number(_)));
-            let cells = match cells.clone().map(number).collect::<Option<Vec<_>>>().filter(|_| has_numbers) {
-                Some(numbers) => PyArray1::from_vec(py, numbers).into_any(),
-                None => cells.collect_vec().into_pyobject(py)?,
+            let cells = match cells.clone().map(number).collect::<Option<Vec<_>>>() {
+                Some(numbers) if has_numbers => PyArray1::from_vec(py, numbers).into_any(),
+                _ => cells.collect_vec().into_pyobject(py)?,
             };
             Ok((name.clone(), cells))
         };
@@ -176,7 +177,8 @@ impl Output {
     }
 
     fn model_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
-        let (detector, mut bytes) = (self.detector()?, Vec::new());
+        let detector = self.detector()?;
+        let mut bytes = Vec::new();
         threads::run(py, self.threads, || Ok(detector.write(&mut bytes)?))?;
         Ok(bytes)
     }

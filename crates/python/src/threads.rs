@@ -47,7 +47,8 @@ static IDLE: Mutex<Vec<Pool>> = Mutex::new(Vec::new());
 
 impl Pool {
     fn take(threads: Threads) -> anyhow::Result<Self> {
-        let (mut idle, process) = (IDLE.lock().expect("nothing panics with it"), std::process::id());
+        let mut idle = IDLE.lock().expect("nothing panics with it");
+        let process = std::process::id();
         // A fork inherits the pools, but not their threads.
         idle.extract_if(.., |pool| pool.process != process).for_each(std::mem::forget);
         if let Some(place) = idle.iter().rposition(|pool| pool.threads == threads) {
@@ -81,7 +82,8 @@ pub fn run_with_mailbox<T: Send>(
     work: impl FnOnce(Mailbox) -> anyhow::Result<T> + Send,
 ) -> PyResult<T> {
     let pool = Pool::take(threads).map_err(raised)?;
-    let (mut ended, mut interruption) = (None, None);
+    let mut ended = None;
+    let mut interruption = None;
     py.detach(|| {
         let (sender, receiver) = channel();
         pool.pool.in_place_scope(|scope| {

@@ -84,7 +84,8 @@ impl Transform {
         sample_period_s: Option<f64>,
         threads: Threads,
     ) -> PyResult<Self> {
-        let (matrix, traces) = (view(&rows)?, traces_of(rows.as_any(), sample_period_s)?);
+        let matrix = view(&rows)?;
+        let traces = traces_of(rows.as_any(), sample_period_s)?;
         threads::run(py, threads, || {
             // Fitting reads few of the rows, and all must be sound.
             Features::new(matrix)?;
@@ -113,7 +114,8 @@ impl Transform {
         rows: PyReadonlyArray2<f64>,
         threads: Threads,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        let (matrix, traces) = (view(&rows)?, traces_of(rows.as_any(), None)?);
+        let matrix = view(&rows)?;
+        let traces = traces_of(rows.as_any(), None)?;
         let transformed = threads::run(py, threads, || {
             Ok(match &self.kind {
                 Kind::Scaler(scaler) => scaler.transform(matrix)?,

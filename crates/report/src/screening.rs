@@ -112,7 +112,7 @@ pub(crate) fn with_ranking<L>(
         (all, []) => document.table(table(all)),
         (first, rest) => document
             .table(table(first))
-            .paragraph(format!("Another {} are not clear; --format csv and the HTML report list all.", rest.len()))
+            .paragraph(format!("Another {} are not clear; the CSV table and the HTML report list all.", rest.len()))
             .page_only(|page| page.table(table(rest))),
     };
     document.warnings(after)

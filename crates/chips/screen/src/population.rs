@@ -288,7 +288,10 @@ mod tests {
         fn running_sums_match_the_definition(values in prop::collection::vec(-50.0..50.0_f64, 4..30), skip in 0..30_usize) {
             let sorted = Sorted::new(&values.iter().map(|value| value + 1e6).collect_vec());
             let mut rest = sorted.values.clone();
-            let skip = (skip < rest.len()).then_some(skip).inspect(|&skip| _ = rest.remove(skip));
+            let skip = if skip < rest.len() { Some(skip) } else { None };
+            if let Some(skip) = skip {
+                rest.remove(skip);
+            }
             let centre = median(rest.iter().copied());
             let side = |sign: f64| (2.0 * rest.iter().map(|value| (sign * (value - centre)).max(0.0).powi(2)).sum::<f64>() / (rest.len() - 1) as f64).sqrt();
             let estimate = sorted.estimate(values.len(), skip, 0.0);

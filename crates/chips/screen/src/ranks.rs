@@ -20,7 +20,7 @@ pub(crate) struct Scored {
 impl Scored {
     pub fn rows(detector: &Detector, rows: ArrayView2<f64>) -> laocoon_train::Result<Vec<Self>> {
         let scores = detector.score_rows(rows)?.scores.into_iter().zip(rows.rows());
-        Ok(scores.map(|(score, row)| Self { score, out_of_range_share: detector.stray_share(row) }).collect())
+        Ok(scores.map(|(score, row)| Self { score, out_of_range_share: detector.out_of_range_share(row) }).collect())
     }
 
     pub fn mean(rows: &[Self]) -> Self {

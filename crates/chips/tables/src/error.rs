@@ -38,6 +38,9 @@ pub enum Problem {
         cell: String,
         column_name: Option<String>,
     },
+    NumbersAsText {
+        column_name: String,
+    },
     StrayValue {
         cell: String,
     },

@@ -38,11 +38,6 @@ pub fn note_left_out(folder: &Path, others: &[PathBuf]) -> Option<Note> {
     Some(NoteKind::FilesLeftOut { first, count: others.len() }.about(folder))
 }
 
-/// The same in words.
-pub(crate) fn left_out(folder: &Path, others: &[PathBuf]) -> Option<String> {
-    note_left_out(folder, others).map(|note| note.to_string())
-}
-
 /// The file, or the folder that holds several.
 pub fn common_path<'a>(files: impl IntoIterator<Item = &'a Path>) -> &'a Path {
     let shared =

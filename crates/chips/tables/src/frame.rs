@@ -8,7 +8,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::sheet::number::is_number;
-use crate::{ReadError, ReadOptions, Table, TextColumn, names, ring_names};
+use crate::{Problem, ReadError, ReadOptions, Table, TextColumn, names, ring_names};
 
 /// What a reader is given: a path, or a table in memory.
 pub trait TableInput: Sync {
@@ -55,13 +55,12 @@ impl Frame {
             Some((role, rank)) if claims[role] == rank => Ok(text.renamed(role)),
             // One stray word makes text of a whole column, which would then be left out.
             None if 2 * text.iter().filter(|cell| is_number(cell)).count() > text.codes().len() => {
-                let cause =
-                    format!("`{}` holds numbers as text; convert it, or leave it out with --ignore", text.name());
-                Err(ReadError::new(path, cause))
+                Err(Problem::NumbersAsText { column_name: text.name().to_owned() }.in_file(path))
             }
             _ => Ok(text.clone()),
         };
-        let (values, texts) = ((self.values)(), texts.into_iter().map(named_for_role).try_collect()?);
+        let texts = texts.into_iter().map(named_for_role).try_collect()?;
+        let values = (self.values)();
         let columns = self.columns.clone().unwrap_or_else(|| ring_names(values.ncols()));
         let kept = columns.iter().positions(|name| self.columns.is_none() || is_wanted(name)).collect_vec();
         let mut table = Table::new(columns, values, texts).read_from(path, Vec::new());
@@ -74,7 +73,9 @@ impl Frame {
 
 fn check(table: &Table, options: &ReadOptions) -> Result<(), ReadError> {
     let names = table.columns.iter().map(String::as_str).chain(table.texts.iter().map(TextColumn::name));
-    if let Some(twice) = names.duplicates().next().filter(|_| !options.transpose) {
+    if !options.transpose
+        && let Some(twice) = names.duplicates().next()
+    {
         return Err(ReadError::new(table.file(), format!("the name `{twice}` is used twice")));
     }
     if table.row_count() == 0 {
@@ -83,7 +84,8 @@ fn check(table: &Table, options: &ReadOptions) -> Result<(), ReadError> {
     let values = table.values.as_slice().expect("the values come row by row");
     // Without an early exit, the inner loop is vectorised.
     if values.par_chunks(1 << 16).any(|part| part.iter().fold(false, |any, value| any | value.is_infinite())) {
-        let (place, width) = (values.iter().take_while(|value| !value.is_infinite()).count(), table.columns.len());
+        let place = values.iter().take_while(|value| !value.is_infinite()).count();
+        let width = table.columns.len();
         return Err(table.error_at(place / width, format!("`{}` is infinite", table.columns[place % width])));
     }
     Ok(())

@@ -34,6 +34,7 @@ mod spread;
 pub mod stats;
 mod summary;
 mod table;
+mod table_files;
 mod text_column;
 mod wording;
 

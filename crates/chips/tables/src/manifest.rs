@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::limits::MAX_VALUES;
-use crate::{Problem, ReadError, ReadOptions, Table, reshape, sheet, sources};
+use crate::{Problem, ReadError, ReadOptions, Table, reshape, sheet, table_files};
 
 /// One file or folder that a manifest lists.
 #[derive(Clone, Debug)]
@@ -59,7 +59,7 @@ fn matching(folder: &Path, pattern: &str, manifest: &Path) -> Vec<PathBuf> {
 }
 
 pub(crate) fn is_manifest(table: &Table) -> bool {
-    let names_a_table = |file: &str| sheet::has_extension(file.as_ref(), &sources::EXTENSIONS);
+    let names_a_table = |file: &str| sheet::has_extension(file.as_ref(), &table_files::EXTENSIONS);
     // A table of readings may also note each row's source file; it then has many numeric columns.
     table
         .text("file")
@@ -71,7 +71,7 @@ pub(crate) fn read(manifest: &Table, options: &ReadOptions) -> Result<Vec<Table>
     let mut notes = Vec::new();
     for listed in list(manifest)? {
         let files = if listed.path.is_dir() {
-            sources::list_folder(&listed.path, &mut notes)?
+            table_files::list_folder(&listed.path, &mut notes)?
         } else {
             vec![listed.path.clone()]
         };
@@ -84,10 +84,11 @@ pub(crate) fn read(manifest: &Table, options: &ReadOptions) -> Result<Vec<Table>
     let distinct = entries.iter().map(source).unique().collect_vec();
     let read_file = |(path, sheet): &(PathBuf, Option<String>)| {
         let options = ReadOptions { sheet: sheet.clone().or(options.sheet.clone()), ..options.clone() };
-        sources::of_readings(sheet::read(path, &options)?, &options)
+        table_files::of_readings(sheet::read(path, &options)?, &options)
     };
     let tables: Vec<_> = distinct.par_iter().map(read_file).collect();
-    let (tables, mut values): (HashMap<_, _>, _) = (distinct.into_iter().zip(tables).collect(), 0);
+    let tables: HashMap<_, _> = distinct.into_iter().zip(tables).collect();
+    let mut values = 0;
     let select = |entry: &Listed| {
         let table = tables[&source(entry)].as_ref().map_err(Clone::clone)?;
         let mut part = match entry.cell("rows") {
@@ -105,7 +106,7 @@ pub(crate) fn read(manifest: &Table, options: &ReadOptions) -> Result<Vec<Table>
         part.notes.extend(notes.drain(..));
         part.take_text(reshape::HEADINGS);
         if part.chip().is_none() {
-            part.fill_text("chip", entry.cell("sheet").unwrap_or(&sources::stem(table.file())));
+            part.fill_text("chip", entry.cell("sheet").unwrap_or(&table_files::stem(table.file())));
         }
         for name in crate::names::OWNERS {
             if let Some(value) = entry.cell(name) {

@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 use serde::ser::SerializeStruct;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 /// Rows, columns, lines and segments count as their files do.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
 pub enum NoteKind {
     TitleSkipped {
@@ -25,6 +25,9 @@ pub enum NoteKind {
         first: Vec<String>,
         count: usize,
     },
+    /// A manifest, or a file of ring positions, lay in a folder of readings.
+    ListingLeftOut,
+    RowsAreRepeats,
     ColumnsNotRings {
         columns: Vec<String>,
     },
@@ -74,13 +77,9 @@ pub enum NoteKind {
     TracesLeftOver {
         traces: usize,
     },
-    /// One that came already worded.
-    Other {
-        text: String,
-    },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Note {
     #[serde(flatten)]
     pub kind: NoteKind,
@@ -97,25 +96,9 @@ impl NoteKind {
     }
 }
 
-impl From<&str> for NoteKind {
-    fn from(text: &str) -> Self {
-        Self::Other { text: text.to_owned() }
-    }
-}
-
 impl From<NoteKind> for Note {
     fn from(kind: NoteKind) -> Self {
         Self { kind, file: None, more_files: 0 }
-    }
-}
-
-impl From<String> for Note {
-    /// Takes `file: text`.
-    fn from(worded: String) -> Self {
-        match worded.split_once(": ") {
-            Some((file, text)) => NoteKind::from(text).about(Path::new(file)),
-            None => NoteKind::Other { text: worded }.into(),
-        }
     }
 }
 

@@ -8,13 +8,11 @@ use ndarray::Axis;
 use rayon::prelude::*;
 
 use crate::stats::Moments;
+use crate::table_files::{list_folder, of_readings, stem};
 use crate::{
-    ChipPer, Frame, Progress, ReadError, ReadOptions, Table, TableInput, TextColumn, floorplan, manifest, reshape,
-    sheet,
+    ChipPer, Frame, NoteKind, Progress, ReadError, ReadOptions, Table, TableInput, TextColumn, floorplan, manifest,
+    reshape, sheet,
 };
-
-/// The last two are read from a folder only when it has none of the others: they are often notes.
-pub(crate) const EXTENSIONS: [&str; 6] = ["csv", "tsv", "xlsx", "xlsm", "txt", "dat"];
 
 /// Separate dies differ by more than this share of their frequency; readings of one die by less.
 const REPEAT_SPREAD: f64 = 0.002;
@@ -25,7 +23,8 @@ pub(crate) fn read(
     options: &ReadOptions,
     progress: Progress,
 ) -> Result<Vec<Table>, ReadError> {
-    let (mut files, mut notes) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
+    let mut notes = Vec::new();
     for input in paths {
         let path = input.name();
         if input.frame().is_none() && path.is_dir() {
@@ -44,10 +43,7 @@ pub(crate) fn read(
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
         let is_manifest = manifest::is_manifest(&table);
         if *in_folder && (is_manifest || floorplan::is_positions(&table)) {
-            return Ok((
-                Vec::new(),
-                Some(format!("{}: left out, as it lists files or ring positions", path.display())),
-            ));
+            return Ok((Vec::new(), Some(NoteKind::ListingLeftOut.about(path))));
         }
         if is_manifest {
             return Ok((manifest::read(&table, options)?, None));
@@ -72,24 +68,6 @@ pub(crate) fn read(
     Ok(parts)
 }
 
-/// A file's table with a reading in each row.
-pub(crate) fn of_readings(mut table: Table, options: &ReadOptions) -> Result<Table, ReadError> {
-    table.drop_summary_rows();
-    let table = reshape::readings_in_rows(table, options.transpose)?;
-    if table.columns.is_empty() || table.row_count() == 0 {
-        let example = table
-            .texts
-            .last()
-            .filter(|_| table.row_count() > 0)
-            .map(|text| format!("; `{}` is not a number", text.get(0).escape_debug()));
-        return Err(ReadError::new(
-            table.file(),
-            format!("there is no column of numbers{}", example.unwrap_or_default()),
-        ));
-    }
-    Ok(table)
-}
-
 fn name_chips(mut table: Table, id: &str, alone: bool, chip_per: Option<ChipPer>) -> Table {
     let headings = table.take_text(reshape::HEADINGS);
     if table.chip().is_some() {
@@ -100,9 +78,7 @@ fn name_chips(mut table: Table, id: &str, alone: bool, chip_per: Option<ChipPer>
         Some(ChipPer::File) => table.fill_text("chip", id),
         None if !alone || rows == 1 => table.fill_text("chip", id),
         None if table.label().is_none() && rows_are_repeats(&table) => {
-            table.note(
-                "its rows agree too closely to be different chips, and are read as one; --chip-per row says otherwise",
-            );
+            table.note(NoteKind::RowsAreRepeats);
             table.fill_text("chip", id);
         }
         _ => match headings {
@@ -121,18 +97,4 @@ fn rows_are_repeats(table: &Table) -> bool {
         moments.variance().sqrt() < REPEAT_SPREAD * moments.mean()
     };
     2 * table.values.axis_iter(Axis(1)).filter(steady).count() > table.columns.len()
-}
-
-pub(crate) fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// The folder's tables.
-pub(crate) fn list_folder(folder: &Path, notes: &mut Vec<String>) -> Result<Vec<PathBuf>, ReadError> {
-    let (paths, usual) = (crate::folder::contents(folder)?, &EXTENSIONS[..4]);
-    let extensions = if paths.iter().any(|path| sheet::has_extension(path, usual)) { usual } else { &EXTENSIONS };
-    let (tables, others): (Vec<_>, Vec<_>) =
-        paths.into_iter().partition(|path| path.is_file() && sheet::has_extension(path, extensions));
-    notes.extend(crate::folder::left_out(folder, &others));
-    Ok(tables)
 }

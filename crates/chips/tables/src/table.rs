@@ -179,8 +179,8 @@ impl Table {
         self.texts.push(TextColumn::constant(name, value, self.row_count()));
     }
 
-    pub(crate) fn note(&mut self, kind: impl Into<NoteKind>) {
-        let note = kind.into().about(self.file());
+    pub(crate) fn note(&mut self, kind: NoteKind) {
+        let note = kind.about(self.file());
         self.notes.push(note);
     }
 

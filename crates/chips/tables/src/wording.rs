@@ -58,6 +58,13 @@ impl Display for Problem {
             Self::NotANumber { cell, column_name: Some(name) } => {
                 write!(f, "`{}` is not a number, but `{name}` is a column of numbers", shortened(cell))
             }
+            Self::NumbersAsText { column_name } => {
+                write!(
+                    f,
+                    "`{column_name}` holds numbers as text; convert it, or leave it out with {}",
+                    Setting("ignore")
+                )
+            }
             Self::StrayValue { cell } => {
                 write!(f, "`{}` stands in a column that has no name or other values", shortened(cell))
             }
@@ -124,6 +131,12 @@ impl Display for NoteKind {
                 let names = first.iter().map(String::as_str).pad_using(*count, |_| "");
                 write!(f, "left out {}", first_few(names, first.len()))
             }
+            Self::ListingLeftOut => f.write_str("left out, as it lists files or ring positions"),
+            Self::RowsAreRepeats => write!(
+                f,
+                "its rows agree too closely to be different chips, and are read as one; {} row says otherwise",
+                Setting("chip_per")
+            ),
             Self::ColumnsNotRings { columns } => write!(f, "not read as rings: {}", quoted(columns).join(", ")),
             Self::PeriodsInverted => f.write_str("the columns are periods, and were turned into frequencies"),
             Self::InfectedRowsLeftOut { rows } => {
@@ -165,7 +178,6 @@ impl Display for NoteKind {
             Self::TracesLeftOver { traces } => {
                 write!(f, "{traces} traces were left over from averaging, and are not used")
             }
-            Self::Other { text } => f.write_str(text),
         }
     }
 }

@@ -116,7 +116,7 @@ fn ring_features(inputs: &[Input], options: &FeatureOptions, output: Option<&Cla
     };
     let plan = FeaturePlan { set: options.rings.ring_features, normalisation, smoothing: options.rings.smooth };
     let lot = run.read(Lot::read_by_label(inputs, &options.tables.for_reader(), &run.progress("Reading")))?;
-    run.pass_on(&lot.notes);
+    run.pass_on(lot.notes.details());
     let table = plan.table(&lot)?;
     if let Some(output) = output {
         run.outputs.write(output, |file| write_table(&table, file, &run.progress("Writing")))?;
@@ -129,7 +129,7 @@ fn ring_features(inputs: &[Input], options: &FeatureOptions, output: Option<&Cla
 
 fn trace_features(inputs: &TraceInputs, output: Option<&Claim>, run: &Run) -> Result<Features> {
     let (traces, _) = inputs.preprocessed(run)?;
-    run.pass_on(&traces.notes);
+    run.pass_on(traces.notes.details());
     if let Some(output) = output {
         let table = traces.to_table()?;
         run.outputs.write(output, |file| write_table(&table, file, &run.progress("Writing")))?;

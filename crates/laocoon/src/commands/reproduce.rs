@@ -166,7 +166,7 @@ pub fn reproduce_attention_networks(
     let mut real = None;
     if !inputs.is_empty() {
         let traces = TraceInputs::new(inputs, &TraceOptions::default(), &options.tables).stored(&run)?;
-        run.pass_on(&traces.notes);
+        run.pass_on(traces.notes.details());
         real = Some(traces);
     }
     run.outputs.check()?;

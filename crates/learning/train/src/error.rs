@@ -27,8 +27,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Coded for Error {
     fn code(&self) -> &'static str {
         match self {
-            Self::Input(_) => "unreadable",
-            Self::Traces(_) => "unfit-traces",
+            Self::Input(cause) => cause.code(),
+            Self::Traces(cause) => cause.code(),
             Self::Learn(cause) => cause.code(),
             Self::ModelFile { cause, .. } => cause.code(),
             Self::Table { fault, .. } | Self::Model { fault, .. } => fault.code(),

@@ -131,7 +131,7 @@ impl Detector {
     }
 
     /// The share of a row's values, in the order of [`Self::columns`], that lie far outside those trained on.
-    pub fn stray_share(&self, row: ArrayView1<f64>) -> f64 {
+    pub fn out_of_range_share(&self, row: ArrayView1<f64>) -> f64 {
         let outside = self.columns.iter().zip(row).filter(|&(column, &value)| column.is_unfamiliar(value));
         outside.count() as f64 / self.columns.len() as f64
     }

@@ -1,7 +1,7 @@
 //! What a user should know of a result. The words are in [`wording`](crate::wording).
 
 use laocoon_core::Warnings;
-use laocoon_tables::Table;
+use laocoon_tables::{Note, Table};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::error::{Failure, Location, Untestable};
@@ -10,10 +10,6 @@ use crate::error::{Failure, Location, Untestable};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
 pub enum Warning {
-    /// From reading the input.
-    Input {
-        text: String,
-    },
     /// From a model file that has only the words, or a code that this release does not know.
     Recorded {
         text: String,
@@ -113,11 +109,14 @@ pub enum Warning {
         rows: usize,
         first: Location,
     },
+    /// From reading the input. It keeps the note's own code.
+    #[serde(untagged)]
+    Reader(Note),
 }
 
 impl Warning {
     pub(crate) fn of_input(table: &Table) -> Vec<Self> {
-        table.notes().iter().map(|note| Self::Input { text: note.to_string() }).collect()
+        table.notes().details().iter().cloned().map(Self::Reader).collect()
     }
 }
 
@@ -135,4 +134,20 @@ pub(crate) fn stored<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Warni
         known.unwrap_or(Warning::Recorded { text })
     };
     Ok(warnings.into_iter().enumerate().map(typed).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use laocoon_tables::NoteKind;
+
+    use super::*;
+
+    #[test]
+    fn a_readers_note_keeps_its_code_in_a_model_file() {
+        let note = NoteKind::TitleSkipped { first_line: 3 }.about("lot.csv".as_ref());
+        let warnings = Warnings::from(vec![Warning::Reader(note), Warning::SplitByHost]);
+        let written = serde_json::to_value(&warnings).unwrap();
+        assert_eq!(written["warning_details"][0]["code"], "title-skipped");
+        assert_eq!(stored(written).unwrap(), warnings);
+    }
 }

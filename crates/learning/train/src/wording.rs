@@ -26,7 +26,8 @@ impl Display for Location {
 impl Display for Warning {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
-            Self::Input { text } | Self::Recorded { text } => write!(f, "{text}"),
+            Self::Reader(note) => write!(f, "{note}"),
+            Self::Recorded { text } => write!(f, "{text}"),
             Self::LabelsFromNames { labels } => {
                 write!(f, "There is no `label` column, so these names are the labels: {}.", listed(labels))
             }

@@ -1,4 +1,5 @@
 use itertools::Itertools;
+use laocoon_core::Setting;
 use laocoon_screen::rings::{Basis, DieMap, Location, RingScreening, Sensitivity};
 use laocoon_screen::{ChipVerdict, Verdict};
 use laocoon_tables::{Floorplan, Grid};
@@ -41,8 +42,11 @@ pub(super) fn document(result: &RingScreening, title: &str) -> Document {
         let shown = maps.len().min(MOST_TILES / result.rings.len());
         let mut page = if maps.is_empty() { page } else { page.heading("Where to look") };
         if result.floorplan.is_none() && !maps.is_empty() {
-            page = page
-                .paragraph("The rings are drawn in their order; pass --grid or --positions to place them on the die.");
+            page = page.paragraph(format!(
+                "The rings are drawn in their order; pass {} or {} to place them on the die.",
+                Setting("grid"),
+                Setting("positions")
+            ));
         }
         for (chip, map) in &maps[..shown] {
             page = page

@@ -109,6 +109,7 @@ impl Bench<'_> {
         let reach = self.reach(&shape);
         let [mut passes, mut caught] = SIZES_PERCENT;
         for _ in 0..BISECTIONS {
+            laocoon_core::stop::check();
             let size = (passes * caught).sqrt();
             let lot = Lot::new(
                 (0..HOSTS.min(self.hosts.len())).map(|host| self.infect(host, &shape, &reach, size)).collect(),
