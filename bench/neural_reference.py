@@ -1,4 +1,4 @@
-"""Writes PyTorch's outputs and gradients, in double precision, for crates/learning/neural/src/reference.rs to compare with.
+"""Writes PyTorch's outputs and gradients, in double precision, for crates/learning/neural/src/reference.rs.
 
     python bench/neural_reference.py > crates/learning/neural/src/reference.json
 
