@@ -70,7 +70,7 @@ impl Report for DesignSummary {
             document = document.heading("Wiring problems").table(table);
         }
         if self.problems.len() > SHOWN_ROWS {
-            document = document.paragraph(format!("--format json lists all {}.", self.problems.len()));
+            document = document.paragraph(format!("The JSON form lists all {}.", self.problems.len()));
         }
         if self.cell_types.is_empty() { document } else { document.heading("Cells").table(self.csv()) }
     }

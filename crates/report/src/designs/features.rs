@@ -71,7 +71,7 @@ impl Report for DesignFeatures {
         let table = DataTable::new(header).with_rows(self.designs.iter().map(row));
         Document::new("Area and power")
             .table(table)
-            .paragraph(format!("{source} --format csv and --output give all 11 features."))
+            .paragraph(format!("{source} The CSV form and the output file give all 11 features."))
     }
 
     /// The name is in `chip`, the column that tables use to say whose row it is.

@@ -104,10 +104,8 @@ impl Rest {
         for &(register, value) in &graph.initial {
             values[register] = Some(value);
         }
-        for node in 0..graph.len() {
-            if graph.kind(node) == Kind::Register {
-                values[node] = forced.get(&node).copied().or(values[node]);
-            }
+        for register in graph.of_kind(Kind::Register) {
+            values[register] = forced.get(&register).copied().or(values[register]);
         }
         for reset in &resets {
             values[reset.node()] = Some(reset.is_inverted());
