@@ -23,7 +23,8 @@ from .cells import STORAGE, STYLES, write_library
 from .synthesis import EFFORTS
 
 READERS = [
-    "read_slang -j 1 --compat vcs --ignore-timing --ignore-assertions --single-unit -D SYNTHESIS {folders} --top {top} {files}",
+    "read_slang -j 1 --compat vcs --ignore-timing --ignore-assertions --single-unit -D SYNTHESIS "
+    "{folders} --top {top} {files}",
     "read_verilog -nodpi -defer -sv {folders} {files}; hierarchy -top {top}",
 ]
 # It reads SystemVerilog; the system's own Yosys synthesises several times faster.
@@ -55,8 +56,8 @@ def trojan_bits(module: Module, lines: Lines) -> set[int]:
 
 
 def top_module(file: Path) -> Module:
-    modules = json.loads(file.read_text(encoding="latin-1"))["modules"].values()
-    return max(modules, key=lambda module: len(module["cells"]))
+    modules: dict[str, Module] = json.loads(file.read_text(encoding="latin-1"))["modules"]
+    return max(modules.values(), key=lambda module: len(module["cells"]))
 
 
 def stateless_signals(module: Module, lines: Lines) -> list[str]:
@@ -112,7 +113,9 @@ def synthesise(source: Path, library: Path, seconds: int) -> tuple[str, list[str
         shutil.copy(library / f"{dice.choice(sorted(STYLES))}.genlib", work / "cells.genlib")
         folders = " ".join(f"-I{folder.relative_to(work)}" for folder in [work, *work.rglob("*/")])
         readers = READERS[::-1] if design.get("reader") == "verilog" else READERS
-        reads = (reader.format(folders=folders, top=design["top"], files=" ".join(design["files"])) for reader in readers)
+        reads = (
+            reader.format(folders=folders, top=design["top"], files=" ".join(design["files"])) for reader in readers
+        )
         elaborate = "proc; flatten; delete t:$scopeinfo t:$print t:$check; bwmuxmap; opt_clean; write_json flat.json"
         if not any(yosys(FRONT_END, f"{read}; {elaborate}", work, seconds) for read in reads):
             return None

@@ -74,11 +74,15 @@ def main() -> None:
     write_learned(options.tinytapeout, corpus / "tinytapeout")
 
     trainer = ROOT / "target/release/examples/train_words"
-    rtl = [inserted, f"{written}={WRITTEN_WEIGHT}"]
+    rtl: list[str | Path] = [inserted, f"{written}={WRITTEN_WEIGHT}"]
     subprocess.run([trainer, MODELS / "rtl.model", *rtl, "--aid", peripherals], check=True)
-    netlists = [gates / inserted.name, f"{gates / written.name}={WRITTEN_WEIGHT}", corpus / "tinytapeout"]
+    netlists: list[str | Path] = [
+        gates / inserted.name,
+        f"{gates / written.name}={WRITTEN_WEIGHT}",
+        corpus / "tinytapeout",
+    ]
     aids = [gates / peripherals.name, written, peripherals]
-    library = ["--lib", gates / "training.cells"]
+    library: list[str | Path] = ["--lib", gates / "training.cells"]
     subprocess.run([trainer, MODELS / "netlist.model", *library, *netlists, "--aid", *aids], check=True)
 
 

@@ -92,7 +92,9 @@ fn main() -> Result<(), Failure> {
             let chosen = range.clone().filter(|&index| designs[index].is_clean == is_clean);
             let p_values = chosen.filter_map(|index| p_values[index]).collect_vec();
             let below = [0.01, 0.02, 0.12].map(|rate| p_values.iter().filter(|&&p_value| p_value <= rate).count());
-            println!("{folder}: {} {what}; p at most 0.01, 0.02 and 0.12: {below:?}", p_values.len());
+            if !p_values.is_empty() {
+                println!("{folder}: {} {what}; p at most 0.01, 0.02 and 0.12: {below:?}", p_values.len());
+            }
         }
     }
     Ok(())
