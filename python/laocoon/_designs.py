@@ -11,7 +11,7 @@ from ._results import Result, Scan
 
 @documented("scan")
 def scan(
-    design: Path | Iterable[Path],
+    design: Path | Iterable[Path] | None = None,
     *,
     golden: Path | Sequence[Path] | None = None,
     model: Path | None = None,

@@ -41,6 +41,14 @@ class ReadingDesigns(Shared, total=False):
     lib: Path | Sequence[Path] | None
     top: str | None
     opaque: bool
+    file_list: Path | Sequence[Path] | None
+    include: Path | Sequence[Path] | None
+    define: str | Sequence[str] | None
+    parameter: str | Sequence[str] | None
+    work: str | None
+    clock: str | Sequence[str] | None
+    reset: str | Sequence[str] | None
+    time_limit: int | None
 
 
 class ReadingAnything(ReadingTraces, ReadingDesigns, total=False):

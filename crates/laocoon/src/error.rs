@@ -143,8 +143,6 @@ pub enum Refusal {
 
     #[error("{}: a design must be a file, and this is data in memory", .0.display())]
     DesignInMemory(PathBuf),
-    #[error("{}: this is a folder; name the files of one design", .0.display())]
-    DesignIsFolder(PathBuf),
     #[error("{}: no netlist in this folder", .0.display())]
     NoNetlistInFolder(PathBuf),
     #[error(

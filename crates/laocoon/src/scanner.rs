@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use laocoon_core::FalseAlarmRate;
-use laocoon_netlist::{Netlist, ReadOptions};
+use laocoon_netlist::{Cause, Netlist, ReadOptions};
 use laocoon_scan::{Batch, Bound, Model, Scan, Settings, scan, scan_files};
 use serde::{Deserialize, Serialize};
 
 use crate::choice::written;
 use crate::error::{About, Result};
 use crate::reading::designs::DesignOptions;
+use crate::session::Caller;
 
 /// All that another machine needs to scan the same designs.
 #[derive(Clone, Serialize, Deserialize)]
@@ -45,13 +47,24 @@ fn read_model(path: &Path) -> Result<Model> {
     Model::from_json(&laocoon_netlist::read_text(path)?).about(path.display())
 }
 
+/// The file lists are the design's own. A golden netlist has no parameters left, where golden RTL has the design's.
+fn read_golden(files: &[PathBuf], options: &ReadOptions) -> Result<Netlist> {
+    let options = ReadOptions { file_lists: Vec::new(), ..options.clone() };
+    match Netlist::read(files, &options) {
+        Err(error) if matches!(error.cause(), Cause::UnknownParameter { .. }) => {
+            Ok(Netlist::read(files, &ReadOptions { parameters: Vec::new(), ..options })?)
+        }
+        read => Ok(read?),
+    }
+}
+
 impl Scanner {
-    pub fn open(inputs: ScanInputs) -> Result<Self> {
-        let options = inputs.reading.for_reader()?;
+    pub fn open(inputs: ScanInputs, caller: Option<&Arc<dyn Caller>>) -> Result<Self> {
+        let options = inputs.reading.for_reader(caller)?;
         let model = inputs.model.as_deref().map(read_model).transpose()?;
         let golden = match &inputs.golden[..] {
             [] => None,
-            files => Some(Netlist::read(files, &options)?),
+            files => Some(read_golden(files, &options)?),
         };
         Ok(Self { inputs, options, model, golden })
     }
@@ -75,12 +88,13 @@ impl Scanner {
         Ok(scan_files(&self.inputs.designs[designs], &self.options, &self.settings(), progress)?)
     }
 
-    pub fn read_first(&self) -> Result<Netlist> {
-        Ok(Netlist::read(&self.inputs.designs[0], &self.options)?)
+    /// The files and folders as one design.
+    pub fn read(&self, paths: &[PathBuf]) -> Result<Netlist> {
+        Ok(Netlist::read(paths, &self.options)?)
     }
 
-    pub fn scan_first(&self, netlist: &Netlist) -> Result<Scan> {
-        let file = self.inputs.designs[0].first().cloned();
+    pub fn scan_one(&self, netlist: &Netlist, paths: &[PathBuf]) -> Result<Scan> {
+        let file = paths.first().or(self.options.file_lists.first()).cloned();
         Ok(Scan { file, ..scan(netlist, &self.settings())? })
     }
 }

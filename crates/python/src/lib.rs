@@ -15,6 +15,8 @@ mod output;
 mod threads;
 mod transforms;
 
+use std::path::PathBuf;
+
 use pyo3::prelude::*;
 
 /// As in the command line, for the same speed.
@@ -24,6 +26,12 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[pymodule]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    // An embedded Python may not know its own program.
+    if let Ok(python) = module.py().import("sys")?.getattr("executable")?.extract::<PathBuf>()
+        && python.is_file()
+    {
+        laocoon::use_python(python);
+    }
     let error = module.py().get_type::<errors::Error>();
     error.setattr("code", "invalid-input")?;
     module.add("Error", error)?;

@@ -12,7 +12,7 @@ use crate::values::{choice, described, inputs};
 #[command(mut_args = described::<InspectOptions>())]
 pub struct Args {
     /// Files of one kind, or folders or manifests of them
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(required_unless_present = "file_list", value_name = "FILE")]
     paths: Vec<PathBuf>,
     #[arg(long, value_parser = choice::<Kind>())]
     kind: Option<Kind>,

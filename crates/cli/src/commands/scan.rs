@@ -11,13 +11,14 @@ use crate::values::described;
 #[command(after_help = "Examples:
   laocoon scan uart.v --report uart.html
   laocoon scan uart.v --golden trusted.v --prove
+  laocoon scan -f core.f --top core -D FPGA -G WIDTH=32
   laocoon scan designs/ --lib cells.lib --format sarif --output scan.sarif
 
 The ICCAD 2025 contest's call works too: laocoon -netlist X.v -output R.txt")]
 #[command(mut_args = described::<ScanOptions>())]
 pub struct Args {
-    /// Netlists, each a design of its own, or folders of them
-    #[arg(value_name = "DESIGN.v", required = true)]
+    /// RTL or netlists, each a design of its own, or folders of them
+    #[arg(value_name = "DESIGN.v", required_unless_present = "file_list")]
     paths: Vec<PathBuf>,
     #[arg(long)]
     one_design: bool,

@@ -51,10 +51,28 @@ pub struct DesignFlags {
     top: Option<String>,
     #[arg(long)]
     opaque: bool,
+    #[arg(long, short, value_name = "LIST")]
+    file_list: Vec<PathBuf>,
+    #[arg(long, short = 'I', value_name = "FOLDER")]
+    include: Vec<PathBuf>,
+    #[arg(long, short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
+    #[arg(long, short = 'G', value_name = "NAME=VALUE")]
+    parameter: Vec<String>,
+    #[arg(long, value_name = "LIBRARY")]
+    work: Option<String>,
+    #[arg(long, value_name = "INPUT")]
+    clock: Vec<String>,
+    #[arg(long, value_name = "INPUT[=LEVEL]")]
+    reset: Vec<String>,
+    #[arg(long, value_name = "SECONDS")]
+    time_limit: Option<u64>,
 }
 
 impl From<DesignFlags> for DesignOptions {
-    fn from(DesignFlags { lib, top, opaque }: DesignFlags) -> Self {
-        Self { lib, top, opaque }
+    fn from(flags: DesignFlags) -> Self {
+        let DesignFlags { lib, top, opaque, file_list, include, define, parameter, work, clock, reset, time_limit } =
+            flags;
+        Self { lib, top, opaque, file_list, include, define, parameter, work, clock, reset, time_limit }
     }
 }

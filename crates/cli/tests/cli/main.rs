@@ -1,6 +1,7 @@
 //! Runs the real binary in a fresh folder, as a user would.
 
 mod bad_days;
+mod deliveries;
 mod designs;
 mod golden_free;
 mod learning;

@@ -37,13 +37,14 @@ mod write;
 
 pub use cell::power::{CellPower, Transition};
 pub use cell::{Algebra, Cell, CellKind, Direction, Drive, Expr, Origin, Pin, Primitive, State, StateKind, Var};
-pub use delivery::Listing;
+pub use delivery::{Listing, is_our_testbench};
 pub use kind::FileKind;
 pub use library::Library;
 pub use metrics::{Area, DesignMetrics, MetricsError, Power, PowerParts};
 pub use netlist::{Build, CellId, GateId, NamedControls, NetId, Netlist, OtherBuilds, Port};
 pub use notes::{Choice, Lines, Note, Obstacle, Unexamined};
-pub use options::{FrontEnd, ReadOptions, Step};
+pub use options::{FrontEnd, ReadOptions, Step, Watcher};
 pub use read::{files_in, stem};
+pub use rtl::use_python;
 pub use source::{Cause, Location, ReadError, read_text};
 pub use write::{VerilogWriter, identifier, write_list};

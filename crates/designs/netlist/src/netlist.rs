@@ -182,6 +182,7 @@ pub struct Netlist {
     pub(crate) notes: Vec<Note>,
     pub(crate) unexamined: Vec<Unexamined>,
     pub(crate) search: Option<Search>,
+    pub(crate) is_verbatim: bool,
     pub(crate) named_controls: NamedControls,
     pub(crate) has_unknowns: bool,
 }
@@ -205,6 +206,7 @@ impl Netlist {
             notes: Vec::new(),
             unexamined: Vec::new(),
             search: None,
+            is_verbatim: false,
             named_controls: NamedControls::default(),
             has_unknowns: false,
         };
@@ -276,9 +278,10 @@ impl Netlist {
         &self.named_controls
     }
 
-    /// Whether every tool reads the same text from the source, whatever its macros.
-    pub fn has_one_reading(&self) -> bool {
-        self.search.is_none() && self.unexamined.is_empty()
+    /// Whether the source is one Verilog file that holds this netlist and nothing else: no directive, no system
+    /// task, no text that was left out. Only such a file is safe to hand to a simulator.
+    pub fn is_verbatim(&self) -> bool {
+        self.is_verbatim
     }
 
     /// Whether the source leaves some value open with an `x`, which reads as 0.

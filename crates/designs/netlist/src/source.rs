@@ -66,6 +66,8 @@ pub enum Cause {
     Behavioural { construct: String },
     #[error("{problem}; install it with `{install}`")]
     FrontEndMissing { problem: String, install: String },
+    #[error("`{module}` has no parameter `{name}`")]
+    UnknownParameter { module: String, name: String },
     /// The front end's own words.
     #[error("{0}")]
     Elaboration(String),

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
-use laocoon_core::Verdict;
+use laocoon_core::{Coded, Verdict};
 use laocoon_netlist::{Netlist, ReadOptions};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::builds::scan_checked;
 use crate::checks::{ScanError, Settings};
 use crate::result::Scan;
-use crate::scan::scan_checked;
 
 /// Larger designs are scanned one at a time, each on every thread, so that memory does not grow with the threads.
 const SIDE_BY_SIDE_BYTES: u64 = 8 << 20;
@@ -23,12 +23,16 @@ pub struct Batch {
     /// In the order given.
     pub designs: Vec<Scan>,
     pub errors: Vec<Failure>,
+    /// The files of a folder that are no designs.
+    #[serde(default)]
+    pub left_out: Vec<PathBuf>,
 }
 
 /// A design that could not be read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Failure {
     pub file: PathBuf,
+    pub code: String,
     pub message: String,
 }
 
@@ -44,10 +48,10 @@ pub fn scan_files(
     let one = |index: usize| {
         laocoon_core::stop::check();
         let files = &designs[index];
-        let file = designs[index].first().cloned().unwrap_or_default();
+        let file = designs[index].first().or(options.file_lists.first()).cloned().unwrap_or_default();
         let result = match Netlist::read(files, options) {
             Ok(netlist) => Ok(Scan { file: Some(file), ..scan_checked(&netlist, settings) }),
-            Err(error) => Err(Failure { file, message: error.to_string() }),
+            Err(error) => Err(Failure { file, code: error.code().into(), message: error.to_string() }),
         };
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, designs.len());
         (index, result)
@@ -65,7 +69,7 @@ impl Batch {
     fn of(designs: Vec<Scan>, errors: Vec<Failure>) -> Self {
         let unread = errors.iter().map(|_| Verdict::Inconclusive);
         let verdict = designs.iter().map(|scan| scan.verdict).chain(unread).min().unwrap_or(Verdict::Inconclusive);
-        Self { verdict, designs, errors }
+        Self { verdict, designs, errors, left_out: Vec::new() }
     }
 
     /// As if their designs had been scanned in one call.

@@ -1,6 +1,7 @@
 //! Reasons and warnings as typed values. A variant's name, in kebab case, is its stable code.
 
 use laocoon_logic::ProblemKind;
+use laocoon_netlist::{Choice, Lines, Note, Unexamined};
 use serde::{Deserialize, Serialize};
 
 /// Why a design has its verdict.
@@ -24,6 +25,14 @@ pub enum ScanReason {
     },
     /// Only the allowance for the design's size keeps a candidate from being suspect.
     SuspectIfSmaller,
+
+    InOtherBuild {
+        choices: Vec<Choice>,
+        reason: Box<ScanReason>,
+    },
+    UnexaminedText {
+        lines: Vec<Lines>,
+    },
 
     MatchesGolden,
     EquivalentToGolden,
@@ -58,9 +67,12 @@ pub struct EditCounts {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
 pub enum ScanWarning {
-    /// One of [`Netlist::notes`](laocoon_netlist::Netlist::notes).
-    ReaderNote {
-        note: String,
+    Unexamined {
+        text: Unexamined,
+    },
+    FoundInOtherBuild {
+        finding: usize,
+        choices: Vec<Choice>,
     },
     WiringProblems {
         problems: Vec<ProblemCount>,
@@ -75,6 +87,9 @@ pub enum ScanWarning {
     TooManyToProve {
         tried: usize,
     },
+    /// With the reader's own code.
+    #[serde(untagged)]
+    Reader(Note),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -21,6 +21,7 @@
 //! ```
 
 mod batch;
+mod builds;
 mod candidate;
 mod checks;
 mod describe;
@@ -34,9 +35,9 @@ mod subject;
 mod wording;
 
 pub use batch::{Batch, Failure, scan_files};
+pub use builds::scan;
 pub use checks::{Model, ModelError, ScanError, Settings, training, word_training};
 pub use diagnostics::{EditCounts, ProblemCount, ProofReason, ScanReason, ScanWarning, Summary, Unchanged};
 pub use laocoon_core::{FalseAlarmRate, Verdict};
 pub use laocoon_prove::Bound;
 pub use result::*;
-pub use scan::scan;

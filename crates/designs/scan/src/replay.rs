@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use laocoon_logic::{Circuit, Connectivity, Probe, Stimulus, Testbench};
-use laocoon_netlist::{FileKind, NetId, Netlist, Origin, VerilogWriter, identifier};
+use laocoon_netlist::{NetId, Netlist, Origin, VerilogWriter, identifier};
 use vcd::{TimescaleUnit, Value};
 
 use crate::result::Replay;
@@ -40,15 +40,11 @@ fn text(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> String {
 
 /// Whether the source is flat Verilog of cells alone, so that probes find their nets and stored bits start at 0.
 fn runs_as_written(netlist: &Netlist) -> bool {
-    let is_verilog = |gate| {
-        netlist.gate_location(gate).is_some_and(|place| FileKind::by_extension(&place.file) != Some(FileKind::Bench))
-    };
     // A path, or a name that is not written as it stands.
     let is_odd = |name: &str| name.contains('/') || !identifier(name).contains(name);
     let is_plain = |gate| !netlist.is_implied(gate) && !is_odd(&netlist.gate_path(gate));
-    netlist.notes().is_empty()
+    netlist.is_verbatim()
         && netlist.cells().all(|(_, cell)| cell.origin != Origin::Design)
-        && netlist.gates().take(1).all(is_verilog)
         && netlist.gates().all(is_plain)
         && !netlist.nets().any(|net| is_odd(&netlist.net_path(net)))
         && !netlist.ports().iter().any(|port| is_odd(&port.name))

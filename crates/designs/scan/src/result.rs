@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use laocoon_core::{Reason, Verdict, Warnings};
-use laocoon_netlist::Location;
+use laocoon_netlist::{Choice, Location};
 use laocoon_prove::Bound;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,9 @@ pub struct Scan {
     /// Logic that stood out, but not enough for a verdict.
     pub closest_calls: Vec<Finding>,
     pub golden: Option<Differences>,
+    /// What the same text gives with other macros, or in other tools.
+    #[serde(default)]
+    pub builds: Vec<BuildVerdict>,
     pub seed: u64,
     #[serde(flatten)]
     pub warnings: Warnings<ScanWarning>,
@@ -42,6 +45,16 @@ impl Scan {
             finding.gates.iter().filter(move |gate| !any_new || is_new(gate)).map(|gate| gate.name.as_str())
         })
     }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BuildVerdict {
+    pub choices: Vec<Choice>,
+    pub verdict: Verdict,
+    #[serde(flatten)]
+    pub reason: Reason<ScanReason>,
+    /// The cells that it uses and that were not delivered.
+    pub boxes: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

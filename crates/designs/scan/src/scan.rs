@@ -1,4 +1,4 @@
-//! One design, from its netlist to its result.
+//! One build of a design, from its netlist to its result.
 
 use itertools::Itertools;
 use laocoon_logic::problems;
@@ -6,19 +6,14 @@ use laocoon_netlist::Netlist;
 use rayon::prelude::*;
 
 use crate::candidate::Candidate;
-use crate::checks::{self, Context, ScanError, Settings};
+use crate::checks::{self, Context, Settings};
 use crate::describe::{DescribedFinding, Describer};
 use crate::diagnostics::{ProblemCount, ScanWarning};
 use crate::proof;
 use crate::result::Scan;
 use crate::subject::Subject;
 
-pub fn scan(netlist: &Netlist, settings: &Settings) -> Result<Scan, ScanError> {
-    settings.check()?;
-    Ok(scan_checked(netlist, settings))
-}
-
-pub(crate) fn scan_checked(netlist: &Netlist, settings: &Settings) -> Scan {
+pub(crate) fn scan_build(netlist: &Netlist, settings: &Settings) -> Scan {
     let subject = Subject::new(netlist);
     let checks = checks::all(settings);
     let context = Context { subject: &subject, false_alarm: settings.false_alarm_rate() };
@@ -50,6 +45,7 @@ pub(crate) fn scan_checked(netlist: &Netlist, settings: &Settings) -> Scan {
         findings: described.into_iter().map(|described| described.finding).collect(),
         closest_calls: closest_calls.into_iter().map(|described| described.finding).collect(),
         golden: conclusion.differences,
+        builds: Vec::new(),
         seed: settings.seed,
         warnings: warnings.into(),
     }
@@ -66,10 +62,9 @@ fn describe(subject: &Subject, candidates: Vec<Candidate>, settings: &Settings) 
     candidates.into_par_iter().filter_map(describe).collect()
 }
 
-/// What the reader left out, and wiring that simulation can only guess at.
+/// Wiring that simulation can only guess at, and boxes.
 fn warnings(subject: &Subject) -> Vec<ScanWarning> {
-    let notes = subject.netlist.notes().into_iter();
-    let mut warnings = notes.map(|note| ScanWarning::ReaderNote { note: note.clone() }).collect_vec();
+    let mut warnings = Vec::new();
     if subject.rtl().is_none() {
         let kinds = problems(&subject.gates().wiring).into_iter().map(|problem| problem.kind).dedup_with_count();
         let problems = kinds.map(|(count, kind)| ProblemCount { kind, count }).collect_vec();

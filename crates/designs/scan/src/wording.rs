@@ -3,7 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
-use laocoon_core::counted;
+use laocoon_core::{counted, first_few};
+use laocoon_netlist::Choice;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::diagnostics::{EditCounts, ProblemCount, ProofReason, ScanReason, ScanWarning, Summary, Unchanged};
@@ -31,6 +32,8 @@ impl Display for ScanReason {
                 "its closest call would be suspect in a smaller design, but one this large may hold such logic by \
                  chance; look at that call",
             ),
+            Self::InOtherBuild { choices, reason } => write!(f, "with {}, {reason}", Choice::list(choices)),
+            Self::UnexaminedText { lines } => write!(f, "text that can change its signals was not examined, at {}", first_few(lines, 4)),
             Self::MatchesGolden => f.write_str("it matches the golden netlist gate for gate, buffers and pairs of inverters apart"),
             Self::EquivalentToGolden => f.write_str("it is restructured, but proved to compute what the golden netlist does"),
             Self::DiffersFromGolden(edits) => write!(f, "against the golden netlist, {edits}"),
@@ -75,7 +78,11 @@ impl Display for EditCounts {
 impl Display for ScanWarning {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::ReaderNote { note } => f.write_str(note),
+            Self::Reader(note) => note.fmt(f),
+            Self::Unexamined { text } => text.fmt(f),
+            Self::FoundInOtherBuild { finding, choices } => {
+                write!(f, "finding {finding} is in the build with {}", Choice::list(choices))
+            }
             Self::WiringProblems { problems } => {
                 let worded = |ProblemCount { kind, count }: &ProblemCount| format!("{} ({count})", kind.description());
                 write!(f, "wiring problems, which `inspect` lists: {}", problems.iter().map(worded).join(", "))

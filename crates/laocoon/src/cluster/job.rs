@@ -70,7 +70,7 @@ impl Job {
                 require(prepared.shape() == shape, Refusal::WorkerFilesDiffer)?;
                 Opened::Screening(prepared.into())
             }
-            Description::Scans(inputs) => Opened::Scans(Scanner::open(inputs)?.into()),
+            Description::Scans(inputs) => Opened::Scans(Scanner::open(inputs, None)?.into()),
             Description::Trials(trials) => Opened::Trials(trials.into()),
         }))
     }

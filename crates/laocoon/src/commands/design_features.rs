@@ -68,7 +68,7 @@ fn of_netlists(files: &[PathBuf], options: &DesignFeatureOptions, run: &Run) -> 
         uniform: options.uniform_activity,
         seed: run.seed,
     };
-    let reading = run.read(options.designs.for_reader())?;
+    let reading = run.read(options.designs.for_reader(Some(&run.session.caller)))?;
     let progress = run.progress("Designs");
     let done = AtomicUsize::new(0);
     // Variants of a design share their module's name, so rows go by their files.

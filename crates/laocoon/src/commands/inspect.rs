@@ -58,8 +58,9 @@ impl Outcome for Inspection {
 
 /// Shows what is read from tables, traces, a netlist, cell libraries or synthesis reports.
 pub fn inspect(inputs: &[Input], options: &InspectOptions, session: &Session) -> Result<Inspection> {
-    let run = Run::begin_on(inputs, session)?;
-    let result = if inputs.iter().any(is_of_designs) {
+    let has_list = !options.designs.file_list.is_empty();
+    let run = if has_list { Run::begin(session)? } else { Run::begin_on(inputs, session)? };
+    let result = if has_list || inputs.iter().any(is_of_designs) {
         inspect_designs(&Input::design_paths(inputs)?, &options.designs, &run)?
     } else if Kind::of(options.kind, inputs) == Kind::Traces {
         let traces = TraceInputs::new(inputs, &options.traces, &options.tables).previewed(&run)?;
@@ -71,7 +72,7 @@ pub fn inspect(inputs: &[Input], options: &InspectOptions, session: &Session) ->
 }
 
 fn inspect_designs(paths: &[PathBuf], options: &DesignOptions, run: &Run) -> Result<Inspection> {
-    let all_are = |kind| paths.iter().all(|path| FileKind::of(path) == Some(kind));
+    let all_are = |kind| !paths.is_empty() && paths.iter().all(|path| FileKind::of(path) == Some(kind));
     Ok(if all_are(FileKind::Library) {
         let libraries: Vec<_> = paths.iter().map(|path| Library::read(path)).try_collect()?;
         Inspection::Libraries(LibrarySummary::new(&libraries))

@@ -1,11 +1,10 @@
 //! The testbench and the waveform of each finding that fired.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+
 use std::path::{Path, PathBuf};
 
-use laocoon_netlist::stem;
+use laocoon_netlist::{is_our_testbench, stem};
 use laocoon_scan::Scan;
 
 use crate::outputs::{OutputError, Outputs};
@@ -53,10 +52,4 @@ fn remove_earlier(designs: &HashSet<String>, folder: &Path, outputs: &Outputs) {
             pair.iter().for_each(|file| outputs.remove(file));
         }
     }
-}
-
-fn is_our_testbench(path: &Path) -> bool {
-    let Ok(file) = File::open(path) else { return false };
-    let mut first_lines = BufReader::new(file.take(4096)).lines().map_while(Result::ok);
-    first_lines.any(|line| line == "module laocoon_testbench;")
 }

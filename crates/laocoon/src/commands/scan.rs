@@ -2,20 +2,23 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use laocoon_core::{FalseAlarmRate, Verdict};
-use laocoon_netlist::FileKind;
+use laocoon_netlist::Listing;
 use laocoon_report::designs::{iccad, iccad_of_batch, sarif};
 use laocoon_scan::{Batch, Bound, Scan};
 
 use super::proofs::write_proofs;
 use crate::choice::{Choice, written};
 use crate::cluster::Cluster;
-use crate::error::{Refusal, Result, only_with};
+use crate::error::{Refusal, Result, only_with, require};
 use crate::options::options;
 use crate::outcome::{Format, Outcome, Status, reported_as, worded, write_json, write_report};
-use crate::reading::designs::{DesignOptions, expand_folders};
+use crate::reading::designs::DesignOptions;
 use crate::run::Run;
 use crate::scanner::{ScanInputs, Scanner};
 use crate::session::Session;
+
+/// A larger folder is more likely a collection of netlists, which may not fit in memory together.
+const LARGEST_GUESSED_DELIVERY: u64 = 64 << 20;
 
 options! {
     /// For [`scan`].
@@ -111,29 +114,32 @@ impl ScanOptions {
     }
 }
 
-/// Finds the gates of a Trojan in netlists, each a design of its own, or in folders of them; and what sets it off.
+/// Finds the gates of a Trojan in designs, each a file of its own, or in folders of them; and what sets it off.
 pub fn scan(paths: &[PathBuf], options: &ScanOptions, session: &Session) -> Result<Scanned> {
-    let run = Run::begin_on(paths, session)?;
+    let has_list = !options.designs.file_list.is_empty();
+    let run = if has_list { Run::begin(session)? } else { Run::begin_on(paths, session)? };
     let prove = options.bound()?;
-    let files = expand_folders(paths, &[FileKind::Verilog, FileKind::Bench], Refusal::NoNetlistInFolder)?;
+    let is_one_design = options.one_design || has_list || matches!(paths, [path] if !path.is_dir());
+    let Listing { designs: files, left_out, .. } = list(paths)?;
     let output = run.claim(&options.output)?;
     if options.prove {
         run.outputs.allow_folder(&options.proofs)?;
     }
     run.will_read(&files)?;
-    let scanner = run.read(Scanner::open(ScanInputs {
-        designs: if options.one_design { vec![files] } else { files.into_iter().map(|file| vec![file]).collect() },
+    let inputs = ScanInputs {
+        designs: if is_one_design { vec![paths.to_vec()] } else { files.into_iter().map(|file| vec![file]).collect() },
         golden: options.golden.clone(),
         model: options.model.clone(),
         reading: options.designs.clone(),
         false_alarm: options.false_alarm,
         prove,
         seed: run.seed,
-    }))?;
-    let mut result = if options.one_design || matches!(paths, [path] if !path.is_dir()) {
-        Scanned::Design(scan_one(&scanner, &run)?.into())
+    };
+    let scanner = run.read(Scanner::open(inputs, Some(&session.caller)))?;
+    let mut result = if is_one_design {
+        Scanned::Design(scan_one(&scanner, paths, &run)?.into())
     } else {
-        Scanned::Batch(scan_all(&scanner, options.format, &run)?)
+        scan_all(&scanner, paths, left_out, options.format, &run)?
     };
     if options.prove {
         write_proofs(result.designs_mut(), &options.proofs, &run.outputs)?;
@@ -144,23 +150,57 @@ pub fn scan(paths: &[PathBuf], options: &ScanOptions, session: &Session) -> Resu
     run.finish(result)
 }
 
-fn scan_one(scanner: &Scanner, run: &Run) -> Result<Scan> {
+/// The paths, with each folder replaced by its designs.
+fn list(paths: &[PathBuf]) -> Result<Listing> {
+    let mut all = Listing::default();
+    for path in paths {
+        if path.is_dir() {
+            let listing = Listing::of(path)?;
+            require(!listing.designs.is_empty(), Refusal::NoNetlistInFolder(path.clone()))?;
+            all.designs.extend(listing.designs);
+            all.left_out.extend(listing.left_out.into_iter().chain(listing.headers));
+        } else {
+            all.designs.push(path.clone());
+        }
+    }
+    Ok(all)
+}
+
+fn scan_one(scanner: &Scanner, paths: &[PathBuf], run: &Run) -> Result<Scan> {
     if let Some(cluster) = Cluster::of(run)
         && let Some(scan) = cluster.scans(scanner)?.designs.pop()
     {
         return Ok(scan);
     }
-    scanner.scan_first(&run.read(scanner.read_first())?)
+    scanner.scan_one(&run.read(scanner.read(paths))?, paths)
 }
 
-fn scan_all(scanner: &Scanner, format: Format, run: &Run) -> Result<Batch> {
+/// A folder whose files cannot all be read one by one, and can be together, is the delivery of one design.
+fn scan_all(
+    scanner: &Scanner,
+    paths: &[PathBuf],
+    left_out: Vec<PathBuf>,
+    format: Format,
+    run: &Run,
+) -> Result<Scanned> {
     let batch = match Cluster::of(run) {
         Some(cluster) => cluster.scans(scanner)?,
         None => scanner.scan(0..scanner.design_count(), run.progress("Designs"))?,
     };
+    let bytes =
+        || scanner.inputs.designs.iter().flatten().filter_map(|file| Some(file.metadata().ok()?.len())).sum::<u64>();
+    if paths.len() == 1
+        && !batch.errors.is_empty()
+        && bytes() <= LARGEST_GUESSED_DELIVERY
+        && let Ok(netlist) = scanner.read(paths)
+    {
+        run.outputs.check()?;
+        run.session.caller.note(&"The folder's files need one another, so they were read as one design.");
+        return Ok(Scanned::Design(scanner.scan_one(&netlist, paths)?.into()));
+    }
     // The text lists them itself.
     if format != Format::Text {
         batch.errors.iter().for_each(|error| run.session.caller.warn(&error.message));
     }
-    Ok(batch)
+    Ok(Scanned::Batch(Batch { left_out, ..batch }))
 }

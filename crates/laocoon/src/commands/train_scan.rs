@@ -36,7 +36,7 @@ pub fn train_scan(folders: &[PathBuf], options: &TrainScanOptions, session: &Ses
     let output = run.claim(&options.output)?;
     let designs: Vec<_> = folders.iter().map(|folder| designs_under(folder)).flatten_ok().try_collect()?;
     run.will_read(&designs.iter().flat_map(|design| [design.clone(), labels_of(design)]).collect_vec())?;
-    let reading = run.read(options.designs.for_reader())?;
+    let reading = run.read(options.designs.for_reader(Some(&run.session.caller)))?;
     let progress = run.progress("Designs");
     let done = AtomicUsize::new(0);
     let read = |path: &PathBuf| {

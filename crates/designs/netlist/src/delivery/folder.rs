@@ -12,7 +12,7 @@ pub struct Listing {
     pub designs: Vec<PathBuf>,
     /// Files that are there to be included.
     pub headers: Vec<PathBuf>,
-    /// Other files, hidden folders, and links that lead to a folder or out of the delivery.
+    /// Other files, our own testbenches, hidden folders, and links that lead to a folder or out of the delivery.
     pub left_out: Vec<PathBuf>,
 }
 
@@ -57,5 +57,11 @@ impl Listing {
 fn is_design(file: &Path) -> bool {
     let kind =
         if source::extension(file) == "json" { FileKind::by_content(file) } else { FileKind::by_extension(file) };
-    kind.is_some_and(FileKind::is_design)
+    kind.is_some_and(FileKind::is_design) && !is_our_testbench(file)
+}
+
+/// A name alone does not make it one.
+pub fn is_our_testbench(file: &Path) -> bool {
+    let start = || source::decode(&source::read_start(file, 4096).unwrap_or_default());
+    file.to_string_lossy().contains(".tb.") && start().lines().any(|line| line == "module laocoon_testbench;")
 }

@@ -7,7 +7,7 @@ mod reach;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use folder::Listing;
+pub use folder::{Listing, is_our_testbench};
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use reach::Reach;
@@ -113,6 +113,14 @@ impl Delivery {
         let text = Text { path: path.to_owned(), first_line: self.sources.add(path, &text), text: Arc::new(text) };
         self.texts.insert(path.to_owned(), text.clone());
         text
+    }
+
+    /// The design's text, if it has one file that is named as it is.
+    pub fn only_text(&self) -> Option<&str> {
+        match self.texts.values().exactly_one() {
+            Ok(only) if self.options.file_lists.is_empty() => Some(&only.text),
+            _ => None,
+        }
     }
 
     /// The different files within reach that a name in the text could mean: beside the file `from`, in the include

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::source::{Line, Location, SourceMap};
 
 /// Lines of one file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Lines {
     pub file: PathBuf,
     pub line: u32,
@@ -76,7 +76,7 @@ pub enum Choice {
 }
 
 /// Text that can change the design's signals in some tool, and that is in no netlist.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Unexamined {
     pub lines: Vec<Lines>,
     #[serde(flatten)]

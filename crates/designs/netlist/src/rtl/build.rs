@@ -10,7 +10,7 @@ use crate::delivery::{Delivery, Entry};
 use crate::kind::FileKind;
 use crate::netlist::Netlist;
 use crate::notes::{Choice, Note, Obstacle, Unexamined};
-use crate::options::Step;
+
 use crate::source::{Cause, Fault, Line, SourceMap};
 use crate::verilog::preprocess::{Expanded, preprocess};
 use crate::verilog::{self, Refusal};
@@ -68,9 +68,9 @@ pub(super) fn netlist(
         return Err(fault);
     }
     drop(text);
-    options.front_end.announce(Step::Elaborating { top: program.top() });
+
     let elaborated = elaborate(program, parameters, delivery);
-    options.front_end.announce(Step::Finished);
+
     let Elaborated { design, unbuilt, obstacles } = match elaborated {
         // Our own reader met what may be a plain mistake, and no front end can say otherwise.
         Err(missing) if matches!(*missing.cause, Cause::FrontEndMissing { .. }) && !fault.is_behavioural() => {

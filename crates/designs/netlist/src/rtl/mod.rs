@@ -16,6 +16,8 @@ mod text;
 mod vhdl;
 mod yosys;
 
+pub use yosys::use_python;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -49,7 +51,15 @@ fn first_build(delivery: &mut Delivery) -> Result<FirstBuild, Fault> {
     let expanded = build::expand(delivery, &[])?;
     let mut obstacles = expanded.obstacles.clone();
     let (mut netlist, unbuilt) = match build::plain_netlist(&expanded, delivery)? {
-        Some(netlist) => (netlist, Unbuilt::default()),
+        Some(mut netlist) => {
+            let is_inert = |text: &str| memchr::memchr3(b'`', b'$', b'\r', text.as_bytes()).is_none();
+            netlist.is_verbatim = netlist.notes.is_empty()
+                && netlist.unexamined.is_empty()
+                && expanded.forks.is_empty()
+                && obstacles.is_empty()
+                && delivery.only_text().is_some_and(is_inert);
+            (netlist, Unbuilt::default())
+        }
         None => {
             let top = expanded.vhdl_top.as_deref().or(delivery.options.top.as_deref());
             let program = Program::new(&expanded, top, None, delivery)?;

@@ -9,7 +9,7 @@ use super::layout::Edits;
 use super::text::outline::{Unit, UnitKind};
 use super::text::{Program, Unbuilt};
 use crate::notes::Lines;
-use crate::source::{Fault, SourceMap, excerpt};
+use crate::source::{Cause, Fault, SourceMap, excerpt};
 use crate::words::Design;
 
 /// Starts the name of a wire that is put in a branch, to see whether the branch is built.
@@ -36,7 +36,9 @@ pub(super) fn set(program: &Program, settings: &[String], edits: &mut Edits) -> 
             (tokens[*declared].name() == name)
                 .then(|| tokens.after(before_value[before_value.len() - 1])..declaration.end)
         };
-        let unknown = || refuse(format!("`{}` has no parameter `{}`", excerpt(program.top()), excerpt(name)));
+        let unknown = || {
+            Cause::UnknownParameter { module: excerpt(program.top()), name: excerpt(name) }.at(tokens[top.name].line)
+        };
         let default = declarations.iter().find_map(default).ok_or_else(unknown)?;
         if done.insert(name) {
             edits.insert_before(default.start, &format!("= {value}"));

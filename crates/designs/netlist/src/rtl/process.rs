@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use crate::options::{FrontEnd, Step};
 use crate::source::{self, Cause};
 
 /// On a busy machine, processor time passes this much more slowly than the clock's.
@@ -80,6 +81,21 @@ pub(super) fn on_path(program: &str) -> Option<PathBuf> {
     let folders = std::env::var_os("PATH")?;
     let file = format!("{program}{}", std::env::consts::EXE_SUFFIX);
     std::env::split_paths(&folders).map(|folder| folder.join(&file)).find(|path| path.is_absolute() && path.is_file())
+}
+
+/// As [`run`], with its progress announced.
+pub(super) fn run_in_view(
+    command: &mut Command,
+    folder: &Path,
+    limits: Limits,
+    front_end: &FrontEnd,
+) -> io::Result<Outcome> {
+    let start = Instant::now();
+    let mut announce =
+        |_: &Path| front_end.announce(Step::Running { elapsed: start.elapsed(), limit: limits.processor_time });
+    let outcome = run(command, folder, limits, &mut announce);
+    front_end.announce(Step::Finished);
+    outcome
 }
 
 /// Its output goes to the files `stdout` and `stderr` in `folder`, which is also its working folder. `watch` is

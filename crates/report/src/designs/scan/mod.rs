@@ -6,6 +6,7 @@ mod sarif;
 
 use itertools::Itertools;
 use laocoon_core::{Verdict, counted, first_few};
+use laocoon_netlist::{Choice, Note};
 use laocoon_scan::{Batch, Differences, Finding, Function, Scan, ScanReason};
 use serde::Serialize;
 
@@ -56,6 +57,10 @@ impl Report for Batch {
             .designs
             .iter()
             .flat_map(|scan| scan.warnings.iter().map(|warning| format!("{}: {warning}", label(scan))));
+        let mut warnings = warnings.collect_vec();
+        if !self.left_out.is_empty() {
+            warnings.push(Note::FilesLeftOut { files: self.left_out.clone() }.to_string());
+        }
         let document = Document::new(format!("Scan of {all}"))
             .headline(self.verdict.into(), format!("Of {all}: {}.", counts.join(", ")))
             .table(DataTable::new(["design", "verdict", "cells", "reason"]).with_rows(ranked.iter().map(row)))
@@ -111,6 +116,14 @@ fn facts(scan: &Scan) -> Vec<(&'static str, String)> {
             Function::Unknown | Function::NotCompared => "",
         };
         facts.push(("Golden netlist", format!("{} of its gates are matched{function}", percent(golden.matched_share))));
+    }
+    for build in &scan.builds {
+        let boxes = if build.boxes.is_empty() {
+            String::new()
+        } else {
+            format!(", with {} not delivered", first_few(&build.boxes, 4))
+        };
+        facts.push(("Other build", format!("{}: {}{boxes}", Choice::list(&build.choices), build.verdict)));
     }
     facts
 }

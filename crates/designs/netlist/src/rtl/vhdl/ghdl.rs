@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::{Component, Path};
 use std::process::Command;
-use std::time::Duration;
 
 use tempfile::TempDir;
 
 use crate::limits;
+use crate::options::FrontEnd;
 use crate::rtl::process::{self, Ending, Limits, unable};
 use crate::source::{self, Cause};
 
@@ -49,12 +49,12 @@ impl Job {
     }
 
     /// The entity's netlist. `options` go before the files.
-    pub fn run(&self, entity: &str, options: &[String], time_limit: Option<Duration>) -> Result<String, Failure> {
+    pub fn run(&self, entity: &str, options: &[String], front_end: &FrontEnd) -> Result<String, Failure> {
         let unplaced = |cause| (String::new(), cause);
         let problem = "VHDL is read through GHDL, which was not found".into();
         let missing = Cause::FrontEndMissing { problem, install: "apt install ghdl".into() };
         let program = process::on_path("ghdl").ok_or(unplaced(missing))?;
-        let time_limit = time_limit.unwrap_or(limits::front_end_time(self.bytes));
+        let time_limit = front_end.time_limit.unwrap_or(limits::front_end_time(self.bytes));
         let limits = Limits { processor_time: time_limit, memory_bytes: limits::FRONT_END_BYTES };
         let mut first_failure = None;
         for standard in STANDARDS {
@@ -66,7 +66,7 @@ impl Job {
             command.args(["--synth", standard, "-fsynopsys", "-frelaxed", "--latches", "--no-formal", "--out=dump"]);
             command.args(options).args(&self.files).args(["-e", entity]);
             confine(&mut command, &program, self.folder.path()).map_err(unplaced)?;
-            let outcome = process::run(&mut command, self.folder.path(), limits, &mut |_| {})
+            let outcome = process::run_in_view(&mut command, self.folder.path(), limits, front_end)
                 .map_err(|error| unplaced(unable(error)))?;
             match outcome.ending {
                 Ending::Success => {

@@ -16,7 +16,7 @@ use translate::Spellings;
 
 use crate::delivery::{Delivery, Entry, Text};
 use crate::notes::{Choice, Obstacle};
-use crate::options::Step;
+
 use crate::source::{Cause, Fault, Line, excerpt, read_bytes};
 use crate::verilog::in_name;
 use crate::verilog::preprocess::{Expanded, Part};
@@ -53,9 +53,9 @@ pub(super) fn add(
         if plan.top == Some(entity) {
             arguments.extend(options.parameters.iter().map(|setting| format!("-g{setting}")));
         }
-        options.front_end.announce(Step::Elaborating { top: entity });
-        let dump = job.run(entity, &arguments, options.front_end.time_limit);
-        options.front_end.announce(Step::Finished);
+
+        let dump = job.run(entity, &arguments, &options.front_end);
+
         let dump = dump.map_err(|(place, cause)| cause.at(line_of(&place).unwrap_or(0)))?;
         let modules = dump::parse(&dump, line_of);
         built_lines.extend(modules.iter().flat_map(|module| &module.instances).map(|instance| instance.line));
