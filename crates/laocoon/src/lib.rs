@@ -39,7 +39,7 @@ pub use laocoon_insert::{Payload, Trigger};
 pub use laocoon_learn::MODELS;
 pub use laocoon_learn::augment::Augmenter;
 pub use laocoon_learn::select::Method as SelectionMethod;
-pub use laocoon_netlist::use_python;
+pub use laocoon_netlist::{discard_front_end_folders_and, use_python};
 pub use laocoon_report::Report;
 pub use laocoon_screen::rings::Drift;
 pub use laocoon_screen::rings::features::FeatureSet;

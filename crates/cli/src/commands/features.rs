@@ -67,7 +67,7 @@ struct DesignFeatureFlags {
     #[arg(long, value_name = "TEXT")]
     label: Option<String>,
     #[command(flatten)]
-    designs: DesignFlags,
+    designs: Box<DesignFlags>,
 }
 
 impl Args {

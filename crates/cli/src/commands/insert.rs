@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value = shown(InsertOptions::default().count))]
     count: NonZeroUsize,
     #[command(flatten)]
-    designs: DesignFlags,
+    designs: Box<DesignFlags>,
 }
 
 impl Args {

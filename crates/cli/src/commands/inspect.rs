@@ -21,7 +21,7 @@ pub struct Args {
     #[command(flatten)]
     tables: TableFlags,
     #[command(flatten)]
-    designs: DesignFlags,
+    designs: Box<DesignFlags>,
 }
 
 impl Args {

@@ -73,7 +73,7 @@ pub struct WhaleSelectionArgs {
     #[command(flatten)]
     tables: TableFlags,
     #[command(flatten)]
-    designs: DesignFlags,
+    designs: Box<DesignFlags>,
 }
 
 /// Two networks with and without attention, and five classical models, on power traces

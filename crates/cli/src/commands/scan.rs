@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, help_heading = "Proving", requires = "prove", value_name = "TIMES", default_value_t = ScanOptions::default().effort)]
     effort: f64,
     #[command(flatten)]
-    designs: DesignFlags,
+    designs: Box<DesignFlags>,
 }
 
 impl Args {

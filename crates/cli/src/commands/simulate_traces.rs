@@ -40,7 +40,7 @@ pub struct Args {
     #[command(flatten)]
     bench: BenchFlags,
     #[command(flatten)]
-    designs: DesignFlags,
+    designs: Box<DesignFlags>,
 }
 
 #[derive(clap::Args)]

@@ -58,7 +58,7 @@ struct ScanArgs {
     #[arg(long)]
     by_kind: bool,
     #[command(flatten)]
-    designs: DesignFlags,
+    designs: Box<DesignFlags>,
 }
 
 impl Args {

@@ -69,10 +69,10 @@ pub struct DesignFlags {
     time_limit: Option<u64>,
 }
 
-impl From<DesignFlags> for DesignOptions {
-    fn from(flags: DesignFlags) -> Self {
+impl From<Box<DesignFlags>> for DesignOptions {
+    fn from(flags: Box<DesignFlags>) -> Self {
         let DesignFlags { lib, top, opaque, file_list, include, define, parameter, work, clock, reset, time_limit } =
-            flags;
+            *flags;
         Self { lib, top, opaque, file_list, include, define, parameter, work, clock, reset, time_limit }
     }
 }

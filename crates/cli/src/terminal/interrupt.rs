@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Duration;
 
+use laocoon::discard_front_end_folders_and;
 use laocoon_report::discard_drafts_and;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
@@ -47,7 +48,7 @@ fn answer(signal: c_int) {
     if !INTERRUPTED.swap(true, SeqCst) && UNSAVED.load(SeqCst) {
         return;
     }
-    discard_drafts_and(|| {
+    let leave = || {
         if TRAINS.load(SeqCst) {
             tell("error: interrupted; --resume goes on from the last checkpoint");
         } else {
@@ -55,7 +56,8 @@ fn answer(signal: c_int) {
             let _ = low_level::emulate_default_handler(signal);
         }
         std::process::exit(COULD_NOT_RUN.into())
-    })
+    };
+    discard_front_end_folders_and(|| discard_drafts_and(leave));
 }
 
 /// Says whether training has made progress that no checkpoint holds.

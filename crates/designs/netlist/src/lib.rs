@@ -45,6 +45,6 @@ pub use netlist::{Build, CellId, GateId, NamedControls, NetId, Netlist, OtherBui
 pub use notes::{Choice, Lines, Note, Obstacle, Unexamined};
 pub use options::{FrontEnd, ReadOptions, Step, Watcher};
 pub use read::{files_in, stem};
-pub use rtl::use_python;
+pub use rtl::{discard_front_end_folders_and, use_python};
 pub use source::{Cause, Location, ReadError, read_text};
 pub use write::{VerilogWriter, identifier, write_list};

@@ -58,6 +58,8 @@ pub enum Cause {
     Invalid(String),
     #[error("{0}")]
     Limit(String),
+    #[error("{0}")]
+    NoSuchTop(String),
     #[error("no module uses {modules}; name the top one with {}", Setting("top"))]
     SeveralTops { modules: String },
     #[error("`{name}` is not in the delivery; if it is elsewhere, name its folder with {}", Setting("include"))]

@@ -46,7 +46,7 @@ fn boxes(netlist: &Netlist) -> Vec<String> {
     let name = |cell: &words::Cell| if let Op::Box { cell, .. } = &cell.op { Some(cell.clone()) } else { None };
     let names = match netlist.flat_words() {
         Some(flat) => flat.cells.iter().filter_map(name).collect_vec(),
-        None => netlist.cells().filter(|(_, cell)| cell.opaque.is_some()).map(|(_, cell)| cell.name.clone()).collect(),
+        None => netlist.cells().filter(|(_, cell)| cell.is_unknown()).map(|(_, cell)| cell.name.clone()).collect(),
     };
     names.into_iter().sorted().dedup().collect()
 }

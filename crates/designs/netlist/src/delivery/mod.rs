@@ -40,8 +40,8 @@ pub(crate) struct Delivery {
     pub options: ReadOptions,
     pub notes: Vec<Note>,
     pub sources: SourceMap,
-    /// The lines of the `` `ifdef``s and `translate_off`s whose text is in every build.
-    pub always_kept: HashSet<Line>,
+    /// The lines of the `` `ifndef``s and `translate_off`s that keep a module's whole body from synthesisers.
+    pub models: HashSet<Line>,
     /// The size of the texts that have been read.
     pub bytes: usize,
     texts: HashMap<PathBuf, Text>,

@@ -73,6 +73,8 @@ pub enum Choice {
     IncludeBesideLast,
     /// Macros do not pass from one file to the next.
     SeparateFiles,
+    /// A module whose whole body is kept from synthesisers is a box.
+    SkipModels,
 }
 
 /// Text that can change the design's signals in some tool, and that is in no netlist.

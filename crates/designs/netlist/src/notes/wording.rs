@@ -70,6 +70,7 @@ impl Display for Choice {
             Self::LoneReturnInComment => f.write_str("comments running past a lone carriage return"),
             Self::CommentEndsMacro => f.write_str("a comment ending a macro"),
             Self::IncludeBesideLast => f.write_str("another order of include folders"),
+            Self::SkipModels => f.write_str("simulation models left out"),
             Self::SeparateFiles => f.write_str("each file compiled on its own"),
         }
     }

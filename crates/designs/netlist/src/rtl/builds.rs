@@ -126,7 +126,18 @@ impl Search<'_> {
         if !self.texts.insert(self.hashes.hash_one(expanded.parts.iter().map(|part| &part.text).collect_vec())) {
             return Ok(());
         }
-        let program = Program::new(&expanded, Some(self.top), self.first_build.as_ref(), &self.delivery)?;
+        let with_top = |top| Program::new(&expanded, top, self.first_build.as_ref(), &self.delivery);
+        let program = match with_top(Some(self.top)) {
+            // This build has no module of that name. It may have another top one.
+            Err(fault) if matches!(*fault.cause, Cause::NoSuchTop(_)) && self.delivery.options.top.is_none() => {
+                with_top(None)
+            }
+            program => program,
+        };
+        if program.as_ref().is_err_and(|fault| matches!(*fault.cause, Cause::NoSuchTop(_))) {
+            return Ok(());
+        }
+        let program = program?;
         let everything = Unbuilt::default();
         let digest = program.digest(&everything);
         let built_digest = program.digest(self.unbuilt);

@@ -16,6 +16,7 @@ mod text;
 mod vhdl;
 mod yosys;
 
+pub use process::discard_front_end_folders_and;
 pub use yosys::use_python;
 
 use std::collections::BTreeSet;
@@ -64,8 +65,8 @@ fn first_build(delivery: &mut Delivery) -> Result<FirstBuild, Fault> {
             let top = expanded.vhdl_top.as_deref().or(delivery.options.top.as_deref());
             let program = Program::new(&expanded, top, None, delivery)?;
             let models = hidden_models(&program, &expanded);
-            if delivery.always_kept.is_empty() && !models.is_empty() {
-                delivery.always_kept = models;
+            if delivery.models.is_empty() && !models.is_empty() {
+                delivery.models = models;
                 return first_build(delivery);
             }
             let (mut netlist, unbuilt) = build::netlist(&program, &expanded, delivery)?;

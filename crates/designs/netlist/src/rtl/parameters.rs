@@ -20,7 +20,7 @@ pub(super) fn set(program: &Program, settings: &[String], edits: &mut Edits) -> 
     let tokens = &program.tokens;
     let top = program.top_unit();
     let header = tokens.outermost(top.name..top.body).find(|&at| tokens.before(at).text == "#");
-    let items = program.outline.listed.iter().filter(|item| top.range.contains(&item.start));
+    let items = top.share(&program.outline.listed, |item| item.start).iter();
     let in_body = items.filter(|item| tokens[item.start].text == "parameter").map(|item| item.start..item.end - 1);
     let lists = header.map(|bracket| tokens.inside(bracket)).into_iter().chain(in_body);
     let declarations = lists.flat_map(|list| tokens.split(list, ",")).collect_vec();

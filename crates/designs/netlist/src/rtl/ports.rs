@@ -16,7 +16,7 @@ pub(super) fn make_plain(program: &Program, unit: &Unit, edits: &mut Edits) {
     if ports.is_empty() {
         return;
     }
-    let items = program.outline.listed.iter().filter(|item| unit.range.contains(&item.start));
+    let items = unit.share(&program.outline.listed, |item| item.start).iter();
     let declared = |item: &std::ops::Range<usize>| {
         tokens
             .split(item.start..item.end - 1, ",")

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
@@ -49,8 +50,39 @@ pub(super) fn unable(error: io::Error) -> Cause {
     Cause::Invalid(format!("the RTL front end could not be run: {error}"))
 }
 
-pub(super) fn folder() -> Result<TempDir, Cause> {
-    tempfile::Builder::new().prefix("laocoon-").tempdir().map_err(unable)
+/// The folders of the runs in progress. They hold copies of the design.
+static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn folders() -> MutexGuard<'static, Vec<PathBuf>> {
+    FOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For a program that is about to end with no unwinding, as on a signal. No folder is made while `leave` runs.
+pub fn discard_front_end_folders_and(leave: impl FnOnce()) {
+    let folders = folders();
+    folders.iter().for_each(|folder| _ = std::fs::remove_dir_all(folder));
+    leave();
+}
+
+pub(super) struct Folder(TempDir);
+
+impl Folder {
+    pub fn new() -> Result<Self, Cause> {
+        let mut folders = folders();
+        let folder = tempfile::Builder::new().prefix("laocoon-").tempdir().map_err(unable)?;
+        folders.push(folder.path().to_owned());
+        Ok(Self(folder))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        folders().retain(|folder| folder != self.path());
+    }
 }
 
 /// A program's message, which may quote the design, made fit to show.

@@ -8,9 +8,7 @@ use std::process::Command;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use tempfile::TempDir;
-
-use super::process::{self, Ending, Limits, Outcome, unable};
+use super::process::{self, Ending, Folder, Limits, Outcome, unable};
 use crate::limits;
 use crate::options::{FrontEnd, Step};
 use crate::source::{self, Cause};
@@ -84,13 +82,13 @@ pub(super) struct Job {
     /// With its first arguments.
     program: Vec<OsString>,
     front_end: FrontEnd,
-    folder: TempDir,
+    folder: Folder,
     mounts: Vec<String>,
 }
 
 impl Job {
     pub fn new(front_end: &FrontEnd) -> Result<Self, Cause> {
-        let folder = process::folder()?;
+        let folder = Folder::new()?;
         for mounted in ["job", "tables"] {
             fs::create_dir(folder.path().join(mounted)).map_err(unable)?;
         }

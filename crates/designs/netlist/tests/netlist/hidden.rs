@@ -2,6 +2,9 @@
 
 use laocoon_netlist::{Choice, Netlist, Obstacle, ReadOptions};
 
+use rand::prelude::*;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
 use crate::support::*;
 
 /// `y` is the inverse of `a`, unless the body does more.
@@ -85,6 +88,7 @@ fn what_acts_only_in_a_simulator_is_named_with_its_line() {
         "initial begin #1000 z = 1; end",
         "always @* $deposit(y, b);",
         "always @* assert (std::randomize(z));",
+        "checker c(input i, output o); assign o = i; endchecker",
         "buf (weak0, weak1) (z, a);",
         "assign (pull1, strong0) z = a;",
         "// synthesis read_comments_as_HDL on",
@@ -162,4 +166,48 @@ fn more_builds_than_the_limit_are_reported() {
 fn a_pulled_up_net_is_one_unless_something_drives_it() {
     assert_eq!(truth_table(&host("tri1 up; and (z, b, up);")), "10110001");
     refuses("module t(input a, output y); tri1 y; bufif1 (y, a, a); endmodule", "`tri1`");
+}
+
+#[test]
+fn a_model_is_in_the_first_build_and_hides_no_other_branch() {
+    let model = "module s(input a, output y); `ifndef SYNTHESIS not (y, a); `elsif X buf (y, a); `endif endmodule";
+    let netlist = read(&format!("{model} module t(input a, output y); s u(a, y); endmodule"));
+    assert_eq!(truth_table(&netlist), "10");
+    let builds = netlist.other_builds().builds;
+    let with_x = builds.iter().find(|build| build.choices.contains(&Choice::Define { name: "X".into() }));
+    assert_eq!(truth_table(&with_x.unwrap().netlist), "01");
+}
+
+#[test]
+fn another_build_may_have_another_top() {
+    let netlist = read(
+        "`ifdef X module u(input a, output y); buf (y, a); `else module t(input a, output y); not (y, a); `endif endmodule",
+    );
+    assert_eq!(builds(&netlist), [("`X` defined".into(), "01".into())]);
+}
+
+#[test]
+fn no_jumble_of_words_makes_the_reader_panic() {
+    const PIECES: &str = "module t|endmodule|package p;|endpackage|begin|end|: l|if (a)|else|case (a)|endcase|default|for (i = 0; i; i++)|do|while (a)|\
+        always|initial|final|@|@(a)|@*|#|#1.5ns|wait|function f;|function|endfunction|task|endtask|assert|assert (a)|property|endproperty|\
+        default clocking|endclocking|class|endclass|import \"DPI-C\"|bind|force|$display|$display(a)|$sscanf(a)|$readmemh(\"\")|p::f()|;|;|;|,|.|=|<=|++|\
+        {a, b}|{}|[a]|()|(.a(b))|(.*)|a|y|t|s u|reg r|input|assign|generate|unique|\\e |\"é\"|8'h|`ifdef A|`ifndef A|`elsif B|`else|`endif|`define A|\
+        `define M(x) x``x|`M(a)|`M|`A|`undef A|`include|\n|\n|\r|//|// synopsys translate_off\n|/* pragma translate_on */|(* a *)|\\\n";
+    let pieces: Vec<_> = PIECES.split('|').collect();
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    let mut read = 0;
+    for round in 0..20_000 {
+        let jumble: Vec<_> = (0..rng.random_range(1..12)).map(|_| *pieces.choose(&mut rng).unwrap()).collect();
+        let host = "module t(input a, output y); not (y, a);";
+        let text = match round % 3 {
+            0 => format!("{host} endmodule {}", jumble.join(" ")),
+            1 => format!("{host} {}\nendmodule", jumble.join(" ")),
+            _ => format!("{host} `ifdef X initial $display;\n{}\n`endif endmodule", jumble.join(" ")),
+        };
+        let outcome = std::panic::catch_unwind(|| {
+            Netlist::parse(&text, "t.v", &ReadOptions::default()).map(|netlist| netlist.other_builds()).is_ok()
+        });
+        read += usize::from(outcome.unwrap_or_else(|_| panic!("{text:?}")));
+    }
+    assert!(read > 2000, "{read}");
 }

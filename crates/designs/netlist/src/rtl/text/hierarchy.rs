@@ -104,11 +104,12 @@ impl<'p, 'a> Hierarchy<'p, 'a> {
     pub fn top(&self, named: Option<&str>, options: &ReadOptions) -> Result<usize, Fault> {
         let all = self.modules();
         if all.is_empty() {
-            return Err(Fault::new(0, "no Verilog module in this file"));
+            return Err(Cause::NoSuchTop("no Verilog module in this file".into()).at(0));
         }
         if let Some(name) = named {
             let top = all.iter().copied().find(|&index| self.name(index) == name);
-            return top.ok_or_else(|| Fault::new(0, format!("no module `{name}`; there are {}", self.list(&all))));
+            return top
+                .ok_or_else(|| Cause::NoSuchTop(format!("no module `{name}`; there are {}", self.list(&all))).at(0));
         }
         let users = (0..self.units.len())
             .filter(|&index| self.units[index].kind != UnitKind::Module || !self.is_testbench(index));

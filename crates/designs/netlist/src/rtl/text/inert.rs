@@ -18,16 +18,17 @@ const ROUNDS: usize = 32;
 pub(super) fn statements(program: &Program, unit: &Unit, is_new: &[bool]) -> Vec<Range<usize>> {
     let tokens = &program.tokens;
     let outline = &program.outline;
-    let in_unit = |at: usize| unit.range.contains(&at);
-    let listed = outline.listed.iter().filter(|range| in_unit(range.start) && (*range).clone().all(|at| is_new[at]));
+
+    let listed =
+        unit.share(&outline.listed, |range| range.start).iter().filter(|range| (*range).clone().all(|at| is_new[at]));
     let mut candidates = Vec::<Range<usize>>::new();
     for range in listed.sorted_by_key(|range| range.start) {
         if candidates.last().is_none_or(|last| last.end <= range.start) {
             candidates.push(range.clone());
         }
     }
-    let effects = outline.effects.iter().filter(|effect| in_unit(effect.at)).collect_vec();
-    let declarations = outline.declarations.iter().filter(|declaration| in_unit(declaration.at)).collect_vec();
+    let effects = unit.share(&outline.effects, |effect| effect.at);
+    let declarations = unit.share(&outline.declarations, |declaration| declaration.at);
     for _ in 0..ROUNDS {
         let holder = |at: usize| {
             let index = candidates.partition_point(|range| range.end <= at);

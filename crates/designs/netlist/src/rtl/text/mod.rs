@@ -160,6 +160,9 @@ impl<'a> Program<'a> {
         if !removals.is_empty() {
             self.shown().for_each(|at| *mentions.entry(tokens[at].name()).or_default() += 1);
         }
+        // `.*` reads a variable without naming it.
+        let wildcards = (0..tokens.len()).filter(|&at| tokens[at].text == "." && tokens[at + 1].text == "*");
+        let connect_by_name: HashSet<_> = wildcards.map(|at| self.unit_at(at).name).collect();
         let mut found = Vec::new();
         for removal in removals {
             let unit = self.unit_at(removal.range.start);
@@ -168,7 +171,7 @@ impl<'a> Program<'a> {
                     && mentions
                         .get(tokens[declaration].name())
                         .is_none_or(|&count| count == usize::from(!self.removed[declaration]))
-                    && !unit.range.clone().any(|at| tokens[at].text == "." && tokens[at + 1].text == "*")
+                    && !connect_by_name.contains(&unit.name)
             };
             let matters = self.outline.effects[removal.effects.clone()].iter().any(|effect| match effect.kind {
                 EffectKind::Write(declaration) => !removal.range.contains(&declaration) && !is_private(declaration),

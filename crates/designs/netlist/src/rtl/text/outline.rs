@@ -44,6 +44,14 @@ pub(crate) struct Unit {
     pub body: usize,
 }
 
+impl Unit {
+    /// Its own part of one of the outline's lists, which hold the units' entries one unit after another.
+    pub fn share<'l, T>(&self, list: &'l [T], place: impl Fn(&T) -> usize) -> &'l [T] {
+        let before = |end| list.partition_point(|entry| place(entry) < end);
+        &list[before(self.range.start)..before(self.range.end)]
+    }
+}
+
 /// A statement that no synthesiser builds.
 pub(crate) struct Removal {
     pub range: Range<usize>,

@@ -276,10 +276,11 @@ impl<'t, 'a> Walker<'t, 'a> {
         let closes = |at: &usize| tokens[*at].text.strip_prefix("end") == Some(tokens[keyword].text);
         let in_unit = |at: &usize| !UNIT_ENDS.contains(&tokens[*at].text) && tokens[*at].text != tokens[keyword].text;
         let end = (keyword + 1..tokens.len()).take_while(in_unit).find(closes)?;
-        if matches!(self.text(keyword), "property" | "sequence" | "covergroup") {
-            for call in (start..end).filter(|&at| self.effects.names.acting.contains(tokens[at].name())) {
-                self.effects.add(call, EffectKind::Unknown);
-            }
+        // A checker can have outputs, and a class's static members are set by code that nothing calls.
+        let drives =
+            |at: usize| matches!((tokens[keyword].text, tokens[at].text), ("checker", "output") | ("class", "static"));
+        if (start..end).any(|at| drives(at) || self.effects.names.acting.contains(tokens[at].name())) {
+            self.effects.add(start, EffectKind::Unknown);
         }
         Some(self.past_label(end + 1))
     }

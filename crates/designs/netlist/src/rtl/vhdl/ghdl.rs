@@ -4,18 +4,16 @@ use std::fs;
 use std::path::{Component, Path};
 use std::process::Command;
 
-use tempfile::TempDir;
-
 use crate::limits;
 use crate::options::FrontEnd;
-use crate::rtl::process::{self, Ending, Limits, unable};
+use crate::rtl::process::{self, Ending, Folder, Limits, unable};
 use crate::source::{self, Cause};
 
 /// The two differ in their keywords, and real code is written to each.
 const STANDARDS: [&str; 2] = ["--std=08", "--std=93c"];
 
 pub(super) struct Job {
-    folder: TempDir,
+    folder: Folder,
     files: Vec<String>,
     bytes: usize,
 }
@@ -25,7 +23,7 @@ pub(super) type Failure = (String, Cause);
 
 impl Job {
     pub fn new() -> Result<Self, Cause> {
-        Ok(Self { folder: process::folder()?, files: Vec::new(), bytes: 0 })
+        Ok(Self { folder: Folder::new()?, files: Vec::new(), bytes: 0 })
     }
 
     /// Files are named by their number.

@@ -234,6 +234,10 @@ impl Preprocessor<'_> {
         is_made
     }
 
+    fn keeps_model(&mut self, line: Line) -> bool {
+        self.delivery.models.contains(&line) && !self.chooses(Choice::SkipModels, line)
+    }
+
     fn ambiguous(&mut self, construct: &str, line: Line) {
         self.expanded.obstacles.push((Obstacle::Ambiguous { construct: construct.into() }, line));
     }
@@ -303,7 +307,7 @@ impl Preprocessor<'_> {
         }
         let was_off = self.translate_off;
         match Pragma::of(&comment.as_bytes()[2..]) {
-            Some(Pragma::TranslateOff(_)) if self.delivery.always_kept.contains(&line) => {}
+            Some(Pragma::TranslateOff(_)) if self.keeps_model(line) => {}
             Some(Pragma::TranslateOff(prefix)) => {
                 self.translate_off |= !self.chooses(Choice::IgnoreTranslateOff { prefix: prefix.into() }, line);
             }
@@ -339,7 +343,7 @@ impl Preprocessor<'_> {
         let name = cursor.name()?;
         let (is_defined, choice) = self.test(name);
         let holds = is_defined == wanted;
-        if !wanted && name == SYNTHESIS && self.delivery.always_kept.contains(&line) {
+        if !wanted && name == SYNTHESIS && self.keeps_model(line) {
             return Ok(Condition { active: true, settled: true, line, guard: None });
         }
         let mut guard = None;
