@@ -52,6 +52,14 @@ pub(super) enum Reader {
 }
 
 impl Reader {
+    /// With its preprocessor off, `read_verilog` knows no file name and counts no lines until it is told so.
+    fn preamble(self) -> String {
+        match self {
+            Self::Slang | Self::FlatSlang => String::new(),
+            Self::Verilog | Self::Verilog2005 => format!("`file_push \"/job/{DESIGN_FILE}\"\n"),
+        }
+    }
+
     fn script(self, top: &str) -> String {
         const SLANG: &str = "read_slang -j 1 --compat vcs --ignore-timing --unroll-limit 300000 --no-synthesis-define";
         const VERILOG: &str = "read_verilog -nopp -nodpi -noblackbox -defer";
@@ -155,6 +163,17 @@ impl Job {
         if climbs > 0 && !self.mounts.contains(&mount) {
             self.mounts.push(mount);
         }
+        // Other mounts hide these folders of ours, but a deeper mount wins over them.
+        if let [first, second, _, ..] = inner
+            && climbs == 0
+            && ["tmp", "share", "job"].iter().any(|name| first.as_os_str() == *name)
+        {
+            let folder = PathBuf::from_iter([first, second]).display().to_string();
+            let mount = format!("/{folder}=tables/{folder}");
+            if !folder.contains([':', '=']) && !self.mounts.contains(&mount) {
+                self.mounts.push(mount);
+            }
+        }
         let path = self.folder.path().join(root).join(PathBuf::from_iter(inner));
         fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| fs::write(&path, contents)).map_err(unable)
     }
@@ -164,7 +183,7 @@ impl Job {
         let job = self.folder.path().join("job");
         let limits = Limits { processor_time: time_limit, memory_bytes: limits::FRONT_END_BYTES };
         let run = || {
-            fs::write(job.join(DESIGN_FILE), text)?;
+            fs::write(job.join(DESIGN_FILE), reader.preamble() + text)?;
             fs::write(job.join("script.ys"), reader.script(top))?;
             // A program that ignored the mounts would find no script there.
             process::run_in_view(
