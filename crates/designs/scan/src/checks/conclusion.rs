@@ -10,8 +10,10 @@ use crate::diagnostics::ScanReason;
 use crate::proof::Reference;
 use crate::result::{Calibration, Differences};
 
-/// An item with a p-value this low needs a person's eye, so this share of clean designs is not cleared.
-const REVIEW_RATE: f64 = 0.12;
+/// An item with a p-value this low needs a person's eye, so this share of clean designs is not cleared. Gates are
+/// harder to review than lines, so a netlist is given fewer.
+const REVIEW_RATE_IN_RTL: f64 = 0.12;
+const REVIEW_RATE_IN_NETLISTS: f64 = 0.04;
 /// More items than this are not listed for review.
 const MOST_TO_REVIEW: usize = 10;
 /// A design is not called clear if opaque cells have this share of its pins.
@@ -44,7 +46,8 @@ pub(crate) fn run<'a>(checks: &'a [Box<dyn Check + 'a>], context: Context<'a>) -
             None => {}
         }
     }
-    let mut conclusion = Conclusion::of_rankings(rankings, context.false_alarm);
+    let review_rate = if context.subject.rtl().is_some() { REVIEW_RATE_IN_RTL } else { REVIEW_RATE_IN_NETLISTS };
+    let mut conclusion = Conclusion::of_rankings(rankings, context.false_alarm, review_rate);
     let (_, share_of_pins) = context.subject.opaque();
     if conclusion.verdict == Verdict::Clear && share_of_pins >= OPAQUE_SHARE {
         conclusion.verdict = Verdict::Inconclusive;
@@ -70,13 +73,13 @@ fn overlap(a: &Candidate, b: &Candidate) -> bool {
 
 /// One list, best first. Each check has its share of the false alarms, and what two of them point at is listed once:
 /// as the earlier check has it, unless only the later one finds it suspect.
-fn merged(rankings: Vec<Vec<Candidate>>, false_alarm: f64) -> Vec<Candidate> {
-    let checks = rankings.len() as f64;
+fn merged(rankings: Vec<Ranking>, false_alarm: f64) -> Vec<Candidate> {
+    let weights: f64 = rankings.iter().map(|ranking| ranking.weight).sum();
     let mut merged = Vec::<Candidate>::new();
     for ranking in rankings {
         let mut added = Vec::new();
-        for mut candidate in ranking {
-            let own = (checks * p_value(&candidate)).min(1.0);
+        for mut candidate in ranking.candidates {
+            let own = (weights / ranking.weight * p_value(&candidate)).min(1.0);
             candidate.p_value = Some(own);
             let overlapping = merged.iter_mut().filter(|earlier| overlap(earlier, &candidate));
             match overlapping.min_by(|a, b| p_value(a).total_cmp(&p_value(b))) {
@@ -96,14 +99,14 @@ fn merged(rankings: Vec<Vec<Candidate>>, false_alarm: f64) -> Vec<Candidate> {
 }
 
 impl<'a> Conclusion<'a> {
-    fn of_rankings(rankings: Vec<Ranking>, false_alarm: f64) -> Self {
+    fn of_rankings(rankings: Vec<Ranking>, false_alarm: f64, review_rate: f64) -> Self {
         let doubt = rankings.iter().find_map(|ranking| ranking.doubt.clone());
         let model = rankings.iter().map(|ranking| &ranking.provenance).join("; ");
-        let ranked = merged(rankings.into_iter().map(|ranking| ranking.candidates).collect(), false_alarm);
+        let ranked = merged(rankings, false_alarm);
         let least_p_value = ranked.first().map_or(1.0, p_value);
         let (suspects, mut closest_calls): (Vec<_>, Vec<_>) =
             ranked.into_iter().partition(|candidate| p_value(candidate) <= false_alarm);
-        let to_review = closest_calls.iter().filter(|candidate| p_value(candidate) <= REVIEW_RATE).count();
+        let to_review = closest_calls.iter().filter(|candidate| p_value(candidate) <= review_rate).count();
         let to_review = to_review.min(MOST_TO_REVIEW);
         closest_calls.truncate(CLOSEST_CALLS.max(to_review));
 
@@ -151,13 +154,13 @@ mod tests {
 
     fn ranking(p_values: &[f64], doubt: Option<ScanReason>) -> Ranking {
         let candidates = p_values.iter().map(|&p_value| Candidate { p_value: Some(p_value), ..Candidate::default() });
-        Ranking { candidates: candidates.collect(), doubt, provenance: "a test".into() }
+        Ranking { candidates: candidates.collect(), doubt, provenance: "a test".into(), weight: 1.0 }
     }
 
     #[test]
     fn the_candidates_of_two_checks_make_one_list_and_share_the_false_alarms() {
         let rankings = vec![ranking(&[0.01, 0.3, 0.9], None), ranking(&[0.001, 0.015, 0.4], None)];
-        let conclusion = Conclusion::of_rankings(rankings, 0.02);
+        let conclusion = Conclusion::of_rankings(rankings, 0.02, 0.12);
         assert_eq!(conclusion.verdict, Verdict::Suspect);
         assert_eq!(conclusion.suspects.iter().map(p_value).collect_vec(), [0.002, 0.02]);
         assert_eq!(conclusion.closest_calls.iter().map(p_value).collect_vec(), [0.03, 0.6, 0.8]);
@@ -166,7 +169,7 @@ mod tests {
 
     #[test]
     fn an_item_to_review_or_a_doubt_withholds_clear() {
-        let reason = |p_values, doubt| Conclusion::of_rankings(vec![ranking(p_values, doubt)], 0.02).reason;
+        let reason = |p_values, doubt| Conclusion::of_rankings(vec![ranking(p_values, doubt)], 0.02, 0.12).reason;
         assert_eq!(reason(&[0.5], None), ScanReason::NothingSuspect);
         assert_eq!(reason(&[0.05, 0.1, 0.5], None), ScanReason::NeedsReview { items: 2 });
         assert_eq!(reason(&[0.5], Some(ScanReason::SuspectIfSmaller)), ScanReason::SuspectIfSmaller);

@@ -55,4 +55,6 @@ pub(crate) struct Ranking {
     pub doubt: Option<ScanReason>,
     /// What the p-values were calibrated on.
     pub provenance: String,
+    /// The checks that rank one design share its false alarms in proportion to this.
+    pub weight: f64,
 }

@@ -21,6 +21,9 @@ pub use model::{Model, ModelError};
 use super::contract::{Assessment, Check, Context, Ranking, SEED};
 use crate::diagnostics::ScanReason;
 
+/// Beside the word-level check's 1: in a netlist, that check has only a guess at the words.
+const WEIGHT: f64 = 4.0;
+
 pub(super) struct GateLevelModel<'a> {
     /// The built-in one by default.
     pub model: Option<&'a Model>,
@@ -37,6 +40,11 @@ impl Check for GateLevelModel<'_> {
         let mut scores = candidates.iter().filter_map(|candidate| candidate.score);
         let is_suspect_if_smaller = scores.any(|score| model.p_value(score, 1) <= context.false_alarm);
         let doubt = if is_suspect_if_smaller { Some(ScanReason::SuspectIfSmaller) } else { None };
-        Some(Assessment::Ranked(Ranking { candidates, doubt, provenance: model.provenance().to_owned() }))
+        Some(Assessment::Ranked(Ranking {
+            candidates,
+            doubt,
+            provenance: model.provenance().to_owned(),
+            weight: WEIGHT,
+        }))
     }
 }

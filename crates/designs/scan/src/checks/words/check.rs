@@ -30,7 +30,7 @@ impl Check for WordLevelModel {
             Some((design, module)) => (Model::for_rtl(), of_rtl(design, module)),
             None => (Model::for_netlists(), of_netlist(context.subject.gates())),
         };
-        Some(Assessment::Ranked(Ranking { candidates, doubt: None, provenance: model.provenance.clone() }))
+        Some(Assessment::Ranked(Ranking { candidates, doubt: None, provenance: model.provenance.clone(), weight: 1.0 }))
     }
 }
 
