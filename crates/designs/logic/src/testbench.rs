@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use laocoon_netlist::{Direction, NetId, VerilogWriter, write_list};
+use laocoon_netlist::{Direction, GateId, NetId, VerilogWriter, write_list};
 
 use crate::simulate::Stimulus;
 use crate::structure::Controls;
@@ -11,7 +11,7 @@ use crate::structure::Controls;
 /// Changes of one net in one instant that only an oscillator makes.
 const OSCILLATION: usize = 64;
 
-/// A net inside the design for a testbench to watch.
+/// Something inside the design for a testbench to watch or to set.
 #[derive(Clone, Copy, Debug)]
 pub enum Probe {
     /// Prints `FIRED n` in the first cycle `n` in which the net is 1.
@@ -20,6 +20,8 @@ pub enum Probe {
     LowTrigger(NetId),
     /// Prints `OSCILLATING n` and stops once the net keeps changing, which would hang a simulation with no delays.
     Oscillator(NetId),
+    /// Sets one of a gate's stored bits as a cycle begins.
+    Load { cycle: usize, gate: GateId, state: usize, level: bool },
 }
 
 /// Prints `CYCLE n OUTPUTS bits` for each cycle, with the bits in the order of
@@ -83,6 +85,12 @@ impl Testbench<'_> {
                      changes{index} = changes{index} + 1;\n    if (changes{index} == {OSCILLATION}) begin\n      \
                      $display(\"OSCILLATING %0d\", cycle);\n      force dut.{0} = 0;\n      $finish(0);\n    end\n  end",
                     self.writer.net_name(net)
+                )?,
+                Probe::Load { cycle, gate, state, level } => writeln!(
+                    out,
+                    "  initial #(4 * {cycle}) dut.{} = 1'b{}; // A jump, in cycle {cycle}.",
+                    self.writer.stored_name(gate, state),
+                    u8::from(level)
                 )?,
             }
         }

@@ -21,8 +21,10 @@
 //! # Ok::<(), laocoon_netlist::ReadError>(())
 //! ```
 
+mod counter;
 mod equivalence;
-
+mod fire;
+mod jump;
 mod machine;
 mod pair;
 mod plan;
@@ -34,7 +36,7 @@ mod walk;
 mod witness;
 
 pub use equivalence::{Comparison, Equivalence, NodeMatch, compare};
-
+pub use fire::{Answer, Question, agree_from_reset, fire};
 pub use pair::{Pair, Ports, Twin};
-pub use search::{Answer, Bound, Question, agree_from_reset, fire};
-pub use witness::{Change, Witness};
+pub use search::Bound;
+pub use witness::{Change, Jump, Witness};

@@ -17,6 +17,15 @@ impl Work {
         self.0 <= 0
     }
 
+    /// What will be left after this many units.
+    pub fn less(&self, units: f64) -> Self {
+        Self(self.0.saturating_sub(units as i64))
+    }
+
+    pub fn exceeds(&self, other: &Self) -> bool {
+        self.0 > other.0
+    }
+
     pub fn spend(&mut self, units: usize) {
         stop::check();
         self.0 = self.0.saturating_sub(units as i64);

@@ -11,6 +11,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use crate::machine::{Machine, Role};
 use crate::sat::{Outcome, Sat, Work};
 use crate::unroll::Unrolling;
+use crate::witness::Jump;
 
 /// How many of its stops a walk can return to.
 const KEPT_STOPS: usize = 9;
@@ -33,6 +34,7 @@ struct Stop {
 #[derive(Clone)]
 pub(crate) struct Walk {
     pub stimulus: Stimulus,
+    pub jumps: Vec<Jump>,
     /// The latest first.
     stops: VecDeque<Stop>,
 }
@@ -40,7 +42,7 @@ pub(crate) struct Walk {
 impl Walk {
     pub fn new(machine: &Machine) -> Self {
         let start = Stop { state: vec![false; machine.bits.len()], cycles: 0, differs: false };
-        Self { stimulus: Stimulus::default(), stops: [start].into() }
+        Self { stimulus: Stimulus::default(), jumps: Vec::new(), stops: [start].into() }
     }
 
     pub fn state(&self) -> &[bool] {
@@ -58,6 +60,16 @@ impl Walk {
 
     pub fn forget_earlier_stops(&mut self) {
         self.stops.truncate(1);
+    }
+
+    /// Sets the counter in both designs. There is no going back past it.
+    pub fn jump(&mut self, machine: &Machine, jump: Jump) {
+        self.forget_earlier_stops();
+        for &(bit, level) in &jump.levels {
+            self.stops[0].state[bit] = level;
+            self.stops[0].state[machine.reference_bits + bit] = level;
+        }
+        self.jumps.push(jump);
     }
 }
 

@@ -1,7 +1,7 @@
 //! An input sequence, and what the simulator shows when it is replayed.
 
 use itertools::Itertools;
-use laocoon_logic::{Circuit, Lit, Stimulus};
+use laocoon_logic::{Circuit, Lit, Load, Stimulus};
 use laocoon_netlist::NetId;
 
 use crate::pair::Pair;
@@ -16,6 +16,27 @@ pub struct Witness {
     pub change: Option<Change>,
     /// Whether a scan enable is ever on.
     pub through_scan: bool,
+    /// In order.
+    pub jumps: Vec<Jump>,
+}
+
+/// A counter that is set to a later count, in both designs, as a cycle begins.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Jump {
+    /// Its place in [`Question::registers`](crate::Question::registers).
+    pub register: usize,
+    pub cycle: usize,
+    /// What the register holds before the jump, and after it.
+    pub from: u128,
+    pub to: u128,
+    /// Each of its stored bits, and that bit's new level.
+    pub levels: Vec<(usize, bool)>,
+}
+
+impl Jump {
+    pub fn loads(&self) -> impl Iterator<Item = Load> {
+        self.levels.iter().map(|&(bit, level)| Load { cycle: self.cycle, bit, level })
+    }
 }
 
 /// The first output, after the reset, that is not the reference's.
@@ -35,12 +56,20 @@ impl Witness {
         pair: Pair,
         trigger: Option<Lit>,
         mut stimulus: Stimulus,
+        mut jumps: Vec<Jump>,
         reset_cycles: usize,
     ) -> Option<Self> {
+        let loads = jumps.iter().flat_map(Jump::loads).collect_vec();
         let respond = |circuit: &Circuit, stimulus: &Stimulus, watched: Vec<Lit>| {
             let mut rows = Vec::new();
-            stimulus.replay(circuit, |now| rows.push(watched.iter().map(|&lit| now.lit(lit).get(0)).collect_vec()));
-            rows
+            let mut loads_hold = true;
+            stimulus.replay_with_loads(circuit, &loads, |now| {
+                // A bit that clocks another can disturb it as it is set.
+                let mut due = loads.iter().filter(|load| load.cycle == rows.len());
+                loads_hold &= due.all(|load| now.lit(circuit.logic().storage()[load.bit].value).get(0) == load.level);
+                rows.push(watched.iter().map(|&lit| now.lit(lit).get(0)).collect_vec());
+            });
+            if loads_hold { Some(rows) } else { None }
         };
         let feed = |row: &Vec<bool>| {
             let inputs: &[NetId] = pair.reference.logic().inputs();
@@ -48,9 +77,9 @@ impl Witness {
         };
         let (mut ours, theirs): (Vec<_>, Vec<_>) = pair.outputs().unzip();
         ours.push(trigger.unwrap_or(Lit::FALSE));
-        let actual = respond(pair.design, &stimulus, ours);
+        let actual = respond(pair.design, &stimulus, ours)?;
         let expected =
-            respond(pair.reference, &Stimulus { cycles: stimulus.cycles.iter().map(feed).collect() }, theirs);
+            respond(pair.reference, &Stimulus { cycles: stimulus.cycles.iter().map(feed).collect() }, theirs)?;
 
         let fired_at = actual.iter().position(|row| row[row.len() - 1]);
         let earliest = if trigger.is_some() { fired_at? } else { 0 }.max(reset_cycles);
@@ -59,9 +88,10 @@ impl Witness {
             Some(Change { cycle, output, value: actual[cycle][output] })
         });
         stimulus.cycles.truncate(1 + change.map(|change| change.cycle).or(fired_at)?);
+        jumps.retain(|jump| jump.cycle < stimulus.cycles.len());
         let scans = &pair.design.controls().scan_enables;
         let through_scan =
             stimulus.cycles.iter().any(|row| scans.iter().any(|scan| row[scan.input] == scan.active_high));
-        Some(Self { stimulus, fired_at, change, through_scan })
+        Some(Self { stimulus, fired_at, change, through_scan, jumps })
     }
 }

@@ -112,6 +112,8 @@ pub enum ProofReason {
     /// With no `fired_at_cycle` there is no trigger, and the output differs from the golden netlist's.
     OutputChanged {
         through_scan: bool,
+        #[serde(default)]
+        jumps: Vec<CounterJump>,
         fired_at_cycle: Option<usize>,
         output: String,
         cycle: usize,
@@ -119,6 +121,8 @@ pub enum ProofReason {
     },
     OutputUnchanged {
         through_scan: bool,
+        #[serde(default)]
+        jumps: Vec<CounterJump>,
         fired_at_cycle: Option<usize>,
         cause: Unchanged,
     },
@@ -131,6 +135,16 @@ pub enum ProofReason {
     },
     NoSequenceFound,
     NeedsOpaqueCells,
+}
+
+/// A counter that a proof sets to a later count as a cycle begins.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CounterJump {
+    pub register: String,
+    pub cycle: usize,
+    /// What it had counted to and what it is set to, as Verilog numbers: `32'd301`.
+    pub from: String,
+    pub to: String,
 }
 
 /// Why a firing changed no output.

@@ -28,6 +28,7 @@ mod describe;
 mod design;
 mod diagnostics;
 mod proof;
+mod proof_target;
 mod replay;
 mod result;
 mod scan;
@@ -37,7 +38,9 @@ mod wording;
 pub use batch::{Batch, Failure, scan_files};
 pub use builds::scan;
 pub use checks::{Model, ModelError, ScanError, Settings, training, word_training};
-pub use diagnostics::{EditCounts, ProblemCount, ProofReason, ScanReason, ScanWarning, Summary, Unchanged};
+pub use diagnostics::{
+    CounterJump, EditCounts, ProblemCount, ProofReason, ScanReason, ScanWarning, Summary, Unchanged,
+};
 pub use laocoon_core::{FalseAlarmRate, Verdict};
 pub use laocoon_prove::Bound;
 pub use result::*;

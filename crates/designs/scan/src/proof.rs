@@ -4,17 +4,19 @@ use foldhash::HashSet;
 use itertools::Itertools;
 use laocoon_logic::{Circuit, Connectivity, Controls, Lit, Logic};
 use laocoon_netlist::{Direction, NetId, Netlist};
-
-use laocoon_prove::{Answer, Bound, Pair, Ports, Question, Twin, fire};
+use laocoon_prove::{Answer, Bound, Jump, Pair, Ports, Question, Twin, fire};
 
 use crate::describe::DescribedFinding;
 use crate::design::{Design, port_bits};
-use crate::diagnostics::{ProofReason, ScanWarning, Summary, Unchanged};
+use crate::diagnostics::{CounterJump, ProofReason, ScanWarning, Summary, Unchanged};
+use crate::proof_target::{Registers, Target};
 use crate::replay;
 use crate::result::{ChangedOutput, Outcome, Proof};
 
 /// Each may take some seconds.
 const MOST_PROOFS: usize = 8;
+/// Memories of up to this size become flip-flops for a proof in RTL.
+const MEMORY_BITS: usize = 1 << 16;
 
 /// A trusted version of the design, against which a change with no trigger of its own can be shown.
 pub(crate) trait Reference {
@@ -34,13 +36,17 @@ pub(crate) fn prove_all(
     bound: Bound,
     seed: u64,
 ) -> Vec<ScanWarning> {
-    let circuit = with_host_controls(design, found.iter().flat_map(|described| &described.triggers));
-    let prover = Prover { design, circuit, bound, seed };
+    let unboxed = if golden.is_none() { with_memories(design, found) } else { None };
+    let unboxed = unboxed.as_ref().map(Design::new);
+    let design = unboxed.as_ref().unwrap_or(design);
+    let targets = found.iter().map(|described| Target::new(described, design)).collect_vec();
+    let circuit = with_host_controls(design, targets.iter().flat_map(|target| &target.triggers).flatten());
+    let prover = Prover { design, circuit, registers: Registers::new(design), bound, seed };
     let mut warnings = Vec::new();
-    for (described, number) in found.iter_mut().zip(1..=MOST_PROOFS) {
-        let mut proof = prover.against_itself(described);
-        if proof.is_none() && described.drives_host {
-            proof = golden.map(|golden| prover.against(golden, described));
+    for ((described, target), number) in found.iter_mut().zip(&targets).zip(1..=MOST_PROOFS) {
+        let mut proof = prover.against_itself(target);
+        if proof.is_none() && target.drives_host {
+            proof = golden.map(|golden| prover.against(golden, target));
         }
         if proof.is_none() {
             warnings.push(ScanWarning::NoTriggerToFire { finding: number });
@@ -51,6 +57,16 @@ pub(crate) fn prove_all(
         warnings.push(ScanWarning::TooManyToProve { tried: MOST_PROOFS });
     }
     warnings
+}
+
+/// The design with gates for memories that it has as boxes. A finding among gates is tied to the design as it is.
+fn with_memories(design: &Design, found: &[DescribedFinding]) -> Option<Netlist> {
+    let has_boxes = design.opaque_gates().any(|gate| design.netlist.cell_of(gate).memory);
+    if !has_boxes || found.iter().any(|described| described.words.is_none()) {
+        return None;
+    }
+    // If it would have too many gates, the boxes stay, and the proof says what it then can.
+    design.netlist.with_memories_as_gates(MEMORY_BITS).ok()
 }
 
 /// The design with the resets and scan chains that it has while these triggers are off: a payload on one would hide it.
@@ -89,51 +105,60 @@ fn disarmed<'a>(design: &Design, triggers: impl Iterator<Item = &'a (Lit, NetId)
 struct Prover<'a> {
     design: &'a Design<'a>,
     circuit: Circuit,
+    registers: Registers,
     bound: Bound,
     seed: u64,
 }
 
 impl Prover<'_> {
     /// The first of its triggers to change an output, or else the best outcome of any.
-    fn against_itself(&self, described: &DescribedFinding) -> Option<Proof> {
+    fn against_itself(&self, target: &Target) -> Option<Proof> {
         let netlist = self.design.netlist;
         let logic = self.circuit.logic();
-        let members: HashSet<_> = described.gates.iter().collect();
+        let members: HashSet<_> = target.gates.iter().collect();
         let (own_bits, others): (Vec<_>, Vec<_>) =
             (0..logic.storage().len()).partition(|&bit| members.contains(&logic.storage()[bit].gate));
         let twins = others.into_iter().map(|bit| Twin { design: bit, reference: bit, inverted: false }).collect_vec();
         let names = port_bits(netlist, Direction::Input);
         let mut proofs = Vec::<Proof>::new();
-        for trigger in &described.triggers {
-            let quiet = disarmed(self.design, [trigger].into_iter());
+        for copies in &target.triggers {
+            let (on, net) = copies[0];
+            let quiet = disarmed(self.design, copies.iter());
             let reference =
                 Circuit::with_controls(Logic::new(&Connectivity::new(&quiet)), self.circuit.controls().clone());
             let pair = Pair { design: &self.circuit, reference: &reference, ports: &Ports::in_order(netlist, &quiet) };
             let question = Question {
-                trigger: Some(trigger.0),
+                trigger: Some(on),
                 own_bits: &own_bits,
                 twins: &twins,
-                firing_is_enough: !described.drives_host,
+                firing_is_enough: !target.drives_host,
+                registers: &self.registers.words,
             };
-            proofs.push(self.attempt(pair, &question, described, Some(trigger.1), &names));
+            proofs.push(self.attempt(pair, &question, target, Some(net), &names));
             if proofs.iter().any(|proof| proof.changed_output.is_some()) {
                 break;
             }
         }
-        proofs.into_iter().min_by_key(|proof| (proof.outcome, proof.changed_output.is_none()))
+        proofs.into_iter().min_by_key(|proof| (proof.outcome, proof.changed_output.is_none(), proof.jumps.len()))
     }
 
     /// For a change that has no trigger of its own.
-    fn against(&self, golden: &dyn Reference, described: &DescribedFinding) -> Proof {
+    fn against(&self, golden: &dyn Reference, target: &Target) -> Proof {
         let question = Question { twins: &golden.twins(), ..Question::default() };
-        self.attempt(golden.pair(), &question, described, None, &golden.output_names())
+        self.attempt(golden.pair(), &question, target, None, &golden.output_names())
+    }
+
+    fn counter_jump(&self, jump: &Jump) -> CounterJump {
+        let number = |value: u128| format!("{}'d{value}", jump.levels.len());
+        let register = self.registers.names[jump.register].clone();
+        CounterJump { register, cycle: jump.cycle, from: number(jump.from), to: number(jump.to) }
     }
 
     fn attempt(
         &self,
         pair: Pair,
         question: &Question,
-        described: &DescribedFinding,
+        target: &Target,
         net: Option<NetId>,
         outputs: &[String],
     ) -> Proof {
@@ -142,6 +167,7 @@ impl Prover<'_> {
             summary: Summary { details },
             trigger: net.map(|net| self.design.netlist.net_path(net)),
             through_scan: false,
+            jumps: Vec::new(),
             fired_at_cycle: None,
             changed_output: None,
             bound: self.bound,
@@ -152,7 +178,7 @@ impl Prover<'_> {
         let answer = fire(pair, question, self.bound, self.seed);
         let cause = match answer {
             Answer::Masked(_) => Unchanged::ProvedMasked,
-            _ if described.drives_host => Unchanged::NoChangeFound,
+            _ if target.drives_host => Unchanged::NoChangeFound,
             _ => Unchanged::DrivesNoOutput,
         };
         match answer {
@@ -176,16 +202,23 @@ impl Prover<'_> {
                 let trigger = net.zip(question.trigger).map(|(net, on)| (net, pair.design.logic().net(net) == on));
                 let through_scan = witness.through_scan;
                 let fired_at_cycle = witness.fired_at;
+                let jumps = witness.jumps.iter().map(|jump| self.counter_jump(jump)).collect_vec();
                 let reason = match changed_output.clone() {
-                    Some(ChangedOutput { output, cycle, value }) => {
-                        ProofReason::OutputChanged { through_scan, fired_at_cycle, output, cycle, value }
-                    }
-                    None => ProofReason::OutputUnchanged { through_scan, fired_at_cycle, cause },
+                    Some(ChangedOutput { output, cycle, value }) => ProofReason::OutputChanged {
+                        through_scan,
+                        jumps: jumps.clone(),
+                        fired_at_cycle,
+                        output,
+                        cycle,
+                        value,
+                    },
+                    None => ProofReason::OutputUnchanged { through_scan, jumps: jumps.clone(), fired_at_cycle, cause },
                 };
                 Proof {
                     through_scan,
+                    jumps,
                     fired_at_cycle,
-                    replay: Some(replay::write(&self.design.wiring, pair.design, &witness.stimulus, trigger)),
+                    replay: Some(replay::write(&self.design.wiring, pair.design, &witness, &self.registers, trigger)),
                     changed_output,
                     ..unfired(Outcome::Fired, reason)
                 }

@@ -3,10 +3,12 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use laocoon_logic::{Circuit, Connectivity, Probe, Stimulus, Testbench};
+use laocoon_logic::{Circuit, Connectivity, Lit, Load, Probe, Testbench};
 use laocoon_netlist::{NetId, Netlist, Origin, VerilogWriter, identifier};
+use laocoon_prove::{Jump, Witness};
 use vcd::{TimescaleUnit, Value};
 
+use crate::proof_target::Registers;
 use crate::result::Replay;
 
 const WATCHED_LOOP_NETS: usize = 1024;
@@ -15,20 +17,27 @@ const WATCHED_LOOP_NETS: usize = 1024;
 pub(crate) fn write(
     wiring: &Connectivity,
     circuit: &Circuit,
-    stimulus: &Stimulus,
+    witness: &Witness,
+    registers: &Registers,
     trigger: Option<(NetId, bool)>,
 ) -> Replay {
     // Any loop that is set going would hang a simulator.
     let netlist = wiring.netlist();
     let oscillators = wiring.loops().into_iter().flatten().take(WATCHED_LOOP_NETS);
     let watched = trigger.map(|(net, high)| if high { Probe::Trigger(net) } else { Probe::LowTrigger(net) });
-    let probes = watched.into_iter().chain(oscillators.map(Probe::Oscillator)).collect_vec();
+    let storage = circuit.logic().storage();
+    let loads = witness.jumps.iter().flat_map(Jump::loads).map(|Load { cycle, bit, level }| {
+        let gate = storage[bit].gate;
+        Probe::Load { cycle, gate, state: bit - storage.partition_point(|stored| stored.gate < gate), level }
+    });
+    let probes = watched.into_iter().chain(oscillators.map(Probe::Oscillator)).chain(loads).collect_vec();
+    let stimulus = &witness.stimulus;
     let writer = VerilogWriter::new(netlist);
     let holds_design = !runs_as_written(netlist);
     let testbench =
         Testbench { writer: &writer, controls: circuit.controls(), stimulus, probes: &probes, holds_design };
     let testbench = text(|out| testbench.write(out));
-    let vcd = text(|out| waveform(out, netlist, circuit, stimulus, trigger.map(|(net, _)| net)));
+    let vcd = text(|out| waveform(out, netlist, circuit, witness, registers, trigger.map(|(net, _)| net)));
     Replay { testbench, holds_design, vcd }
 }
 
@@ -50,38 +59,52 @@ fn runs_as_written(netlist: &Netlist) -> bool {
         && !netlist.ports().iter().any(|port| is_odd(&port.name))
 }
 
-/// The ports and the trigger, with the testbench's timing. Only the clocks are shown to move within a cycle.
+/// The ports, the trigger and any jumped counters, with the testbench's timing. Only clocks move within a cycle.
 fn waveform(
     out: &mut dyn Write,
     netlist: &Netlist,
     circuit: &Circuit,
-    stimulus: &Stimulus,
+    witness: &Witness,
+    registers: &Registers,
     trigger: Option<NetId>,
 ) -> io::Result<()> {
     // Some readers end a declaration at `$end` even inside a name.
     let name = |name: &str| identifier(name).trim_end().replace("$end", "_end");
-    let ports = netlist.ports().iter().map(|port| (name(&port.name), port.nets.clone()));
+    let logic = circuit.logic();
+    let ports =
+        netlist.ports().iter().map(|port| (name(&port.name), port.nets.iter().map(|&net| logic.net(net)).collect()));
+    let jumped = |jump: &Jump| {
+        (name(&registers.names[jump.register]), registers.words[jump.register][..jump.levels.len()].to_vec())
+    };
     let signals = ports
-        .chain(trigger.map(|net| (name(&netlist.net_path(net)), vec![net])))
+        .chain(trigger.map(|net| (name(&netlist.net_path(net)), vec![logic.net(net)])))
+        .chain(witness.jumps.iter().map(jumped))
         .unique_by(|(name, _)| name.clone())
         .collect_vec();
     let mut vcd = vcd::Writer::new(out);
     vcd.timescale(1, TimescaleUnit::NS)?;
     vcd.add_module(&name(netlist.name()))?;
-    let codes: Vec<_> = signals.iter().map(|(name, nets)| vcd.add_wire(nets.len() as u32, name)).try_collect()?;
+    let codes: Vec<_> = signals.iter().map(|(name, bits)| vcd.add_wire(bits.len() as u32, name)).try_collect()?;
     vcd.upscope()?;
     vcd.enddefinitions()?;
 
-    let clocks = circuit.controls().clocks.iter().map(|clock| circuit.logic().inputs()[clock.input]).collect_vec();
+    let clocks = circuit.controls().clocks.iter().map(|clock| logic.input(clock.input).node()).collect_vec();
     let mut shown = vec![Vec::new(); signals.len()];
     let mut time = 0;
     let mut written = Ok(());
-    stimulus.replay(circuit, |now| {
+    let loads = witness.jumps.iter().flat_map(Jump::loads).collect_vec();
+    witness.stimulus.replay_with_loads(circuit, &loads, |now| {
         let mut show = |offset: u64, clock: bool| {
             vcd.timestamp(time + offset)?;
-            for (((_, nets), &code), shown) in signals.iter().zip(&codes).zip(&mut shown) {
-                let level = |net: &NetId| Value::from(if clocks.contains(net) { clock } else { now.net(*net).get(0) });
-                let levels = nets.iter().rev().map(level).collect_vec();
+            for (((_, bits), &code), shown) in signals.iter().zip(&codes).zip(&mut shown) {
+                let level = |&bit: &Lit| {
+                    Value::from(if clocks.contains(&bit.node()) {
+                        clock != bit.is_inverted()
+                    } else {
+                        now.lit(bit).get(0)
+                    })
+                };
+                let levels = bits.iter().rev().map(level).collect_vec();
                 match levels[..] {
                     _ if levels == *shown => continue,
                     [level] => vcd.change_scalar(code, level)?,

@@ -7,7 +7,7 @@ use laocoon_netlist::{Choice, Location};
 use laocoon_prove::Bound;
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostics::{ScanReason, ScanWarning, Summary};
+use crate::diagnostics::{CounterJump, ScanReason, ScanWarning, Summary};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scan {
@@ -192,6 +192,9 @@ pub struct Proof {
     pub trigger: Option<String>,
     /// Whether the sequence needs the scan chain.
     pub through_scan: bool,
+    /// The counters that the sequence sets instead of waiting for them, in order.
+    #[serde(default)]
+    pub jumps: Vec<CounterJump>,
     /// Cycles count from 0, at power-up.
     pub fired_at_cycle: Option<usize>,
     pub changed_output: Option<ChangedOutput>,

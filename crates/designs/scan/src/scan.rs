@@ -54,9 +54,8 @@ pub(crate) fn scan_build(netlist: &Netlist, settings: &Settings) -> Scan {
 fn describe(subject: &Subject, candidates: Vec<Candidate>, settings: &Settings) -> Vec<DescribedFinding> {
     let has_gates = candidates.iter().any(|candidate| candidate.in_words.is_none());
     let describer = if has_gates { Some(Describer::new(subject.gates(), settings.seed)) } else { None };
-    let to_prove = settings.prove.map(|_| subject.gates());
     let describe = |mut candidate: Candidate| match candidate.in_words.take() {
-        Some(words) => Some(DescribedFinding::of_words(words, to_prove)),
+        Some(words) => Some(DescribedFinding::of_words(words)),
         None => describer.as_ref().map(|describer| describer.describe(candidate)),
     };
     candidates.into_par_iter().filter_map(describe).collect()

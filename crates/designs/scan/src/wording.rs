@@ -7,7 +7,9 @@ use laocoon_core::{counted, first_few};
 use laocoon_netlist::Choice;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use crate::diagnostics::{EditCounts, ProblemCount, ProofReason, ScanReason, ScanWarning, Summary, Unchanged};
+use crate::diagnostics::{
+    CounterJump, EditCounts, ProblemCount, ProofReason, ScanReason, ScanWarning, Summary, Unchanged,
+};
 
 impl Display for ScanReason {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -99,14 +101,14 @@ impl Display for ProofReason {
         let always_off =
             |states| format!("it is off in the {} that its stored bits can reach", counted(states, "state"));
         match *self {
-            Self::OutputChanged { through_scan, fired_at_cycle, ref output, cycle, value } => {
-                write_firing(f, through_scan, fired_at_cycle)?;
+            Self::OutputChanged { through_scan, ref jumps, fired_at_cycle, ref output, cycle, value } => {
+                write_firing(f, through_scan, jumps, fired_at_cycle)?;
                 let usual =
                     if fired_at_cycle.is_some() { "with the trigger held off" } else { "in the golden netlist" };
                 write!(f, "output {output} is {} in cycle {cycle}, and {} {usual}", u8::from(value), u8::from(!value))
             }
-            Self::OutputUnchanged { through_scan, fired_at_cycle, cause } => {
-                write_firing(f, through_scan, fired_at_cycle)?;
+            Self::OutputUnchanged { through_scan, ref jumps, fired_at_cycle, cause } => {
+                write_firing(f, through_scan, jumps, fired_at_cycle)?;
                 f.write_str(match cause {
                     Unchanged::ProvedMasked => "it is proved never to change an output",
                     Unchanged::NoChangeFound => "no change to an output was found",
@@ -124,8 +126,26 @@ impl Display for ProofReason {
     }
 }
 
-fn write_firing(f: &mut Formatter<'_>, through_scan: bool, fired_at_cycle: Option<usize>) -> fmt::Result {
-    f.write_str(if through_scan { "with the help of the scan chain, " } else { "from reset, with no use of scan, " })?;
+impl Display for CounterJump {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self { register, cycle, from, to } = self;
+        write!(f, "{register} jumped from {from} to {to} in cycle {cycle}")
+    }
+}
+
+fn write_firing(
+    f: &mut Formatter<'_>,
+    through_scan: bool,
+    jumps: &[CounterJump],
+    fired_at_cycle: Option<usize>,
+) -> fmt::Result {
+    if through_scan {
+        f.write_str("with the help of the scan chain, ")?;
+    } else if jumps.is_empty() {
+        f.write_str("from reset, with no use of scan, ")?;
+    } else {
+        write!(f, "with {}, ", jumps.iter().join(" and "))?;
+    }
     match fired_at_cycle {
         Some(cycle) => write!(f, "the trigger comes on in cycle {cycle}; "),
         None => Ok(()),

@@ -11,4 +11,4 @@ pub use activity::{Activity, Switching};
 pub use circuit::Circuit;
 pub use lanes::{LANES, Lanes};
 pub use simulator::Simulator;
-pub use stimulus::{RandomInputs, RandomRun, Stimulus};
+pub use stimulus::{Load, RandomInputs, RandomRun, Stimulus};

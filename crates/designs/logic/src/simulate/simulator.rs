@@ -74,6 +74,11 @@ impl<'a> Simulator<'a> {
         );
     }
 
+    /// Sets one of [`Logic::storage`](crate::Logic::storage) in every lane, between two cycles.
+    pub(super) fn load(&mut self, bit: usize, level: bool) {
+        self.values[self.circuit.logic.storage()[bit].value.node()] = Lanes::splat(level);
+    }
+
     /// Ends a cycle: the clocks rise and fall.
     pub fn tick(&mut self) {
         let program = &self.circuit.program;

@@ -16,6 +16,14 @@ pub struct Stimulus {
     pub cycles: Vec<Vec<bool>>,
 }
 
+/// One of [`Logic::storage`](crate::Logic::storage) that is set from outside as a cycle begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Load {
+    pub cycle: usize,
+    pub bit: usize,
+    pub level: bool,
+}
+
 impl Stimulus {
     /// Appends one lane of these inputs as a cycle.
     pub fn push_lane(&mut self, inputs: &[Lanes], lane: usize) {
@@ -23,9 +31,22 @@ impl Stimulus {
     }
 
     /// Runs it from power-up in every lane, showing each cycle to `sample`. Returns the state after the last.
-    pub fn replay<'a>(&self, circuit: &'a Circuit, mut sample: impl FnMut(&Simulator)) -> Simulator<'a> {
+    pub fn replay<'a>(&self, circuit: &'a Circuit, sample: impl FnMut(&Simulator)) -> Simulator<'a> {
+        self.replay_with_loads(circuit, &[], sample)
+    }
+
+    /// As [`Self::replay`], with stored bits set on the way.
+    pub fn replay_with_loads<'a>(
+        &self,
+        circuit: &'a Circuit,
+        loads: &[Load],
+        mut sample: impl FnMut(&Simulator),
+    ) -> Simulator<'a> {
         let mut simulator = Simulator::new(circuit);
-        for cycle in &self.cycles {
+        for (number, cycle) in self.cycles.iter().enumerate() {
+            for load in loads.iter().filter(|load| load.cycle == number) {
+                simulator.load(load.bit, load.level);
+            }
             simulator.apply(&cycle.iter().map(|&value| Lanes::splat(value)).collect::<Vec<_>>());
             sample(&simulator);
             simulator.tick();

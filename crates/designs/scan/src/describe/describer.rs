@@ -14,7 +14,6 @@ use crate::design::Design;
 use crate::result::{Event, Finding, Gate, Payload, Role, Trigger};
 
 const MOST_EVENTS: usize = 32;
-const MOST_TRIED: usize = 4;
 
 /// A finding, with what a proof needs to know of it.
 pub(crate) struct DescribedFinding {
@@ -24,23 +23,20 @@ pub(crate) struct DescribedFinding {
     pub triggers: Vec<(Lit, NetId)>,
     /// Whether the rest of the design reads any of its nets.
     pub drives_host: bool,
+    /// In RTL, what stands in place of its gates and its triggers.
+    pub words: Option<Words>,
+}
+
+/// As in [`InWords`].
+pub(crate) struct Words {
+    pub cells: Vec<usize>,
+    pub triggers: Vec<Vec<(Bit, bool)>>,
 }
 
 impl DescribedFinding {
-    /// What a proof needs is worked out only if the design's gates are given.
-    pub fn of_words(words: InWords, design: Option<&Design>) -> Self {
+    pub fn of_words(words: InWords) -> Self {
         let InWords { finding, cells, triggers, drives_host } = words;
-        let Some(Design { netlist, circuit, .. }) = design else {
-            return Self { finding, gates: Vec::new(), triggers: Vec::new(), drives_host };
-        };
-        let is_own = |&gate: &GateId| netlist.word_cell(gate).is_some_and(|cell| cells.binary_search(&cell).is_ok());
-        let on_net = |&(bit, level): &(Bit, bool)| {
-            let net = netlist.word_net(bit).filter(|net| net.is_wire())?;
-            Some((circuit.logic().net(net).inverted_if(!level), net))
-        };
-        // Copies of one condition are apart in the gates, and each is tried.
-        let triggers = triggers.iter().flatten().filter_map(on_net).unique_by(|&(on, _)| on).take(MOST_TRIED).collect();
-        Self { finding, gates: netlist.gates().filter(is_own).collect(), triggers, drives_host }
+        Self { finding, gates: Vec::new(), triggers: Vec::new(), drives_host, words: Some(Words { cells, triggers }) }
     }
 }
 
@@ -96,6 +92,7 @@ impl<'a> Describer<'a> {
                 gates: candidate.gates.iter().map(gate).collect(),
             },
             gates,
+            words: None,
         }
     }
 }

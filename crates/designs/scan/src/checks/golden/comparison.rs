@@ -222,7 +222,7 @@ impl<'a> Golden<'a> {
                 trigger,
                 own_bits: &comparison.extra_bits,
                 twins: &comparison.twins,
-                firing_is_enough: false,
+                ..Question::default()
             };
             let Answer::Fired(witness) = fire(Pair { design, ..pair }, &question, Bound::default(), seed) else {
                 return None;

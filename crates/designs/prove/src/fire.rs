@@ -1,0 +1,180 @@
+//! The question whether a trigger can be fired, and the order in which the ways to answer it are tried.
+
+use foldhash::HashSet;
+use itertools::Itertools;
+use laocoon_logic::{Circuit, Graph, Lit, RandomInputs, RandomRun};
+
+use crate::jump::Counters;
+use crate::machine::Machine;
+use crate::pair::{Pair, Twin};
+use crate::plan::{Plan, plan, relevant};
+use crate::sat::{Outcome, Sat, Work};
+use crate::search::{Bound, LONG_WAIT, ONE_ATTEMPT, Search};
+use crate::walk::{Walk, Walker};
+use crate::witness::Witness;
+
+/// Work at an effort of 1: for the plan, with scan off, through scan, and with jumps of counters.
+const PLANNING: f64 = 1e7;
+const WITH_SCAN_OFF: f64 = 2e7;
+const THROUGH_SCAN: f64 = 6e7;
+const WITH_JUMPS: f64 = 5e7;
+/// So few bits off the scan chains are likely to be the trigger's own.
+const FEW_UNSCANNED: usize = 32;
+
+/// By default: any inputs that make an output differ.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Question<'a> {
+    /// In the design's logic; true when it is on.
+    pub trigger: Option<Lit>,
+    /// The stored bits of the design that belong to the trigger.
+    pub own_bits: &'a [usize],
+    /// The other stored bits, each with the reference's, where they are known.
+    pub twins: &'a [Twin],
+    /// For a payload that reaches no output.
+    pub firing_is_enough: bool,
+    /// The design's registers, each from its least significant bit. One that counts may be [jumped](crate::Jump). The
+    /// reference must then have the same stored bits in the same order.
+    pub registers: &'a [Vec<Lit>],
+}
+
+#[derive(Clone, Debug)]
+pub enum Answer {
+    /// Replayed in the simulator. An output changes only if the witness says so.
+    Fired(Witness),
+    /// The same, and proved to change no output in any cycle.
+    Masked(Witness),
+    /// No state and no inputs turn the trigger on.
+    Contradictory,
+    /// It is off in each of the states that its own bits can reach after a reset, whatever the rest does.
+    Unreachable {
+        states: usize,
+    },
+    /// The same if its bits power up as 0; but no reset puts them there.
+    UnreachableFromZero {
+        states: usize,
+    },
+    NotWithinBound,
+}
+
+/// Searches from reset with scan held off; failing that, through the scan chains; and last with jumps of counters.
+pub fn fire(pair: Pair, question: &Question, bound: Bound, seed: u64) -> Answer {
+    let budget = |units: f64| Work::new(units * bound.effort);
+    if question.trigger.is_some_and(|trigger| is_contradictory(pair.design, trigger, &mut budget(ONE_ATTEMPT))) {
+        return Answer::Contradictory;
+    }
+    let mut machine = Machine::new(pair);
+    let next = |bit: usize| machine.bits[bit].next;
+    let twins = question
+        .twins
+        .iter()
+        .map(|twin| (next(twin.design), next(machine.reference_bits + twin.reference).inverted_if(twin.inverted)));
+    let pairs = twins.chain([(machine.outputs_differ, Lit::FALSE)]).collect_vec();
+    let spreads = machine.graph.any_differ(pairs);
+    let trigger = question.trigger.map(|trigger| trigger.image(&machine.sampled));
+
+    let mut walker = Walker::new(&machine, seed);
+    let walk = after_reset(pair, &mut walker);
+    let reset_cycles = walk.stimulus.cycles.len();
+    let tracked = trigger.map(|trigger| (trigger, relevant(&machine, trigger, &unscanned(pair.design, question))));
+    let planned = tracked
+        .filter(|(_, tracked)| !tracked.is_empty())
+        .map(|(trigger, tracked)| plan(&machine, trigger, &tracked, walk.state(), &mut budget(PLANNING)));
+    let steps = match planned {
+        Some(Plan::Unreachable { states, starts_from_reset }) if machine.is_exact => {
+            return if starts_from_reset {
+                Answer::Unreachable { states }
+            } else {
+                Answer::UnreachableFromZero { states }
+            };
+        }
+        Some(Plan::Steps(steps)) => Some(steps),
+        Some(_) => None,
+        None => Some(Vec::new()),
+    };
+    let is_masked = !question.firing_is_enough && never_spreads(&machine, question, spreads, &mut budget(ONE_ATTEMPT));
+    let spreads = if question.firing_is_enough || is_masked { None } else { Some(spreads) };
+    let mut search = Search::new(walker, walk, steps, trigger, spreads, bound);
+    let done =
+        search.run(&mut budget(WITH_SCAN_OFF)) || search.run_through_scan(pair.design, &mut budget(THROUGH_SCAN));
+    let replay = |walk: Walk| Witness::replay(pair, question.trigger, walk.stimulus, walk.jumps, reset_cycles);
+    let mut witness = if done { Some(search.walk) } else { search.fired }.and_then(replay);
+
+    if let Some(trigger) = trigger
+        && !done
+    {
+        let work = &mut budget(WITH_JUMPS);
+        let logic = pair.design.logic();
+        let mut counters = Counters::find(&mut machine, logic, trigger, question.registers, question.own_bits, work);
+        let mut walker = Walker::new(&machine, seed);
+        let walk = after_reset(pair, &mut walker);
+        let mut search = Search::new(walker, walk, Some(Vec::new()), Some(trigger), spreads, bound);
+        witness = if counters.fire(&mut search, work) {
+            replay(search.walk).or(witness)
+        } else {
+            witness.or_else(|| search.fired.and_then(replay))
+        };
+    }
+    witness.map_or(Answer::NotWithinBound, if is_masked { Answer::Masked } else { Answer::Fired })
+}
+
+/// Whether most random runs from reset give the same outputs, as they would not if the two powered up differently.
+pub fn agree_from_reset(pair: Pair, seed: u64) -> bool {
+    let machine = Machine::new(pair);
+    let mut walker = Walker::new(&machine, seed);
+    let walk = after_reset(pair, &mut walker);
+    let mut differing = 0u64;
+    walker.simulate(walk.state(), &Vec::new(), LONG_WAIT, &mut Work::new(WITH_SCAN_OFF), |_, _, words, _| {
+        differing |= Graph::word(words, machine.outputs_differ);
+        None::<()>
+    });
+    differing.count_ones() < 16
+}
+
+fn is_contradictory(design: &Circuit, trigger: Lit, work: &mut Work) -> bool {
+    let logic = design.logic();
+    let mut graph = Graph::default();
+    let mut images = vec![Lit::FALSE; logic.nodes().len()];
+    for (index, _) in logic.cone([trigger]).into_iter().enumerate().skip(1).filter(|&(_, inside)| inside) {
+        images[index] = graph.copy(logic.nodes()[index], |lit| lit.image(&images)).unwrap_or_else(|| graph.leaf());
+    }
+    Sat::new().solve(&graph, &[trigger.image(&images)], u64::MAX, work) == Outcome::Impossible
+}
+
+/// By induction: the twins start equal, and while they are equal they stay so and the outputs agree.
+fn never_spreads(machine: &Machine, question: &Question, spreads: Lit, work: &mut Work) -> bool {
+    if !machine.is_exact || question.trigger.is_none() || question.twins.iter().any(|twin| twin.inverted) {
+        return false;
+    }
+    let mut graph = Graph::default();
+    let nodes = machine.graph.nodes();
+    let mut images = [Lit::FALSE].into_iter().chain(nodes[1..].iter().map(|_| graph.leaf())).collect_vec();
+    let leaf = |bit: usize| machine.bits[bit].value.node();
+    for twin in question.twins {
+        images[leaf(machine.reference_bits + twin.reference)] = images[leaf(twin.design)];
+    }
+    graph.copy_all(nodes, &mut images);
+    Sat::new().solve(&graph, &[spreads.image(&images)], u64::MAX, work) == Outcome::Impossible
+}
+
+fn after_reset(pair: Pair, walker: &mut Walker) -> Walk {
+    let mut walk = Walk::new(walker.machine);
+    for _ in 0..RandomInputs::new(pair.design, &RandomRun::default(), 0).reset_cycles() {
+        walker.follow(&mut walk, 0, &walker.resetting(1), 0, &[], &mut Work::new(f64::MAX));
+    }
+    walk.forget_earlier_stops();
+    walk
+}
+
+/// The bits that only the trigger's own logic can move.
+fn unscanned(design: &Circuit, question: &Question) -> Vec<usize> {
+    let chains = design.controls().scan_enables.iter().flat_map(|scan| &scan.chains);
+    let scanned: HashSet<_> = chains.flat_map(|chain| &chain.gates).collect();
+    let storage = design.logic().storage();
+    let is_off_chain = |bit: &usize| !scanned.contains(&storage[*bit].gate);
+    let all = (0..storage.len()).filter(is_off_chain).collect_vec();
+    if !scanned.is_empty() && all.len() <= FEW_UNSCANNED {
+        all
+    } else {
+        question.own_bits.iter().copied().filter(is_off_chain).collect()
+    }
+}
