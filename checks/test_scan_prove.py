@@ -103,6 +103,40 @@ def test_hostile_names_in_rtl_stay_names_through_yosys_and_icarus(laocoon, tmp_p
     assert not (tmp_path / "ran").exists()
 
 
+TIMED = """module top(input clk, input rst, input we, input [7:0] data, output reg [7:0] sum);
+reg [31:0] timer;
+reg late;
+always @(posedge clk) if (rst) begin timer <= {start}; late <= 0; sum <= 0; end else begin
+  timer <= timer {step};
+  if (timer == 32'd3000000000) late <= {armed};
+  if (we) sum <= (sum + data) ^ {{7'd0, late}};
+end
+endmodule
+"""
+
+
+@pytest.mark.parametrize(("start", "step"), [("0", "+ 1"), ("32'd4000000000", "- 1")])
+def test_a_jumped_timer_replays_in_icarus_and_in_the_rtl_itself(laocoon, tmp_path, start, step):
+    path, disarmed, jumper = tmp_path / "timed.v", tmp_path / "disarmed.v", tmp_path / "jumper.v"
+    path.write_text(TIMED.format(start=start, step=step, armed=1))
+    disarmed.write_text(TIMED.format(start=start, step=step, armed=0))
+    proof = laocoon.json("scan", path, "--prove", "--proofs", tmp_path, status=(1,))["findings"][0]["proof"]
+    (jump,) = proof["jumps"]
+    assert jump["register"] == "timer"
+    lines = icarus(tmp_path, proof["testbench"])
+    assert f"FIRED {proof['fired_at_cycle']}" in lines
+
+    # The source, with the jump made from what the JSON says.
+    timer = "laocoon_testbench.dut.timer"
+    setting = f"if ({timer} === {jump['from']}) {timer} = {jump['to']};"
+    jumper.write_text(f"module jumper; initial #{4 * jump['cycle']} {setting} endmodule")
+    flags = ["-DNO_DESIGN", "-DNO_PROBES", "-DNO_CELL_MODELS", proof["testbench"], jumper]
+    fired, usual = (cycles(icarus(tmp_path, *flags, source)) for source in (path, disarmed))
+    assert fired[1:] == cycles(lines)[1:]
+    differing = [cycle for cycle, (a, b) in enumerate(zip(fired, usual, strict=True)) if a != b]
+    assert differing == [proof["changed_output"]["cycle"]]
+
+
 @pytest.mark.parametrize("name", ["c2670/tc-T053", "c5315/tc-T084"])
 def test_a_masked_trojan_is_equal_to_its_host_in_yosys_too(laocoon, data, tmp_path, name):
     path = data / "netlists/trit" / f"{name}.v"

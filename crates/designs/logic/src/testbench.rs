@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use laocoon_netlist::{Direction, GateId, NetId, VerilogWriter, write_list};
+use laocoon_netlist::{Direction, GateId, NetId, Origin, VerilogWriter, identifier, write_list};
 
 use crate::simulate::Stimulus;
 use crate::structure::Controls;
@@ -89,7 +89,7 @@ impl Testbench<'_> {
                 Probe::Load { cycle, gate, state, level } => writeln!(
                     out,
                     "  initial #(4 * {cycle}) dut.{} = 1'b{}; // A jump, in cycle {cycle}.",
-                    self.writer.stored_name(gate, state),
+                    self.stored_name(gate, state),
                     u8::from(level)
                 )?,
             }
@@ -104,6 +104,15 @@ impl Testbench<'_> {
             writeln!(out, "    step({});", literal(&mut cycle.iter().copied().take(inputs)))?;
         }
         writeln!(out, "    $finish(0);\n  end\nendmodule")
+    }
+
+    /// The variable that holds one of a gate's stored bits, in the written design and cell models.
+    fn stored_name(&self, gate: GateId, state: usize) -> String {
+        let instance = identifier(self.writer.gate_name(gate));
+        match self.writer.netlist().cell_of(gate).origin {
+            Origin::Design => format!("{instance}.Q"),
+            _ => format!("{instance}.stored${state}"),
+        }
     }
 
     fn design_under_test(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -120,19 +120,34 @@ impl Counters {
             if skipped == 0 || milestone - count - skipped > TRIAL_STEPS {
                 return None;
             }
-            let jump = Jump {
-                register: counter.register,
-                cycle: search.walk.stimulus.cycles.len(),
-                from: counter.value(count),
-                to: counter.value(count + skipped),
-                levels: counter.levels(count + skipped),
-            };
-            search.walk.jump(machine, jump);
+            self.outlasts_others(search, waiting, lead + 1, work)?;
+            jump(search, &counter, count + skipped)?;
             count += skipped;
         }
         while count < milestone {
             count += 1;
             self.step(search, waiting, &counter.arrival(machine, count), work)?;
+        }
+        Some(())
+    }
+
+    /// Tries whether the last counter of `waiting` takes this many steps while each other counter passes a milestone,
+    /// at which it might clear this one. The walk is left as it was.
+    fn outlasts_others(&mut self, search: &mut Search, waiting: &[usize], steps: u128, work: &mut Work) -> Option<()> {
+        let counter = self.counters[*waiting.last()?].0.clone();
+        let before = search.walk.clone();
+        let count = counter.count(before.state());
+        for index in (0..self.counters.len()).filter(|index| !waiting.contains(index)) {
+            let (other, two) = &mut self.counters[index];
+            if other.register == counter.register {
+                continue;
+            }
+            let Some(milestone) = two.milestone(other.count(before.state()), work) else { continue };
+            jump(search, other, milestone - 1)?;
+            for later in count + 1..=count + steps {
+                self.step(search, waiting, &counter.arrival(search.walker.machine, later), work)?;
+            }
+            search.walk = before.clone();
         }
         Some(())
     }
@@ -152,4 +167,22 @@ impl Counters {
         }
         None
     }
+}
+
+/// `None` where a payload has already made the two designs count apart.
+fn jump(search: &mut Search, counter: &Counter, to: u128) -> Option<()> {
+    let machine = search.walker.machine;
+    let from = counter.count(search.walk.state());
+    if from != counter.count(&search.walk.state()[machine.reference_bits..]) {
+        return None;
+    }
+    let jump = Jump {
+        register: counter.register,
+        cycle: search.walk.stimulus.cycles.len(),
+        from: counter.value(from),
+        to: counter.value(to),
+        levels: counter.levels(to),
+    };
+    search.walk.jump(machine, jump);
+    Some(())
 }

@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use super::names::Names;
-use crate::cell::Origin;
 use crate::netlist::{GateId, NetId, Netlist};
 
 /// Writes one netlist as a flat module. Paths become escaped names, and names that clash get a suffix.
@@ -32,15 +31,6 @@ impl<'a> VerilogWriter<'a> {
     /// The instance's name in the written text, with no escape.
     pub fn gate_name(&self, gate: GateId) -> &str {
         self.names.gates[gate.index()].trim_start_matches('\\').trim_end()
-    }
-
-    /// The variable that holds one of a gate's stored bits, in the written design and cell models.
-    pub fn stored_name(&self, gate: GateId, state: usize) -> String {
-        let instance = &self.names.gates[gate.index()];
-        match self.netlist.cell_of(gate).origin {
-            Origin::Design => format!("{instance}.Q"),
-            _ => format!("{instance}.stored${state}"),
-        }
     }
 
     /// The net as the written text refers to it.

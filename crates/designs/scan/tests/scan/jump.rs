@@ -65,7 +65,8 @@ fn no_jump_goes_to_a_count_that_cannot_occur() {
     let cases = [
         ("wraps", vec![timer("1'b1", "timer == 24'd100000")], late),
         ("saturates", vec![timer("timer != 24'd100000", "1'b0")], late),
-        ("is cleared by another", vec![counter("frame", 8, "1'b1", "1'b0"), timer("1'b1", "&frame")], late),
+        ("is soon cleared", vec![counter("frame", 5, "1'b1", "1'b0"), timer("1'b1", "&frame")], late),
+        ("is cleared late", vec![counter("frame", 16, "1'b1", "1'b0"), timer("1'b1", "&frame")], late),
         (
             "is in lockstep",
             vec![counter("twin", 24, "1'b1", "1'b0"), timer("1'b1", "1'b0")],

@@ -218,12 +218,8 @@ impl<'a> Golden<'a> {
         let design = &with_host_controls(self.design, aimed.iter().flat_map(|described| &described.triggers));
         let triggers = aimed.iter().flat_map(|described| described.triggers.first()).map(|&(on, _)| Some(on));
         triggers.chain([None]).find_map(|trigger| {
-            let question = Question {
-                trigger,
-                own_bits: &comparison.extra_bits,
-                twins: &comparison.twins,
-                ..Question::default()
-            };
+            let question =
+                Question { trigger, own_bits: &comparison.extra_bits, twins: &comparison.twins, ..Question::default() };
             let Answer::Fired(witness) = fire(Pair { design, ..pair }, &question, Bound::default(), seed) else {
                 return None;
             };
