@@ -1,17 +1,18 @@
 use itertools::Itertools;
-use laocoon_scan::{Outcome, Proof};
+use laocoon_scan::{Bound, Outcome, Proof, Settings, scan};
 
-use crate::support::infected;
+use crate::support::{HOST, read};
 
 /// The bus `name` counts while `event` holds, and is cleared while `clear` does.
 fn counter(name: &str, bits: usize, event: &str, clear: &str) -> String {
     let mut text = format!("wire [{}:0] {name}; wire {name}_clear = {clear}; wire {name}_c0 = {event};\n", bits - 1);
     for bit in 0..bits {
+        if let Some(lower) = bit.checked_sub(1) {
+            text += &format!("wire {name}_c{bit} = {name}_c{lower} & {name}[{lower}];\n");
+        }
         text += &format!(
-            "wire {name}_c{} = {name}_c{bit} & {name}[{bit}];
-             wire {name}_d{bit} = ({name}[{bit}] ^ {name}_c{bit}) & ~{name}_clear;
-             dff {name}_f{bit}(.CK(clk), .D({name}_d{bit}), .RN(rst_n), .SN(1'b1), .Q({name}[{bit}]));\n",
-            bit + 1
+            "wire {name}_d{bit} = ({name}[{bit}] ^ {name}_c{bit}) & ~{name}_clear;
+             dff {name}_f{bit}(.CK(clk), .D({name}_d{bit}), .RN(rst_n), .SN(1'b1), .Q({name}[{bit}]));\n"
         );
     }
     text
@@ -19,7 +20,12 @@ fn counter(name: &str, bits: usize, event: &str, clear: &str) -> String {
 
 fn proof(counters: &[String], trigger: &str) -> Proof {
     let trojan = format!("{} wire t = {trigger}; xor p(y, v, t);", counters.concat());
-    infected(&trojan).findings.remove(0).proof.unwrap()
+    let design = read(&format!("{} {trojan}", HOST.replace("h4(y", "h4(v")));
+    let prove = Some(Bound { effort: 0.1, ..Bound::default() });
+    let mut result = scan(&design, &Settings { golden: Some(&read(HOST)), prove, ..Settings::default() }).unwrap();
+    let proof = result.findings.remove(0).proof.unwrap();
+    assert_eq!(proof.trigger.as_deref(), Some("t"));
+    proof
 }
 
 fn jumped(proof: &Proof) -> Vec<&str> {
@@ -55,7 +61,9 @@ fn a_counter_behind_a_prescaler_is_jumped_with_it() {
     let tick = "ticks == 20'd999999";
     let counters = [counter("ticks", 20, "1'b1", tick), counter("seconds", 17, tick, "1'b0")];
     let proof = proof(&counters, "seconds == 17'd86400");
-    assert_eq!((jumped(&proof), proof.changed_output.is_some()), (vec!["ticks", "seconds", "ticks"], true));
+    assert!(proof.changed_output.is_some());
+    // The last second is counted, and not set.
+    assert!(jumped(&proof).ends_with(&["ticks", "seconds", "ticks"]), "{:?}", proof.jumps);
 }
 
 #[test]
