@@ -12,6 +12,21 @@ const LEAST_BITS: usize = 6;
 const MOST_BITS: usize = u128::BITS as usize;
 const CONFLICTS: u64 = 5_000;
 
+/// What waits on the counters, as literals of the machine.
+pub(crate) enum Aim {
+    Trigger(Lit),
+    Outputs(Vec<Lit>),
+}
+
+impl Aim {
+    pub fn lits(&self) -> &[Lit] {
+        match self {
+            Self::Trigger(trigger) => std::slice::from_ref(trigger),
+            Self::Outputs(outputs) => outputs,
+        }
+    }
+}
+
 /// A register as a number that counts up. One that counts down has all of its bits inverted.
 #[derive(Clone)]
 pub(crate) struct Counter {
@@ -112,14 +127,14 @@ pub(crate) struct TwoCounts {
     sat: Sat,
     earlier: Vec<Lit>,
     later: Vec<Lit>,
-    /// The counter, the trigger or a bit that the trigger depends on behaves otherwise at the later count.
+    /// The counter, the aim or a bit that the aim depends on behaves otherwise at the later count.
     are_unlike: Lit,
     both_step: Lit,
 }
 
 impl TwoCounts {
-    /// `watched` has the stored bits that the trigger depends on.
-    pub fn new(machine: &Machine, counter: &Counter, trigger: Lit, watched: &[usize], work: &mut Work) -> Self {
+    /// `watched` has the stored bits that the aim depends on.
+    pub fn new(machine: &Machine, counter: &Counter, aim: &Aim, watched: &[usize], work: &mut Work) -> Self {
         work.spend(machine.size());
         let mut graph = machine.graph.clone();
         let earlier = counter.values(machine);
@@ -139,7 +154,7 @@ impl TwoCounts {
         let counts_otherwise = graph.and(moves_otherwise, loads_otherwise);
         let own: HashSet<_> = counter.bits.iter().map(|&(bit, _)| bit).collect();
         let others = watched.iter().filter(|bit| !own.contains(bit)).map(|&bit| machine.bits[bit].next);
-        let is_seen = graph.any_differ(others.chain([trigger]).map(|lit| (lit, lit.image(&images))));
+        let is_seen = graph.any_differ(others.chain(aim.lits().iter().copied()).map(|lit| (lit, lit.image(&images))));
         let are_unlike = graph.or(counts_otherwise, is_seen);
         let both_step = graph.and(counter.steps, counter.steps.image(&images));
 
@@ -148,8 +163,10 @@ impl TwoCounts {
             Role::Reset(off) | Role::ScanEnable(off) => Some(leaf.inverted_if(!off)),
             Role::Data | Role::Clock => None,
         });
+        // A payload may read any bit of the counter once it is on.
+        let is_waiting = if let Aim::Trigger(trigger) = *aim { !trigger } else { Lit::TRUE };
         let mut sat = Sat::new();
-        for truth in controls_off.chain([are_in_order, !trigger]) {
+        for truth in controls_off.chain([are_in_order, is_waiting]) {
             sat.require_any(&graph, &[truth]);
         }
         Self { graph, sat, earlier, later, are_unlike, both_step }

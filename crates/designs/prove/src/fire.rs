@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use itertools::Itertools;
 use laocoon_logic::{Circuit, Graph, Lit, RandomInputs, RandomRun};
 
+use crate::counter::Aim;
 use crate::jump::Counters;
 use crate::machine::Machine;
 use crate::pair::{Pair, Twin};
@@ -35,6 +36,8 @@ pub struct Question<'a> {
     /// The design's registers, each from its least significant bit. One that counts may be [jumped](crate::Jump). The
     /// reference must then have the same stored bits in the same order.
     pub registers: &'a [Vec<Lit>],
+    /// Whether to jump counters for a trigger that fires and changes nothing: it may be the event that one counts.
+    pub payload_may_wait: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -75,7 +78,7 @@ pub fn fire(pair: Pair, question: &Question, bound: Bound, seed: u64) -> Answer 
     let mut walker = Walker::new(&machine, seed);
     let walk = after_reset(pair, &mut walker);
     let reset_cycles = walk.stimulus.cycles.len();
-    let tracked = trigger.map(|trigger| (trigger, relevant(&machine, trigger, &unscanned(pair.design, question))));
+    let tracked = trigger.map(|trigger| (trigger, relevant(&machine, &[trigger], &unscanned(pair.design, question))));
     let planned = tracked
         .filter(|(_, tracked)| !tracked.is_empty())
         .map(|(trigger, tracked)| plan(&machine, trigger, &tracked, walk.state(), &mut budget(PLANNING)));
@@ -99,20 +102,22 @@ pub fn fire(pair: Pair, question: &Question, bound: Bound, seed: u64) -> Answer 
     let replay = |walk: Walk| Witness::replay(pair, question.trigger, walk.stimulus, walk.jumps, reset_cycles);
     let mut witness = if done { Some(search.walk) } else { search.fired }.and_then(replay);
 
+    let has_fired = witness.is_some();
     if let Some(trigger) = trigger
         && !done
+        && (!has_fired || question.payload_may_wait)
     {
+        let outputs = pair.outputs().map(|(ours, _)| ours.image(&machine.sampled));
+        let aim = if has_fired { Aim::Outputs(outputs.collect()) } else { Aim::Trigger(trigger) };
         let work = &mut budget(WITH_JUMPS);
         let logic = pair.design.logic();
-        let mut counters = Counters::find(&mut machine, logic, trigger, question.registers, question.own_bits, work);
+        let mut counters = Counters::find(&mut machine, logic, &aim, question.registers, question.own_bits, work);
         let mut walker = Walker::new(&machine, seed);
         let walk = after_reset(pair, &mut walker);
-        let mut search = Search::new(walker, walk, Some(Vec::new()), Some(trigger), spreads, bound);
-        witness = if counters.fire(&mut search, work) {
-            replay(search.walk).or(witness)
-        } else {
-            witness.or_else(|| search.fired.and_then(replay))
-        };
+        let awaited = if has_fired { None } else { Some(trigger) };
+        let mut search = Search::new(walker, walk, Some(Vec::new()), awaited, spreads, bound);
+        let jumped = if counters.fire(&mut search, work) { Some(search.walk) } else { search.fired };
+        witness = jumped.and_then(replay).or(witness);
     }
     witness.map_or(Answer::NotWithinBound, if is_masked { Answer::Masked } else { Answer::Fired })
 }

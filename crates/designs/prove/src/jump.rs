@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use itertools::Itertools;
 use laocoon_logic::{Lit, Logic};
 
-use crate::counter::{Counter, TwoCounts, stored_bits};
+use crate::counter::{Aim, Counter, TwoCounts, stored_bits};
 use crate::machine::Machine;
 use crate::plan::relevant;
 use crate::sat::Work;
@@ -26,11 +26,11 @@ const TRIAL_WORK: f64 = 2e6;
 /// Real steps after a jump, in which the search can prepare the rest of the design.
 const LEAD: u128 = 8;
 
-/// The counters that a trigger depends on.
+/// The counters that a trigger, or the outputs, depend on.
 pub(crate) struct Counters {
-    /// The trigger's own first, then the widest.
+    /// The finding's own first, then the widest.
     counters: Vec<(Counter, TwoCounts)>,
-    /// Every register that it depends on.
+    /// Every register that they depend on.
     registers: Vec<Vec<(usize, bool)>>,
 }
 
@@ -46,12 +46,12 @@ impl Counters {
     pub fn find(
         machine: &mut Machine,
         logic: &Logic,
-        trigger: Lit,
+        aim: &Aim,
         words: &[Vec<Lit>],
         own_bits: &[usize],
         work: &mut Work,
     ) -> Self {
-        let watched = relevant(machine, trigger, &(0..machine.reference_bits).collect_vec());
+        let watched = relevant(machine, aim.lits(), &(0..machine.reference_bits).collect_vec());
         let is_watched: HashSet<_> = watched.iter().collect();
         let mut registers = Vec::new();
         let mut possible = Vec::new();
@@ -68,7 +68,7 @@ impl Counters {
             if work.is_spent() || counters.len() == MOST_COUNTERS {
                 break;
             }
-            let mut two = TwoCounts::new(machine, &counter, trigger, &watched, work);
+            let mut two = TwoCounts::new(machine, &counter, aim, &watched, work);
             let is_far = |&count: &u128| two.milestone(count, work).is_some_and(|end| end - count >= LEAST_STRETCH);
             if PROBED_COUNTS.iter().any(is_far) {
                 counters.push((counter, two));
@@ -101,6 +101,8 @@ impl Counters {
         let index = *waiting.last()?;
         let counter = self.counters[index].0.clone();
         let machine = search.walker.machine;
+        let reference_count = |search: &Search| counter.count(&search.walk.state()[machine.reference_bits..]);
+        let at_rest = reference_count(search);
         let mut step = self.step(search, waiting, &[counter.steps], work)?;
         let mut count = counter.count(search.walk.state());
         let milestone = self.counters[index].1.milestone(count, work)?;
@@ -120,8 +122,12 @@ impl Counters {
             if skipped == 0 || milestone - count - skipped > TRIAL_STEPS {
                 return None;
             }
+            // With its trigger held off, the reference's counter either keeps up or does not count at all.
+            if ![count, at_rest].contains(&reference_count(search)) {
+                return None;
+            }
             self.outlasts_others(search, waiting, lead + 1, work)?;
-            jump(search, &counter, count + skipped)?;
+            jump(search, &counter, count + skipped);
             count += skipped;
         }
         while count < milestone {
@@ -143,7 +149,7 @@ impl Counters {
                 continue;
             }
             let Some(milestone) = two.milestone(other.count(before.state()), work) else { continue };
-            jump(search, other, milestone - 1)?;
+            jump(search, other, milestone - 1);
             for later in count + 1..=count + steps {
                 self.step(search, waiting, &counter.arrival(search.walker.machine, later), work)?;
             }
@@ -169,20 +175,17 @@ impl Counters {
     }
 }
 
-/// `None` where a payload has already made the two designs count apart.
-fn jump(search: &mut Search, counter: &Counter, to: u128) -> Option<()> {
+fn jump(search: &mut Search, counter: &Counter, to: u128) {
     let machine = search.walker.machine;
-    let from = counter.count(search.walk.state());
-    if from != counter.count(&search.walk.state()[machine.reference_bits..]) {
-        return None;
-    }
+    let state = search.walk.state();
+    let from = counter.count(state);
     let jump = Jump {
         register: counter.register,
         cycle: search.walk.stimulus.cycles.len(),
         from: counter.value(from),
         to: counter.value(to),
         levels: counter.levels(to),
+        in_reference: from == counter.count(&state[machine.reference_bits..]),
     };
     search.walk.jump(machine, jump);
-    Some(())
 }

@@ -23,13 +23,13 @@ pub(crate) enum Plan {
     Unknown,
 }
 
-/// Those of `bits` that the trigger depends on, directly or through each other.
-pub(crate) fn relevant(machine: &Machine, trigger: Lit, bits: &[usize]) -> Vec<usize> {
+/// Those of `bits` that `roots` depend on, directly or through each other.
+pub(crate) fn relevant(machine: &Machine, roots: &[Lit], bits: &[usize]) -> Vec<usize> {
     let mut next = vec![None; machine.size()];
     for &bit in bits.iter() {
         next[machine.bits[bit].value.node()] = Some(machine.bits[bit].next);
     }
-    let inside = reachable(machine.size(), [trigger.node()], |node, pending| {
+    let inside = reachable(machine.size(), roots.iter().map(|root| root.node()), |node, pending| {
         let operands = machine.graph.nodes()[node].operands().into_iter().flatten();
         pending.extend(operands.chain(next[node]).map(Lit::node));
     });

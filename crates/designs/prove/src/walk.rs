@@ -62,12 +62,14 @@ impl Walk {
         self.stops.truncate(1);
     }
 
-    /// Sets the counter in both designs. There is no going back past it.
+    /// There is no going back past it.
     pub fn jump(&mut self, machine: &Machine, jump: Jump) {
         self.forget_earlier_stops();
         for &(bit, level) in &jump.levels {
             self.stops[0].state[bit] = level;
-            self.stops[0].state[machine.reference_bits + bit] = level;
+            if jump.in_reference {
+                self.stops[0].state[machine.reference_bits + bit] = level;
+            }
         }
         self.jumps.push(jump);
     }

@@ -20,7 +20,7 @@ pub struct Witness {
     pub jumps: Vec<Jump>,
 }
 
-/// A counter that is set to a later count, in both designs, as a cycle begins.
+/// A counter that is set to a later count as a cycle begins.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Jump {
     /// Its place in [`Question::registers`](crate::Question::registers).
@@ -31,6 +31,8 @@ pub struct Jump {
     pub to: u128,
     /// Each of its stored bits, and that bit's new level.
     pub levels: Vec<(usize, bool)>,
+    /// Whether the reference's counter is set too. It is not if it stands still with the trigger held off.
+    pub in_reference: bool,
 }
 
 impl Jump {
@@ -60,10 +62,11 @@ impl Witness {
         reset_cycles: usize,
     ) -> Option<Self> {
         let loads = jumps.iter().flat_map(Jump::loads).collect_vec();
-        let respond = |circuit: &Circuit, stimulus: &Stimulus, watched: Vec<Lit>| {
+        let shared_loads = jumps.iter().filter(|jump| jump.in_reference).flat_map(Jump::loads).collect_vec();
+        let respond = |circuit: &Circuit, stimulus: &Stimulus, loads: &[Load], watched: Vec<Lit>| {
             let mut rows = Vec::new();
             let mut loads_hold = true;
-            stimulus.replay_with_loads(circuit, &loads, |now| {
+            stimulus.replay_with_loads(circuit, loads, |now| {
                 // A bit that clocks another can disturb it as it is set.
                 let mut due = loads.iter().filter(|load| load.cycle == rows.len());
                 loads_hold &= due.all(|load| now.lit(circuit.logic().storage()[load.bit].value).get(0) == load.level);
@@ -77,9 +80,13 @@ impl Witness {
         };
         let (mut ours, theirs): (Vec<_>, Vec<_>) = pair.outputs().unzip();
         ours.push(trigger.unwrap_or(Lit::FALSE));
-        let actual = respond(pair.design, &stimulus, ours)?;
-        let expected =
-            respond(pair.reference, &Stimulus { cycles: stimulus.cycles.iter().map(feed).collect() }, theirs)?;
+        let actual = respond(pair.design, &stimulus, &loads, ours)?;
+        let expected = respond(
+            pair.reference,
+            &Stimulus { cycles: stimulus.cycles.iter().map(feed).collect() },
+            &shared_loads,
+            theirs,
+        )?;
 
         let fired_at = actual.iter().position(|row| row[row.len() - 1]);
         let earliest = if trigger.is_some() { fired_at? } else { 0 }.max(reset_cycles);

@@ -133,6 +133,7 @@ impl Prover<'_> {
                 twins: &twins,
                 firing_is_enough: !target.drives_host,
                 registers: &self.registers.words,
+                payload_may_wait: netlist.words().is_some(),
             };
             proofs.push(self.attempt(pair, &question, target, Some(net), &names));
             if proofs.iter().any(|proof| proof.changed_output.is_some()) {
