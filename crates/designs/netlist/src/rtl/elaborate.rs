@@ -102,13 +102,16 @@ impl Attempts<'_, '_> {
         let mut with_stubs = edits.clone();
         let stubs = Stubs::add(self.program, &mut with_stubs);
         let for_slang = Layout::new(self.program, &with_stubs);
-        let first = match self.attempt(Reader::Slang, &for_slang, Some(&stubs))? {
-            Ok(design) => return Ok(design),
-            Err(fault) => fault,
+        let mut refusal = match self.attempt(Reader::Slang, &for_slang, Some(&stubs)) {
+            Ok(Ok(design)) => return Ok(design),
+            Ok(Err(fault)) => fault,
+            // It elaborates every instance anew, where `read_verilog` shares their modules.
+            Err(fault) if matches!(*fault.cause, Cause::TimeLimit { .. }) => fault,
+            Err(fault) => return Err(fault),
         };
-        let message = first.cause.to_string();
-        let mut refusal = first;
-        if refusal.line == 0
+        let message = refusal.cause.to_string();
+        let has_crashed = refusal.line == 0 && matches!(*refusal.cause, Cause::Elaboration(_));
+        if has_crashed
             || ["boundary", "hierarch", "interface", "modport", "inout"].iter().any(|word| message.contains(word))
         {
             match self.attempt(Reader::FlatSlang, &for_slang, Some(&stubs))? {
@@ -127,7 +130,7 @@ impl Attempts<'_, '_> {
                 Ok(design) => return Ok(design),
                 Err(fault) if fault.cause.to_string().starts_with("syntax error") => {}
                 // It got past the syntax, so it knows better than a crash.
-                Err(fault) => return Err(if refusal.line == 0 { fault } else { refusal }),
+                Err(fault) => return Err(if has_crashed { fault } else { refusal }),
             }
         }
         Err(refusal)
