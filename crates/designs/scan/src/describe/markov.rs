@@ -11,6 +11,8 @@ use super::region::Region;
 
 /// Node evaluations, after which the chain gives way to a rougher estimate.
 const WORK: usize = 20_000_000;
+/// The same, for the chances that are passed from state to state.
+const PASSED_ON: usize = 2_000_000;
 /// Cycles over which that estimate lets chances flow through the stored bits.
 const ROUGH_CYCLES: usize = 8;
 
@@ -86,7 +88,7 @@ impl Machine {
             && let Some(rows) = self.rows()
         {
             let steps = rows.iter().find(|row| row.fires > 0.0).map(|row| row.steps_from_reset);
-            return (first_passage_rate(rows), steps);
+            return (first_passage_rate(rows).unwrap_or_else(|| self.rough_rate()), steps);
         }
         (self.rough_rate(), None)
     }
@@ -179,8 +181,10 @@ fn deduce(nodes: &[Node], known: &mut [Option<bool>]) {
 }
 
 /// Takes the states out one by one, the farthest first, and passes their chances on. It never subtracts, so that it
-/// stays exact for chances far below the precision of a float (Grassmann, Taksar and Heyman, 1985).
-fn first_passage_rate(mut rows: Vec<Row>) -> f64 {
+/// stays exact for chances far below the precision of a float (Grassmann, Taksar and Heyman, 1985). `None` if
+/// that is too much work, as for a shift register, each of whose states soon leads to every other.
+fn first_passage_rate(mut rows: Vec<Row>) -> Option<f64> {
+    let mut work = PASSED_ON;
     let mut entries = vec![BTreeSet::new(); rows.len()];
     for (from, row) in rows.iter().enumerate() {
         row.to.keys().for_each(|&to| _ = entries[to].insert(from));
@@ -190,6 +194,7 @@ fn first_passage_rate(mut rows: Vec<Row>) -> f64 {
         gone.to.remove(&state);
         let leaves = gone.fires + gone.to.values().sum::<f64>();
         for from in std::mem::take(&mut entries[state]).into_iter().filter(|&from| from < state) {
+            work = work.checked_sub(gone.to.len())?;
             let row = &mut rows[from];
             // A state with no way out counts as a return to reset, which the first state's own loop stands for.
             let entering = row.to.remove(&state).unwrap_or(0.0);
@@ -203,5 +208,5 @@ fn first_passage_rate(mut rows: Vec<Row>) -> f64 {
         }
     }
     let rate = rows[0].fires / rows[0].cycles;
-    if rate.is_finite() { rate } else { 0.0 }
+    Some(if rate.is_finite() { rate } else { 0.0 })
 }
