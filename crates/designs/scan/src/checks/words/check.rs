@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use laocoon_logic::Lit;
+use laocoon_netlist::Netlist;
 use laocoon_netlist::words::{self, Bit, Module};
 
 use super::candidates::Candidate as Piece;
@@ -27,15 +28,15 @@ impl Check for WordLevelModel {
             return None;
         }
         let (model, candidates) = match context.subject.rtl() {
-            Some((design, module)) => (Model::for_rtl(), of_rtl(design, module)),
+            Some((design, module)) => (Model::for_rtl(), of_rtl(context.subject.netlist, design, module)),
             None => (Model::for_netlists(), of_netlist(context.subject.gates())),
         };
         Some(Assessment::Ranked(Ranking { candidates, doubt: None, provenance: model.provenance.clone(), weight: 1.0 }))
     }
 }
 
-fn of_rtl(design: &words::Design, module: &Module) -> Vec<Candidate> {
-    let (analysis, bits) = analyse(module);
+fn of_rtl(netlist: &Netlist, design: &words::Design, module: &Module) -> Vec<Candidate> {
+    let (analysis, bits) = analyse(netlist, module);
     let source = Source::new(module, bits);
     let measured = examine(&analysis, |signal| source.place(signal));
     let mut candidates = Vec::new();

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::analysis::Analysis;
 use super::candidates::{Anchor, Candidate, anchors};
 use super::features::{Features, measure};
-use super::graph::{Lifted, Lowered, lift, lower};
+use super::graph::{Graph, Kind, Lifted, Lowered, lift, lower};
 use super::recovery::recover_words;
 use super::reset::Rest;
 
@@ -22,10 +22,25 @@ pub struct Measured {
     pub features: Features,
 }
 
-/// Also returns the value of each of the module's bits.
-pub fn analyse(module: &Module) -> (Analysis, Vec<Lit>) {
+/// The input nodes that the user has named as resets. `first_port` is the graph's signal for the netlist's first port.
+fn named_resets(netlist: &Netlist, graph: &Graph, first_port: usize) -> Vec<(usize, Option<bool>)> {
+    let named = &netlist.named_controls().resets;
+    if named.is_empty() {
+        return Vec::new();
+    }
+    let level_of = |input: usize| {
+        let port = netlist.ports().get(graph.signal_id(input).checked_sub(first_port)?)?;
+        let name = port.bit_name(graph.nodes[input].offset as usize);
+        named.iter().find(|(reset, _)| *reset == name).map(|&(_, level)| (input, level))
+    };
+    graph.of_kind(Kind::Input).filter_map(level_of).collect()
+}
+
+/// Of a netlist's flat words. Also returns the value of each of their bits.
+pub fn analyse(netlist: &Netlist, module: &Module) -> (Analysis, Vec<Lit>) {
+    let rest_of = |graph: &Graph| Rest::new(graph, &named_resets(netlist, graph, module.cells.len()));
     let Lowered { graph, bits } = lower(module, &HashMap::default());
-    let rest = Rest::new(&graph);
+    let rest = rest_of(&graph);
     let place = |node: usize| (graph.signal_id(node), graph.nodes[node].offset as usize);
     let stuck: HashMap<_, _> = rest.stuck(&graph).into_iter().map(|(node, value)| (place(node), value)).collect();
     if stuck.is_empty() {
@@ -33,14 +48,15 @@ pub fn analyse(module: &Module) -> (Analysis, Vec<Lit>) {
     }
     drop(graph);
     let Lowered { graph, bits } = lower(module, &stuck);
-    let rest = Rest::new(&graph);
+    let rest = rest_of(&graph);
     (Analysis::new(graph, rest), bits)
 }
 
 /// Also returns the value of each node of the circuit's logic that has one.
 pub fn analyse_gates(netlist: &Netlist, circuit: &Circuit) -> (Analysis, Vec<Option<Lit>>) {
+    let rest_of = |graph: &Graph| Rest::new(graph, &named_resets(netlist, graph, 0));
     let mut lifted = lift(netlist, circuit, &[]);
-    let stuck: HashMap<_, _> = Rest::new(&lifted.graph).stuck(&lifted.graph).into_iter().collect();
+    let stuck: HashMap<_, _> = rest_of(&lifted.graph).stuck(&lifted.graph).into_iter().collect();
     let leaves = circuit.logic().elements().map(|element| element.value.node());
     let stuck = leaves.filter_map(|leaf| Some((leaf, *stuck.get(&lifted.values[leaf]?.node())?))).collect_vec();
     if !stuck.is_empty() {
@@ -48,7 +64,7 @@ pub fn analyse_gates(netlist: &Netlist, circuit: &Circuit) -> (Analysis, Vec<Opt
     }
     let Lifted { mut graph, values } = lifted;
     recover_words(&mut graph);
-    let rest = Rest::new(&graph);
+    let rest = rest_of(&graph);
     (Analysis::new(graph, rest), values)
 }
 

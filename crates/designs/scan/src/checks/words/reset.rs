@@ -59,17 +59,22 @@ fn reached_by(graph: &Graph, input: usize) -> Vec<usize> {
     registers
 }
 
+/// The level of an input that forces more registers: how many, the level, and all that it forces.
+fn stronger_level(graph: &Graph, input: usize) -> (usize, Lit, HashMap<usize, bool>) {
+    let [high, low] = [Lit::of(input), !Lit::of(input)].map(|level| {
+        let forced = forced_by(graph, &[level]);
+        (forced.keys().filter(|&&node| graph.kind(node) == Kind::Register).count(), level, forced)
+    });
+    if high.0 > low.0 { high } else { low }
+}
+
 fn find_resets(graph: &Graph) -> Vec<Lit> {
     let all_registers = graph.of_kind(Kind::Register).count() as f64;
     let mut inputs: Vec<_> = graph.of_kind(Kind::Input).filter(|&input| !graph.is_wide(input)).collect();
     inputs.sort_by_key(|&input| std::cmp::Reverse(graph.readers(input).len()));
     let mut resets = Vec::new();
     for input in inputs.into_iter().take(MOST_TRIED) {
-        let levels = [Lit::of(input), !Lit::of(input)].map(|level| {
-            let forced = forced_by(graph, &[level]);
-            (forced.keys().filter(|&&node| graph.kind(node) == Kind::Register).count(), level, forced)
-        });
-        let Some((count, level, forced)) = levels.into_iter().max_by_key(|(count, ..)| *count) else { continue };
+        let (count, level, forced) = stronger_level(graph, input);
         if count == 0 {
             continue;
         }
@@ -97,8 +102,13 @@ fn find_resets(graph: &Graph) -> Vec<Lit> {
 }
 
 impl Rest {
-    pub fn new(graph: &Graph) -> Self {
-        let resets = find_resets(graph);
+    /// Inputs that the user has `named` as resets, each with its level if that was given, replace those that are found.
+    pub fn new(graph: &Graph, named: &[(usize, Option<bool>)]) -> Self {
+        let active = |&(input, level): &(usize, Option<bool>)| match level {
+            Some(level) => Lit::of(input).inverted_if(!level),
+            None => stronger_level(graph, input).1,
+        };
+        let resets = if named.is_empty() { find_resets(graph) } else { named.iter().map(active).collect() };
         let forced = forced_by(graph, &resets);
         let mut values = vec![None; graph.len()];
         for &(register, value) in &graph.initial {

@@ -197,10 +197,10 @@ mod tests {
                     values[node] = splat(held.is_inverted());
                 } else if scrambled.contains(&node) {
                     values[node] = noise.next_u64();
-                } else if scrambled.is_empty()
-                    && let Some(constant) = tied.constant(node)
-                {
-                    assert_eq!(values[node], splat(constant), "a node that was found constant moves");
+                } else if let Some(constant) = tied.constant(node) {
+                    // Operands that cancel do so only while they are not scrambled apart.
+                    assert!(!scrambled.is_empty() || values[node] == splat(constant), "a constant node moves");
+                    values[node] = splat(constant);
                 }
             }
             seen.extend(graph.of_kind(Kind::Output).map(|output| values[output]));
@@ -218,7 +218,7 @@ mod tests {
         let mut removed_nodes = 0;
         for _ in 0..300 {
             let graph = random_graph(&mut rng);
-            let rest = Rest::new(&graph);
+            let rest = Rest::new(&graph, &[]);
             let analysis = Analysis::new(graph, rest);
             let graph = &analysis.graph;
             for node in graph.of_kind(Kind::And).filter(|&node| analysis.liveness.is_live(node)) {

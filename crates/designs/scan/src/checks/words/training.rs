@@ -78,7 +78,7 @@ impl LabelledDesign {
     /// With the lines of its Trojan. `None` if the design is not RTL.
     pub fn of_rtl(netlist: &Netlist, trojan: &[Location]) -> Option<Self> {
         let (design, module) = netlist.words().zip(netlist.flat_words())?;
-        let (analysis, bits) = analyse(module);
+        let (analysis, bits) = analyse(netlist, module);
         let source = Source::new(module, bits);
         let measured = examine(&analysis, |signal| source.place(signal));
         let line_of =
