@@ -36,7 +36,7 @@ fn distances(
     admits: impl Fn(usize) -> bool,
     most: usize,
 ) -> HashMap<usize, u8> {
-    let mut found = HashMap::default();
+    let mut found = HashMap::with_capacity_and_hasher(SEARCHED_WORDS, Default::default());
     let mut level: VecDeque<_> = starts.collect();
     for &start in &level {
         found.insert(start, 0);
