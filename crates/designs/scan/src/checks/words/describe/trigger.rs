@@ -30,8 +30,8 @@ pub fn conditions(parts: &Parts) -> Vec<Lit> {
             let acting =
                 by_use.sorted_by_key(|&(on, sites)| (std::cmp::Reverse(sites), on)).map(|(on, _)| on).collect_vec();
             // Where each bit of a bus has a condition of its own, the one that they all hang on says more.
-            let is_bus =
-                acting.is_empty() || acting.len() > MOST_TRIGGERS || acting.iter().any(|on| graph.is_wide(on.node()));
+            let is_data = |on: &Lit| graph.is_wide(on.node()) && graph.is_combinational(on.node());
+            let is_bus = acting.is_empty() || acting.len() > MOST_TRIGGERS || acting.iter().any(is_data);
             if is_bus && candidate.triggers.len() == 1 {
                 candidate.triggers.clone()
             } else {
@@ -89,7 +89,9 @@ fn events(parts: &Parts, writer: &Writer, on: Lit) -> Vec<Event> {
     let Analysis { graph, rarity, loops, .. } = parts.analysis;
     let mut events = Vec::new();
     let mut has_sequence = false;
-    for word in parts.registers.iter().filter(|word| parts.trigger_nodes.contains(&word[0]) && word[0] != on.node()) {
+    // A candidate may hang on one early step of its trigger, so the registers that follow that step count too.
+    let moves_trigger = |word: &&Vec<usize>| parts.trigger_nodes.contains(&word[0]) || word.contains(&on.node());
+    for word in parts.registers.iter().filter(moves_trigger).filter(|word| word[..] != [on.node()]) {
         let bit = word[0];
         let verb = match parts.analysis.register_kind(bit) {
             Some(RegisterKind::Counter) => "steps",
@@ -109,7 +111,8 @@ fn events(parts: &Parts, writer: &Writer, on: Lit) -> Vec<Event> {
         events.push(Event { condition, probability });
     }
     if has_sequence {
-        let reads_host = |bits: &[Lit]| bits.iter().any(|bit| parts.trigger_taps.binary_search(&bit.node()).is_ok());
+        let reads_host =
+            |bits: &[Lit]| bits.iter().any(|bit| !parts.registers.iter().any(|word| word.contains(&bit.node())));
         for comparison in parts.comparisons.iter().rev().filter(|comparison| reads_host(&comparison.bits)) {
             let holds = Lit::of(comparison.node);
             if let Some(condition) = writer.condition(holds, &HashMap::default()) {
@@ -141,6 +144,8 @@ pub fn describe(parts: &Parts, writer: &Writer, on: Lit) -> Trigger {
         } else {
             format!("{setting} has held")
         }
+    } else if parts.registers.iter().any(|word| word.len() > 1 && word.contains(&node)) {
+        "its events have moved its register that far".to_owned()
     } else {
         plainly()
     };
