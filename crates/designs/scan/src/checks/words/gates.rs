@@ -34,6 +34,7 @@ impl<'a> GateMap<'a> {
     /// The gates of its own nodes and of its sites, with the buffers and inner gates that only those read.
     pub fn gates(&self, candidate: &Candidate) -> Vec<GateId> {
         let Design { wiring, circuit, .. } = self.design;
+        let site_gates: HashSet<_> = candidate.sites.iter().flat_map(|site| self.makers(site.node)).collect();
         let nodes = candidate.nodes.iter().copied().chain(candidate.sites.iter().map(|site| site.node));
         let mut pending = nodes.flat_map(|node| self.makers(node)).copied().collect_vec();
         let mut found: HashSet<_> = pending.iter().copied().collect();
@@ -45,8 +46,7 @@ impl<'a> GateMap<'a> {
                     continue;
                 }
                 for driver in wiring.drivers(net).iter().map(|pin| pin.gate) {
-                    let is_read_by_site = candidate.sites.iter().any(|site| self.makers(site.node).contains(&gate));
-                    let belongs = !is_hosts || !self.design.computes(driver) && !is_read_by_site;
+                    let belongs = !is_hosts || !self.design.computes(driver) && !site_gates.contains(&gate);
                     if belongs && found.insert(driver) {
                         pending.push(driver);
                     }

@@ -1,6 +1,6 @@
 //! How seldom each value occurs, on the assumption that a gate's operands are independent.
 
-use laocoon_logic::Lit;
+use laocoon_logic::{Lit, Probabilities};
 
 use super::graph::{Graph, Kind};
 use super::loops::SelfLoops;
@@ -14,24 +14,9 @@ const RETURN_CHANCE: f64 = 1.0 / 16.0;
 const ROUNDS: usize = 6;
 pub const MOST_BITS: f64 = 160.0;
 
-/// The chances of 0 and of 1. Both are kept, as either may be too near 1 to give the other.
-#[derive(Clone, Copy, Debug)]
-pub struct Odds([f64; 2]);
-
-impl Odds {
-    const EVEN: Self = Self([0.5, 0.5]);
-
-    fn with(value: bool, chance: f64) -> Self {
-        Self([1.0 - chance, chance]).inverted_if(!value)
-    }
-
-    fn inverted_if(self, invert: bool) -> Self {
-        if invert { Self([self.0[1], self.0[0]]) } else { self }
-    }
-
-    fn of(self, value: bool) -> f64 {
-        self.0[usize::from(value)]
-    }
+/// Of a signal that has this value with this chance.
+fn with_chance(value: bool, chance: f64) -> Probabilities {
+    Probabilities { zero: 1.0 - chance, one: chance }.inverted_if(!value)
 }
 
 pub fn in_bits(chance: f64) -> f64 {
@@ -39,49 +24,45 @@ pub fn in_bits(chance: f64) -> f64 {
 }
 
 /// However wide a comparison is, it stays possible.
-fn product(a: f64, b: f64) -> f64 {
-    if a == 0.0 || b == 0.0 { 0.0 } else { (a * b).max(1e-60) }
+fn and(a: Probabilities, b: Probabilities) -> Probabilities {
+    let mut both = a.and(b);
+    if a.one > 0.0 && b.one > 0.0 {
+        both.one = both.one.max(1e-60);
+    }
+    both
 }
 
-fn evaluate(graph: &Graph, node: usize, odds_of: &dyn Fn(usize) -> Odds) -> Odds {
-    let operand = |lit: &Lit| odds_of(lit.node()).inverted_if(lit.is_inverted()).0;
-    let choose = |select: [f64; 2], low: [f64; 2], high: [f64; 2]| {
-        let [zero, one] = [0, 1].map(|value| select[0] * low[value] + select[1] * high[value]);
-        Odds([zero / (zero + one), one / (zero + one)])
-    };
-    let operands = graph.operands(node);
-    match graph.kind(node) {
-        Kind::Constant => Odds([1.0, 0.0]),
-        Kind::And => {
-            let and = |[zero, one]: [f64; 2], term: [f64; 2]| [zero + one * term[0], product(one, term[1])];
-            let [zero, one] = operands.iter().map(operand).fold([0.0, 1.0], and);
-            Odds([zero / (zero + one), one / (zero + one)])
+fn evaluate(graph: &Graph, node: usize, odds_of: &dyn Fn(usize) -> Probabilities) -> Probabilities {
+    let operand = |lit: &Lit| odds_of(lit.node()).inverted_if(lit.is_inverted());
+    match (graph.kind(node), graph.operands(node)) {
+        (Kind::Constant, _) => Probabilities::FALSE,
+        (Kind::And, terms) => terms.iter().map(operand).fold(Probabilities::TRUE, and).normalised(),
+        (Kind::Xor, [a, b]) => operand(a).xor(operand(b)).normalised(),
+        (Kind::Mux, [select, low, high]) => {
+            let [select, low, high] = [select, low, high].map(operand);
+            let chance = |value| select.zero * low.of(value) + select.one * high.of(value);
+            Probabilities { zero: chance(false), one: chance(true) }.normalised()
         }
-        Kind::Xor => {
-            let [zero, one] = operand(&operands[1]);
-            choose(operand(&operands[0]), [zero, one], [one, zero])
-        }
-        Kind::Mux => choose(operand(&operands[0]), operand(&operands[1]), operand(&operands[2])),
-        _ => Odds::EVEN,
+        _ => Probabilities::EVEN,
     }
 }
 
 pub struct Rarity {
     /// With every register bit a fair coin.
-    instant: Vec<Odds>,
+    instant: Vec<Probabilities>,
     /// With flags and state machines as often away from rest as their inputs move them.
-    sequential: Vec<Odds>,
+    sequential: Vec<Probabilities>,
     /// For each register bit, the value that it has until something happens.
     pub idle: Vec<bool>,
 }
 
 impl Rarity {
     pub fn new(graph: &Graph, rest: &Rest, loops: &SelfLoops, kinds: &[Option<RegisterKind>]) -> Self {
-        let mut odds = vec![Odds::EVEN; graph.len()];
+        let mut odds = vec![Probabilities::EVEN; graph.len()];
         for reset in &rest.resets {
-            odds[reset.node()] = Odds::with(!reset.is_inverted(), RESET_CHANCE);
+            odds[reset.node()] = with_chance(!reset.is_inverted(), RESET_CHANCE);
         }
-        let settle = |odds: &mut Vec<Odds>| {
+        let settle = |odds: &mut Vec<Probabilities>| {
             for node in (0..graph.len()).filter(|&node| node == 0 || graph.is_combinational(node)) {
                 odds[node] = evaluate(graph, node, &|operand| odds[operand]);
             }
@@ -102,7 +83,7 @@ impl Rarity {
                 let idle = rarity.idle[register];
                 let leaves = rarity.change_chance(graph, loops, register, idle);
                 let returns = rarity.change_chance(graph, loops, register, !idle);
-                Odds::with(!idle, leaves / (leaves + returns.max(RETURN_CHANCE)))
+                with_chance(!idle, leaves / (leaves + returns.max(RETURN_CHANCE)))
             };
             let updated: Vec<_> = controls.iter().map(away).collect();
             for (&register, odds) in controls.iter().zip(updated) {
@@ -122,7 +103,7 @@ impl Rarity {
     /// The chance that a register bit that has this value has the other a cycle later.
     pub fn change_chance(&self, graph: &Graph, loops: &SelfLoops, register: usize, value: bool) -> f64 {
         let elsewhere = |node: usize| self.sequential[node];
-        let own = Odds::with(value, 1.0);
+        let own = with_chance(value, 1.0);
         let next = loops.next_node(graph, register, own, elsewhere, |node, odds| evaluate(graph, node, odds));
         next.inverted_if(graph.next(register).is_inverted()).of(!value)
     }
