@@ -13,6 +13,7 @@
 mod diagnostic;
 pub mod inputs;
 mod moments;
+mod provenance;
 pub mod stop;
 pub mod stored;
 pub mod text;
@@ -21,6 +22,7 @@ mod wording;
 
 pub use diagnostic::{Coded, Reason, Setting, Spelling, Warnings, spelled};
 pub use moments::Moments;
+pub use provenance::{InputFile, Provenance};
 pub use verdict::{FalseAlarmRate, Verdict};
 pub use wording::{counted, first_few};
 
