@@ -27,7 +27,9 @@ mod sample_statistics;
 mod set;
 mod source;
 mod stats;
+mod stimuli;
 mod storage;
+mod units;
 
 pub use error::TraceError;
 pub use formats::{TraceInput, write_npy_header};
@@ -39,3 +41,4 @@ pub use sample_statistics::{GroupStatistics, SampleStatistics, StatisticsWarning
 pub use set::{Capture, TraceSet};
 pub use source::{Block, Buffer, InMemory, MAX_SAMPLES, TraceInfo, TraceSource, for_each_trace, usual_block};
 pub use stats::{Order, Shard, Statistics, TraceMoments};
+pub use stimuli::Stimuli;

@@ -1,12 +1,13 @@
 //! From the paths that a user gave to a list of files, and what their places say of them.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use laocoon_tables::syntax::OWNERS;
 use laocoon_tables::{Notes, ReadError, ReadOptions, Table, folder, manifest};
 
-use crate::formats::{Held, Text, TraceInput, classify_text, extension, is_binary};
+use crate::formats::{Held, Text, TraceInput, classify_text, extension, is_binary, side_files};
 
 /// In order of preference: beside traces in one of these, files in a later one are notes.
 const TEXT_EXTENSIONS: [&[&str]; 2] = [&["csv", "tsv", "xlsx"], &["txt", "dat"]];
@@ -89,9 +90,12 @@ fn walk(
 ) -> Result<(), ReadError> {
     let paths = folder::contents(folder)?;
     let has_folders = paths.iter().any(|path| path.is_dir());
+    let sides: HashSet<PathBuf> =
+        paths.iter().filter(|path| extension(path) == "npy").flat_map(|path| side_files(path)).collect();
     let rank = |path: &PathBuf| match extension(path).as_str() {
         _ if path.is_dir() && depth >= MAX_DEPTH => None,
         _ if path.is_dir() => Some(3),
+        _ if sides.contains(path) => None,
         "cwp" => Some(0),
         _ if is_binary(path) => Some(1),
         // In a folder of many files, only one named like a manifest is opened to see if it is one.

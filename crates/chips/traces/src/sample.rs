@@ -82,7 +82,11 @@ impl SampleType {
     }
 
     pub(crate) fn kind(self) -> char {
-        self.name().chars().next().expect("names are not empty")
+        match self {
+            Self::Int8 | Self::Int16 | Self::Int32 | Self::Int64 => 'i',
+            Self::Uint8 | Self::Uint16 | Self::Uint32 | Self::Uint64 => 'u',
+            Self::Float16 | Self::Float32 | Self::Float64 => 'f',
+        }
     }
 }
 
@@ -100,6 +104,11 @@ impl Default for Scale {
 }
 
 impl Scale {
+    /// The same in a unit that is this many times smaller.
+    pub(crate) fn times(self, factor: f64) -> Self {
+        Self { gain: self.gain * factor, offset: self.offset * factor }
+    }
+
     #[inline(always)]
     pub fn apply(self, sample: impl Sample) -> f64 {
         sample.widen() * self.gain + self.offset

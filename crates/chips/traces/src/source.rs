@@ -6,7 +6,7 @@ use laocoon_tables::ReadError;
 use serde::Serialize;
 
 use crate::sample::with_type;
-use crate::{Sample, SampleType, Scale};
+use crate::{Sample, SampleType, Scale, Stimuli};
 
 /// The most samples in one trace.
 pub const MAX_SAMPLES: usize = 1 << 27;
@@ -50,6 +50,16 @@ pub trait TraceSource: Send + Sync {
 
     /// The first of `traces`, and as many after it as suit the source. The range must not be empty.
     fn read<'a>(&'a self, traces: Range<usize>, buffer: &'a mut Buffer) -> Result<Block<'a>, ReadError>;
+
+    /// The plaintexts and keys of `traces`, where they are known. A source that wraps another should pass them on.
+    fn stimuli_of(&self, _traces: Range<usize>) -> Result<Stimuli, ReadError> {
+        Ok(Stimuli::default())
+    }
+
+    /// The plaintexts and keys of every trace, where they are known.
+    fn stimuli(&self) -> Result<Stimuli, ReadError> {
+        self.stimuli_of(0..self.info().traces)
+    }
 }
 
 /// Scratch memory for a source to read into, aligned for every sample type.

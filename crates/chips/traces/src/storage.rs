@@ -69,6 +69,13 @@ pub(crate) enum Layout {
     Columns,
 }
 
+impl Layout {
+    /// Of a matrix that is stored column by column. `time_first` if each column is a trace.
+    pub fn of_column_major(info: &TraceInfo, time_first: bool) -> Self {
+        if time_first || info.traces == 1 { Self::Packed } else { Self::Columns }
+    }
+}
+
 pub(crate) struct Stored {
     pub info: TraceInfo,
     pub path: PathBuf,
@@ -120,7 +127,7 @@ impl Stored {
 }
 
 /// Turns columns of `rows` values into rows, a few columns at a time to stay in the cache.
-pub(crate) fn transpose<T: Copy>(columns: &[T], rows: usize, into: &mut [T]) {
+fn transpose<T: Copy>(columns: &[T], rows: usize, into: &mut [T]) {
     const TILE: usize = 32;
     let width = columns.len() / rows;
     for (tile, columns) in columns.chunks(TILE * rows).enumerate() {

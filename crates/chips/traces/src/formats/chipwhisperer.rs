@@ -1,5 +1,5 @@
 //! ChipWhisperer projects: a `.cwp` lists segments, each a `.cfg` beside its NumPy arrays.
-//! Only the traces are read: the arrays of texts and keys may be pickles.
+//! Texts and keys that were saved as pickles are not read.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
@@ -8,7 +8,8 @@ use std::sync::Arc;
 use laocoon_tables::NoteKind;
 
 use super::contents::{Cause, Contents, Input, period, problem_of};
-use super::numpy;
+use super::numpy::Npy;
+use super::stimuli::{ByteRows, with_stimuli};
 use crate::storage::{Layout, Stored};
 
 fn settings(path: &Path) -> Result<BTreeMap<String, String>, Cause> {
@@ -36,22 +37,24 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
             continue;
         }
         let config = input.path.with_file_name("").join(file.replace('\\', "/"));
-        let segment = read_segment(&config).map_err(|cause| problem_of(cause).in_file(&config))?;
+        let (segment, stimuli) = read_segment(&config).map_err(|cause| problem_of(cause).in_file(&config))?;
         if !seen.insert(segment.path.canonicalize()?) {
             return Err(format!("the segment {file} is listed twice, which would count its traces twice").into());
         }
-        contents.sources.push(Arc::new(segment));
+        if stimuli.iter().all(Option::is_none) && !contents.notes.contains(&NoteKind::OnlyTracesRead) {
+            contents.notes.push(NoteKind::OnlyTracesRead);
+        }
+        contents.sources.push(with_stimuli(Arc::new(segment), stimuli));
     }
-    contents.notes.push(NoteKind::OnlyTracesRead);
     Ok(contents)
 }
 
-fn read_segment(config: &Path) -> Result<Stored, Cause> {
+fn read_segment(config: &Path) -> Result<(Stored, [Option<ByteRows>; 2]), Cause> {
     let settings = settings(config)?;
     let prefix = settings.get("prefix").map_or("", String::as_str);
-    let array = config.with_file_name(format!("{prefix}traces.npy"));
-    laocoon_core::inputs::note(&array);
-    let mut segment = numpy::open_npy(&array, false).map_err(|cause| format!("{}: {cause}", array.display()))?;
+    let file = |name| config.with_file_name(format!("{prefix}{name}.npy"));
+    let array = file("traces");
+    let mut segment = real_rows(&array).map_err(|cause| format!("{}: {cause}", array.display()))?;
     let declared = settings.get("numtraces").and_then(|count| count.parse().ok()).ok_or("there is no `numTraces`")?;
     // The array grows in steps, so its last rows may be spare.
     if declared > segment.info.traces || declared < segment.info.traces && segment.layout == Layout::Columns {
@@ -63,5 +66,20 @@ fn read_segment(config: &Path) -> Result<Stored, Cause> {
     segment.info.traces = declared;
     segment.info.sample_period_s =
         settings.get("scopesamplerate").and_then(|rate| period(rate.parse::<f64>().ok()?.recip()));
-    Ok(segment)
+    let stimulus = |name| {
+        let mut rows = real_rows(&file(name)).ok()?;
+        if rows.layout == Layout::Packed {
+            rows.info.traces = rows.info.traces.min(declared);
+        }
+        ByteRows::new(Arc::new(rows), declared, false)
+    };
+    Ok((segment, [stimulus("textin"), stimulus("keylist").or_else(|| stimulus("knownkey"))]))
+}
+
+fn real_rows(path: &Path) -> Result<Stored, Cause> {
+    let npy = Npy::open(path)?;
+    if npy.array.is_complex() {
+        return Err("the array holds complex numbers, which no ChipWhisperer records".into());
+    }
+    npy.samples(false)
 }

@@ -117,7 +117,11 @@ pub(super) fn chosen_first(mut names: Vec<String>, chosen: usize) -> Vec<String>
 
 /// Refuses an array that is far larger than its file: no capture is, and reading it could take hours.
 pub(super) fn check_packing(path: &Path, unpacked: u64) -> Result<(), Cause> {
-    Ok(laocoon_tables::limits::check_packing(std::fs::metadata(path)?.len(), unpacked, 1 << 30)?)
+    check_unpacked(std::fs::metadata(path)?.len(), unpacked)
+}
+
+pub(super) fn check_unpacked(stored: u64, unpacked: u64) -> Result<(), Cause> {
+    Ok(laocoon_tables::limits::check_packing(stored, unpacked, 1 << 30)?)
 }
 
 /// A sample period, if it can be one.

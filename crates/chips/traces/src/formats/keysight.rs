@@ -105,7 +105,8 @@ fn read_waveform(
             ..TraceInfo::new("Keysight", 1, points as usize, sample_type)
         };
         let step = header.f64(32)?;
-        let start_s = header.f64(40)?;
+        // Rigol stores the time from the first sample to the trigger.
+        let start_s = if file.bytes(0, 2)? == b"RG" { -header.f64(40)? } else { header.f64(40)? };
         if in_seconds {
             info.sample_period_s = period(step);
             info.start_s = Some(start_s);

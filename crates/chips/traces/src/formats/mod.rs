@@ -3,8 +3,10 @@
 mod arrays;
 mod binary;
 mod chipwhisperer;
+mod chunked;
 mod contents;
 mod hdf5;
+mod iq;
 mod isf;
 mod keysight;
 mod lecroy;
@@ -12,7 +14,9 @@ mod lzf;
 mod matlab;
 mod memory;
 mod numpy;
+mod parsed;
 mod riscure;
+mod stimuli;
 mod text;
 mod wfm;
 
@@ -24,6 +28,7 @@ use contents::{Cause, in_file};
 pub(crate) use contents::{Contents, Input, extension};
 pub(crate) use memory::Held;
 pub use memory::TraceInput;
+pub(crate) use numpy::side_files;
 pub use numpy::write_npy_header;
 pub(crate) use text::{Text, classify_text};
 

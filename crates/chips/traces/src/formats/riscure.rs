@@ -1,11 +1,15 @@
 //! Riscure `.trs`: tagged header fields, then for each trace a title, its data and its samples.
 
 use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 use laocoon_tables::NoteKind;
+use laocoon_tables::syntax::key;
 
 use super::binary::{BinaryFile, Fields, product};
 use super::contents::{Cause, Contents, Input, period};
+use super::stimuli::{ByteRows, STIMULUS_NAMES, with_stimuli};
 use crate::storage::{Layout, Stored};
 use crate::{SampleType, Scale, TraceInfo};
 
@@ -19,6 +23,10 @@ const Y_LABEL: u8 = 0x4a;
 const X_SCALE: u8 = 0x4b;
 const Y_SCALE: u8 = 0x4c;
 const END: u8 = 0x5f;
+/// The offset and length of the input in a trace's data, then those of the key.
+const STIMULUS_TAGS: [[u8; 2]; 2] = [[0x6b, 0x6e], [0x6d, 0x70]];
+const PARAMETERS: u8 = 0x77;
+const MAX_TAG_BYTES: u64 = 1 << 16;
 const KNOWN: std::ops::RangeInclusive<u8> = 0x41..=0x77;
 const NOT_A_SET: &str = "not a Riscure trace set";
 
@@ -37,7 +45,7 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
             return Err(NOT_A_SET.into());
         }
         let length = if short < 0x80 { short } else { Fields::little(&head).uint(2, extra as usize)? };
-        tags.insert(tag, file.bytes(offset + 2 + extra, length.min(64))?);
+        tags.insert(tag, file.bytes(offset + 2 + extra, length.min(MAX_TAG_BYTES))?);
         offset += 2 + extra + length;
         if tag == END {
             break;
@@ -81,5 +89,47 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
         ..TraceInfo::new("Riscure", traces as usize, samples as usize, sample_type)
     };
     let layout = if prefix == 0 { Layout::Packed } else { Layout::Strided(stride) };
-    Ok(Contents { notes, ..Contents::of(Stored { layout, ..Stored::new(info, input.path, offset + prefix) }) })
+    let samples = Stored { layout, ..Stored::new(info, input.path, offset + prefix) };
+    let data_bytes = number(DATA_BYTES).unwrap_or(0);
+    let parameters = tags.get(&PARAMETERS).and_then(|value| byte_parameters(value).ok()).unwrap_or_default();
+    let mut places = [0, 1].map(|part| {
+        let named = |name: &&str| parameters.iter().find(|(known, _)| known == name).map(|(_, bytes)| bytes.clone());
+        let [start, length] = STIMULUS_TAGS[part].map(|tag| number(tag).unwrap_or(0));
+        STIMULUS_NAMES[part].iter().find_map(named).unwrap_or(start..start + length)
+    });
+    if places[0].is_empty() && parameters.iter().all(|(name, _)| name == "legacydata") {
+        places[0] = undescribed_input(data_bytes);
+    }
+    let stimuli = places.map(|bytes| {
+        if bytes.is_empty() || bytes.end > data_bytes {
+            return None;
+        }
+        let info = TraceInfo::new("Riscure", traces as usize, (bytes.end - bytes.start) as usize, SampleType::Uint8);
+        let rows = Stored::new(info, input.path, offset + prefix - data_bytes + bytes.start);
+        ByteRows::new(Arc::new(Stored { layout: Layout::Strided(stride), ..rows }), traces as usize, false)
+    });
+    Ok(Contents { notes, sources: vec![with_stimuli(Arc::new(samples), stimuli)], ..Contents::default() })
+}
+
+/// Where nothing describes a trace's data, it starts with a cipher's input block, and the output may follow.
+fn undescribed_input(data_bytes: u64) -> Range<u64> {
+    0..data_bytes.min(16)
+}
+
+/// The name of each parameter that is an array of bytes, and where it is in a trace's data.
+fn byte_parameters(definitions: &[u8]) -> Result<Vec<(String, Range<u64>)>, Cause> {
+    const BYTE: u64 = 1;
+    let fields = Fields::little(definitions);
+    let mut parameters = Vec::new();
+    let mut place = 2;
+    for _ in 0..fields.uint(0, 2)? {
+        let name_bytes = fields.uint(place, 2)? as usize;
+        let name = fields.text(place + 2, name_bytes)?.unwrap_or_default();
+        place += 2 + name_bytes;
+        let start = fields.uint(place + 3, 2)?;
+        let length = if fields.uint(place, 1)? == BYTE { fields.uint(place + 1, 2)? } else { 0 };
+        parameters.push((key(&name), start..start + length));
+        place += 5;
+    }
+    Ok(parameters)
 }

@@ -13,7 +13,8 @@ use laocoon_tables::{NoteKind, Notes, Problem, ReadError, Table, TextColumn, fol
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use crate::{Block, Buffer, TraceError, TraceInfo, TraceSource, for_each_trace};
+use crate::units::conversion;
+use crate::{Block, Buffer, Stimuli, TraceError, TraceInfo, TraceSource, for_each_trace};
 
 /// Each of [`TraceSet::tables`] has the first many samples, or up to the second if that gives it more traces to
 /// spread a model's set-up over.
@@ -96,8 +97,10 @@ impl TraceSet {
     pub fn join(captures: impl IntoIterator<Item = Capture>) -> Result<Self, ReadError> {
         let captures = captures.into_iter().collect_vec();
         let length = captures.iter().map(|capture| capture.traces.info.samples).min().unwrap_or(0);
+        let unit = captures.first().and_then(|capture| capture.traces.info.unit.clone());
         let mut joined = Self::from_runs(captures.into_iter().flat_map(|capture| capture.traces.runs).collect())?;
         joined.info.samples = joined.info.samples.min(length);
+        joined.convert_to(unit.as_deref(), "the first capture")?;
         Ok(joined)
     }
 
@@ -106,7 +109,12 @@ impl TraceSet {
         let first = runs.first().ok_or_else(|| ReadError::new(Path::new("."), "there are no traces"))?;
         let mut info = first.source.info().clone();
         let mut notes = Notes::default();
+        let has_unit = runs.iter().find(|run| run.source.info().unit.is_some()).unwrap_or(first);
+        info.unit.clone_from(&has_unit.source.info().unit);
         for run in &runs {
+            conversion(run.source.info().unit.as_deref(), info.unit.as_deref()).map_err(|cause| {
+                Problem::Mismatch(format!("{cause} in {}", has_unit.file.display())).in_file(&run.file)
+            })?;
             let differs = |cause| Problem::Mismatch(format!("{cause} in {}", first.file.display())).in_file(&run.file);
             info.samples = info.samples.min(common_length(run.source.info(), first.source.info()).map_err(differs)?);
         }
@@ -116,7 +124,7 @@ impl TraceSet {
         Ok(Self { notes, ..Self::of(info, runs) })
     }
 
-    /// Cuts sets that are to be compared to one length, or says why they cannot be compared.
+    /// Cuts sets that are to be compared to one length and gives them one unit, or says why they cannot be compared.
     pub fn match_lengths(sets: &mut [&mut Self]) -> Result<(), ReadError> {
         let Some(first) = sets.first() else { return Ok(()) };
         let length = |set: &&mut Self| {
@@ -125,7 +133,24 @@ impl TraceSet {
             common_length(&set.info, &first.info).map_err(differs)
         };
         let shortest = sets.iter().map(length).fold_ok(usize::MAX, usize::min)?;
-        sets.iter_mut().for_each(|set| set.info.samples = shortest);
+        let has_unit = sets.iter().find(|set| set.info.unit.is_some()).unwrap_or(first);
+        let unit = has_unit.info.unit.clone();
+        let origin = has_unit.file().display().to_string();
+        for set in sets {
+            set.info.samples = shortest;
+            set.convert_to(unit.as_deref(), &origin)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the samples in the `unit` that `origin` has, if both units are known.
+    pub fn convert_to(&mut self, unit: Option<&str>, origin: &str) -> Result<(), ReadError> {
+        let factor = conversion(self.info.unit.as_deref(), unit)
+            .map_err(|cause| Problem::Mismatch(format!("{cause} in {origin}")).in_file(self.file()))?;
+        if factor != 1.0 {
+            self.info.scale = self.info.scale.times(factor);
+            self.info.unit = unit.map(str::to_owned);
+        }
         Ok(())
     }
 
@@ -137,7 +162,7 @@ impl TraceSet {
         self.info.samples = length.map_err(|cause| {
             Problem::Mismatch(format!("{cause} in the reference or training traces")).in_file(self.file())
         })?;
-        Ok(())
+        self.convert_to(fitted.unit.as_deref(), "the reference or training traces")
     }
 
     /// The first file read.
@@ -161,6 +186,14 @@ impl TraceSet {
 
     pub(crate) fn runs(&self) -> &[Run] {
         &self.runs
+    }
+
+    /// The run of the first of `traces`, and as many of them as follow on in its source, by their numbers there.
+    fn locate(&self, traces: Range<usize>) -> (&Run, Range<usize>) {
+        let place = self.runs.partition_point(|run| run.first <= traces.start) - 1;
+        let run = &self.runs[place];
+        let start = run.traces.start + (traces.start - run.first);
+        (run, start..self.reaches[place].min(start + traces.len()))
     }
 
     /// In order of first appearance.
@@ -281,10 +314,9 @@ impl TraceSource for TraceSet {
     }
 
     fn read<'a>(&'a self, traces: Range<usize>, buffer: &'a mut Buffer) -> Result<Block<'a>, ReadError> {
-        let place = self.runs.partition_point(|run| run.first <= traces.start) - 1;
-        let run = &self.runs[place];
-        let start = run.traces.start + (traces.start - run.first);
-        let block = run.source.read(start..self.reaches[place].min(start + traces.len()), buffer)?;
+        let (run, stored) = self.locate(traces);
+        let start = stored.start;
+        let block = run.source.read(stored, buffer)?;
         if let Some((trace, sample)) = block.first_non_finite() {
             return Err(ReadError::at(
                 &run.file,
@@ -292,6 +324,21 @@ impl TraceSource for TraceSet {
                 format!("sample {sample} is not a finite number"),
             ));
         }
-        Ok(Block { width: self.info.samples, ..block })
+        let factor = conversion(run.source.info().unit.as_deref(), self.info.unit.as_deref()).unwrap_or(1.0);
+        Ok(Block { width: self.info.samples, scale: block.scale.times(factor), ..block })
+    }
+
+    fn stimuli_of(&self, mut traces: Range<usize>) -> Result<Stimuli, ReadError> {
+        let mut parts = Vec::new();
+        while !traces.is_empty() {
+            let (run, stored) = self.locate(traces.clone());
+            traces.start += stored.len();
+            let part = run.source.stimuli_of(stored)?;
+            if part.is_empty() {
+                return Ok(part);
+            }
+            parts.push(part);
+        }
+        Ok(Stimuli::join(&parts))
     }
 }

@@ -48,7 +48,7 @@ fn column_major_numpy() {
 #[test]
 fn numpy_arrays_that_are_not_traces() {
     refuses("a.npy", npy("|O", "False", "(2,)", b"\x80\x02"), "pickled");
-    refuses("a.npy", npy("<c8", "False", "(1,)", &[0; 8]), "not real numbers");
+    refuses("a.npy", npy("<M8", "False", "(1,)", &[0; 8]), "`<M8`, which cannot be read");
     refuses("a.npy", npy("|u1", "False", "(2,2,2)", &[0; 8]), "shape [2, 2, 2]");
     refuses("a.npy", npy("<i2", "False", "(2,2)", &[0; 7]), "cut short");
     refuses("a.npy", npy("<i2", "False", "(0,2)", &[]), "no samples");

@@ -4,5 +4,6 @@ mod instruments;
 mod preprocessing;
 mod sets;
 mod statistics;
+mod stimuli;
 mod support;
 mod text;

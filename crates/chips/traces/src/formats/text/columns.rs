@@ -9,8 +9,8 @@ use laocoon_tables::syntax::key;
 use laocoon_tables::{DecimalMark, NoteKind, Problem};
 
 use super::head::{Head, is_blank, stem, unquoted};
-use super::parsed::Parsed;
 use crate::formats::contents::{Cause, Contents, Input, choose, chosen_first, period};
+use crate::formats::parsed::Parsed;
 use crate::storage::{Layout, Stored};
 use crate::{SampleType, TraceInfo};
 

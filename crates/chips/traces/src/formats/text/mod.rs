@@ -2,7 +2,6 @@
 
 mod columns;
 mod head;
-mod parsed;
 mod rows;
 
 use std::path::Path;

@@ -8,8 +8,8 @@ use laocoon_tables::syntax::{OWNERS, is_condition, key};
 use laocoon_tables::{NoteKind, Problem, ReadError, ReadOptions, Table, TableParts, TextColumn};
 
 use super::head::{Text, even_step, names_samples, stem};
-use super::parsed::Parsed;
 use crate::formats::contents::{Cause, Contents, Input, period};
+use crate::formats::parsed::Parsed;
 use crate::storage::{Layout, Stored};
 use crate::{SampleType, TraceInfo};
 
