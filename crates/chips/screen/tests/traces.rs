@@ -89,13 +89,25 @@ fn gain_offset_delay_and_units_are_no_trojan() {
 #[test]
 fn a_fitted_reference_judges_later_lots_as_the_golden_traces_do() {
     let golden = TraceSet::join((1..=6).map(|chip| capture(chip, USUAL))).unwrap();
-    let reference = Reference::fit(&golden, &[], &|_, _| {}).unwrap();
+    let stored = serde_json::to_string(&Reference::fit(&golden, &[], &|_, _| {}).unwrap()).unwrap();
+    let reference: Reference = serde_json::from_str(&stored).unwrap();
     let infected = Bench { added: |_, sample| 3.0 * bump(sample), ..USUAL };
     for (bench, expected) in [(infected, Verdict::Suspect), (USUAL, Verdict::Clear)] {
         let later = reference.judge(&capture(0, bench).traces, FalseAlarmRate::default(), &|_, _| {}).unwrap();
         assert_eq!(later.screening.chips[0].verdict, expected);
         assert_eq!(serde_json::to_value(later).unwrap(), serde_json::to_value(judge(bench, [USUAL; 6])).unwrap());
     }
+}
+
+#[test]
+fn a_reference_takes_more_chips_and_none_twice() {
+    let chips = |numbers: std::ops::Range<u64>| TraceSet::join(numbers.map(|chip| capture(chip, USUAL))).unwrap();
+    let mut reference = Reference::fit(&chips(1..4), &[], &|_, _| {}).unwrap();
+    reference.extend(&chips(3..7), &|_, _| {}).unwrap();
+    assert_eq!(reference.chips(), ["1", "2", "3", "4", "5", "6"]);
+    let result = reference.judge(&chips(0..1), FalseAlarmRate::default(), &|_, _| {}).unwrap();
+    assert_eq!(result.screening.lot.verdict, Verdict::Clear);
+    assert!(result.screening.warnings.is_empty(), "six chips need no allowance");
 }
 
 #[test]

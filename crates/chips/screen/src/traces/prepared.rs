@@ -51,7 +51,7 @@ impl Prepared {
 
     /// The traces in all, and the samples in each.
     pub fn shape(&self) -> [usize; 2] {
-        [self.captures.iter().map(|capture| capture.traces.info().traces).sum(), self.reference.info.samples]
+        [self.captures.iter().map(|capture| capture.traces.info().traces).sum(), self.reference.samples]
     }
 
     /// Reads one capture. `advance` is told how many more traces are done.

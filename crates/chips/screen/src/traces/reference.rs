@@ -1,7 +1,9 @@
 //! What clean captures look like, and a lot's verdicts against that.
 
+use itertools::Itertools;
 use laocoon_tables::{Problem, Progress};
-use laocoon_traces::{Capture, Preprocessing, Step, TraceInfo, TraceSet, TraceSource};
+use laocoon_traces::{Capture, Preprocessing, Step, TraceSet, TraceSource};
+use serde::{Deserialize, Serialize};
 
 use super::compare::Comparer;
 use super::features::Features;
@@ -15,14 +17,16 @@ use crate::{FalseAlarmRate, ScreenError, Screening, Warning};
 const MIN_SAMPLES: usize = 16;
 
 /// Clean captures, characterised. It is plain data, and holds no traces.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Reference {
     preprocessing: Preprocessing,
     /// Of the traces once they are preprocessed.
-    pub(super) info: TraceInfo,
+    pub(super) samples: usize,
     pub(super) template: Template,
     pub(super) golden: Vec<Summary>,
     pub(super) baseline: Vec<Summary>,
+    /// From reading the clean traces. They are not stored.
+    #[serde(skip)]
     warnings: Vec<Warning>,
 }
 
@@ -64,7 +68,9 @@ impl Unsummarised {
         if template.bin > 1 {
             warnings.push(Warning::SamplesAveraged { samples: template.bin });
         }
-        let reference = Reference { preprocessing, info, template, golden: Vec::new(), baseline: Vec::new(), warnings };
+        let samples = info.samples;
+        let reference =
+            Reference { preprocessing, samples, template, golden: Vec::new(), baseline: Vec::new(), warnings };
         Ok(Self { reference, golden, baseline })
     }
 }
@@ -75,6 +81,37 @@ impl Reference {
         let Unsummarised { mut reference, golden, .. } = Unsummarised::new(Some(golden), None, golden, steps)?;
         reference.golden = Summary::read_all(&golden, &reference.template, &reference.features(), progress)?;
         Ok(reference)
+    }
+
+    /// Adds golden chips, which are aligned with the first ones. A capture that is there already is left as it is.
+    pub fn extend(&mut self, golden: &TraceSet, progress: Progress) -> Result<(), ScreenError> {
+        let captures = trusted(Some(&self.preprocess(golden)?), &mut self.warnings)?;
+        for summary in Summary::read_all(&captures, &self.template, &self.features(), progress)? {
+            if self.golden.iter().all(|known| known.mean != summary.mean) {
+                self.golden.push(summary);
+            }
+        }
+        Ok(())
+    }
+
+    /// The golden chips' ids, in the order that they were added.
+    pub fn chips(&self) -> Vec<&str> {
+        self.golden.iter().map(|capture| capture.chip.as_str()).unique().collect()
+    }
+
+    /// The golden traces in all.
+    pub fn traces(&self) -> usize {
+        self.golden.iter().map(|capture| capture.traces).sum()
+    }
+
+    /// The samples in a trace, once it is preprocessed.
+    pub fn samples(&self) -> usize {
+        self.samples
+    }
+
+    /// What there was to say of the golden traces, as they were read.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 
     pub fn judge(
@@ -105,7 +142,8 @@ impl Reference {
         features: &Features,
         false_alarm: FalseAlarmRate,
     ) -> TraceScreening {
-        let Self { info, template, golden, baseline, .. } = self;
+        let Self { template, golden, baseline, .. } = self;
+        let info = lot.info().clone();
         let mut warnings = Warning::of_reader(&lot.notes);
         warnings.extend(self.warnings);
         let traces = lot.info().traces;

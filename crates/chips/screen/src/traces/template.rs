@@ -26,7 +26,7 @@ const CLEAR_MATCH: f64 = 16.0;
 const DELAYS: [usize; 5] = [1, 2, 3, 5, 8];
 const NEAR_DELAYS: usize = 3;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(super) enum Alignment {
     /// The traces are flat.
     None,
@@ -34,7 +34,7 @@ pub(super) enum Alignment {
     ByTrace,
 }
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Template {
     /// Samples in a cell.
     pub bin: usize,
