@@ -1,8 +1,20 @@
 """A Trojan as edits to its host's files."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Design:
+    """A host before any edit. `files` are compiled, in order; `lines` has the included files too."""
+
+    top: str
+    files: list[str]
+    lines: dict[str, dict[int, str]]
+    project: str
+    secret: list[str] = field(default_factory=list)
+    large: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,17 @@
-"""The set `peripherals`: small clean designs, model-written, that show what plain IP looks like.
+"""The set `peripherals`: small designs, model-written, that show what plain IP looks like.
 
-Each is one file, FAMILY-NAME.v or .sv, with its top module last. They elaborate; they have not been simulated.
+Each is one clean file, FAMILY-NAME.v or .sv, with its top module last. Its Trojans are in the folder FAMILY-NAME.
 """
 
-import json
 import re
-import shutil
 from pathlib import Path
 
+from .edits import Design
 
-def write_standalone(source: Path, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source, folder / source.name)
-    modules = re.findall(r"^module (\w+)", source.read_text(), re.MULTILINE)
+
+def read_standalone(source: Path) -> Design:
+    text = source.read_text()
+    modules = re.findall(r"^module (\w+)", text, re.MULTILINE)
     family = source.stem.split("-")[0]
-    design = {
-        "top": modules[-1],
-        "files": [source.name],
-        "secret": [],
-        "trojan": {},
-        "project": f"peripherals-{family}",
-        "large": False,
-        "description": "Clean.",
-    }
-    (folder / "design.json").write_text(json.dumps(design) + "\n")
+    lines = {source.name: dict(enumerate(text.splitlines(), 1))}
+    return Design(top=modules[-1], files=[source.name], lines=lines, project=f"peripherals-{family}")
