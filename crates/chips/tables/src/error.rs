@@ -41,6 +41,9 @@ pub enum Problem {
     NumbersAsText {
         column_name: String,
     },
+    ListColumn {
+        column_name: String,
+    },
     StrayValue {
         cell: String,
     },

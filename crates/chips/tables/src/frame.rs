@@ -47,8 +47,7 @@ impl std::fmt::Debug for Frame {
 impl Frame {
     /// As [`Table::read_sheet`] reads a file.
     pub fn table(&self, path: &Path, options: &ReadOptions) -> Result<Table, ReadError> {
-        let ignored = options.ignore.iter().map(|name| names::key(name)).collect_vec();
-        let is_wanted = |name: &str| !ignored.contains(&names::key(name));
+        let is_wanted = |name: &str| !options.ignores(name);
         let texts = self.texts.iter().filter(|text| is_wanted(text.name())).collect_vec();
         let claims = texts.iter().filter_map(|text| names::role(text.name())).into_grouping_map().min();
         let named_for_role = |text: &TextColumn| match names::role(text.name()) {

@@ -1,6 +1,6 @@
 //! Tables and ring-oscillator readings, as people save them.
 //!
-//! [`Table`] holds any CSV, TSV or XLSX table, folder or manifest. [`Lot`] is the same input grouped
+//! [`Table`] holds any CSV, TSV, XLSX, Parquet or STDF table, folder or manifest. [`Lot`] is the same input grouped
 //! into chips, and [`Floorplan`] places their rings on the die. Nothing here judges or learns.
 //! [`delimited`] is the one reader of delimited text, which traces use too.
 //!
@@ -26,12 +26,14 @@ pub mod manifest;
 mod names;
 mod notes;
 mod options;
+pub mod parquet;
 mod read;
 mod reshape;
 mod sheet;
 mod sources;
 mod spread;
 pub mod stats;
+mod stdf;
 mod summary;
 mod table;
 mod table_files;

@@ -59,7 +59,7 @@ fn matching(folder: &Path, pattern: &str, manifest: &Path) -> Vec<PathBuf> {
 }
 
 pub(crate) fn is_manifest(table: &Table) -> bool {
-    let names_a_table = |file: &str| sheet::has_extension(file.as_ref(), &table_files::EXTENSIONS);
+    let names_a_table = |file: &str| table_files::is_table(file.as_ref());
     // A table of readings may also note each row's source file; it then has many numeric columns.
     table
         .text("file")

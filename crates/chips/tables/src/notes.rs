@@ -31,6 +31,7 @@ pub enum NoteKind {
     ColumnsNotRings {
         columns: Vec<String>,
     },
+    LogNotClosed,
     PeriodsInverted,
     InfectedRowsLeftOut {
         rows: usize,

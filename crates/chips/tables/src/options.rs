@@ -1,3 +1,5 @@
+use crate::names;
+
 /// Told how many steps of a long job are done, and how many there are. Called from any thread.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
@@ -15,6 +17,12 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// Columns to leave out, by name.
     pub ignore: Vec<String>,
+}
+
+impl ReadOptions {
+    pub(crate) fn ignores(&self, column: &str) -> bool {
+        self.ignore.iter().any(|name| names::key(name) == names::key(column))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,18 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Note, ReadError, ReadOptions, Table, folder, reshape, sheet};
+use crate::{Note, ReadError, ReadOptions, Table, folder, parquet, reshape, sheet, stdf};
 
-/// The last two are read from a folder only when it has none of the others: they are often notes.
-pub(crate) const EXTENSIONS: [&str; 6] = ["csv", "tsv", "xlsx", "xlsm", "txt", "dat"];
+/// By its name. Files that are often notes do not count.
+fn is_usual_table(path: &Path) -> bool {
+    sheet::has_extension(path, &["csv", "tsv", "xlsx", "xlsm"]) || parquet::is_parquet(path) || stdf::is_stdf(path)
+}
+
+pub(crate) fn is_table(path: &Path) -> bool {
+    is_usual_table(path) || sheet::has_extension(path, &["txt", "dat"])
+}
 
 /// The folder's tables.
 pub(crate) fn list_folder(path: &Path, notes: &mut Vec<Note>) -> Result<Vec<PathBuf>, ReadError> {
     let paths = folder::contents(path)?;
-    let usual = &EXTENSIONS[..4];
-    let extensions = if paths.iter().any(|path| sheet::has_extension(path, usual)) { usual } else { &EXTENSIONS };
-    let (tables, others): (Vec<_>, Vec<_>) =
-        paths.into_iter().partition(|path| path.is_file() && sheet::has_extension(path, extensions));
+    let is_wanted = if paths.iter().any(|path| is_usual_table(path)) { is_usual_table } else { is_table };
+    let (tables, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_file() && is_wanted(path));
     notes.extend(folder::note_left_out(path, &others));
     Ok(tables)
 }

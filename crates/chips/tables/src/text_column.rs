@@ -15,6 +15,14 @@ impl TextColumn {
         column
     }
 
+    /// A missing number is an empty cell.
+    pub(crate) fn of_numbers(name: &str, numbers: impl IntoIterator<Item = f64>) -> Self {
+        Self::new(
+            name,
+            numbers.into_iter().map(|number| if number.is_nan() { String::new() } else { number.to_string() }),
+        )
+    }
+
     pub fn empty(name: &str) -> Self {
         Self { name: name.to_owned(), ..Self::default() }
     }

@@ -65,6 +65,12 @@ impl Display for Problem {
                     Setting("ignore")
                 )
             }
+            Self::ListColumn { column_name } => write!(
+                f,
+                "`{column_name}` holds a list in each row; pass {} traces if those are traces, or leave it out with {}",
+                Setting("kind"),
+                Setting("ignore")
+            ),
             Self::StrayValue { cell } => {
                 write!(f, "`{}` stands in a column that has no name or other values", shortened(cell))
             }
@@ -138,6 +144,9 @@ impl Display for NoteKind {
                 Setting("chip_per")
             ),
             Self::ColumnsNotRings { columns } => write!(f, "not read as rings: {}", quoted(columns).join(", ")),
+            Self::LogNotClosed => {
+                f.write_str("the log has no closing record (MRR), so parts may be missing from its end")
+            }
             Self::PeriodsInverted => f.write_str("the columns are periods, and were turned into frequencies"),
             Self::InfectedRowsLeftOut { rows } => {
                 write!(f, "{rows} rows of the reference are not labelled clean, and were left out")

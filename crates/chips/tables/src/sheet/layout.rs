@@ -215,13 +215,12 @@ fn name_columns(sample: &Sample, header: Option<usize>, start: usize, options: &
     let margin = (0..width).take_while(|&column| title(column).is_empty() && kinds[column] == Cell::Missing).count();
     let roles = (0..width).map(|column| names::role(title(column))).collect_vec();
     let claims = roles.iter().flatten().copied().into_grouping_map().min();
-    let ignored = options.ignore.iter().map(|name| names::key(name)).collect_vec();
     let mut rings = 0;
     let mut name = |column: usize| {
         let title = title(column);
         let fallback = || if title.is_empty() { format!("column{}", column + 1) } else { title.to_owned() };
         match (roles[column], kinds[column]) {
-            _ if !title.is_empty() && ignored.contains(&names::key(title)) => Column::Skipped,
+            _ if !title.is_empty() && options.ignores(title) => Column::Skipped,
             (Some((role, rank)), _) if claims[role] == rank => Column::Text(role.to_owned()),
             (Some(_), _) => Column::Text(fallback()),
             (_, Cell::Missing) if column < margin || (header.is_some() && title.is_empty()) => Column::Blank,

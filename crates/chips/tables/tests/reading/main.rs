@@ -1,6 +1,8 @@
 //! Files as people save them.
 
 mod lots;
+mod parquet;
+mod stdf;
 mod text;
 mod workbooks;
 
