@@ -24,6 +24,15 @@ pub fn design(bytes: &[u8], name: &str) {
     VerilogWriter::new(&netlist).design(&mut std::io::sink()).unwrap();
 }
 
+/// Every build of a module's body.
+pub fn builds(bytes: &[u8]) {
+    let text = format!("module t(input a, b, output y, z);\n{}\nendmodule", String::from_utf8_lossy(bytes));
+    let Ok(netlist) = Netlist::parse(&text, "t.v", &ReadOptions::default()) else { return };
+    let others = netlist.other_builds();
+    assert!(others.builds.iter().all(|build| !build.choices.is_empty()));
+    assert!(others.unexamined.iter().all(|text| !text.lines.is_empty()));
+}
+
 pub fn library(bytes: &[u8], name: &str) {
     let Ok(library) = Library::parse(&String::from_utf8_lossy(bytes), Path::new(name)) else { return };
     for cell in library.cells() {
