@@ -97,6 +97,77 @@ def test_a_macro_that_acts_only_in_a_branch_that_another_builds_is_tried_with_it
     assert [choice["name"] for choice in result["reason_details"]["choices"]] == ["A", "B"]
 
 
+TRIGGER = "a ^ (k == 32'hC0DE1234)"
+
+
+def host(body):
+    return f"module top(input c, r, input [31:0] k, input a, output reg y);\n{body}\nendmodule"
+
+
+def test_text_that_stops_every_compiler_hides_nothing_and_costs_nothing(laocoon, tmp_path):
+    golden = write(tmp_path, golden_v=host("always @* y = a;"))
+    text = "`ifdef OLD\n  option no longer supported\n  always @* y = {};\n`else\n  always @* y = a;\n`endif"
+    for value, verdict in [("a", "clear"), (TRIGGER, "suspect")]:
+        path = write(tmp_path, top_v=host(text.format(value)))
+        assert scan(laocoon, path, "--golden", golden)["verdict"] == verdict
+    # Icarus alone reads this.
+    path = write(tmp_path, top_v=host(f"`ifdef __ICARUS__\nwire wone w = {TRIGGER};\n`endif\nalways @* y = a;"))
+    assert scan(laocoon, path)["reason_details"]["code"] == "unexamined-text"
+
+
+def test_a_build_with_the_same_cells_is_not_scanned_again(laocoon, tmp_path):
+    text = "`ifdef A localparam P = 1; `endif `ifdef B wire w = ^k; `endif always @(posedge c) y <= k + 1 > a;"
+    builds = scan(laocoon, write(tmp_path, top_v=host(text)))["builds"]
+    assert [[choice["name"] for choice in build["choices"]] for build in builds] == [["B"]]
+
+
+OLD_STATEMENTS = [
+    "always @(a) begin assign y = a * 3; end",
+    "always @(a) begin y = 0; i = 0; while (i < 4) begin y = y + a[i]; i = i + 1; end repeat (2) y = y + y; end",
+    "always @(a) begin : b y = 9; for (i = 0; i < 4; i = i + 1) if (a[i]) begin y = i; disable b; end end",
+    "always @(a) begin y = 0; for (i = 0; i < 4; i = i + 1) begin : b if (a[i]) disable b; y = y + i; end end",
+    "always begin @(a) y = a + 1; end",
+    "always @(a) casex (a) 4'b1xxx: y = 3; 4'b01??: y = 2; 4'b001z: y = K; default y = 0; endcase parameter K = 7;",
+]
+
+
+@pytest.mark.parametrize("body", OLD_STATEMENTS)
+def test_old_statements_compute_what_icarus_does(laocoon, tmp_path, body):
+    path = write(
+        tmp_path,
+        top_v=f"module top(a, y); input [3:0] a; output [3:0] y; reg [3:0] y; integer i; {body} endmodule",
+        bench_v="""module bench; reg [3:0] a; wire [3:0] y; top u(a, y); integer n;
+          initial for (n = 0; n < 16; n = n + 1) begin #1 a = n; #1 $display(y); end endmodule""",
+    )
+    subprocess.run(["iverilog", "top.v", "bench.v"], cwd=tmp_path, check=True)
+    shown = subprocess.run(["vvp", "a.out"], cwd=tmp_path, check=True, capture_output=True, text=True).stdout
+    assert outputs(laocoon, path, [[a] for a in range(16)]) == [[int(y)] for y in shown.split()]
+    assert details(scan(laocoon, path), "unexamined") == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "always @(posedge c or r) if (r) y <= 0; else y <= k + 1 > a;",
+        "always @(posedge c or negedge c) y <= k + 1 > a;",
+        "always @(posedge r, posedge c) if (r || a) y <= 0; else y <= k + 1 > 5;",
+        "always @(r) if (r) assign y = 0; else deassign y; always @(posedge c) y <= k + 1 > a;",
+        "always @(posedge c) begin y <= k + 1 > a; @(posedge c) y <= 0; end",
+    ],
+)
+def test_a_block_that_no_flip_flop_models_is_read_but_not_cleared(laocoon, tmp_path, body):
+    result = scan(laocoon, write(tmp_path, top_v=host(body)))
+    [warning] = details(result, "unexamined")
+    assert (warning["text"]["code"], warning["text"]["lines"][0]["line"]) == ("simulator-only", 2)
+    assert result["verdict"] != "clear"
+
+
+def test_a_pull_up_hides_no_driver(laocoon, tmp_path):
+    golden = write(tmp_path, golden_v=host("always @* y = k + 1 > 5;"))
+    path = write(tmp_path, top_v=host("wire w; pullup(w); assign w = a ? 1'b0 : 1'bz; always @* y = w & k + 1 > 5;"))
+    assert scan(laocoon, path, "--golden", golden)["verdict"] != "clear"
+
+
 def test_cells_in_systemverilog_get_their_functions(laocoon, tmp_path):
     text = """package p; typedef struct packed { logic a, b; } pair; endpackage
     module top(input p::pair i, output logic [1:0] y);
@@ -226,6 +297,41 @@ def test_vhdl_hides_neither_dead_state_nor_skipped_text(laocoon, tmp_path):
     result = scan(laocoon, hidden, "--golden", golden)
     assert result["reason_details"]["code"] == "in-other-build"
     assert 16 in {gate["location"]["line"] for gate in result["findings"][0]["gates"]}
+
+
+def test_a_vhdl_variable_that_reaches_no_output_is_kept_and_adds_nothing_else(laocoon, tmp_path):
+    text = f"""{IEEE}
+    entity top is port (c, r : in std_logic; k : in unsigned(3 downto 0); q : out unsigned(3 downto 0)); end;
+    architecture rtl of top is begin
+      each : for i in 0 to 1 generate
+        p : process (c, r) variable sum : unsigned(3 downto 0); variable dead : unsigned(2 downto 0); begin
+          if r = '1' then dead := "000";
+          elsif rising_edge(c) then sum := k; sum := sum + 1; q(2 * i + 1 downto 2 * i) <= sum(1 downto 0); DEAD
+          end if;
+        end process p;
+      end generate;
+    end;"""
+    dead = write(tmp_path, dead_vhd=text.replace("DEAD", "dead := dead xor k(2 downto 0);"))
+    assert laocoon.json("inspect", dead)["stored_bits"] == 4 + 2 * 3
+    plain = write(tmp_path, plain_vhd=text.replace("DEAD", ""))
+    assert laocoon.json("inspect", plain)["stored_bits"] == 4
+    assert outputs(laocoon, plain, [[0, 0, 1]] * 2)[1] == [0b1010]
+
+
+def test_vhdl_files_may_belong_to_a_named_library(laocoon, tmp_path):
+    clause = f"{IEEE} library MyLib; use MyLib.p.all;"
+    ports = "port (c : in std_logic; q : buffer unsigned(W - 1 downto 0))"
+    write(
+        tmp_path,
+        a_vhd=f"""{clause} entity top is {ports}; end;
+          architecture rtl of top is begin u : entity mylib.leaf port map (c, q); end;""",
+        b_vhd=f"""{clause} entity leaf is {ports}; end;
+          architecture rtl of leaf is begin q <= q + 1 when rising_edge(c); end;""",
+        c_vhd="package p is constant W : natural := 5; end;",
+    )
+    for flags in [["--work", "mylib"], []]:
+        assert laocoon.json("inspect", tmp_path, *flags)["stored_bits"] == 5
+    assert 'library "mylib"' in laocoon("inspect", tmp_path, "--work", "other", status=(2,)).stderr
 
 
 def test_ghdl_reads_no_file_outside_the_delivery(laocoon, tmp_path):

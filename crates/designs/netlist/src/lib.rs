@@ -16,6 +16,7 @@
 
 mod cell;
 mod delivery;
+mod digest;
 mod formats;
 mod kind;
 pub mod labels;

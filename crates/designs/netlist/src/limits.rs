@@ -16,6 +16,8 @@ pub const PINS: u64 = 300_000_000;
 pub const WORD_CELLS: u64 = 20_000_000;
 /// Terminals of one primitive gate.
 pub const TERMINALS: usize = 4096;
+/// Pins of one box, with a pin for each bit of a bus.
+pub const BOX_PINS: usize = 1 << 16;
 /// Nesting of expressions, Liberty groups, macros and includes.
 pub const NESTING: usize = 128;
 /// Levels of module hierarchy.

@@ -1,5 +1,6 @@
 //! Files as text, places in them, and the errors that name those places.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -215,7 +216,13 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
 
 /// `lone_return` stands for each carriage return that no line feed follows.
 pub(crate) fn decode_with(bytes: &[u8], lone_return: &str) -> String {
-    let text = laocoon_core::text::decode(bytes);
+    let mut text = laocoon_core::text::decode(bytes);
+    // Design tools read bytes. To them the second half of a Shift-JIS, GBK or Big5 character may be a `\` or a backtick.
+    let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
+    let marks = |bytes: &[u8]| memchr::memchr2_iter(b'\\', b'`', bytes).count();
+    if matches!(text, Cow::Owned(_)) && !is_utf16 && marks(text.as_bytes()) != marks(bytes) {
+        text = bytes.iter().copied().map(char::from).collect();
+    }
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', lone_return) } else { text.into_owned() }
 }
 

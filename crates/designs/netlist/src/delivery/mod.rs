@@ -126,10 +126,33 @@ impl Delivery {
     /// The different files within reach that a name in the text could mean: beside the file `from`, in the include
     /// folders, then in the working folder.
     pub fn find(&self, name: &str, from: &Path) -> Vec<PathBuf> {
-        let include_folders = self.options.include_folders.iter().map(PathBuf::as_path);
-        let folders = [folder_of(from)].into_iter().chain(include_folders).chain([Path::new("")]);
-        let found = folders.map(|folder| folder.join(name)).filter_map(|path| Some((self.reach.admit(&path)?, path)));
+        let found = self.meanings(name, from).filter_map(|path| Some((self.reach.admit(&path)?, path)));
         found.unique_by(|(real, _)| real.clone()).map(|(_, path)| path).collect()
+    }
+
+    /// For a path of the author's machine, which leads nowhere here: the files that the longest end of it could mean.
+    pub fn find_moved(&self, name: &str, from: &Path) -> Vec<PathBuf> {
+        const MOST_FOLDERS: usize = 8;
+        if self.meanings(name, from).any(|path| path.exists()) {
+            return Vec::new();
+        }
+        let parts = name.rsplit(['/', '\\']).filter(|part| !part.is_empty()).take(MOST_FOLDERS).collect_vec();
+        let ends = (1..=parts.len()).rev().map(|length| parts[..length].iter().rev().join("/"));
+        ends.map(|end| self.find(&end, from)).find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    fn meanings<'a>(&'a self, name: &'a str, from: &'a Path) -> impl Iterator<Item = PathBuf> {
+        let include_folders = self.options.include_folders.iter().map(PathBuf::as_path);
+        [folder_of(from)].into_iter().chain(include_folders).chain([Path::new("")]).map(move |folder| folder.join(name))
+    }
+
+    /// Moves the files that hold no module to the front, as a folder gives its macros in no useful order. Returns
+    /// whether any moved.
+    pub fn put_headers_first(&mut self) -> bool {
+        let has_module = |entry: &Entry| self.texts.get(&entry.path).is_none_or(|file| file.text.contains("endmodule"));
+        let were_first = self.entries.is_sorted_by_key(has_module);
+        self.entries.sort_by_cached_key(has_module);
+        !were_first
     }
 }
 

@@ -104,8 +104,8 @@ pub(crate) fn opaque_box(name: &str, connections: &[Connection]) -> Result<Bindi
     let mut places = Vec::new();
     for connection in connections {
         let width = connection.width.max(1);
-        if pins.len() + width > limits::TERMINALS {
-            return Err(format!("`{}` has more than {} pins", excerpt(name), limits::TERMINALS));
+        if pins.len() + width > limits::BOX_PINS {
+            return Err(format!("`{}` has more than {} pins", excerpt(name), limits::BOX_PINS));
         }
         places.push(pins.len()..pins.len() + width);
         let pin_name = connection.pin.map_or_else(|| places.len().to_string(), str::to_owned);

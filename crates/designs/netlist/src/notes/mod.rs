@@ -19,7 +19,7 @@ pub struct Lines {
 }
 
 /// Something that the reader did, or left undone, and that costs no design its `clear`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
 pub enum Note {
     UnusedModules {
@@ -44,6 +44,11 @@ pub enum Note {
     /// Branches of `generate` constructs that the parameters, as given, do not build.
     UnbuiltBranches {
         branches: Vec<Lines>,
+    },
+    /// An included path that leads nowhere, and the delivered file that was read for it.
+    MovedInclude {
+        name: String,
+        file: PathBuf,
     },
     /// Files that only another build includes, and that were not delivered.
     MissingIncludes {
@@ -71,6 +76,8 @@ pub enum Choice {
     CommentEndsMacro,
     /// An included file is looked for beside the file that includes it last, not first.
     IncludeBesideLast,
+    /// A macro that nothing defines stands for no text, as in Icarus, and not for a value.
+    EmptyMacros,
     /// Macros do not pass from one file to the next.
     SeparateFiles,
     /// A module whose whole body is kept from synthesisers is a box.

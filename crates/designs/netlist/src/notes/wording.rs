@@ -47,6 +47,7 @@ impl Display for Note {
                 Setting("parameter"),
                 first_few(branches, SHOWN)
             ),
+            Self::MovedInclude { name, file } => write!(f, "`{name}` does not exist; read {} for it", file.display()),
             Self::MissingIncludes { names } => {
                 write!(f, "other builds include files that were not delivered: {}", quoted(names))
             }
@@ -70,6 +71,7 @@ impl Display for Choice {
             Self::LoneReturnInComment => f.write_str("comments running past a lone carriage return"),
             Self::CommentEndsMacro => f.write_str("a comment ending a macro"),
             Self::IncludeBesideLast => f.write_str("another order of include folders"),
+            Self::EmptyMacros => f.write_str("undefined macros left empty"),
             Self::SkipModels => f.write_str("simulation models left out"),
             Self::SeparateFiles => f.write_str("each file compiled on its own"),
         }

@@ -1,19 +1,21 @@
 //! The other circuits that the same text gives, with other macros or in another tool.
 //!
-//! Each fork that a build meets is taken once, from that build. Every branch of the text is so in some build. The
-//! selections that change the circuit are then tried together.
+//! Each fork that a build meets is taken once, from that build. The selections that change the circuit are then tried
+//! together, and so are those that define a macro with those that read it. Last, each test that has come out one
+//! way only gets every mix of the choices that bear on it. Every branch that a tool can reach is so in some build.
 
 use std::collections::VecDeque;
-use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use foldhash::quality::RandomState;
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
+use super::branches::Branches;
 use super::build::{self, report};
+use super::definitions::{Definitions, Visit};
 use super::text::{Program, Unbuilt, Wording};
 use crate::delivery::Delivery;
+use crate::digest::digest_all;
 use crate::limits;
 use crate::netlist::{Build, OtherBuilds};
 use crate::notes::{Choice, Note, Obstacle};
@@ -29,17 +31,37 @@ type Selection = Vec<Choice>;
 /// What a build's parameters leave out, or why it was not read.
 type Circuit = Result<Rc<Unbuilt>, Obstacle>;
 
+/// A selection to try.
+struct Trial {
+    selection: Selection,
+    /// That of the fork that led to it, if one did.
+    line: Line,
+    parent: Visit,
+    /// It is a build only if it has a line that no other has.
+    seeks_new_lines: bool,
+}
+
+/// How a text's visit ended.
+enum Visited {
+    Done,
+    /// It is to be read again, without a stray line.
+    Again,
+}
+
 struct Search<'a> {
     delivery: Delivery,
     top: &'a str,
     unbuilt: &'a Unbuilt,
     /// The digest of the first build, without what it leaves unbuilt.
     built_digest: u64,
-    /// Each with the line of the fork that led to it.
-    waiting: VecDeque<(Selection, Line)>,
+    waiting: VecDeque<Trial>,
+    /// Those that were preprocessed, by their turn.
+    visits: Vec<Selection>,
+    definitions: Definitions,
+    branches: Branches,
+    stray_lines: HashSet<Wording>,
     selections: HashSet<Selection>,
     forks: HashSet<Fork>,
-    hashes: RandomState,
     /// The hashes of the preprocessed texts.
     texts: HashSet<u64>,
     /// By their digests.
@@ -70,10 +92,13 @@ pub(super) fn search(delivery: &Delivery, top: &str, unbuilt: &Unbuilt) -> Other
         top,
         unbuilt,
         built_digest: 0,
-        waiting: VecDeque::from([(Selection::new(), 0)]),
+        waiting: VecDeque::new(),
+        visits: Vec::new(),
+        definitions: Definitions::default(),
+        branches: Branches::default(),
+        stray_lines: HashSet::default(),
         selections: HashSet::default(),
         forks: HashSet::default(),
-        hashes: RandomState::default(),
         texts: HashSet::default(),
         circuits: HashMap::default(),
         first_build: None,
@@ -87,46 +112,74 @@ pub(super) fn search(delivery: &Delivery, top: &str, unbuilt: &Unbuilt) -> Other
         missing_includes: Vec::new(),
         found: OtherBuilds::default(),
     };
+    let plain = |selection| Trial { selection, line: 0, parent: 0, seeks_new_lines: false };
+    search.waiting.push_back(plain(Selection::new()));
     search.drain();
-    search.waiting.extend(search.combinations().into_iter().map(|selection| (selection, 0)));
-    search.drain();
-    search.finish()
+    search.waiting.extend(search.combinations().into_iter().map(plain));
+    loop {
+        search.drain();
+        search.pair_definitions();
+        if search.waiting.is_empty() {
+            search.mix_choices();
+        }
+        if search.waiting.is_empty() {
+            return search.finish();
+        }
+    }
+}
+
+fn joined<'a>(selections: impl IntoIterator<Item = &'a Selection>) -> Selection {
+    selections.into_iter().flatten().cloned().sorted().dedup().collect()
+}
+
+/// Whether a tool that reads the text so would meet any fault that we do, as the text is the same as ever.
+fn only_rereads(selection: &Selection) -> bool {
+    selection
+        .iter()
+        .any(|choice| matches!(choice, Choice::SeparateFiles | Choice::CommentEndsMacro | Choice::LoneReturnInComment))
 }
 
 impl Search<'_> {
     fn drain(&mut self) {
-        while let Some((selection, line)) = self.waiting.pop_front() {
-            if !self.selections.insert(selection.clone()) {
+        while let Some(trial) = self.waiting.pop_front() {
+            let line = trial.line;
+            if !self.selections.insert(trial.selection.clone()) {
                 continue;
             }
             if self.selections.len() > limits::SELECTIONS {
-                self.obstacles.push((Obstacle::TooManyBuilds, line));
-            } else if let Err(fault) = self.visit(&selection) {
-                // Such text is the same as ever, so this tool could not build it either.
-                let only_rereads = selection.iter().any(|choice| {
-                    matches!(choice, Choice::SeparateFiles | Choice::CommentEndsMacro | Choice::LoneReturnInComment)
-                });
-                if !only_rereads || matches!(*fault.cause, Cause::Limit(_)) {
-                    let at = if line == 0 { fault.line.max(1) } else { line };
-                    let error = self.delivery.sources.error(fault).to_string();
-                    self.obstacles.push((Obstacle::UnreadableBuild { choices: selection, error }, at));
-                }
+                self.obstacles.push((Obstacle::TooManyBuilds, line.max(1)));
+            } else if let Err(fault) = self.visit(&trial)
+                && (!only_rereads(&trial.selection) || matches!(*fault.cause, Cause::Limit(_)))
+            {
+                let at = if line == 0 { fault.line.max(1) } else { line };
+                let error = self.delivery.sources.error(fault).to_string();
+                self.obstacles.push((Obstacle::UnreadableBuild { choices: trial.selection, error }, at));
             }
         }
     }
 
     /// Fails where the text cannot even be split into modules.
-    fn visit(&mut self, selection: &Selection) -> Result<(), Fault> {
-        let mut expanded = build::expand(&mut self.delivery, selection)?;
+    fn visit(&mut self, trial: &Trial) -> Result<(), Fault> {
+        let mut expanded = build::expand(&mut self.delivery, &trial.selection)?;
+        let parent = self.visits.len();
+        self.visits.push(trial.selection.clone());
+        self.definitions.add(&expanded, trial.parent);
+        self.branches.add(&expanded);
         for fork in std::mem::take(&mut expanded.forks) {
             if self.forks.insert(fork.clone()) {
-                self.waiting.push_back((selection.iter().cloned().chain([fork.choice]).sorted().collect(), fork.line));
+                let selection = joined([&trial.selection, &vec![fork.choice]]);
+                self.waiting.push_back(Trial { selection, line: fork.line, parent, ..*trial });
             }
         }
-        if !self.texts.insert(self.hashes.hash_one(expanded.parts.iter().map(|part| &part.text).collect_vec())) {
-            return Ok(());
+        if self.texts.insert(digest_all(expanded.parts.iter().map(|part| &part.text))) {
+            while let Visited::Again = self.visit_text(trial, &expanded)? {}
         }
-        let with_top = |top| Program::new(&expanded, top, self.first_build.as_ref(), &self.delivery);
+        Ok(())
+    }
+
+    fn visit_text(&mut self, trial: &Trial, expanded: &Expanded) -> Result<Visited, Fault> {
+        let selection = &trial.selection;
+        let with_top = |top| Program::new(expanded, top, self.first_build.as_ref(), &self.delivery);
         let program = match with_top(Some(self.top)) {
             // This build has no module of that name. It may have another top one.
             Err(fault) if matches!(*fault.cause, Cause::NoSuchTop(_)) && self.delivery.options.top.is_none() => {
@@ -135,9 +188,10 @@ impl Search<'_> {
             program => program,
         };
         if program.as_ref().is_err_and(|fault| matches!(*fault.cause, Cause::NoSuchTop(_))) {
-            return Ok(());
+            return Ok(Visited::Done);
         }
-        let program = program?;
+        let mut program = program?;
+        program.leave_out(&self.stray_lines);
         let everything = Unbuilt::default();
         let digest = program.digest(&everything);
         let built_digest = program.digest(self.unbuilt);
@@ -146,7 +200,7 @@ impl Search<'_> {
             self.first_build = Some(self.examined.clone());
             self.built_digest = built_digest;
             self.circuits.insert(digest, Ok(Rc::default()));
-            return Ok(());
+            return Ok(Visited::Done);
         }
         self.missing_includes.extend(expanded.missing_includes.iter().cloned());
         self.obstacles.extend(expanded.obstacles.iter().cloned());
@@ -156,41 +210,73 @@ impl Search<'_> {
             if self.circuits.insert(digest, Ok(Rc::default())).is_none() {
                 self.latent.push(selection.clone());
             }
-            return Ok(());
+            return Ok(Visited::Done);
+        }
+        if trial.seeks_new_lines && program.wordings(&everything).all(|wording| self.examined.contains(&wording)) {
+            return Ok(Visited::Done);
         }
         let circuit = match self.circuits.get(&digest) {
             Some(known) => known.clone(),
-            None => self.elaborate(selection, &program, &expanded),
+            None if self.runs_left == 0 => Err(Obstacle::TooManyBuilds),
+            None => match self.elaborate(selection, &program, expanded) {
+                Ok(unbuilt) => Ok(Rc::new(unbuilt)),
+                Err(fault) if program.stray_line(&fault).is_some_and(|line| self.stray_lines.insert(line)) => {
+                    return Ok(Visited::Again);
+                }
+                Err(fault) => Err(self.unreadable(selection, fault)),
+            },
         };
         self.obstacles.extend(program.obstacles(circuit.as_deref().unwrap_or(&everything)));
         match &circuit {
             Ok(_) => self.examined.extend(program.wordings(&everything)),
-            Err(_) if selection.contains(&Choice::CommentEndsMacro) => {}
+            // A build that only leaves text out has no line of its own.
+            Err(Obstacle::TooManyBuilds) => {
+                self.obstacles.push((Obstacle::TooManyBuilds, trial.line.max(1)));
+                self.failed.push((Obstacle::TooManyBuilds, program.shown_wordings().collect()));
+            }
+            Err(_) if selection.contains(&Choice::CommentEndsMacro) || selection.contains(&Choice::EmptyMacros) => {}
             Err(obstacle) => self.failed.push((obstacle.clone(), program.shown_wordings().collect())),
         }
         self.circuits.insert(digest, circuit);
-        Ok(())
+        Ok(Visited::Done)
     }
 
-    fn elaborate(&mut self, selection: &Selection, program: &Program, expanded: &Expanded) -> Circuit {
-        self.runs_left = self.runs_left.checked_sub(1).ok_or(Obstacle::TooManyBuilds)?;
+    fn elaborate(&mut self, selection: &Selection, program: &Program, expanded: &Expanded) -> Result<Unbuilt, Fault> {
+        self.runs_left -= 1;
+        let (mut netlist, unbuilt) = build::netlist(program, expanded, &self.delivery)?;
         self.effective.push(selection.clone());
-        match build::netlist(program, expanded, &self.delivery) {
-            Ok((mut netlist, unbuilt)) => {
-                if !unbuilt.includes(self.unbuilt) {
-                    self.revealing.push(selection.clone());
+        if !unbuilt.includes(self.unbuilt) {
+            self.revealing.push(selection.clone());
+        }
+        self.found.unexamined.append(&mut netlist.unexamined);
+        self.found.builds.push(Build { choices: selection.clone(), netlist });
+        Ok(unbuilt)
+    }
+
+    fn unreadable(&mut self, selection: &Selection, fault: Fault) -> Obstacle {
+        self.effective.push(selection.clone());
+        if matches!(*fault.cause, Cause::TimeLimit { .. } | Cause::Limit(_)) {
+            self.runs_left = 0;
+        }
+        Obstacle::UnreadableBuild { choices: selection.clone(), error: self.delivery.sources.error(fault).to_string() }
+    }
+
+    fn pair_definitions(&mut self) {
+        for (reader, writer, line) in self.definitions.new_pairs() {
+            let selection = joined([&self.visits[reader], &self.visits[writer]]);
+            self.waiting.push_back(Trial { selection, line, parent: reader, seeks_new_lines: true });
+        }
+    }
+
+    fn mix_choices(&mut self) {
+        match self.branches.new_mixes() {
+            Ok(mixes) => {
+                for (choices, line) in mixes {
+                    let trial = |selection| Trial { selection, line, parent: 0, seeks_new_lines: true };
+                    self.waiting.extend(choices.into_iter().powerset().map(trial));
                 }
-                self.found.unexamined.append(&mut netlist.unexamined);
-                self.found.builds.push(Build { choices: selection.clone(), netlist });
-                Ok(Rc::new(unbuilt))
             }
-            Err(fault) => {
-                if matches!(*fault.cause, Cause::TimeLimit { .. } | Cause::Limit(_)) {
-                    self.runs_left = 0;
-                }
-                let error = self.delivery.sources.error(fault).to_string();
-                Err(Obstacle::UnreadableBuild { choices: selection.clone(), error })
-            }
+            Err(line) => self.obstacles.push((Obstacle::TooManyBuilds, line)),
         }
     }
 
@@ -201,11 +287,7 @@ impl Search<'_> {
             vec![self.effective.iter().collect_vec()]
         };
         let revealed = self.revealing.iter().cartesian_product(&self.latent).map(|(first, second)| vec![first, second]);
-        together
-            .into_iter()
-            .chain(revealed)
-            .map(|parts| parts.into_iter().flatten().cloned().sorted().dedup().collect())
-            .collect()
+        together.into_iter().chain(revealed).map(joined).collect()
     }
 
     fn finish(mut self) -> OtherBuilds {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use foldhash::HashSet;
 
 use super::layout::{Edits, Layout, OWN_PREFIX};
+use super::mends::Mends;
 use super::parameters::{self, Probes};
 use super::ports;
 use super::stubs::Stubs;
@@ -37,17 +38,24 @@ pub(super) fn elaborate(program: &Program, settings: &[String], delivery: &Deliv
     }
     program.needed_units().for_each(|unit| ports::make_plain(program, unit, &mut edits));
     leave_random_values_open(program, &mut edits);
+    let mut mends = Mends::new(program, &mut edits);
     let probes = Probes::place(program, &mut edits);
     let job = Job::new(&delivery.options.front_end).map_err(|cause| cause.at(0))?;
     let mut attempts = Attempts { program, delivery, job, tables: HashSet::default(), obstacles: Vec::new() };
     attempts.add_named_tables()?;
-    let mut design = attempts.first_success(&edits)?;
+    let mut design = loop {
+        match attempts.first_success(&edits) {
+            Err(refusal) if mends.after(&refusal, &mut edits) => {}
+            outcome => break outcome?,
+        }
+    };
     let unbuilt = probes.unbuilt(&design, program, &delivery.sources);
     for module in &mut design.modules {
         module.wires.retain(|wire| !wire.name.contains(OWN_PREFIX));
     }
     restore_port_order(&mut design, &program.ports(program.top_unit()));
-    Ok(Elaborated { design, unbuilt, obstacles: attempts.obstacles })
+    let obstacles = [attempts.obstacles, program.built_obstacles(&mends.obstacles, &unbuilt)].concat();
+    Ok(Elaborated { design, unbuilt, obstacles })
 }
 
 struct Attempts<'p, 'a> {
@@ -85,7 +93,9 @@ impl Attempts<'_, '_> {
     fn add_table(&mut self, name: &str, path: Option<&PathBuf>, line: Line) -> Result<(), Fault> {
         let read = |path: &PathBuf| source::read_text(path).map_err(|error| Fault::new(line, error.to_string()));
         let contents = path.map(read).transpose()?;
-        if contents.is_none() {
+        // A macro that another build leaves to its user stands as 1, which as a file's name is this.
+        let is_stand_in = name.trim_matches('\0') == "\u{1}";
+        if contents.is_none() && !is_stand_in {
             self.obstacles.push((Obstacle::MissingTable { name: excerpt(name) }, line));
         }
         for other in self.find(name, line).iter().skip(1) {

@@ -13,7 +13,7 @@ use crate::words::{Design, Span};
 pub(super) const OWN_PREFIX: &str = "laocoon$";
 
 /// Changes to what is shown, by the places of tokens.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Edits {
     insertions: HashMap<usize, String>,
     deletions: HashSet<usize>,

@@ -4,10 +4,13 @@
 //! Structural text then goes to our own reader. Anything else is elaborated by Yosys, as WebAssembly that sees only
 //! our copy of that text and of the tables that it loads.
 
+mod branches;
 mod build;
 mod builds;
+mod definitions;
 mod elaborate;
 mod layout;
+mod mends;
 mod parameters;
 mod ports;
 mod process;
@@ -23,13 +26,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use itertools::Itertools;
 use text::{Program, Unbuilt};
 
 use crate::delivery::Delivery;
 use crate::netlist::{Netlist, Search};
 use crate::notes::{Choice, Note};
 use crate::source::{Fault, Line, ReadError};
-use crate::verilog::preprocess::{Expanded, Fork, SYNTHESIS};
+use crate::verilog::preprocess::{Expanded, Fork, SYNTHESIS, UNKNOWN_MACRO};
 
 /// What a synthesiser builds, with the means to find what other tools would.
 pub(crate) fn read(mut delivery: Delivery) -> Result<Netlist, ReadError> {
@@ -49,7 +53,12 @@ struct FirstBuild {
 }
 
 fn first_build(delivery: &mut Delivery) -> Result<FirstBuild, Fault> {
-    let expanded = build::expand(delivery, &[])?;
+    let expanded = match build::expand(delivery, &[]) {
+        Err(fault) if fault.cause.to_string().starts_with(UNKNOWN_MACRO) && delivery.put_headers_first() => {
+            build::expand(delivery, &[])?
+        }
+        expanded => expanded?,
+    };
     let mut obstacles = expanded.obstacles.clone();
     let (mut netlist, unbuilt) = match build::plain_netlist(&expanded, delivery)? {
         Some(mut netlist) => {
@@ -78,7 +87,7 @@ fn first_build(delivery: &mut Delivery) -> Result<FirstBuild, Fault> {
             (netlist, unbuilt)
         }
     };
-    netlist.notes.extend(delivery.notes.iter().cloned());
+    netlist.notes.extend(delivery.notes.iter().chain(expanded.notes.iter().unique()).cloned());
     netlist.unexamined.extend(build::report(&obstacles, &delivery.sources));
     Ok(FirstBuild { netlist, unbuilt, has_forks: !expanded.forks.is_empty() })
 }

@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
+use foldhash::HashMap;
+
 use super::op::Op;
 use crate::cell::Direction;
+use crate::digest::{digest, digest_all};
 use crate::source::Location;
 
 /// A constant, or one net of a module.
@@ -154,6 +157,25 @@ impl Design {
 }
 
 impl Module {
+    /// Flat modules with one digest have the same ports, memories and cells, live or dead, wired alike. They may differ
+    /// in their inner names and their lines. It holds for this process only.
+    pub fn logic_digest(&self) -> u64 {
+        let mut numbers: HashMap<Bit, usize> =
+            (0..Bit::CONSTANTS).map(|index| (Bit::from_index(index), index)).collect();
+        let mut wiring = |word: &Word| {
+            digest_all(word.iter().map(|&bit| {
+                let next = numbers.len();
+                *numbers.entry(bit).or_insert(next)
+            }))
+        };
+        let ports = digest_all(self.ports.iter().map(|port| (&port.name, port.direction, wiring(&port.bits))));
+        let words = self.cells.iter().flat_map(|cell| cell.inputs.iter().chain([&cell.output]));
+        let cells = self.cells.iter().map(|cell| (&cell.op, cell.inputs.len()));
+        let memories =
+            self.memories.iter().map(|memory| (memory.width, memory.words, memory.first_address, &memory.initial));
+        digest([ports, digest_all(words.map(wiring)), digest_all(cells), digest_all(memories)])
+    }
+
     /// `outer/inner/name`
     pub fn path(&self, mut scope: u32, name: &str) -> String {
         let mut parts = vec![name];

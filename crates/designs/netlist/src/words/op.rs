@@ -5,7 +5,7 @@ use crate::cell::Direction;
 
 /// Each names its cell's inputs, in order. Readers extend or cut operands to the widths that are stated here, so signs
 /// matter only where a variant has `signed`. The output of a comparison or a reduction is one bit.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     /// `[a]`, as wide as the output. Verilog's `!a` is the `Not` of an `Any`.
     Not,

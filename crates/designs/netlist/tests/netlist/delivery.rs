@@ -48,6 +48,43 @@ fn a_design_reads_nothing_outside_its_folder_until_the_user_names_another() {
 }
 
 #[test]
+fn an_include_by_a_path_of_the_authors_machine_is_found_by_its_end() {
+    for name in ["/no/such/project/inc/body.vh", r"C:\work\inc\body.vh", "../gone/inc/body.vh"] {
+        let top = TOP.replace("body.vh", name);
+        let folder = Folder::with(&[("top.v", &top), ("inc/body.vh", "not (y, a);"), ("body.vh", "buf (y, a);")]);
+        let netlist = Netlist::read(&[folder.path("top.v")], &ReadOptions::default()).unwrap();
+        assert_eq!(truth_table(&netlist), "10");
+        assert_eq!(netlist.warnings(), [Note::MovedInclude { name: name.into(), file: folder.path("inc/body.vh") }]);
+    }
+}
+
+#[test]
+fn a_delivered_header_does_not_stand_for_one_that_exists_elsewhere() {
+    let top = TOP.replace("body.vh", "../private/body.vh");
+    let folder = Folder::with(&[("ip/top.v", &top), ("ip/body.vh", "not (y, a);"), ("private/body.vh", "")]);
+    assert_eq!(Netlist::read(&[folder.path("ip/top.v")], &ReadOptions::default()).unwrap_err().code(), "not-delivered");
+}
+
+#[test]
+fn a_file_of_macros_may_come_after_its_users() {
+    let folder =
+        Folder::with(&[("a.v", "module t(input a, output y); `KIND (y, a); endmodule"), ("z.v", "`define KIND not")]);
+    assert_eq!(truth_table(&Netlist::read(&[folder.path("")], &ReadOptions::default()).unwrap()), "10");
+}
+
+#[test]
+fn no_character_of_two_bytes_swallows_a_backtick() {
+    // In Shift-JIS, "a table of chips' frequencies", and then a character whose second byte is a backtick.
+    let comment = b"// \x83\x60\x83\x62\x83\x76\x82\xcc\x8e\xfc\x94\x67\x90\x94\x82\xcc\x95\x5c\x82\xc5\x82\xb7\n";
+    let body = b"`ifdef A \x83`else not (y, a); `endif endmodule";
+    let text = [&comment[..], b"module t(input a, output y);\n", body].concat();
+    assert!(!laocoon_core::text::decode(&text).contains("`else"));
+    let folder = Folder::with(&[]);
+    fs::write(folder.path("t.v"), text).unwrap();
+    assert_eq!(truth_table(&Netlist::read(&[folder.path("t.v")], &ReadOptions::default()).unwrap()), "10");
+}
+
+#[test]
 fn a_header_in_two_places_gives_two_builds() {
     let folder = Folder::with(&[("top.v", TOP), ("body.vh", "not (y, a);"), ("inc/body.vh", "buf (y, a);")]);
     let options = ReadOptions { include_folders: vec![folder.path("inc")], ..ReadOptions::default() };

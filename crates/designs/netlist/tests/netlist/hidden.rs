@@ -1,5 +1,6 @@
 //! Text that some tool builds and another skips. None of these needs the RTL front end.
 
+use itertools::Itertools;
 use laocoon_netlist::{Choice, Netlist, Obstacle, ReadOptions};
 
 use rand::prelude::*;
@@ -37,6 +38,81 @@ fn the_first_build_is_a_synthesisers_and_each_branch_is_in_some_build() {
 fn two_macros_that_are_harmless_alone_are_tried_together() {
     let netlist = host("`ifdef A and (n, a, b); `else buf (n, 1'b0); `endif\n`ifdef B buf (z, n); `endif");
     assert!(builds(&netlist).contains(&("`A` defined and `B` defined".into(), "10100001".into())));
+}
+
+#[test]
+fn a_guard_is_no_option_but_what_it_keeps_from_being_defined_is() {
+    for guard in ["`ifndef G", "`ifdef G // nothing\n`else"] {
+        let header = format!("{guard}\n`define G\n`define SAFE\n`define INPUT b\n`endif\n");
+        assert_eq!(builds(&host(&format!("{header}buf (z, `INPUT);"))), []);
+        let netlist = host(&format!("{header}`ifndef SAFE and (z, a, `INPUT); `endif"));
+        assert_eq!(builds(&netlist), [("`SAFE` not defined".into(), "10100001".into())]);
+    }
+}
+
+#[test]
+fn a_definition_that_one_macro_changes_meets_the_text_that_another_opens() {
+    for body in [
+        "`define S\n`ifdef A `undef S `endif `ifdef B `ifndef S and (z, a, b); `endif `endif",
+        "`define T a\n`ifdef A `define T b\n`endif `ifdef B and (z, a, `T); `endif",
+    ] {
+        assert!(builds(&host(body)).contains(&("`A` defined and `B` defined".into(), "10100001".into())), "{body}");
+    }
+}
+
+/// Nested conditions on four options and three macros of the text's own, with a gate in each branch.
+fn random_branches(rng: &mut Xoshiro256PlusPlus, depth: usize, gates: &mut usize) -> String {
+    *gates += 1;
+    let mut text = format!("buf g{gates} (w{gates}, a); ");
+    for _ in 0..rng.random_range(1..=depth.max(1)) {
+        let own = ["P", "Q", "R"].choose(rng).unwrap();
+        let tested = ["A", "B", "C", "D", "P", "Q", "R"].choose(rng).unwrap();
+        text += &match rng.random_range(0..if depth == 0 { 2 } else { 7 }) {
+            0 => format!("`define {own}\n"),
+            1 => format!("`undef {own} "),
+            2 | 3 => format!("`ifdef {tested} {}`endif ", random_branches(rng, depth - 1, gates)),
+            4 => format!("`ifndef {tested} {}`endif ", random_branches(rng, depth - 1, gates)),
+            _ => {
+                let first = random_branches(rng, depth - 1, gates);
+                format!("`ifdef {tested} {first}`else {}`endif ", random_branches(rng, depth - 1, gates))
+            }
+        };
+    }
+    text
+}
+
+#[test]
+fn every_branch_that_some_set_of_macros_opens_is_in_a_build() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    for _ in 0..300 {
+        let body = random_branches(&mut rng, 4, &mut 0);
+        let text = format!("`define P\n`define Q\n`undef R\nmodule t(input a);\n{body}\nendmodule");
+        let netlist = read(&text);
+        let others = netlist.other_builds();
+        assert_eq!(others.unexamined, [], "{text}");
+        let netlists = others.builds.iter().map(|build| &build.netlist).chain([&netlist]);
+        let found: Vec<_> = netlists.flat_map(gate_paths).collect();
+        for defines in ["A", "B", "C", "D"].map(String::from).into_iter().powerset() {
+            let options = ReadOptions { defines, ..ReadOptions::default() };
+            for gate in gate_paths(&read_with(&text, &options)) {
+                assert!(found.contains(&gate), "{gate} with {:?} in {text}", options.defines);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_macro_that_another_build_leaves_to_its_user_has_a_stand_in() {
+    assert_eq!(builds(&host("`ifdef HOOK `HOOK `endif buf (z, a);")), []);
+    assert_eq!(builds(&host("`ifdef A assign z = b & `MASK; `endif")), [("`A` defined".into(), "10110001".into())]);
+    let tables = builds(&host("`ifdef A assign z = `MASK ^ b; `endif"));
+    assert_eq!(tables[1], ("`A` defined and undefined macros left empty".into(), "10110001".into()));
+}
+
+#[test]
+fn a_box_may_have_wide_pins() {
+    let others = host("`ifdef A wire [19999:0] w; VENDOR u(.D(w), .O(z)); `endif").other_builds();
+    assert_eq!((others.builds.len(), others.unexamined), (1, vec![]));
 }
 
 #[test]

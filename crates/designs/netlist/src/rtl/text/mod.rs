@@ -7,14 +7,12 @@ mod effects;
 mod hierarchy;
 mod inert;
 pub(super) mod outline;
+mod stray;
 pub(super) mod tokens;
 mod walk;
 
-use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::{Range, RangeInclusive};
-use std::sync::LazyLock;
 
-use foldhash::quality::RandomState;
 use foldhash::{HashMap, HashSet};
 use hierarchy::Hierarchy;
 use itertools::Itertools;
@@ -22,12 +20,10 @@ use outline::{EffectKind, Outline, Removal, Unit, UnitKind};
 use tokens::Tokens;
 
 use crate::delivery::Delivery;
+use crate::digest::digest_all;
 use crate::notes::{Lines, Obstacle};
 use crate::source::{Fault, Line, excerpt};
 use crate::verilog::preprocess::Expanded;
-
-/// Seeded anew in each process, so that no design can be written to collide.
-static HASHES: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
 /// A source line, and a hash of the tokens that one build has on it.
 pub(crate) type Wording = (Line, u64);
@@ -213,7 +209,7 @@ impl<'a> Program<'a> {
         self.outline.units.iter().zip(&self.needed).filter(|(_, needed)| **needed).map(|(unit, _)| unit)
     }
 
-    pub(super) fn kept(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+    pub(super) fn kept(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
         range.filter(|&at| !self.removed[at])
     }
 
@@ -277,9 +273,7 @@ impl<'a> Program<'a> {
     }
 
     fn hash(&self, places: impl Iterator<Item = usize>) -> u64 {
-        let mut hasher = HASHES.build_hasher();
-        places.for_each(|at| self.tokens[at].text.hash(&mut hasher));
-        hasher.finish()
+        digest_all(places.map(|at| self.tokens[at].text))
     }
 
     /// The lines of the modules that are needed, whether or not they were removed, outside what is `unbuilt`.
@@ -318,8 +312,13 @@ impl<'a> Program<'a> {
     }
 
     pub fn obstacles(&self, unbuilt: &Unbuilt) -> Vec<(Obstacle, Line)> {
+        self.built_obstacles(&self.obstacles, unbuilt)
+    }
+
+    /// Those whose token is built, each with its line.
+    pub(super) fn built_obstacles(&self, obstacles: &[(Obstacle, usize)], unbuilt: &Unbuilt) -> Vec<(Obstacle, Line)> {
         let left_out = self.within(unbuilt);
-        let built = self.obstacles.iter().filter(|(_, at)| !left_out[*at]);
+        let built = obstacles.iter().filter(|(_, at)| !left_out[*at]);
         built.map(|(obstacle, at)| (obstacle.clone(), self.tokens[*at].line)).collect()
     }
 }

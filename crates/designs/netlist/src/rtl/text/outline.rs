@@ -21,6 +21,10 @@ pub(crate) struct Outline {
     pub instances: Vec<usize>,
     /// The bodies of `generate` conditions.
     pub branches: Vec<Range<usize>>,
+    /// These three are in order of their ends.
+    pub processes: Vec<Range<usize>>,
+    pub loops: Vec<Range<usize>>,
+    pub named_blocks: Vec<Range<usize>>,
     pub strengths: Vec<usize>,
 }
 

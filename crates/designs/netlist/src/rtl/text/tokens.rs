@@ -140,6 +140,8 @@ fn split<'a>(part: &'a Part, tokens: &mut Vec<Token<'a>>) -> Result<(), Fault> {
         let start = lexer.start;
         match token {
             lexer::Token::End => return Ok(()),
+            // What is left of a macro that lost a backslash further up.
+            lexer::Token::Invalid(_) if start > last_end && text[start..].starts_with("\\\n") => continue,
             lexer::Token::Invalid(what) => return Err(Fault::new(lexer.line, format!("found {what}"))),
             lexer::Token::Mark(b'(' | b')' | b',' | b';' | b'.' | b'[' | b']') => {}
             lexer::Token::Mark(_) | lexer::Token::Pair(_) => {

@@ -96,7 +96,9 @@ impl<'t, 'a> Walker<'t, 'a> {
             strength(tokens[at].text).is_some_and(|level| level != "strong")
                 && matches!(tokens.before(at).text, "(" | ",")
         };
-        walker.effects.outline.strengths = (0..tokens.len()).filter(is_strength).collect();
+        // The front end takes it for a 1 that no driver can pull down.
+        let is_pull_up = |&at: &usize| tokens[at].text == "pullup";
+        walker.effects.outline.strengths = (0..tokens.len()).filter(|at| is_strength(at) || is_pull_up(at)).collect();
         Ok(walker.effects.outline)
     }
 
@@ -195,6 +197,13 @@ impl<'t, 'a> Walker<'t, 'a> {
                 obstacle: Obstacle::SimulatorOnly { construct },
                 effects: first_effect..outline.effects.len(),
             });
+        }
+        let extent = at..end.min(self.tokens.len());
+        match self.keyword(at) {
+            _ if self.is_process(at) => self.effects.outline.processes.push(extent),
+            "for" | "foreach" | "while" | "repeat" | "forever" | "do" => self.effects.outline.loops.push(extent),
+            "begin" if self.text(at + 1) == ":" => self.effects.outline.named_blocks.push(extent),
+            _ => {}
         }
         self.depth -= 1;
         Ok(end.min(self.tokens.len()))

@@ -4,6 +4,7 @@ mod dump;
 mod ghdl;
 mod source;
 mod translate;
+mod variables;
 
 use std::sync::Arc;
 
@@ -47,9 +48,10 @@ pub(super) fn add(
         let line: Line = rest.split(':').next()?.parse().ok()?;
         texts.get(file.parse::<usize>().ok()?)?.first_line.checked_add(line.checked_sub(1)?)
     };
+    let work = options.work.as_deref().or_else(|| own_library(&sources));
     let mut built_lines = HashSet::default();
     for &entity in &plan.entities {
-        let mut arguments = options.work.iter().map(|work| format!("--work={work}")).collect_vec();
+        let mut arguments = work.iter().map(|work| format!("--work={work}")).collect_vec();
         if plan.top == Some(entity) {
             arguments.extend(options.parameters.iter().map(|setting| format!("-g{setting}")));
         }
@@ -57,13 +59,23 @@ pub(super) fn add(
         let dump = job.run(entity, &arguments, &options.front_end);
 
         let dump = dump.map_err(|(place, cause)| cause.at(line_of(&place).unwrap_or(0)))?;
-        let modules = dump::parse(&dump, line_of);
+        let mut modules = dump::parse(&dump, line_of);
+        modules.iter_mut().for_each(variables::remove_watches);
         built_lines.extend(modules.iter().flat_map(|module| &module.instances).map(|instance| instance.line));
         let text = translate::translate(&modules, &spellings, &mut expanded.obstacles)?;
         expanded.parts.push(Part { text: Arc::new(text), first_line: texts[0].first_line, is_library: false });
     }
     expanded.obstacles.extend(unbuilt_architectures(&sources, &built_lines));
     Ok(())
+}
+
+/// The only library that the sources name, apart from the standard ones.
+fn own_library<'a>(sources: &'a [Source]) -> Option<&'a str> {
+    let clause = |source: &'a Source, at: usize| {
+        (at + 1..source.tokens.len()).map(|at| source.word(at)).take_while(|&word| word != ";" && word != "library")
+    };
+    let names = sources.iter().flat_map(|source| source.find(["library"]).flat_map(move |at| clause(source, at)));
+    names.filter(|name| !["ieee", "std", "work", ","].contains(name)).all_equal_value().ok()
 }
 
 /// Which entities to synthesise.
@@ -151,7 +163,7 @@ fn stage(sources: &[Source], texts: &[Text], delivery: &Delivery) -> Result<Job,
         })
     });
     for source in sources {
-        job.add_source(&source.staged(defines_is_x)).map_err(|cause| cause.at(0))?;
+        job.add_source(&source.staged(defines_is_x, &variables::watches(source))).map_err(|cause| cause.at(0))?;
     }
     Ok(job)
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use crate::delivery::Text;
@@ -66,7 +67,7 @@ impl<'a> Source<'a> {
                     Some(Pragma::TranslateOff(prefix)) if hidden.is_none() => {
                         let choice = Choice::IgnoreTranslateOff { prefix: prefix.into() };
                         if !choices.contains(&choice) {
-                            hidden = Some((Fork { choice, line }, Vec::new()));
+                            hidden = Some((Fork { choice, line, place: line.into() }, Vec::new()));
                         }
                     }
                     Some(Pragma::TranslateOn) => expanded.forks.extend(hidden.take().and_then(unless_it_only_reports)),
@@ -121,8 +122,8 @@ impl<'a> Source<'a> {
     }
 
     /// GHDL drops logic that reaches no output, unless a signal has `keep`, so every signal is given it. No value is
-    /// unknown in a netlist, so `is_x` is false, which older versions of GHDL do not know.
-    pub fn staged(&self, defines_is_x: bool) -> String {
+    /// unknown in a netlist, so `is_x` is false, which older versions of GHDL do not know. `insertions` go after the token before each place.
+    pub fn staged(&self, defines_is_x: bool, insertions: &HashMap<usize, String>) -> String {
         let spelled = |token: &Token<'a>| if token.word == "keep" { RENAMED_KEEP } else { token.text };
         let mut staged = String::new();
         let mut written_to = 0;
@@ -132,6 +133,7 @@ impl<'a> Source<'a> {
         let mut signals = None;
         for (at, token) in self.tokens.iter().enumerate() {
             let gap = &self.text[written_to..token.at];
+            staged += insertions.get(&at).map_or("", String::as_str);
             staged.extend(gap.matches('\n'));
             staged += if gap.is_empty() { "" } else { " " };
             written_to = token.at + token.text.len();

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::dump::{Instance, Module, Net};
 use super::source::RENAMED_KEEP;
+use super::variables::WATCH;
 use crate::notes::Obstacle;
 use crate::rtl::layout::OWN_PREFIX;
 use crate::source::{Fault, Line, excerpt};
@@ -16,7 +17,7 @@ pub(super) struct Spellings<'a>(pub HashMap<&'a str, &'a str>);
 
 impl Spellings<'_> {
     pub fn plain(&self, name: &str) -> String {
-        let parts = name.split('.').map(|part| part.trim_matches(['\\', '%']));
+        let parts = name.split('.').map(|part| part.trim_matches(['\\', '%'])).filter(|part| !part.starts_with(WATCH));
         let parts = parts.map(|part| if part == RENAMED_KEEP { "keep" } else { part });
         let name = parts.map(|part| self.0.get(part).copied().unwrap_or(part)).join(".");
         name.replace(|c: char| !c.is_ascii_graphic(), "_")

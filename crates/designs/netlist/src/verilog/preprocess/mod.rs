@@ -3,22 +3,29 @@
 //! The output holds no directive but `` `line N``, which tells the lexer the [`Line`] that follows. With no
 //! [`Choice`] made, it is what a synthesiser reads. Each place where a choice would matter is reported as a [`Fork`].
 
+mod conditions;
+mod cursor;
 mod macros;
 mod pragma;
+mod stand_in;
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use conditions::Condition;
+use cursor::Cursor;
+pub(crate) use cursor::Place;
+use foldhash::{HashMap, HashSet};
 use macros::{Definition, Macro};
 pub(crate) use pragma::Pragma;
 
 use super::lexer::{Lexer, Token, comment_length, in_name, string_length};
 use crate::delivery::{Delivery, Entry};
+use crate::digest::digest;
 use crate::limits;
-use crate::notes::{Choice, Obstacle};
+use crate::notes::{Choice, Note, Obstacle};
 use crate::source::{Cause, Fault, Line, excerpt, line_breaks};
 
 /// Directives with no bearing on the circuit, and the number of words that each takes.
@@ -45,13 +52,47 @@ const IGNORED: [(&str, usize); 19] = [
 ];
 /// The macro that synthesisers define, and simulators do not.
 pub(crate) const SYNTHESIS: &str = "SYNTHESIS";
-/// Stands, in another build, for a macro that the delivery does not define.
+/// Stands, in another build, for a macro with arguments that the delivery does not define.
 pub(crate) const UNDEFINED_MACRO: &str = "$undefined_macro";
+
+/// Starts the error for one in the first build.
+pub(crate) const UNKNOWN_MACRO: &str = "unknown macro or directive";
 
 /// A place where another tool would read other text.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Fork {
     pub choice: Choice,
+    pub line: Line,
+    pub place: Place,
+}
+
+/// An `` `ifdef``, `` `ifndef`` or `` `elsif`` that a build meets.
+#[derive(Clone, Copy)]
+pub(crate) struct Test {
+    /// The digest of the macro's name.
+    pub name: u64,
+    pub place: Place,
+    pub line: Line,
+    pub is_defined: bool,
+    /// The last test that led here.
+    pub within: Option<Place>,
+}
+
+/// A `` `define`` or an `` `undef``.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct MacroWrite {
+    /// The digests of the macro's name, and of the directive with its line.
+    pub name: u64,
+    pub directive: u64,
+    /// The last test that led here.
+    pub within: Option<Place>,
+}
+
+/// A test or a use of a macro.
+pub(crate) struct Read {
+    /// The digest of the macro's name.
+    pub name: u64,
+    pub place: Place,
     pub line: Line,
 }
 
@@ -66,7 +107,11 @@ pub(crate) struct Part {
 pub(crate) struct Expanded {
     pub parts: Vec<Part>,
     pub forks: Vec<Fork>,
+    pub reads: Vec<Read>,
+    pub tests: Vec<Test>,
+    pub writes: HashSet<MacroWrite>,
     pub obstacles: Vec<(Obstacle, Line)>,
+    pub notes: Vec<Note>,
     pub missing_includes: Vec<String>,
     /// Where a macro took arguments and gave no text, as an assertion's does while assertions are off.
     pub silent_macros: Vec<Line>,
@@ -81,6 +126,8 @@ pub(crate) fn preprocess(entries: &[Entry], delivery: &mut Delivery, choices: &[
         delivery,
         choices,
         macros: HashMap::default(),
+        new_macros: Vec::new(),
+        last_test: None,
         entry: 0,
         expanded: Expanded::default(),
         output: String::new(),
@@ -98,8 +145,11 @@ pub(crate) fn preprocess(entries: &[Entry], delivery: &mut Delivery, choices: &[
 struct Preprocessor<'a> {
     delivery: &'a mut Delivery,
     choices: &'a [Choice],
-    /// Each with the number of the entry that defined it; 0 for the user's and the tool's.
-    macros: HashMap<String, (Rc<Macro>, usize)>,
+    macros: HashMap<String, Defined>,
+    /// The names that the text has defined for the first time, and that no guard has claimed.
+    new_macros: Vec<String>,
+    /// Of those that led to the text in hand.
+    last_test: Option<Place>,
     entry: usize,
     expanded: Expanded,
     output: String,
@@ -108,73 +158,20 @@ struct Preprocessor<'a> {
     expanded_bytes: usize,
 }
 
-/// What is left of a file's or a macro's text.
-struct Cursor<'a> {
-    rest: &'a str,
-    file: &'a Path,
-    line: Line,
-    /// All of a macro's text is on the line of its use.
-    in_macro: bool,
-    depth: usize,
+struct Defined {
+    text: Rc<Macro>,
+    /// The number of the entry that defined it; 0 for the user's and the tool's.
+    entry: usize,
+    /// Whether a guard of another name can skip its definition.
+    is_optional: bool,
+    /// The guard of its own name.
+    guard_line: Option<Line>,
 }
 
-impl<'a> Cursor<'a> {
-    fn take(&mut self, length: usize) -> &'a str {
-        let (taken, rest) = self.rest.split_at(length);
-        self.rest = rest;
-        if !self.in_macro {
-            self.line = self.line.saturating_add(line_breaks(taken));
-        }
-        taken
+impl Defined {
+    fn new(text: Macro, entry: usize) -> Self {
+        Self { text: Rc::new(text), entry, is_optional: false, guard_line: None }
     }
-
-    fn take_while(&mut self, belongs: impl Fn(u8) -> bool) -> &'a str {
-        self.take(self.rest.bytes().take_while(|&byte| belongs(byte)).count())
-    }
-
-    /// Skips white space and comments.
-    fn skip_blanks(&mut self) {
-        self.take_while(|byte| byte.is_ascii_whitespace());
-        while let Some(length) = comment_length(self.rest.as_bytes()) {
-            self.take(length);
-            self.take_while(|byte| byte.is_ascii_whitespace());
-        }
-    }
-
-    fn name(&mut self) -> Result<&'a str, Fault> {
-        self.skip_blanks();
-        match self.take_while(in_name) {
-            "" => Err(self.fault("expected the name of a macro")),
-            name => Ok(name),
-        }
-    }
-
-    /// The next word on this line.
-    fn word(&mut self) -> &'a str {
-        self.take_while(|byte| byte == b' ' || byte == b'\t');
-        self.take_while(|byte| in_name(byte) || b"\".-".contains(&byte))
-    }
-
-    fn fault(&self, cause: impl Into<String>) -> Fault {
-        Fault::new(self.line, cause)
-    }
-}
-
-/// One open `` `ifdef``.
-struct Condition {
-    active: bool,
-    /// No later branch may be taken.
-    settled: bool,
-    line: Line,
-    guard: Option<Guard>,
-}
-
-/// An `` `ifndef X`` that goes on to define `X`, and so guards a header or gives a default. It is a fork only if it does more.
-struct Guard {
-    name: String,
-    fork: Fork,
-    output_length: usize,
-    redefinitions: usize,
 }
 
 impl Preprocessor<'_> {
@@ -193,7 +190,7 @@ impl Preprocessor<'_> {
             if name.is_empty() || !name.bytes().all(in_name) {
                 return Err(Fault::new(0, format!("`{}` is not the name of a macro", excerpt(name))));
             }
-            self.macros.insert(name.to_owned(), (Rc::new(Macro::plain(body)), 0));
+            self.macros.insert(name.to_owned(), Defined::new(Macro::plain(body), 0));
         }
         Ok(())
     }
@@ -217,6 +214,7 @@ impl Preprocessor<'_> {
                 line: source.first_line,
                 in_macro: false,
                 depth: 0,
+                origin: 0,
             })?;
             Arc::new(std::mem::take(&mut self.output))
         };
@@ -225,17 +223,20 @@ impl Preprocessor<'_> {
     }
 
     /// Whether the choice is made. If not, this place is a fork.
-    fn chooses(&mut self, choice: Choice, line: Line) -> bool {
-        let is_made = self.choices.contains(&choice);
-        let fork = Fork { choice, line };
+    fn chooses(&mut self, fork: Fork) -> bool {
+        let is_made = self.choices.contains(&fork.choice);
         if !is_made && self.expanded.forks.last() != Some(&fork) {
             self.expanded.forks.push(fork);
         }
         is_made
     }
 
-    fn keeps_model(&mut self, line: Line) -> bool {
-        self.delivery.models.contains(&line) && !self.chooses(Choice::SkipModels, line)
+    fn chooses_here(&mut self, choice: Choice, line: Line, cursor: &Cursor) -> bool {
+        self.chooses(Fork { choice, line, place: cursor.place() })
+    }
+
+    fn keeps_model(&mut self, line: Line, place: Place) -> bool {
+        self.delivery.models.contains(&line) && !self.chooses(Fork { choice: Choice::SkipModels, line, place })
     }
 
     fn ambiguous(&mut self, construct: &str, line: Line) {
@@ -298,7 +299,10 @@ impl Preprocessor<'_> {
             return Err(cursor.fault("a comment that never ends"));
         }
         let line = cursor.line;
-        while length < bytes.len() && bytes[length - 1] == b'\r' && self.chooses(Choice::LoneReturnInComment, line) {
+        while length < bytes.len()
+            && bytes[length - 1] == b'\r'
+            && self.chooses_here(Choice::LoneReturnInComment, line, cursor)
+        {
             length += 1 + memchr::memchr(b'\n', &bytes[length + 1..]).unwrap_or(bytes.len() - length - 1);
         }
         let comment = cursor.take(length);
@@ -307,9 +311,10 @@ impl Preprocessor<'_> {
         }
         let was_off = self.translate_off;
         match Pragma::of(&comment.as_bytes()[2..]) {
-            Some(Pragma::TranslateOff(_)) if self.keeps_model(line) => {}
+            Some(Pragma::TranslateOff(_)) if self.keeps_model(line, cursor.place()) => {}
             Some(Pragma::TranslateOff(prefix)) => {
-                self.translate_off |= !self.chooses(Choice::IgnoreTranslateOff { prefix: prefix.into() }, line);
+                self.translate_off |=
+                    !self.chooses_here(Choice::IgnoreTranslateOff { prefix: prefix.into() }, line, cursor);
             }
             Some(Pragma::TranslateOn) => self.translate_off = false,
             Some(Pragma::Hides(obstacle)) => self.expanded.obstacles.push((obstacle, line)),
@@ -322,78 +327,16 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    /// Whether the macro is defined, and the choice that would turn that round.
-    fn test(&self, name: &str) -> (bool, Option<Choice>) {
-        let is_users = || self.delivery.options.defines.iter().any(|define| define.split('=').next() == Some(name));
-        let choice = match self.macros.get(name) {
-            None if name == SYNTHESIS || is_users() => None,
-            None => Some(Choice::Define { name: name.into() }),
-            Some((_, 0)) if name == SYNTHESIS || is_users() => Some(Choice::Undefine { name: name.into() }),
-            Some(&(_, entry)) if entry != 0 && entry != self.entry => Some(Choice::SeparateFiles),
-            Some(_) => None,
-        };
-        (self.macros.contains_key(name), choice)
-    }
-
-    fn open(&mut self, wanted: bool, cursor: &mut Cursor, active: bool) -> Result<Condition, Fault> {
-        let line = cursor.line;
-        if !active {
-            return Ok(Condition { active, settled: true, line, guard: None });
-        }
-        let name = cursor.name()?;
-        let (is_defined, choice) = self.test(name);
-        let holds = is_defined == wanted;
-        if !wanted && name == SYNTHESIS && self.keeps_model(line) {
-            return Ok(Condition { active: true, settled: true, line, guard: None });
-        }
-        let mut guard = None;
-        match choice {
-            Some(choice) if !wanted && !is_defined => {
-                let fork = Fork { choice, line };
-                guard = Some(Guard {
-                    name: name.into(),
-                    fork,
-                    output_length: self.output.len(),
-                    redefinitions: self.redefinitions,
-                });
-            }
-            Some(choice) => _ = self.chooses(choice, line),
-            None => {}
-        }
-        Ok(Condition { active: holds, settled: holds, line, guard })
-    }
-
-    fn go_on(&mut self, directive: &str, cursor: &mut Cursor, conditions: &mut Vec<Condition>) -> Result<(), Fault> {
-        let mut open = conditions.pop().ok_or_else(|| cursor.fault(format!("`{directive} with no `ifdef")))?;
-        if let Some(Guard { name, fork, output_length, redefinitions }) = open.guard.take() {
-            let only_declares = self.macros.contains_key(&name) && only_declares(&self.output[output_length..]);
-            if directive != "endif" || redefinitions != self.redefinitions || !only_declares {
-                self.chooses(fork.choice, fork.line);
-            }
-        }
-        open.active = !open.settled;
-        if directive == "elsif" && !open.settled {
-            let (is_defined, choice) = self.test(cursor.name()?);
-            open.active = is_defined;
-            if let Some(choice) = choice {
-                self.chooses(choice, cursor.line);
-            }
-        }
-        open.settled |= open.active;
-        if directive != "endif" {
-            conditions.push(open);
-        }
-        Ok(())
-    }
-
     /// Returns whether it is a directive, and no macro.
     fn directive(&mut self, directive: &str, cursor: &mut Cursor) -> Result<bool, Fault> {
         match directive {
             "define" => self.define(cursor)?,
-            "undef" => self.redefinitions += usize::from(self.macros.remove(cursor.name()?).is_some()),
+            "undef" => self.undefine(cursor.name()?, cursor.line),
             "undefineall" => {
-                self.redefinitions += 1;
-                self.macros.retain(|_, (_, entry)| *entry == 0);
+                let own = self.macros.iter().filter(|(_, defined)| defined.entry != 0);
+                for name in own.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
+                    self.undefine(&name, cursor.line);
+                }
             }
             "include" => self.include(cursor)?,
             "timescale" => _ = cursor.take(timescale_length(cursor.rest)),
@@ -423,14 +366,46 @@ impl Preprocessor<'_> {
         let name = cursor.name()?;
         let definition = Definition::read(cursor.rest, self.choices.contains(&Choice::CommentEndsMacro));
         if definition.spans_comment {
-            self.chooses(Choice::CommentEndsMacro, cursor.line);
+            self.chooses_here(Choice::CommentEndsMacro, cursor.line, cursor);
         }
         let defined = Macro::new(&definition.text).ok_or_else(|| cursor.fault("this macro's parameters never end"))?;
         cursor.take(definition.length);
-        if self.macros.get(name).is_some_and(|(old, _)| **old != defined) {
-            self.redefinitions += 1;
+        self.note_write(name, digest((cursor.line, &definition.text)));
+        match self.macros.get(name) {
+            Some(old) if *old.text != defined => self.redefinitions += 1,
+            Some(old) if !old.is_optional => {}
+            _ => self.new_macros.push(name.to_owned()),
         }
-        self.macros.insert(name.to_owned(), (Rc::new(defined), self.entry));
+        self.macros.insert(name.to_owned(), Defined::new(defined, self.entry));
+        Ok(())
+    }
+
+    fn undefine(&mut self, name: &str, line: Line) {
+        self.note_write(name, digest(line));
+        self.redefinitions += usize::from(self.macros.remove(name).is_some());
+    }
+
+    fn note_write(&mut self, name: &str, directive: u64) {
+        self.expanded.writes.insert(MacroWrite { name: digest(name), directive, within: self.last_test });
+    }
+
+    fn stand_in(&mut self, name: &str, cursor: &Cursor) {
+        let value = stand_in::value(name, &self.output, cursor.rest);
+        self.output += value;
+    }
+
+    /// Another build may lean on a header that was not delivered, such as UVM's, or on values that its user must give.
+    fn use_undefined(&mut self, name: &str, cursor: &Cursor) -> Result<(), Fault> {
+        if self.choices.is_empty() || self.choices.contains(&Choice::SeparateFiles) {
+            return Err(cursor.fault(format!("{UNKNOWN_MACRO} `{}", excerpt(name))));
+        }
+        if cursor.rest.trim_ascii_start().starts_with('(') {
+            _ = write!(self.output, " {UNDEFINED_MACRO} ");
+        } else if !(stand_in::could_be_empty(cursor.rest)
+            && self.chooses_here(Choice::EmptyMacros, cursor.line, cursor))
+        {
+            self.stand_in(name, cursor);
+        }
         Ok(())
     }
 
@@ -439,21 +414,18 @@ impl Preprocessor<'_> {
         if self.translate_off {
             return Ok(());
         }
-        let Some((known, _)) = self.macros.get(name).cloned() else {
+        let place = cursor.place();
+        self.expanded.reads.push(Read { name: digest(name), place, line });
+        let Some(known) = self.macros.get(name).map(|defined| defined.text.clone()) else {
             match name {
                 "__FILE__" => self.output += "\"\"",
                 "__LINE__" => _ = write!(self.output, "{}", self.delivery.sources.locate(line).map_or(0, |at| at.line)),
-                // Another build may lean on a header that was not delivered, such as UVM's.
-                _ if self.choices.is_empty() || self.choices.contains(&Choice::SeparateFiles) => {
-                    return Err(cursor.fault(format!("unknown macro or directive `{}", excerpt(name))));
-                }
-                _ => _ = write!(self.output, " {UNDEFINED_MACRO} "),
+                _ => self.use_undefined(name, cursor)?,
             }
             return Ok(());
         };
         if self.choices.contains(&Choice::Define { name: name.into() }) && *known == Macro::plain("1") {
-            let value = stand_in(name, &self.output, cursor.rest);
-            self.output += value;
+            self.stand_in(name, cursor);
             return Ok(());
         }
         let mut arguments = Vec::new();
@@ -469,7 +441,8 @@ impl Preprocessor<'_> {
         let body =
             known.fill(&arguments, most).map_err(|cause| Fault::new(line, format!("`{} {cause}", excerpt(name))))?;
         let start = self.output.len();
-        self.expand(Cursor { rest: &body, file: cursor.file, line, in_macro: true, depth: cursor.depth + 1 })?;
+        let origin = digest((place, &body));
+        self.expand(Cursor { rest: &body, file: cursor.file, line, in_macro: true, depth: cursor.depth + 1, origin })?;
         if known.takes_arguments() && Lexer::new(&self.output[start..], 0).next() == Token::End {
             self.expanded.silent_macros.push(line);
         }
@@ -486,7 +459,12 @@ impl Preprocessor<'_> {
         }
         let name = self.included_name(cursor)?;
         let mut found = self.delivery.find(&name, cursor.file);
-        if found.len() > 1 && self.chooses(Choice::IncludeBesideLast, line) {
+        if found.is_empty() {
+            found = self.delivery.find_moved(&name, cursor.file);
+            let note = |file: &PathBuf| Note::MovedInclude { name: excerpt(&name), file: file.clone() };
+            self.expanded.notes.extend(found.first().map(note));
+        }
+        if found.len() > 1 && self.chooses_here(Choice::IncludeBesideLast, line, cursor) {
             found.remove(0);
         }
         let Some(path) = found.first() else {
@@ -499,8 +477,14 @@ impl Preprocessor<'_> {
             return Ok(());
         };
         let source = self.delivery.text(path).map_err(|error| Fault::new(line, error.to_string()))?;
-        let depth = cursor.depth + 1;
-        let inner = Cursor { rest: &source.text, file: &source.path, line: source.first_line, in_macro: false, depth };
+        let inner = Cursor {
+            rest: &source.text,
+            file: &source.path,
+            line: source.first_line,
+            in_macro: false,
+            depth: cursor.depth + 1,
+            origin: cursor.origin,
+        };
         self.mark_line(&inner);
         self.expand(inner)?;
         self.output.push('\n');
@@ -520,31 +504,6 @@ impl Preprocessor<'_> {
             enclosed(cursor.rest).inspect(|name| _ = cursor.take(name.len() + 2))
         };
         name.ok_or_else(|| cursor.fault("`include needs a file name in quotes"))
-    }
-}
-
-/// The value of a macro that another build defines, by what its place calls for: a module, a file or a number.
-fn stand_in<'a>(name: &'a str, before: &str, after: &str) -> &'a str {
-    let mut ahead = Lexer::new(after, 0);
-    let call = before.trim_end().strip_suffix('(').unwrap_or_default().trim_end();
-    match [ahead.next(), ahead.next()] {
-        [Token::Word(_), Token::Mark(b'(')] | [Token::Mark(b'#'), Token::Mark(b'(')]
-            if after.starts_with(char::is_whitespace) =>
-        {
-            name
-        }
-        _ if call.ends_with("$readmemh") || call.ends_with("$readmemb") => "\"\"",
-        _ => "1",
-    }
-}
-
-/// Whether guarded text is empty or starts as a header does, so that leaving it out could bring no logic to life.
-fn only_declares(text: &str) -> bool {
-    const DECLARATIONS: [&str; 10] =
-        ["module", "package", "interface", "typedef", "parameter", "localparam", "function", "task", "class", "import"];
-    match Lexer::new(text, 0).next() {
-        Token::Word(word) => DECLARATIONS.contains(&word),
-        token => token == Token::End,
     }
 }
 
