@@ -38,7 +38,9 @@ pub use logic::{Element, Logic, Storage};
 pub use node::{Lit, Node, depending_on, reduced_assuming};
 pub use power::{Conditions, area_and_power, loads_f};
 pub use probability::{Probabilities, SignalProbabilities};
-pub use simulate::{Activity, Circuit, LANES, Lanes, Load, RandomInputs, RandomRun, Simulator, Stimulus, Switching};
+pub use simulate::{
+    Activity, Circuit, Forced, LANES, Lanes, Load, RandomInputs, RandomRun, Simulator, Stimulus, Switching,
+};
 pub use structure::{
     Access, Clock, Controls, Problem, ProblemKind, Reset, ScanChain, ScanEnable, Scoap, problems, summary,
 };

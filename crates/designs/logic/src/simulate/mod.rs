@@ -10,5 +10,5 @@ mod stimulus;
 pub use activity::{Activity, Switching};
 pub use circuit::Circuit;
 pub use lanes::{LANES, Lanes};
-pub use simulator::Simulator;
+pub use simulator::{Forced, Simulator};
 pub use stimulus::{Load, RandomInputs, RandomRun, Stimulus};

@@ -9,6 +9,14 @@ use crate::cycle::{CLOCK_PHASES, Sequential};
 use crate::node::Lit;
 use laocoon_netlist::NetId;
 
+/// A node of the circuit's [`Logic`](crate::Logic) that is given a value in some lanes, whatever drives it.
+#[derive(Clone, Copy, Debug)]
+pub struct Forced {
+    pub node: usize,
+    pub lanes: Lanes,
+    pub value: Lanes,
+}
+
 /// The state of [`LANES`](super::LANES) copies of a circuit.
 #[derive(Clone)]
 pub struct Simulator<'a> {
@@ -21,6 +29,8 @@ pub struct Simulator<'a> {
     /// For each node of the clock tree, the lanes in which it followed the last tick.
     pulses: Vec<Lanes>,
     updates: Vec<(usize, Lanes)>,
+    /// In order of node.
+    forced: Vec<Forced>,
     data_is_stale: bool,
     unsettled: bool,
 }
@@ -40,6 +50,18 @@ fn evaluate(operations: &[Operation], values: &mut [Lanes]) {
     }
 }
 
+/// Operations are in order of node too, so each forced value is in place before anything reads it.
+#[inline(always)]
+fn evaluate_forcing(mut operations: &[Operation], forced: &[Forced], values: &mut [Lanes]) {
+    for &Forced { node, lanes, value } in forced {
+        let (before, after) = operations.split_at(operations.partition_point(|own| own.node as usize <= node));
+        evaluate(before, values);
+        values[node] = lanes.select(values[node], value);
+        operations = after;
+    }
+    evaluate(operations, values);
+}
+
 impl<'a> Simulator<'a> {
     pub fn new(circuit: &'a Circuit) -> Self {
         let program = &circuit.program;
@@ -50,6 +72,7 @@ impl<'a> Simulator<'a> {
             edges: vec![Lanes::ZERO; program.domains.len()],
             pulses: vec![Lanes::ZERO; program.clock_tree.len()],
             updates: Vec::new(),
+            forced: Vec::new(),
             data_is_stale: true,
             unsettled: false,
         }
@@ -77,6 +100,12 @@ impl<'a> Simulator<'a> {
     /// Sets one of [`Logic::storage`](crate::Logic::storage) in every lane, between two cycles.
     pub(super) fn load(&mut self, bit: usize, level: bool) {
         self.values[self.circuit.logic.storage()[bit].value.node()] = Lanes::splat(level);
+    }
+
+    /// Replaces the forced nodes, from the next [`Self::apply`] on.
+    pub fn force(&mut self, nodes: impl IntoIterator<Item = Forced>) {
+        self.forced = nodes.into_iter().collect();
+        self.forced.sort_by_key(|forced| forced.node);
     }
 
     /// Ends a cycle: the clocks rise and fall.
@@ -133,7 +162,7 @@ impl<'a> Simulator<'a> {
         }
         program.clocks.iter().for_each(|&node| self.values[node] = Lanes::splat(high));
         self.data_is_stale |= program.clock_is_data;
-        evaluate(&program.control, &mut self.values);
+        evaluate_forcing(&program.control, &self.forced, &mut self.values);
         if high {
             program
                 .clock_tree
@@ -146,7 +175,7 @@ impl<'a> Simulator<'a> {
     #[inline(always)]
     fn refresh_data(&mut self, program: &Program) {
         if std::mem::take(&mut self.data_is_stale) {
-            evaluate(&program.data, &mut self.values);
+            evaluate_forcing(&program.data, &self.forced, &mut self.values);
         }
     }
 
@@ -161,7 +190,7 @@ impl<'a> Simulator<'a> {
                 self.values[node] = value;
             }
             self.data_is_stale = true;
-            evaluate(&program.control, &mut self.values);
+            evaluate_forcing(&program.control, &self.forced, &mut self.values);
         }
         self.unsettled = true;
     }
