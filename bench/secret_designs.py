@@ -1,4 +1,4 @@
-"""Designs on which `scan --secret` is measured: twenty always-on leaks in real ciphers, and real clean ciphers and hashes.
+"""Designs on which `scan --secret` is measured: twenty always-on leaks, and ten real clean ciphers and hashes.
 
     python bench/secret_designs.py DATA PACKAGES OUTPUT
 
@@ -126,10 +126,10 @@ def hosts(data: Path, packages: Path) -> dict[str, Host]:
     ciphers = prim / "prim_cipher_pkg.sv"
     return {
         "tiny-aes": Host("aes_128", ["key"], sorted((sets / "clean-AES").glob("*.v"))),
-        "RC5": Host("top", ["key"], [sets / "clean-RC5/topModule.v"]),
         "RC6": Host("top", ["i_key"], [sets / "clean-RC6/topModule.v"]),
         "xtea": Host("top", ["i_key"], [sets / "clean-xtea/topModule.v"]),
         "sha256": Host("sha256_core", ["block"], sha256),
+        "sha256d": Host("bitcoin_sha256d", ["block_a"], [benchmarks / "large/bitcoin/rtl/bitcoin_sha256d.v", *sha256]),
         "opentitan-aes": Host("aes_cipher_core", ["key_init_i"], [aes]),
         "trivium": Host("prim_trivium", ["seed_state_full_i"], [aes]),
         "opentitan-sha2": Host("prim_sha2", ["fifo_rdata_i"], [benchmarks / "blocks/hmac/rtl/hmac.sv"]),

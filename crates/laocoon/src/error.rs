@@ -91,6 +91,7 @@ causes! {
     OutputError,
     Refusal,
     io::Error => "io",
+    laocoon_core::stored::Error,
     laocoon_netlist::labels::LabelError,
     laocoon_scan::ModelError,
     laocoon_scan::training::TrainingError,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use laocoon_core::FalseAlarmRate;
 use laocoon_netlist::{Cause, Netlist, ReadOptions};
-use laocoon_scan::{Batch, Bound, Model, Scan, Settings, scan, scan_files};
+use laocoon_scan::{Batch, Bound, Model, Scan, Settings, Waivers, scan, scan_files};
 use serde::{Deserialize, Serialize};
 
 use crate::choice::written;
@@ -21,6 +21,9 @@ pub(crate) struct ScanInputs {
     pub designs: Vec<Vec<PathBuf>>,
     pub golden: Vec<PathBuf>,
     pub model: Option<PathBuf>,
+    pub secret: Vec<String>,
+    pub public: Vec<String>,
+    pub waivers: Option<PathBuf>,
     pub reading: DesignOptions,
     #[serde(with = "written")]
     pub false_alarm: Option<FalseAlarmRate>,
@@ -31,7 +34,7 @@ pub(crate) struct ScanInputs {
 impl ScanInputs {
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let designs = self.designs.iter_mut().flatten().chain(&mut self.golden);
-        designs.chain(&mut self.model).chain(self.reading.paths_mut())
+        designs.chain(&mut self.model).chain(&mut self.waivers).chain(self.reading.paths_mut())
     }
 }
 
@@ -41,6 +44,7 @@ pub(crate) struct Scanner {
     options: ReadOptions,
     model: Option<Model>,
     golden: Option<Netlist>,
+    pub waivers: Option<Waivers>,
 }
 
 fn read_model(path: &Path) -> Result<Model> {
@@ -66,7 +70,8 @@ impl Scanner {
             [] => None,
             files => Some(read_golden(files, &options)?),
         };
-        Ok(Self { inputs, options, model, golden })
+        let waivers = inputs.waivers.as_deref().map(|path| Waivers::load(path).about(path.display())).transpose()?;
+        Ok(Self { inputs, options, model, golden, waivers })
     }
 
     pub fn design_count(&self) -> usize {
@@ -79,6 +84,9 @@ impl Scanner {
             false_alarm: self.inputs.false_alarm,
             golden: self.golden.as_ref(),
             prove: self.inputs.prove,
+            secrets: &self.inputs.secret,
+            public: &self.inputs.public,
+            waivers: self.waivers.as_ref(),
             seed: self.inputs.seed,
         }
     }

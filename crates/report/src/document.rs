@@ -1,4 +1,4 @@
-use crate::{Chart, DataTable, HeatMap, Schematic};
+use crate::{Chart, DataTable, HeatMap, Listing, Schematic, Waveform};
 
 /// What a headline, a cell or a plotted series stands for; it sets the colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,8 @@ pub enum Figure {
     Chart(Chart),
     HeatMap(HeatMap),
     Schematic(Schematic),
+    Listing(Listing),
+    Waveform(Waveform),
 }
 
 impl From<Chart> for Figure {

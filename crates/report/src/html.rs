@@ -52,6 +52,8 @@ fn figure(caption: &str, figure: &Figure) -> Markup {
                 Figure::Chart(chart) => (chart.draw()),
                 Figure::HeatMap(map) => (map.draw()),
                 Figure::Schematic(schematic) => (schematic.draw()),
+                Figure::Listing(listing) => (listing.draw()),
+                Figure::Waveform(waveform) => (waveform.draw()),
             }
             figcaption { (caption) }
         }

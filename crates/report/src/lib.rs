@@ -20,6 +20,7 @@ pub mod hardening;
 mod heat_map;
 mod html;
 pub mod learning;
+mod listing;
 pub mod neural;
 pub mod rings;
 mod schematic;
@@ -27,14 +28,17 @@ mod screening;
 mod tables;
 mod text;
 pub mod traces;
+mod waveform;
 
 pub use chart::{Chart, Series};
 pub use data_table::{Cell, DataTable, percent, significant};
 pub use document::{Document, Figure, Tone};
 pub use file::{Draft, NewFolders, discard_drafts_and, land, write_atomically};
 pub use heat_map::{HeatMap, Palette, Tile};
+pub use listing::Listing;
 pub use schematic::Schematic;
 pub use tables::{TableSummary, write_table};
+pub use waveform::Waveform;
 
 /// A result that a command can show. Its JSON form is its [`Serialize`](serde::Serialize) form.
 pub trait Report: serde::Serialize {

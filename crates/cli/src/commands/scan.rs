@@ -11,6 +11,7 @@ use crate::values::described;
 #[command(after_help = "Examples:
   laocoon scan uart.v --report uart.html
   laocoon scan uart.v --golden trusted.v --prove
+  laocoon scan aes.v --secret key --waivers waivers.json
   laocoon scan -f core.f --top core -D FPGA -G WIDTH=32
   laocoon scan designs/ --lib cells.lib --format sarif --output scan.sarif
 
@@ -31,6 +32,14 @@ pub struct Args {
     /// Write the result to this file, and do not print it
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[arg(long, help_heading = "Sign-off", value_name = "NAME")]
+    secret: Vec<String>,
+    #[arg(long, help_heading = "Sign-off", value_name = "NAME")]
+    public: Vec<String>,
+    #[arg(long, help_heading = "Sign-off", value_name = "FILE")]
+    waivers: Option<PathBuf>,
+    #[arg(long, help_heading = "Sign-off", value_name = "FILE")]
+    write_waivers: Option<PathBuf>,
     #[arg(long, help_heading = "Proving")]
     prove: bool,
     #[arg(long, help_heading = "Proving", requires = "prove", value_name = "FOLDER", default_value_os_t = ScanOptions::default().proofs)]
@@ -49,6 +58,10 @@ impl Args {
             format: shared.format,
             one_design: self.one_design,
             golden: self.golden,
+            secret: self.secret,
+            public: self.public,
+            waivers: self.waivers,
+            write_waivers: self.write_waivers,
             model: self.model,
             false_alarm: self.false_alarm,
             output: self.output,

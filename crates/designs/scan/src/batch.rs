@@ -9,9 +9,9 @@ use laocoon_netlist::{Netlist, ReadOptions};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::builds::scan_checked;
+use crate::builds::scan;
 use crate::checks::{ScanError, Settings};
-use crate::result::Scan;
+use crate::result::{Audit, Scan};
 
 /// Larger designs are scanned one at a time, each on every thread, so that memory does not grow with the threads.
 const SIDE_BY_SIDE_BYTES: u64 = 8 << 20;
@@ -26,6 +26,8 @@ pub struct Batch {
     /// The files of a folder that are no designs.
     #[serde(default)]
     pub left_out: Vec<PathBuf>,
+    #[serde(flatten)]
+    pub audit: Audit,
 }
 
 /// A design that could not be read.
@@ -49,8 +51,11 @@ pub fn scan_files(
         laocoon_core::stop::check();
         let files = &designs[index];
         let file = designs[index].first().or(options.file_lists.first()).cloned().unwrap_or_default();
-        let result = match Netlist::read(files, options) {
-            Ok(netlist) => Ok(Scan { file: Some(file), ..scan_checked(&netlist, settings) }),
+        let result = match Netlist::read(files, options).map(|netlist| scan(&netlist, settings)) {
+            Ok(Ok(scan)) => Ok(Scan { file: Some(file), ..scan }),
+            Ok(Err(error)) => {
+                Err(Failure { message: format!("{}: {error}", file.display()), code: error.code().into(), file })
+            }
             Err(error) => Err(Failure { file, code: error.code().into(), message: error.to_string() }),
         };
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, designs.len());
@@ -69,7 +74,7 @@ impl Batch {
     fn of(designs: Vec<Scan>, errors: Vec<Failure>) -> Self {
         let unread = errors.iter().map(|_| Verdict::Inconclusive);
         let verdict = designs.iter().map(|scan| scan.verdict).chain(unread).min().unwrap_or(Verdict::Inconclusive);
-        Self { verdict, designs, errors, left_out: Vec::new() }
+        Self { verdict, designs, errors, left_out: Vec::new(), audit: Audit::default() }
     }
 
     /// As if their designs had been scanned in one call.

@@ -15,10 +15,11 @@ use crate::scan::scan_build;
 
 pub fn scan(netlist: &Netlist, settings: &Settings) -> Result<Scan, ScanError> {
     settings.check()?;
+    settings.check_fit(netlist)?;
     Ok(scan_checked(netlist, settings))
 }
 
-pub(crate) fn scan_checked(netlist: &Netlist, settings: &Settings) -> Scan {
+fn scan_checked(netlist: &Netlist, settings: &Settings) -> Scan {
     let mut scan = scan_build(netlist, settings);
     let OtherBuilds { mut builds, unexamined, notes } = netlist.other_builds();
     // Each build has a counterpart of its own in a golden design.
@@ -122,6 +123,7 @@ impl OtherScan {
 }
 
 fn add_build(scan: &mut Scan, OtherScan { choices, boxes, scan: other }: OtherScan) {
+    scan.review.add_waived(other.review.waived);
     let verdict = other.verdict;
     let reason = other.reason.details;
     if verdict < scan.verdict {

@@ -3,7 +3,7 @@
 use laocoon_netlist::GateId;
 use laocoon_netlist::words::Bit;
 
-use crate::result::{Change, Finding};
+use crate::result::{Change, Finding, Marks};
 
 /// A set of gates that may be a Trojan.
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub(crate) struct Candidate {
     pub evidence: Vec<String>,
     /// In RTL, what stands in place of its gates and its evidence.
     pub in_words: Option<InWords>,
+    /// Its finding is given these as they are.
+    pub marks: Marks,
 }
 
 /// A candidate among the cells of the flattened RTL.

@@ -19,6 +19,12 @@ pub enum ScanReason {
         items: usize,
     },
     NothingSuspect,
+    NothingButWaived {
+        items: usize,
+    },
+    SecretLeaks {
+        outlets: Vec<String>,
+    },
     NoGates,
     MostlyOpaque {
         share_of_pins: f64,

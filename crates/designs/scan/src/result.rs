@@ -7,6 +7,8 @@ use laocoon_netlist::{Choice, Location};
 use laocoon_prove::Bound;
 use serde::{Deserialize, Serialize};
 
+pub use crate::checks::secret::result::*;
+pub use crate::checks::signoff::result::*;
 use crate::diagnostics::{CounterJump, ScanReason, ScanWarning, Summary};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,6 +29,8 @@ pub struct Scan {
     /// Logic that stood out, but not enough for a verdict.
     pub closest_calls: Vec<Finding>,
     pub golden: Option<Differences>,
+    #[serde(flatten)]
+    pub review: Review,
     /// What the same text gives with other macros, or in other tools.
     #[serde(default)]
     pub builds: Vec<BuildVerdict>,
@@ -36,6 +40,18 @@ pub struct Scan {
 }
 
 impl Scan {
+    /// The first closest calls, each of which would keep it from being clear.
+    pub fn calls_to_review(&self) -> &[Finding] {
+        let count = self.closest_calls.iter().take_while(|call| call.marks.needs_review).count();
+        &self.closest_calls[..count]
+    }
+
+    /// Its findings, calls to review and waived items.
+    pub fn detailed_items_mut(&mut self) -> impl Iterator<Item = &mut Finding> {
+        let to_review = self.closest_calls.iter_mut().take_while(|call| call.marks.needs_review);
+        self.findings.iter_mut().chain(to_review).chain(&mut self.review.waived)
+    }
+
     /// The instances to report as the Trojan. A host gate that only gained or moved an input is not among them, unless
     /// that is all there is to its finding.
     pub fn trojan_gates(&self) -> impl Iterator<Item = &str> {
@@ -67,8 +83,10 @@ pub struct Calibration {
 }
 
 /// A set of gates that act together.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Finding {
+    #[serde(flatten)]
+    pub marks: Marks,
     /// These two come from a check that ranks its candidates.
     pub score: Option<f64>,
     pub p_value: Option<f64>,

@@ -6,18 +6,21 @@ use laocoon_netlist::Netlist;
 use rayon::prelude::*;
 
 use crate::candidate::Candidate;
+use crate::checks::signoff::Signoff;
 use crate::checks::{self, Context, Settings};
 use crate::describe::{DescribedFinding, Describer};
 use crate::diagnostics::{ProblemCount, ScanWarning};
 use crate::proof;
-use crate::result::Scan;
+use crate::result::{Review, Scan};
 use crate::subject::Subject;
 
 pub(crate) fn scan_build(netlist: &Netlist, settings: &Settings) -> Scan {
     let subject = Subject::new(netlist);
     let checks = checks::all(settings);
     let context = Context { subject: &subject, false_alarm: settings.false_alarm_rate() };
-    let conclusion = checks::run(&checks, context);
+    let mut signoff = Signoff::new(&subject, settings);
+    let mut conclusion = checks::run(&checks, context, |ranked| signoff.revise(ranked));
+    signoff.complete(&mut conclusion);
 
     let mut warnings = warnings(&subject);
     let suspect_count = conclusion.suspects.len();
@@ -35,7 +38,7 @@ pub(crate) fn scan_build(netlist: &Netlist, settings: &Settings) -> Scan {
             settings.seed,
         ));
     }
-    Scan {
+    signoff.finish(Scan {
         design: netlist.name().to_owned(),
         file: None,
         cells: subject.cell_count(),
@@ -48,15 +51,21 @@ pub(crate) fn scan_build(netlist: &Netlist, settings: &Settings) -> Scan {
         builds: Vec::new(),
         seed: settings.seed,
         warnings: warnings.into(),
-    }
+        review: Review::default(),
+    })
 }
 
 fn describe(subject: &Subject, candidates: Vec<Candidate>, settings: &Settings) -> Vec<DescribedFinding> {
     let has_gates = candidates.iter().any(|candidate| candidate.in_words.is_none());
     let describer = if has_gates { Some(Describer::new(subject.gates(), settings.seed)) } else { None };
-    let describe = |mut candidate: Candidate| match candidate.in_words.take() {
-        Some(words) => Some(DescribedFinding::of_words(words)),
-        None => describer.as_ref().map(|describer| describer.describe(candidate)),
+    let describe = |mut candidate: Candidate| {
+        let marks = std::mem::take(&mut candidate.marks);
+        let mut described = match candidate.in_words.take() {
+            Some(words) => DescribedFinding::of_words(words),
+            None => describer.as_ref()?.describe(candidate),
+        };
+        described.finding.marks = marks;
+        Some(described)
     };
     candidates.into_par_iter().filter_map(describe).collect()
 }

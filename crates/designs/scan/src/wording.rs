@@ -25,6 +25,8 @@ impl Display for ScanReason {
             Self::NeedsReview { items: 1 } => f.write_str("nothing is suspect, but the closest call needs a person's eye"),
             Self::NeedsReview { items } => write!(f, "nothing is suspect, but the first {items} closest calls need a person's eye"),
             Self::NothingSuspect => f.write_str("nothing in it looks more like a Trojan than the logic of clean designs does"),
+            Self::NothingButWaived { items } => write!(f, "nothing in it needs a person's eye, with {} waived", counted(*items, "item")),
+            Self::SecretLeaks { outlets } => write!(f, "a secret gets out at {}", first_few(outlets, 4)),
             Self::NoGates => f.write_str("it has no gates to examine"),
             Self::MostlyOpaque { share_of_pins } => {
                 let percent = 100.0 * share_of_pins;

@@ -59,12 +59,16 @@ impl ScanPart {
 
     /// The result with the caller's own paths. `None` if a reader's message names a file by the worker's path: the
     /// caller must then read that design itself.
-    pub fn received(self, base: &BaseFolder) -> Result<Option<Batch>> {
-        self.files_read.iter().for_each(|file| inputs::note(file));
+    pub fn received(mut self, base: &BaseFolder) -> Result<Option<Batch>> {
+        for file in &mut self.files_read {
+            base.release(file);
+            inputs::note(file);
+        }
         let mut batch: Batch = serde_json::from_str(&self.batch).map_err(damaged)?;
         replays(&mut batch).zip(self.replays).for_each(|(replay, sent)| *replay = sent);
         for scan in &mut batch.designs {
-            let gates = scan.findings.iter_mut().chain(&mut scan.closest_calls).flat_map(|finding| &mut finding.gates);
+            let items = scan.findings.iter_mut().chain(&mut scan.closest_calls).chain(&mut scan.review.waived);
+            let gates = items.flat_map(|finding| &mut finding.gates);
             let differences = scan.golden.iter_mut().flat_map(|golden| &mut golden.gates);
             let locations = gates.map(|gate| &mut gate.location).chain(differences.map(|gate| &mut gate.location));
             let files = locations.flatten().map(|location| &mut location.file);

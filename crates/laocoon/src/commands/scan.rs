@@ -1,11 +1,15 @@
+mod signoff;
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use laocoon_core::inputs::Ledger;
 use laocoon_core::{FalseAlarmRate, Verdict};
 use laocoon_netlist::Listing;
-use laocoon_report::designs::{iccad, iccad_of_batch, sarif};
-use laocoon_scan::{Batch, Bound, Scan};
+use laocoon_report::designs::{iccad, iccad_of_batch, sarif, waiver_notes};
+use laocoon_scan::{Audit, Batch, Bound, Scan};
 
+use self::signoff::{add_audit, add_source, waivers_for};
 use super::proofs::write_proofs;
 use crate::choice::{Choice, written};
 use crate::cluster::Cluster;
@@ -27,6 +31,14 @@ options! {
         one_design: bool = false,
         /// A trusted netlist of the same design to compare with; repeat it for each of its files.
         golden: Vec<PathBuf> = Vec::new(),
+        /// A port, register or memory that must not get out; repeat it for several [default: wide inputs named as keys].
+        secret: Vec<String> = Vec::new(),
+        /// An output or an inner signal that is meant to show the secrets; repeat it for several.
+        public: Vec<String> = Vec::new(),
+        /// A list of reviewed items with their reasons, which stay out of the verdict.
+        waivers: Option<PathBuf> = None,
+        /// Write such a list, with an entry for each item that is waived or needs review.
+        write_waivers: Option<PathBuf> = None,
         /// Judge with your own model [default: the built-in one].
         model: Option<PathBuf> = None,
         /// The chance that a clean design is called suspect [default: the model's own].
@@ -66,6 +78,20 @@ impl Scanned {
         }
     }
 
+    pub fn audit(&self) -> &Audit {
+        match self {
+            Self::Design(scan) => &scan.review.audit,
+            Self::Batch(batch) => &batch.audit,
+        }
+    }
+
+    fn audit_mut(&mut self) -> &mut Audit {
+        match self {
+            Self::Design(scan) => &mut scan.review.audit,
+            Self::Batch(batch) => &mut batch.audit,
+        }
+    }
+
     fn designs_mut(&mut self) -> &mut [Scan] {
         match self {
             Self::Design(scan) => std::slice::from_mut(scan),
@@ -84,18 +110,21 @@ impl Outcome for Scanned {
     }
 
     fn warnings(&self) -> Vec<String> {
-        match self {
+        let own = match self {
             Self::Design(scan) => worded(&scan.warnings),
             Self::Batch(_) => Vec::new(),
-        }
+        };
+        [own, waiver_notes(self.audit())].concat()
     }
 
     fn write(&self, format: Format, output: &mut dyn Write) -> io::Result<()> {
         match (format, self) {
             (Format::Iccad, Self::Design(scan)) => output.write_all(iccad(scan).as_bytes()),
             (Format::Iccad, Self::Batch(batch)) => output.write_all(iccad_of_batch(batch).as_bytes()),
-            (Format::Sarif, Self::Design(_)) => write_json(&sarif(self.designs(), &[]), output),
-            (Format::Sarif, Self::Batch(batch)) => write_json(&sarif(&batch.designs, &batch.errors), output),
+            (Format::Sarif, Self::Design(_)) => write_json(&sarif(self.designs(), &[], self.audit()), output),
+            (Format::Sarif, Self::Batch(batch)) => {
+                write_json(&sarif(&batch.designs, &batch.errors, &batch.audit), output)
+            }
             _ => write_report(self, format, output),
         }
     }
@@ -116,12 +145,14 @@ impl ScanOptions {
 
 /// Finds the gates of a Trojan in designs, each a file of its own, or in folders of them; and what sets it off.
 pub fn scan(paths: &[PathBuf], options: &ScanOptions, session: &Session) -> Result<Scanned> {
+    let ledger = Ledger::open();
     let has_list = !options.designs.file_list.is_empty();
     let run = if has_list { Run::begin(session)? } else { Run::begin_on(paths, session)? };
     let prove = options.bound()?;
     let is_one_design = options.one_design || has_list || matches!(paths, [path] if !path.is_dir());
     let Listing { designs: files, left_out, .. } = list(paths)?;
     let output = run.claim(&options.output)?;
+    let new_waivers = run.claim(&options.write_waivers)?;
     if options.prove {
         run.outputs.allow_folder(&options.proofs)?;
     }
@@ -130,6 +161,9 @@ pub fn scan(paths: &[PathBuf], options: &ScanOptions, session: &Session) -> Resu
         designs: if is_one_design { vec![paths.to_vec()] } else { files.into_iter().map(|file| vec![file]).collect() },
         golden: options.golden.clone(),
         model: options.model.clone(),
+        secret: options.secret.clone(),
+        public: options.public.clone(),
+        waivers: options.waivers.clone(),
         reading: options.designs.clone(),
         false_alarm: options.false_alarm,
         prove,
@@ -141,6 +175,11 @@ pub fn scan(paths: &[PathBuf], options: &ScanOptions, session: &Session) -> Resu
     } else {
         scan_all(&scanner, paths, left_out, options.format, &run)?
     };
+    add_audit(&mut result, &scanner, &ledger)?;
+    add_source(result.designs_mut(), &ledger);
+    if let Some(claim) = &new_waivers {
+        run.write_and_say(claim, |file| waivers_for(result.designs()).write(file))?;
+    }
     if options.prove {
         write_proofs(result.designs_mut(), &options.proofs, &run.outputs)?;
     }

@@ -60,7 +60,7 @@ impl Schematic {
 }
 
 /// The outline, and the fill.
-fn colours(role: Role) -> [&'static str; 2] {
+pub(crate) fn colours(role: Role) -> [&'static str; 2] {
     match role {
         Role::Trigger => ["#b07d00", "#fff4d6"],
         Role::State => ["#0b5c8a", "#e5f2fa"],
@@ -84,7 +84,7 @@ fn draw_block(block: &Block, layout: &Layout, index: usize) -> Markup {
 }
 
 /// The end of a long name tells more than its middle.
-fn shortened(line: &str) -> String {
+pub(crate) fn shortened(line: &str) -> String {
     match line.chars().count() {
         count if count <= LETTERS => line.to_owned(),
         count => line.chars().take(5).chain(['\u{2026}']).chain(line.chars().skip(count - (LETTERS - 6))).collect(),

@@ -30,7 +30,12 @@ pub(crate) struct Conclusion<'a> {
     pub reference: Option<Box<dyn Reference + 'a>>,
 }
 
-pub(crate) fn run<'a>(checks: &'a [Box<dyn Check + 'a>], context: Context<'a>) -> Conclusion<'a> {
+/// `revise` sees the one ranked list before the verdict is drawn from it.
+pub(crate) fn run<'a>(
+    checks: &'a [Box<dyn Check + 'a>],
+    context: Context<'a>,
+    revise: impl FnOnce(Vec<Candidate>) -> Vec<Candidate>,
+) -> Conclusion<'a> {
     let mut rankings = Vec::new();
     let mut comparison = None;
     for check in checks {
@@ -47,7 +52,7 @@ pub(crate) fn run<'a>(checks: &'a [Box<dyn Check + 'a>], context: Context<'a>) -
         }
     }
     let review_rate = if context.subject.rtl().is_some() { REVIEW_RATE_IN_RTL } else { REVIEW_RATE_IN_NETLISTS };
-    let mut conclusion = Conclusion::of_rankings(rankings, context.false_alarm, review_rate);
+    let mut conclusion = Conclusion::of_rankings(rankings, context.false_alarm, review_rate, revise);
     let (_, share_of_pins) = context.subject.opaque();
     if conclusion.verdict == Verdict::Clear && share_of_pins >= OPAQUE_SHARE {
         conclusion.verdict = Verdict::Inconclusive;
@@ -99,16 +104,22 @@ fn merged(rankings: Vec<Ranking>, false_alarm: f64) -> Vec<Candidate> {
 }
 
 impl<'a> Conclusion<'a> {
-    fn of_rankings(rankings: Vec<Ranking>, false_alarm: f64, review_rate: f64) -> Self {
+    fn of_rankings(
+        rankings: Vec<Ranking>,
+        false_alarm: f64,
+        review_rate: f64,
+        revise: impl FnOnce(Vec<Candidate>) -> Vec<Candidate>,
+    ) -> Self {
         let doubt = rankings.iter().find_map(|ranking| ranking.doubt.clone());
         let model = rankings.iter().map(|ranking| &ranking.provenance).join("; ");
-        let ranked = merged(rankings, false_alarm);
+        let ranked = revise(merged(rankings, false_alarm));
         let least_p_value = ranked.first().map_or(1.0, p_value);
         let (suspects, mut closest_calls): (Vec<_>, Vec<_>) =
             ranked.into_iter().partition(|candidate| p_value(candidate) <= false_alarm);
         let to_review = closest_calls.iter().filter(|candidate| p_value(candidate) <= review_rate).count();
         let to_review = to_review.min(MOST_TO_REVIEW);
         closest_calls.truncate(CLOSEST_CALLS.max(to_review));
+        closest_calls[..to_review].iter_mut().for_each(|call| call.marks.needs_review = true);
 
         let (verdict, reason) = if !suspects.is_empty() {
             let gates = suspects.iter().map(Candidate::size).sum();
@@ -160,7 +171,7 @@ mod tests {
     #[test]
     fn the_candidates_of_two_checks_make_one_list_and_share_the_false_alarms() {
         let rankings = vec![ranking(&[0.01, 0.3, 0.9], None), ranking(&[0.001, 0.015, 0.4], None)];
-        let conclusion = Conclusion::of_rankings(rankings, 0.02, 0.12);
+        let conclusion = Conclusion::of_rankings(rankings, 0.02, 0.12, |ranked| ranked);
         assert_eq!(conclusion.verdict, Verdict::Suspect);
         assert_eq!(conclusion.suspects.iter().map(p_value).collect_vec(), [0.002, 0.02]);
         assert_eq!(conclusion.closest_calls.iter().map(p_value).collect_vec(), [0.03, 0.6, 0.8]);
@@ -169,7 +180,9 @@ mod tests {
 
     #[test]
     fn an_item_to_review_or_a_doubt_withholds_clear() {
-        let reason = |p_values, doubt| Conclusion::of_rankings(vec![ranking(p_values, doubt)], 0.02, 0.12).reason;
+        let reason = |p_values, doubt| {
+            Conclusion::of_rankings(vec![ranking(p_values, doubt)], 0.02, 0.12, |ranked| ranked).reason
+        };
         assert_eq!(reason(&[0.5], None), ScanReason::NothingSuspect);
         assert_eq!(reason(&[0.05, 0.1, 0.5], None), ScanReason::NeedsReview { items: 2 });
         assert_eq!(reason(&[0.5], Some(ScanReason::SuspectIfSmaller)), ScanReason::SuspectIfSmaller);

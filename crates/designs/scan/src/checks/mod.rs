@@ -5,7 +5,9 @@ mod contract;
 mod gate_level;
 mod golden;
 mod learned;
+pub(crate) mod secret;
 mod settings;
+pub(crate) mod signoff;
 mod words;
 
 pub(crate) use conclusion::run;

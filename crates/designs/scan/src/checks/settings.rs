@@ -1,10 +1,11 @@
 //! What a user chooses of a scan.
 
-use laocoon_core::{Coded, FalseAlarmRate};
+use laocoon_core::{Coded, FalseAlarmRate, Setting};
 use laocoon_netlist::Netlist;
 use laocoon_prove::Bound;
 
 use super::gate_level::Model;
+use super::signoff::Waivers;
 
 #[derive(Clone, Copy, Default)]
 pub struct Settings<'a> {
@@ -16,6 +17,11 @@ pub struct Settings<'a> {
     pub golden: Option<&'a Netlist>,
     /// Searches this far for inputs that fire each finding.
     pub prove: Option<Bound>,
+    /// Ports, registers, wires or memories that must not get out. With none, wide inputs that are named as keys.
+    pub secrets: &'a [String],
+    /// Outputs and inner signals that may show them.
+    pub public: &'a [String],
+    pub waivers: Option<&'a Waivers>,
     pub seed: u64,
 }
 
@@ -26,6 +32,10 @@ pub enum ScanError {
     FalseAlarmTooLow { smallest: f64 },
     #[error("the search needs a depth and an effort above 0")]
     EmptyBound,
+    #[error("{} names `{name}`, but the design has no such signal, or only a constant one", Setting("secret"))]
+    UnknownSecret { name: String },
+    #[error("{} names `{name}`, but the design has no such signal, or only a constant one", Setting("public"))]
+    UnknownPublic { name: String },
 }
 
 impl Coded for ScanError {

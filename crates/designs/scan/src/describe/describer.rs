@@ -88,8 +88,8 @@ impl<'a> Describer<'a> {
                 triggers,
                 payloads,
                 outputs: facts.reach.outputs(region.exits.iter().map(|&(net, _)| logic.net(net))),
-                proof: None,
                 gates: candidate.gates.iter().map(gate).collect(),
+                ..Finding::default()
             },
             gates,
             words: None,

@@ -5,7 +5,8 @@ use laocoon_core::first_few;
 use laocoon_netlist::Location;
 use laocoon_scan::{Effect, Finding, Gate, Payload, Proof, Scan, Trigger};
 
-use crate::{Cell, DataTable, Document, Figure, Schematic, significant};
+use super::secrets;
+use crate::{Cell, DataTable, Document, Figure, Listing, Schematic, Waveform, significant};
 
 const SHOWN_EVENTS: usize = 4;
 /// Rows of the page's table of gates; JSON and CSV have them all.
@@ -13,6 +14,8 @@ const SHOWN_GATES: usize = 150;
 
 pub(super) fn describe(document: Document, finding: &Finding, scan: &Scan) -> Document {
     let mut facts = Vec::new();
+    facts.extend(finding.marks.waiver.clone().map(|reason| ("Waived", reason)));
+    facts.extend(finding.marks.leak.iter().flat_map(secrets::facts));
     facts.extend(finding.p_value.map(|p_value| ("p-value", significant(p_value, 2))));
     facts.extend(["Evidence"].into_iter().chain(std::iter::repeat("")).zip(finding.evidence.iter().cloned()));
     for trigger in &finding.triggers {
@@ -33,6 +36,7 @@ pub(super) fn describe(document: Document, finding: &Finding, scan: &Scan) -> Do
         facts.extend(replay_command(proof, scan).map(|command| ("Replay", command)));
         facts.extend(proof.waveform.as_ref().map(|path| ("Waveform", path.display().to_string())));
     }
+    facts.push(("Fingerprint", finding.marks.fingerprint.clone()));
     facts.retain(|(_, value)| !value.is_empty());
 
     let line = |gate: &Gate| match &gate.location {
@@ -53,16 +57,34 @@ pub(super) fn describe(document: Document, finding: &Finding, scan: &Scan) -> Do
     let shown = finding.gates.iter().sorted_by_key(|gate| std::cmp::Reverse(gate.role)).take(SHOWN_GATES);
     let table = DataTable::new(["gate", "cell", "role", "reads", "drives", "line"]).with_rows(shown.map(row));
     let caption = "Signals flow to the right. Nets listed in a box come from the host (\u{25b8}) or from further right (\u{21ba}).";
-    document.facts(facts).figure(caption, Figure::Schematic(Schematic::of(finding))).page_only(|page| {
-        match finding.gates.len().saturating_sub(SHOWN_GATES) {
-            0 => page.table(table),
-            more => page.table(table).paragraph(format!("{more} more gates are in the JSON and CSV forms.")),
-        }
+    let mut document = document.facts(facts);
+    if !finding.marks.source.is_empty() {
+        document = document.figure("Its lines, coloured by their role.", Figure::Listing(Listing::of(finding)));
+    }
+    document = document.figure(caption, Figure::Schematic(Schematic::of(finding)));
+    if let Some(runs) = finding.marks.leak.as_ref().and_then(|leak| leak.runs.as_ref()) {
+        let caption = format!("{} in the two runs, up to cycle {}.", runs.net, runs.cycle);
+        document = document.figure(caption, Figure::Waveform(Waveform::of_runs(runs)));
+    }
+    let replay = finding.proof.as_ref().and_then(|proof| proof.replay.as_ref());
+    if let Some(waveform) = replay.and_then(|replay| Waveform::of_vcd(&replay.vcd)) {
+        document = document.figure("The end of the proof's waveform, by its time.", Figure::Waveform(waveform));
+    }
+    document.page_only(|page| match finding.gates.len().saturating_sub(SHOWN_GATES) {
+        0 => page.table(table),
+        more => page.table(table).paragraph(format!("{more} more gates are in the JSON and CSV forms.")),
     })
 }
 
 pub(super) fn condition(trigger: &Trigger) -> String {
     format!("{} is {} when {}", trigger.net, u8::from(trigger.active_high), trigger.condition)
+}
+
+/// In one line: how a secret leaves through it, or else its trigger and its payload.
+pub(super) fn summary(finding: &Finding) -> String {
+    let leak = finding.marks.leak.iter().map(secrets::sentence);
+    let payloads = Some(payloads(finding)).filter(|text| !text.is_empty() && finding.marks.leak.is_none());
+    leak.chain(finding.triggers.iter().map(condition)).chain(payloads).join("; ")
 }
 
 fn chance(trigger: &Trigger) -> String {

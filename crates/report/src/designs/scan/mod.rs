@@ -1,15 +1,18 @@
 //! What `scan` found in one design or in many.
 
+mod audit;
 mod finding;
 mod iccad;
 mod sarif;
+mod secrets;
 
 use itertools::Itertools;
 use laocoon_core::{Verdict, counted, first_few};
 use laocoon_netlist::{Choice, Note};
-use laocoon_scan::{Batch, Differences, Finding, Function, Scan, ScanReason};
+use laocoon_scan::{Batch, Differences, Finding, Function, Scan};
 use serde::Serialize;
 
+pub use audit::{waiver, waiver_notes};
 use finding::label;
 pub use iccad::{iccad, iccad_of_batch};
 pub use sarif::sarif;
@@ -26,9 +29,13 @@ impl Report for Scan {
     fn document(&self) -> Document {
         let document = Document::new(format!("Scan of {}", label(self)))
             .headline(self.verdict.into(), format!("{} is {}: {}.", label(self), self.verdict, self.reason));
-        let document = with_findings(document.facts(facts(self)).warnings(&self.warnings.worded()), self, "Finding");
-        let document = with_closest_calls(document, self);
-        self.golden.iter().fold(document, with_differences)
+        let warnings = [self.warnings.worded(), waiver_notes(&self.review.audit)].concat();
+        let mut document = with_findings(document.facts(facts(self)).warnings(&warnings), self, "Finding");
+        document = with_closest_calls(document, self);
+        document = with_waived(document, self, "Waived item");
+        document = self.review.secrets.iter().fold(document, secrets::with_outlets);
+        document = self.golden.iter().fold(document, with_differences);
+        document.page_only(|page| audit::with_provenance(audit::with_gaps(page, self), &self.review.audit))
     }
 
     fn csv(&self) -> DataTable {
@@ -61,13 +68,18 @@ impl Report for Batch {
         if !self.left_out.is_empty() {
             warnings.push(Note::FilesLeftOut { files: self.left_out.clone() }.to_string());
         }
+        warnings.extend(waiver_notes(&self.audit));
         let document = Document::new(format!("Scan of {all}"))
             .headline(self.verdict.into(), format!("Of {all}: {}.", counts.join(", ")))
             .table(DataTable::new(["design", "verdict", "cells", "reason"]).with_rows(ranked.iter().map(row)))
             .warnings(&self.errors.iter().map(|error| error.message.clone()).chain(warnings).collect_vec());
-        let detailed = ranked.into_iter().filter(|scan| !scan.findings.is_empty()).take(DETAILED_DESIGNS);
+        let detailed = ranked.into_iter().filter(|scan| !scan.findings.is_empty() || !scan.review.waived.is_empty());
+        let with_items = |page, scan: &Scan| {
+            let page = with_findings(page, scan, &format!("{}, finding", label(scan)));
+            with_waived(page, scan, &format!("{}, waived item", label(scan)))
+        };
         document.page_only(|page| {
-            detailed.fold(page, |page, scan| with_findings(page, scan, &format!("{}, finding", label(scan))))
+            audit::with_provenance(detailed.take(DETAILED_DESIGNS).fold(page, with_items), &self.audit)
         })
     }
 
@@ -128,7 +140,7 @@ fn facts(scan: &Scan) -> Vec<(&'static str, String)> {
     facts
 }
 
-fn with_findings(document: Document, scan: &Scan, heading: &str) -> Document {
+fn with_items(document: Document, items: &[Finding], scan: &Scan, heading: &str) -> Document {
     let add = |document: Document, (found, number): (&Finding, usize)| {
         finding::describe(
             document.heading(format!("{heading} {number}: {}", counted(found.gates.len(), "gate"))),
@@ -136,7 +148,15 @@ fn with_findings(document: Document, scan: &Scan, heading: &str) -> Document {
             scan,
         )
     };
-    let document = scan.findings.iter().zip(1..).fold(document, add);
+    items.iter().zip(1..).fold(document, add)
+}
+
+fn with_waived(document: Document, scan: &Scan, heading: &str) -> Document {
+    with_items(document, &scan.review.waived, scan, heading)
+}
+
+fn with_findings(document: Document, scan: &Scan, heading: &str) -> Document {
+    let document = with_items(document, &scan.findings, scan, heading);
     if scan.findings.iter().any(|finding| finding.proof.as_ref().is_some_and(|proof| proof.replay.is_some())) {
         document.paragraph("A firing shows rare behaviour, not intent: check it against the design's specification.")
     } else {
@@ -157,16 +177,10 @@ fn with_closest_calls(document: Document, scan: &Scan) -> Document {
             finding::lines(call, 2).into(),
         ]
     };
-    let mut document = document
+    let document = document
         .heading("Closest calls")
         .table(DataTable::new(["p_value", "gates", "lines"]).with_rows(scan.closest_calls.iter().map(row)));
-    if let ScanReason::NeedsReview { items } = scan.reason.details {
-        for (call, number) in scan.closest_calls.iter().zip(1..=items) {
-            let heading = format!("Closest call {number}: {}", counted(call.gates.len(), "gate"));
-            document = finding::describe(document.heading(heading), call, scan);
-        }
-    }
-    document
+    with_items(document, scan.calls_to_review(), scan, "Closest call")
 }
 
 fn with_differences(document: Document, golden: &Differences) -> Document {

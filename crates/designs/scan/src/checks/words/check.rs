@@ -75,7 +75,7 @@ fn of_netlist(design: &Design) -> Vec<Candidate> {
             score: Some(item.score),
             p_value: Some(item.p_value),
             evidence: sentences(&item.measured.features),
-            in_words: None,
+            ..Candidate::default()
         });
     }
     candidates.retain(|candidate| !candidate.gates.is_empty());

@@ -29,5 +29,8 @@ mod reset;
 mod source;
 mod tie_off;
 pub mod training;
+mod view;
 
 pub(super) use check::WordLevelModel;
+pub(super) use graph::{Kind, Role};
+pub(super) use view::{Carrier, WordView};

@@ -37,14 +37,12 @@ pub fn describe(
     let writer = Writer { analysis, candidate, names: &names };
     let conditions = trigger::conditions(&parts);
     let finding = Finding {
-        score: None,
-        p_value: None,
         evidence: sentences(features),
         triggers: conditions.iter().map(|&on| trigger::describe(&parts, &writer, on)).collect(),
         payloads: payload::describe(&parts, &names),
         outputs: payload::outputs(&parts, source),
-        proof: None,
         gates: cells::describe(&parts, design, &names),
+        ..Finding::default()
     };
     (finding, conditions)
 }

@@ -1,0 +1,138 @@
+//! What the design's owner knows, brought to bear on the ranked list: secrets, and waivers.
+
+mod fingerprint;
+pub mod result;
+mod waivers;
+
+use foldhash::HashSet;
+use itertools::Itertools;
+use laocoon_core::Verdict;
+use laocoon_netlist::Netlist;
+use rayon::prelude::*;
+
+use self::fingerprint::fingerprint;
+use self::result::Review;
+pub use self::waivers::{Waiver, Waivers};
+use super::conclusion::Conclusion;
+use super::secret;
+use super::secret::result::{Secrets, Standing};
+use super::settings::{ScanError, Settings};
+use super::words::WordView;
+use crate::candidate::Candidate;
+use crate::diagnostics::ScanReason;
+use crate::result::Scan;
+use crate::subject::Subject;
+
+impl Settings<'_> {
+    /// Refuses what the user has said of a design, where it does not fit that design.
+    pub(crate) fn check_fit(&self, netlist: &Netlist) -> Result<(), ScanError> {
+        secret::check_names(&Subject::new(netlist), self)
+    }
+}
+
+pub(crate) struct Signoff<'a> {
+    subject: &'a Subject<'a>,
+    secrets: Option<Secrets>,
+    leaks: Vec<Candidate>,
+    unused_waivers: Vec<Waiver>,
+    waived: Vec<Candidate>,
+}
+
+/// Its word-level cells, or its gates.
+fn members(candidate: &Candidate) -> HashSet<usize> {
+    match &candidate.in_words {
+        Some(words) => words.cells.iter().copied().collect(),
+        None => candidate.gates.iter().map(|(gate, _)| gate.index()).collect(),
+    }
+}
+
+fn standing(leak: &Candidate) -> Option<Standing> {
+    leak.marks.leak.as_ref().map(|outlet| outlet.standing)
+}
+
+impl<'a> Signoff<'a> {
+    pub fn new(subject: &'a Subject<'a>, settings: &Settings) -> Self {
+        let mut signoff = Self {
+            subject,
+            secrets: None,
+            leaks: Vec::new(),
+            unused_waivers: settings.waivers.map_or(Vec::new(), |waivers| waivers.unused([])),
+            waived: Vec::new(),
+        };
+        let names = secret::names(subject, settings);
+        if !names.is_empty()
+            && let Some((secrets, leaks)) = secret::follow(subject, &WordView::new(subject), names, settings)
+        {
+            signoff.secrets = Some(secrets);
+            signoff.leaks = leaks;
+        }
+        signoff
+    }
+
+    /// Takes out of the checks' ranked list what is waived, and what is part of a confirmed leak.
+    pub fn revise(&mut self, mut ranked: Vec<Candidate>) -> Vec<Candidate> {
+        for leak in self.leaks.iter().filter(|leak| standing(leak) == Some(Standing::Suspect)) {
+            let own = members(leak);
+            ranked.retain(|candidate| !members(candidate).is_subset(&own));
+        }
+        self.waive(ranked)
+    }
+
+    fn add_fingerprints(&self, candidates: &mut [Candidate]) {
+        let unmarked = candidates.par_iter_mut().filter(|candidate| candidate.marks.fingerprint.is_empty());
+        unmarked.for_each(|candidate| candidate.marks.fingerprint = fingerprint(self.subject, candidate));
+    }
+
+    /// Returns those that are not waived.
+    fn waive(&mut self, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+        if self.unused_waivers.is_empty() {
+            return candidates;
+        }
+        self.add_fingerprints(&mut candidates);
+        for candidate in &mut candidates {
+            let waiver = waivers::take(&mut self.unused_waivers, &candidate.marks.fingerprint);
+            candidate.marks.waiver = waiver.map(|waiver| waiver.reason);
+        }
+        self.waived.extend(candidates.extract_if(.., |candidate| candidate.marks.waiver.is_some()));
+        candidates
+    }
+
+    /// Adds the leaks, and the fingerprints. Waived items follow the closest calls until [`Self::finish`].
+    pub fn complete(&mut self, conclusion: &mut Conclusion) {
+        // A golden netlist says what is intended better than a port's name does.
+        let is_trusted = conclusion.differences.is_some() && conclusion.verdict == Verdict::Clear;
+        if is_trusted && self.secrets.take_if(|secrets| secrets.assumed).is_some() {
+            self.leaks.clear();
+        }
+        let leaks = std::mem::take(&mut self.leaks);
+        let mut leaks = self.waive(leaks);
+        let mut take = |wanted| leaks.extract_if(.., |leak| standing(leak) == Some(wanted)).collect_vec();
+        let confirmed = take(Standing::Suspect);
+        let mut doubtful = take(Standing::NeedsReview);
+        doubtful.iter_mut().for_each(|leak| leak.marks.needs_review = true);
+        if !confirmed.is_empty() {
+            let outlets = confirmed.iter().filter_map(|leak| Some(leak.marks.leak.as_ref()?.name.clone())).collect();
+            conclusion.verdict = Verdict::Suspect;
+            conclusion.reason = ScanReason::SecretLeaks { outlets };
+        } else if let ScanReason::NeedsReview { items } = &mut conclusion.reason {
+            *items += doubtful.len();
+        } else if !doubtful.is_empty() && conclusion.verdict == Verdict::Clear {
+            conclusion.verdict = Verdict::Inconclusive;
+            conclusion.reason = ScanReason::NeedsReview { items: doubtful.len() };
+        }
+        if conclusion.reason == ScanReason::NothingSuspect && !self.waived.is_empty() {
+            conclusion.reason = ScanReason::NothingButWaived { items: self.waived.len() };
+        }
+        conclusion.suspects.splice(..0, confirmed);
+        conclusion.closest_calls.splice(..0, doubtful);
+        conclusion.closest_calls.append(&mut leaks);
+        conclusion.closest_calls.append(&mut self.waived);
+        self.add_fingerprints(&mut conclusion.suspects);
+        self.add_fingerprints(&mut conclusion.closest_calls);
+    }
+
+    pub fn finish(self, mut scan: Scan) -> Scan {
+        let waived = scan.closest_calls.extract_if(.., |call| call.marks.waiver.is_some()).collect();
+        Scan { review: Review { secrets: self.secrets, waived, ..Review::default() }, ..scan }
+    }
+}

@@ -1,0 +1,241 @@
+//! The word-level analysis as other checks see it: one graph for RTL and for netlists, with the way back to names, to
+//! candidates and to the simulator.
+
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
+use laocoon_logic::Lit;
+use laocoon_netlist::words::{self, Bit, Op, Wire};
+use laocoon_netlist::{NetId, Netlist};
+
+use super::analysis::Analysis;
+use super::candidates::{Anchor, Candidate as Piece, Site, anchors};
+use super::describe::describe;
+use super::examine::{analyse, analyse_gates};
+use super::features::Features;
+use super::gates::GateMap;
+use super::graph::Graph;
+use super::registers::RegisterKind;
+use super::source::Source;
+use crate::candidate::{Candidate, InWords};
+use crate::design::Design;
+use crate::result::{Finding, Gate, Role};
+use crate::subject::Subject;
+
+/// Memories of RTL up to this size are simulated. What a larger one gives is unknown.
+const SIMULATED_MEMORY_BITS: usize = 1 << 16;
+
+/// What holds one bit of a named signal.
+#[derive(Clone, Copy, Debug)]
+pub enum Carrier {
+    Bit(Bit),
+    Net(NetId),
+}
+
+enum Origin<'a> {
+    Rtl {
+        design: &'a words::Design,
+        source: Source<'a>,
+    },
+    Gates {
+        design: &'a Design<'a>,
+        /// For each node of the design's logic, its value in the graph.
+        values: Vec<Option<Lit>>,
+        /// For each node of the graph, a net that carries it.
+        nets: HashMap<usize, NetId>,
+    },
+}
+
+pub struct WordView<'a> {
+    pub netlist: &'a Netlist,
+    pub(super) analysis: Analysis,
+    origin: Origin<'a>,
+}
+
+impl<'a> WordView<'a> {
+    pub fn new(subject: &'a Subject) -> Self {
+        let netlist = subject.netlist;
+        if let Some((design, module)) = subject.rtl() {
+            let (analysis, bits) = analyse(netlist, module);
+            return Self { netlist, analysis, origin: Origin::Rtl { design, source: Source::new(module, bits) } };
+        }
+        let design = subject.gates();
+        let circuit = &design.circuit;
+        let (analysis, values) = analyse_gates(netlist, circuit);
+        let mut nets = HashMap::default();
+        for net in netlist.inputs().chain(netlist.nets()) {
+            if let Some(value) = values[circuit.logic().net(net).node()] {
+                nets.entry(value.node()).or_insert(net);
+            }
+        }
+        Self { netlist, analysis, origin: Origin::Gates { design, values, nets } }
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.analysis.graph
+    }
+
+    /// Whether the node reaches an output.
+    pub fn is_live(&self, node: usize) -> bool {
+        self.analysis.liveness.is_live(node)
+    }
+
+    /// Whether random inputs change it.
+    pub fn moves(&self, node: usize) -> bool {
+        self.analysis.activity.moves(node)
+    }
+
+    /// Whether it is a bit of a counter or of a state machine.
+    pub fn keeps_time(&self, node: usize) -> bool {
+        use RegisterKind::{Counter, LoadedCounter, StateMachine};
+        matches!(self.analysis.register_kind(node), Some(Counter | LoadedCounter | StateMachine))
+    }
+
+    /// The nodes of each connected piece of logic that has state, and reaches no output.
+    pub fn loads(&self) -> Vec<Vec<usize>> {
+        let nodes = |anchor| if let Anchor::Unobserved(nodes) = anchor { Some(nodes) } else { None };
+        anchors(&self.analysis).into_iter().filter_map(nodes).collect()
+    }
+
+    pub(super) fn source(&self) -> Option<&Source<'a>> {
+        if let Origin::Rtl { source, .. } = &self.origin { Some(source) } else { None }
+    }
+
+    /// The word-level cell that a node of RTL belongs to.
+    pub fn cell(&self, node: usize) -> Option<&'a words::Cell> {
+        self.source()?.cell(self.graph().signal_id(node))
+    }
+
+    /// Whether the node is a shift, which moves bits and does not combine them.
+    pub fn is_shift(&self, node: usize) -> bool {
+        self.cell(node).is_some_and(|cell| matches!(cell.op, Op::ShiftLeft | Op::ShiftRight { .. }))
+    }
+
+    /// The name of the port that is this signal of the graph.
+    pub fn port_name(&self, signal: usize) -> Option<&'a str> {
+        match self.source() {
+            Some(Source { module, .. }) => Some(&module.ports.get(signal.checked_sub(module.cells.len())?)?.name),
+            None => Some(&self.netlist.ports().get(signal)?.name),
+        }
+    }
+
+    pub fn value(&self, carrier: Carrier) -> Option<Lit> {
+        match (&self.origin, carrier) {
+            (Origin::Rtl { source, .. }, Carrier::Bit(bit)) => Some(source.bits[bit.index()]),
+            (Origin::Gates { design, values, .. }, Carrier::Net(net)) => {
+                let lit = design.circuit.logic().net(net);
+                Some(values[lit.node()]?.inverted_if(lit.is_inverted()))
+            }
+            _ => None,
+        }
+    }
+
+    /// `outer/bus[3]`, for a node that a named signal carries, or its inverse.
+    pub fn name(&self, node: usize) -> Option<String> {
+        match &self.origin {
+            Origin::Rtl { source, .. } => {
+                let module = source.module;
+                let scope = self.cell(node).map_or(0, |cell| cell.scope);
+                let width = self.graph().signal(node).width;
+                let misfit = |wire: &Wire| [wire.scope != scope, wire.bits.len() != width, wire.direction.is_some()];
+                let name = source
+                    .names(node)
+                    .iter()
+                    .min_by_key(|name| (misfit(&module.wires[name.wire]), name.is_inverted))?;
+                let wire = &module.wires[name.wire];
+                Some(module.path(wire.scope, &wire.bit_name(name.offset)))
+            }
+            Origin::Gates { nets, .. } => Some(self.netlist.net_path(*nets.get(&node)?)),
+        }
+    }
+
+    /// Calls `simulate` with the design's gates and, for each node of the graph that they compute, its literal there.
+    pub fn with_gates<T>(&self, simulate: impl FnOnce(&Design, &[Option<Lit>]) -> T) -> T {
+        let mut lits = vec![None; self.graph().len()];
+        let mut pair =
+            |value: Lit, lit: Lit| _ = lits[value.node()].get_or_insert(lit.inverted_if(value.is_inverted()));
+        match &self.origin {
+            Origin::Rtl { source, .. } => {
+                let unboxed = self.netlist.with_memories_as_gates(SIMULATED_MEMORY_BITS).ok();
+                let design = Design::new(unboxed.as_ref().unwrap_or(self.netlist));
+                for (bit, &value) in source.bits.iter().enumerate().filter(|(_, value)| !value.is_constant()) {
+                    if let Some(net) = design.netlist.word_net(Bit::from_index(bit)) {
+                        pair(value, design.circuit.logic().net(net));
+                    }
+                }
+                simulate(&design, &lits)
+            }
+            Origin::Gates { design, values, .. } => {
+                for (node, value) in values.iter().enumerate() {
+                    if let Some(value) = *value {
+                        pair(value, Lit::of(node));
+                    }
+                }
+                simulate(design, &lits)
+            }
+        }
+    }
+
+    /// The logic behind these bits of an output port or, with none, a load.
+    pub fn candidate(&self, own: HashSet<usize>, outputs: &[usize]) -> Candidate {
+        let nodes = own.iter().copied().sorted_unstable().collect_vec();
+        let port = outputs.first().map(|&output| self.graph().signal_id(output));
+        let anchor = port.map_or_else(|| Anchor::Unobserved(nodes.clone()), Anchor::Port);
+        let sites = outputs.iter().map(|&node| Site { node, ordinary: None }).collect();
+        let piece = Piece { anchor, triggers: Vec::new(), nodes, own, constants: HashMap::default(), sites };
+        let mut candidate = self.described(&piece, &Features::default());
+        if let Some(port) = port.filter(|_| candidate.size() == 0) {
+            candidate.in_words = Some(self.bare_port(port));
+        }
+        candidate.evidence.clear();
+        if let Some(words) = &mut candidate.in_words {
+            words.finding.evidence.clear();
+        }
+        candidate
+    }
+
+    /// Stands for a port that is wired to the host with no logic between.
+    fn bare_port(&self, port: usize) -> InWords {
+        let name = self.port_name(port).unwrap_or_default().to_owned();
+        let netlist = self.netlist;
+        let location = match &self.origin {
+            Origin::Rtl { design, source } => source.span(port).map(|span| design.locate(span)),
+            Origin::Gates { .. } => netlist.ports()[port].nets.first().and_then(|&net| netlist.net_location(net)),
+        };
+        let bits = self.graph().members(port).flat_map(|node| self.graph().operands(node));
+        let gate = Gate {
+            name: name.clone(),
+            cell: "output".to_owned(),
+            role: Role::Payload,
+            change: None,
+            location,
+            inputs: bits.filter_map(|bit| self.name(bit.node())).collect(),
+            outputs: vec![name.clone()],
+        };
+        let finding = Finding { outputs: vec![name], gates: vec![gate], ..Finding::default() };
+        InWords { finding, cells: Vec::new(), triggers: Vec::new(), drives_host: true }
+    }
+
+    pub(super) fn described(&self, piece: &Piece, features: &Features) -> Candidate {
+        match &self.origin {
+            Origin::Rtl { design, source } => {
+                let (finding, conditions) = describe(&self.analysis, design, source, piece, features);
+                let carriers = |on: Lit| {
+                    let bits = source.bits.iter().positions(move |lit| lit.node() == on.node());
+                    bits.map(|bit| (Bit::from_index(bit), source.bits[bit] == on)).collect()
+                };
+                let signals = piece.signals(&self.analysis).into_iter();
+                let in_words = InWords {
+                    finding,
+                    cells: signals.filter(|&signal| source.cell(signal).is_some()).collect(),
+                    triggers: conditions.into_iter().map(carriers).collect(),
+                    drives_host: !piece.sites.is_empty(),
+                };
+                Candidate { in_words: Some(in_words), ..Candidate::default() }
+            }
+            Origin::Gates { design, values, .. } => {
+                let gates = GateMap::new(design, &self.analysis, values).gates(piece);
+                Candidate { gates: gates.into_iter().map(|gate| (gate, None)).collect(), ..Candidate::default() }
+            }
+        }
+    }
+}
