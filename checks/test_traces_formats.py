@@ -1,7 +1,6 @@
 """Every reader against an independent one."""
 
 import csv
-import ctypes
 import importlib
 import io
 
@@ -144,7 +143,7 @@ WRITERS = {
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_arrays_of_every_type(read, tmp_path, name):
-    for kind in ["i1", "u1", "i2", "u2", "i4", "i8", "f4", "f8", *(["f2"] if ".np" in name else [])]:
+    for kind in ["i1", "u1", "i2", "u2", "i4", "i8", "f4", "f8", *(["f2"] if ".np" in name or ".h5" in name else [])]:
         traces = np.random.default_rng(0).integers(0 if kind[0] == "u" else -100, 100, (23, 131)).astype(kind)
         WRITERS[name](tmp_path / f"{kind}-{name}", traces)
         assert_array_equal(read(tmp_path / f"{kind}-{name}"), traces)
@@ -161,19 +160,6 @@ def test_arrays_of_many_blocks(laocoon, tmp_path, name):
 
 def test_an_unsupported_filter_is_named(laocoon, tmp_path):
     with h5py.File(tmp_path / "a.h5", "w") as file:
-        dataset = file.create_dataset("x", (2, 8), "i1", chunks=(2, 8), compression=32015, allow_unknown_filter=True)
+        dataset = file.create_dataset("x", (2, 8), "i1", chunks=(2, 8), compression=307, allow_unknown_filter=True)
         dataset.id.write_direct_chunk((0, 0), b"not really")
-    assert "Zstandard" in laocoon("inspect", tmp_path / "a.h5", status=(2,)).stderr
-
-
-@pytest.mark.parametrize("version", ["earliest", "latest"])
-def test_hdf5_edge_chunks_that_are_left_unfiltered_are_refused(laocoon, tmp_path, version):
-    options = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
-    options.set_chunk((4,))
-    options.set_shuffle()
-    # h5py has no call for this layout flag.
-    assert ctypes.CDLL(h5py.h5p.__file__).H5Pset_chunk_opts(ctypes.c_int64(options.id), 2) == 0
-    with h5py.File(tmp_path / "a.h5", "w", libver=(version, "latest")) as file:
-        dataset = h5py.h5d.create(file.id, b"x", h5py.h5t.STD_I16LE, h5py.h5s.create_simple((7,)), dcpl=options)
-        h5py.Dataset(dataset)[:] = np.arange(1, 8)
-    assert "edge chunks" in laocoon("inspect", tmp_path / "a.h5", status=(2,)).stderr
+    assert "bzip2" in laocoon("inspect", tmp_path / "a.h5", status=(2,)).stderr

@@ -135,6 +135,13 @@ impl Format {
         Error::Damaged { format: self, cause: cause.to_string() }
     }
 
+    /// Whether a file starts as one of this kind does, whatever its name.
+    pub fn is_kind_of(&self, path: &Path) -> bool {
+        let mut start = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(HEADER_BYTES as u64).read_to_end(&mut start));
+        read.is_ok() && String::from_utf8_lossy(&start).contains(&format!("\"{}\"", self.name))
+    }
+
     fn is_named_in(&self, bytes: &[u8]) -> bool {
         bytes.windows(self.name.len()).take(HEADER_BYTES).any(|window| window == self.name.as_bytes())
     }

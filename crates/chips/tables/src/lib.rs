@@ -19,6 +19,7 @@ pub mod delimited;
 mod error;
 mod floorplan;
 pub mod folder;
+mod foreign;
 mod frame;
 pub mod limits;
 mod lot;

@@ -66,6 +66,11 @@ pub enum NoteKind {
         segment: u64,
     },
     OnlyTracesRead,
+    StimulusLeftOut {
+        name: String,
+    },
+    MagnitudeRead,
+    OverRange,
     EnvelopeMode,
     SecondArrayLeftOut,
     SummaryFrameLeftOut,

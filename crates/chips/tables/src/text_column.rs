@@ -49,7 +49,16 @@ impl TextColumn {
         &self.codes
     }
 
+    /// Any kind of space counts as a plain one, and those of no width are dropped: nobody sees the difference.
     pub fn push(&mut self, cell: &str) {
+        if cell.is_ascii() {
+            return self.push_exactly(cell);
+        }
+        let visible = cell.replace(['\u{200b}', '\u{2060}', '\u{feff}'], "");
+        self.push_exactly(visible.replace(char::is_whitespace, " ").trim());
+    }
+
+    fn push_exactly(&mut self, cell: &str) {
         // Repeats of a chip usually follow each other, which saves the hash.
         let previous = self.codes.last().map(|&code| code as usize).filter(|&code| self.levels[code] == cell);
         let known = previous.or_else(|| self.levels.get_index_of(cell));

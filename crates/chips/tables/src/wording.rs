@@ -173,6 +173,13 @@ impl Display for NoteKind {
             Self::ArrayLeftOut { name } => write!(f, "`{name}` is neither numbers nor plain text, and was left out"),
             Self::SegmentDisabled { segment } => write!(f, "segment {segment} is disabled, and was left out"),
             Self::OnlyTracesRead => f.write_str("only the traces were read; the texts and keys are unavailable"),
+            Self::StimulusLeftOut { name } => {
+                write!(f, "`{name}` does not hold bytes for each trace, and was left out")
+            }
+            Self::MagnitudeRead => f.write_str("the samples are I/Q pairs, and their magnitude was read"),
+            Self::OverRange => f.write_str(
+                "some samples are marked as over range, and were read as the highest or lowest of the others",
+            ),
             Self::EnvelopeMode => {
                 f.write_str("it was taken in peak-detect or envelope mode: its samples are maxima and minima in turn")
             }

@@ -4,14 +4,19 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use laocoon_tables::parquet::is_parquet;
 use laocoon_tables::syntax::OWNERS;
 use laocoon_tables::{Notes, ReadError, ReadOptions, Table, folder, manifest};
 
-use crate::formats::{Held, Text, TraceInput, classify_text, extension, is_binary, side_files};
+use crate::formats::{
+    Held, Text, TraceInput, classify_text, extension, has_binary_name, is_binary, is_store, side_files,
+};
 
 /// In order of preference: beside traces in one of these, files in a later one are notes.
-const TEXT_EXTENSIONS: [&[&str]; 2] = [&["csv", "tsv", "xlsx"], &["txt", "dat"]];
+const TEXT_EXTENSIONS: [&[&str]; 2] = [&["csv", "tsv", "xlsx", "parquet", "pq"], &["txt", "dat"]];
 const MAX_DEPTH: usize = 4;
+/// A larger file is not read whole just to see whether it is a manifest.
+const MAX_PARQUET_MANIFEST_BYTES: u64 = 1 << 20;
 
 /// A file, or some of its traces.
 #[derive(Clone, Default)]
@@ -53,11 +58,15 @@ pub(crate) fn list(
 }
 
 fn is_manifest(path: &Path, options: &ReadOptions) -> bool {
-    path.is_file() && !is_binary(path) && classify_text(path, options) == Text::Manifest
+    let is_large = path.metadata().is_ok_and(|file| file.len() > MAX_PARQUET_MANIFEST_BYTES);
+    !(is_large && is_parquet(path))
+        && path.is_file()
+        && !is_binary(path)
+        && classify_text(path, options) == Text::Manifest
 }
 
 fn list_path(path: &Path, options: &ReadOptions, notes: &mut Notes) -> Result<Vec<Entry>, ReadError> {
-    if !path.is_dir() {
+    if !path.is_dir() || is_store(path) {
         return Ok(vec![Entry::alone(path)]);
     }
     let mut files = Vec::new();
@@ -93,11 +102,12 @@ fn walk(
     let sides: HashSet<PathBuf> =
         paths.iter().filter(|path| extension(path) == "npy").flat_map(|path| side_files(path)).collect();
     let rank = |path: &PathBuf| match extension(path).as_str() {
+        _ if is_store(path) => Some(1),
         _ if path.is_dir() && depth >= MAX_DEPTH => None,
         _ if path.is_dir() => Some(3),
         _ if sides.contains(path) => None,
         "cwp" => Some(0),
-        _ if is_binary(path) => Some(1),
+        _ if has_binary_name(path) => Some(1),
         // In a folder of many files, only one named like a manifest is opened to see if it is one.
         _ if name(path).to_lowercase().starts_with("readme")
             || (paths.len() < 64 || name(path).to_lowercase().contains("manifest")) && is_manifest(path, options) =>
@@ -114,7 +124,7 @@ fn walk(
     for (path, rank) in paths.into_iter().zip(ranks) {
         if rank.is_none() || rank != best {
             others.push(path);
-        } else if path.is_dir() {
+        } else if path.is_dir() && !is_store(&path) {
             walk(&path, depth + 1, options, files, others)?;
         } else {
             files.push(path);

@@ -114,3 +114,35 @@ impl Scale {
         sample.widen() * self.gain + self.offset
     }
 }
+
+/// What instruments store in place of a sample.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mark {
+    Above,
+    Below,
+    Lost,
+}
+
+impl Mark {
+    /// No measurement is this large, and every mark is.
+    pub const LEAST: f64 = 9e31;
+
+    /// Infinities, and the numbers that SCPI and Keysight reserve.
+    pub fn of(value: f64) -> Option<Self> {
+        const RESERVED: [(f64, Mark); 6] = [
+            (9.9e37, Mark::Above),
+            (-9.9e37, Mark::Below),
+            (9.91e37, Mark::Lost),
+            (99.999e36, Mark::Lost),
+            (99.999e33, Mark::Above),
+            (99.999e30, Mark::Below),
+        ];
+        match value {
+            _ if value.abs() < Self::LEAST => None,
+            f64::INFINITY => Some(Self::Above),
+            f64::NEG_INFINITY => Some(Self::Below),
+            _ if value.is_nan() => Some(Self::Lost),
+            _ => RESERVED.into_iter().find(|(number, _)| (value / number - 1.0).abs() < 1e-6).map(|(_, mark)| mark),
+        }
+    }
+}

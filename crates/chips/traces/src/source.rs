@@ -5,7 +5,7 @@ use std::ops::Range;
 use laocoon_tables::ReadError;
 use serde::Serialize;
 
-use crate::sample::with_type;
+use crate::sample::{Mark, with_type};
 use crate::{Sample, SampleType, Scale, Stimuli};
 
 /// The most samples in one trace.
@@ -110,22 +110,23 @@ impl<'a> Block<'a> {
     pub fn copy_trace(&self, trace: usize, values: &mut [f64]) {
         with_type!(self.sample_type, T => {
             let stored = self.stored::<T>(trace).expect("the type is the block's own");
-            values.iter_mut().zip(stored).for_each(|(value, &sample)| *value = self.scale.apply(sample));
+            let scale = self.scale;
+            laocoon_core::vectorised!(values.iter_mut().zip(stored).for_each(|(value, &sample)| *value = scale.apply(sample)));
         })
     }
 
-    /// The trace and sample of the first NaN or infinity.
-    pub(crate) fn first_non_finite(&self) -> Option<(usize, usize)> {
+    /// The trace and sample of the first mark in place of a sample, such as NaN.
+    pub(crate) fn first_mark(&self) -> Option<(usize, usize)> {
         if self.sample_type.kind() != 'f' {
             return None;
         }
         let place = with_type!(self.sample_type, T => {
             let stored = bytemuck::cast_slice::<u8, T>(self.bytes);
             // Without an early exit, this loop is vectorised.
-            if stored.iter().fold(true, |all, sample| all & sample.widen().is_finite()) {
+            if laocoon_core::vectorised!(stored.iter().fold(true, |all, sample| all & (sample.widen().abs() < Mark::LEAST))) {
                 return None;
             }
-            stored.iter().position(|sample| !sample.widen().is_finite())?
+            stored.iter().position(|sample| Mark::of(sample.widen()).is_some())?
         });
         Some((place / self.stride, place % self.stride))
     }

@@ -57,6 +57,11 @@ impl Unit {
             Some(Self { quantity, size: if is_mega { 1e6 } else { size } })
         })
     }
+
+    /// Whether a probe measures it.
+    pub fn is_signal(self) -> bool {
+        !matches!(self.quantity, Quantity::Time | Quantity::Frequency)
+    }
 }
 
 /// `V` for `Volt`; any other text as it is.

@@ -19,13 +19,22 @@ pub struct Args {
     paths: Vec<PathBuf>,
     #[arg(long, value_name = "NAME")]
     channel: Option<String>,
+    #[arg(long, value_name = "TYPE")]
+    raw: Option<String>,
+    #[arg(long, value_name = "N")]
+    trace_length: Option<usize>,
     #[command(flatten)]
     tables: TableFlags,
 }
 
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Status> {
-        let options = PredictOptions { channel: self.channel, tables: self.tables.into() };
+        let options = PredictOptions {
+            channel: self.channel,
+            raw: self.raw,
+            trace_length: self.trace_length,
+            tables: self.tables.into(),
+        };
         shared.show(&laocoon::predict(&ModelInput::Path(self.model), &inputs(self.paths), &options, &shared.session())?)
     }
 }

@@ -32,13 +32,17 @@ impl From<TableFlags> for TableOptions {
 pub struct TraceFlags {
     #[arg(long, value_name = "NAME")]
     channel: Option<String>,
+    #[arg(long, value_name = "TYPE")]
+    raw: Option<String>,
+    #[arg(long, value_name = "N")]
+    trace_length: Option<usize>,
     #[arg(long, value_name = "STEP", value_delimiter = ',')]
     preprocess: Vec<Step>,
 }
 
 impl From<TraceFlags> for TraceOptions {
-    fn from(TraceFlags { channel, preprocess }: TraceFlags) -> Self {
-        Self { channel, preprocess }
+    fn from(TraceFlags { channel, raw, trace_length, preprocess }: TraceFlags) -> Self {
+        Self { channel, raw, trace_length, preprocess }
     }
 }
 

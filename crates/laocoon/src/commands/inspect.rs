@@ -7,7 +7,9 @@ use laocoon_report::designs::{DesignFeatures, DesignSummary, LibrarySummary};
 use laocoon_report::traces::TraceSummary;
 use laocoon_tables::Table;
 use laocoon_traces::TraceSet;
+use laocoon_train::Detector;
 
+use super::train::TrainedModel;
 use crate::choice::{Choice, written};
 use crate::error::Result;
 use crate::input::Input;
@@ -36,6 +38,7 @@ pub enum Inspection {
     Design(Box<DesignSummary>),
     Libraries(LibrarySummary),
     SynthesisReports(DesignFeatures),
+    Model(TrainedModel),
 }
 
 reported_as!(Inspection {
@@ -44,6 +47,7 @@ reported_as!(Inspection {
     Self::Design(summary) => summary,
     Self::Libraries(summary) => summary,
     Self::SynthesisReports(figures) => figures,
+    Self::Model(model) => model,
 });
 
 impl Outcome for Inspection {
@@ -56,13 +60,17 @@ impl Outcome for Inspection {
     }
 }
 
-/// Shows what is read from tables, traces, a netlist, cell libraries or synthesis reports.
+/// Shows what is read from tables, traces, a netlist, cell libraries, synthesis reports or a model file.
 pub fn inspect(inputs: &[Input], options: &InspectOptions, session: &Session) -> Result<Inspection> {
     let has_list = !options.designs.file_list.is_empty();
     let run = if has_list { Run::begin(session)? } else { Run::begin_on(inputs, session)? };
-    let result = if has_list || inputs.iter().any(is_of_designs) {
+    let result = if let [Input::Path(file)] = inputs
+        && Detector::is_stored_in(file)
+    {
+        Inspection::Model(TrainedModel { detector: Detector::load(file)?.into(), file: file.clone() })
+    } else if has_list || inputs.iter().any(is_of_designs) {
         inspect_designs(&Input::design_paths(inputs)?, &options.designs, &run)?
-    } else if Kind::of(options.kind, inputs) == Kind::Traces {
+    } else if Kind::of(options.kind, inputs) == Kind::Traces || options.traces.raw.is_some() {
         let traces = TraceInputs::new(inputs, &options.traces, &options.tables).previewed(&run)?;
         Inspection::Traces { summary: TraceSummary::new(&traces)?.into(), traces: traces.into() }
     } else {

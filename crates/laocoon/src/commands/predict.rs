@@ -14,6 +14,10 @@ options! {
     pub struct PredictOptions {
         /// For traces: the channel, array or dataset to read in files that hold several.
         channel: Option<String> = None,
+        /// For traces: the type of the samples in files that hold nothing else, such as int16.
+        raw: Option<String> = None,
+        /// For traces: cut a raw file or a TDMS channel into traces of this many samples.
+        trace_length: Option<usize> = None,
     }
     with { tables: TableOptions }
 }
@@ -29,7 +33,8 @@ pub fn predict(
 ) -> Result<Predictions> {
     let run = Run::begin_on(inputs, session)?;
     let detector = model.load()?;
-    let traces = TraceOptions { channel: options.channel.clone(), ..TraceOptions::default() };
+    let PredictOptions { channel, raw, trace_length, .. } = options.clone();
+    let traces = TraceOptions { channel, raw, trace_length, ..TraceOptions::default() };
     let traces = TraceInputs::new(inputs, &traces, &options.tables);
     let predictions = if detector.provenance().preprocessing.is_some() || traces.need_trace_reader(None) {
         detector.predict_traces(&traces.stored(&run)?)?

@@ -14,6 +14,11 @@ options! {
     pub struct TraceOptions {
         /// The channel, array or dataset to read in files that hold several.
         channel: Option<String> = None,
+        /// The type of the samples in files that hold nothing else, such as int16, float32, int16be (big-endian),
+        /// iq-float32 (I/Q pairs) or int16:64 (after 64 bytes of header).
+        raw: Option<String> = None,
+        /// Cut a raw file or a TDMS channel into traces of this many samples.
+        trace_length: Option<usize> = None,
         /// Steps in order: crop=START:END, average=N, decimate=N, lowpass=F, highpass=F, bandpass=F:F, normalise,
         /// spectrum, align[=N]. F is such as 20MHz, or a share of the sample rate.
         #[serde(with = "written")]
@@ -23,7 +28,7 @@ options! {
 
 impl TraceOptions {
     pub(crate) fn are_given(&self) -> bool {
-        !self.preprocess.is_empty() || self.channel.is_some()
+        !self.preprocess.is_empty() || self.channel.is_some() || self.raw.is_some() || self.trace_length.is_some()
     }
 }
 
@@ -57,8 +62,9 @@ impl TraceInputs {
     }
 
     fn open(&self, inputs: &[Input], any_channel: bool, run: &Run) -> Result<TraceSet> {
-        let channel = self.traces.channel.clone();
-        let options = laocoon_traces::TraceOptions { channel, any_channel, table: self.tables.for_reader() };
+        let TraceOptions { channel, raw, trace_length, .. } = self.traces.clone();
+        let options =
+            laocoon_traces::TraceOptions { channel, any_channel, raw, trace_length, table: self.tables.for_reader() };
         run.read(TraceSet::open(inputs, &options, &run.progress("Reading")))
     }
 

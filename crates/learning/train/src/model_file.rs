@@ -34,6 +34,11 @@ impl Detector {
         FORMAT.write(&Contents { detector: self }, output)
     }
 
+    /// Whether a file starts as a model file does, whatever its name.
+    pub fn is_stored_in(path: &Path) -> bool {
+        path.is_file() && FORMAT.is_kind_of(path)
+    }
+
     pub fn load(path: &Path) -> Result<Self> {
         FORMAT.load(path).and_then(Contents::checked).map_err(|cause| Error::ModelFile { file: path.to_owned(), cause })
     }

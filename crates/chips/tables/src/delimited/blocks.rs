@@ -13,16 +13,11 @@ use crate::error::{Problem, ReadError};
 use crate::limits;
 
 const MAX_LINE_BYTES: usize = 256 << 20;
-/// How gzip, zip, Zstandard and xz files start.
-const PACKED_STARTS: [&[u8]; 4] = [b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ"];
 /// A binary file has a zero byte within this many.
 const SNIFFED_BYTES: usize = 1024;
 
 pub(crate) fn check_not_packed(path: &Path, start: &[u8]) -> Result<(), ReadError> {
-    if PACKED_STARTS.iter().any(|mark| start.starts_with(mark)) {
-        return Err(Problem::Compressed.in_file(path));
-    }
-    Ok(())
+    crate::foreign::check_start(start).map_err(|cause| cause.in_file(path))
 }
 
 /// Refuses what is not text, and first lines with too many fields.

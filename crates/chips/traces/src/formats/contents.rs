@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
+use laocoon_core::Setting;
 use laocoon_tables::{NoteKind, Problem, ReadError, TextColumn};
 
 use crate::storage::Spool;
@@ -62,13 +64,21 @@ impl Contents {
         self.sources.iter().map(|source| source.info().traces).sum()
     }
 
-    pub(super) fn check(&self) -> Result<(), Cause> {
+    pub(super) fn check(&self, options: &TraceOptions) -> Result<(), Cause> {
         for info in self.sources.iter().map(|source| source.info()) {
             if info.samples > MAX_SAMPLES {
                 return Err(past_limit(format!(
                     "traces of {} samples are past the limit of {MAX_SAMPLES}",
                     info.samples
                 )));
+            }
+            if options.trace_length.is_some_and(|length| length != info.samples) {
+                let detail = format!(
+                    "its traces have {} samples; {} cuts only raw and TDMS files",
+                    info.samples,
+                    Setting("trace_length")
+                );
+                return Err(Problem::Unusable(detail).into());
             }
             if !(info.scale.gain.is_normal() && info.scale.offset.is_finite()) {
                 return Err(
@@ -106,6 +116,7 @@ pub(super) fn choose(
     let by_place = wanted.parse::<usize>().ok().filter(|place| (1..=names.len()).contains(place));
     (names.iter().position(|name| name == wanted))
         .or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(wanted.trim_start_matches('/'))))
+        .or_else(|| names.iter().positions(|name| name.rsplit('/').next() == Some(wanted)).exactly_one().ok())
         .or(by_place.map(|place| place - 1))
         .ok_or_else(|| Problem::UnknownChannel { wanted: wanted.clone(), names: names.to_vec(), may_be_traces }.into())
 }
@@ -122,6 +133,20 @@ pub(super) fn check_packing(path: &Path, unpacked: u64) -> Result<(), Cause> {
 
 pub(super) fn check_unpacked(stored: u64, unpacked: u64) -> Result<(), Cause> {
     Ok(laocoon_tables::limits::check_packing(stored, unpacked, 1 << 30)?)
+}
+
+/// The traces and their length in a record of this many samples.
+pub(super) fn whole_traces(record: u64, options: &TraceOptions) -> Result<(usize, usize), Cause> {
+    let record = usize::try_from(record)?;
+    match options.trace_length {
+        None => Ok((1, record)),
+        Some(length) if length > 0 && record.is_multiple_of(length) => Ok((record / length, length)),
+        Some(length) => {
+            let detail =
+                format!("{record} samples do not divide into traces of {length}; check {}", Setting("trace_length"));
+            Err(Problem::Unusable(detail).into())
+        }
+    }
 }
 
 /// A sample period, if it can be one.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use laocoon_tables::ReadError;
 
+use super::contents::Cause;
 use crate::storage::{GATHER_BYTES, Layout, Stored};
 use crate::{Block, Buffer, SampleType, Scale, TraceInfo, TraceSource, for_each_trace};
 
@@ -28,6 +29,16 @@ impl Magnitude {
     /// Of two sources of one shape.
     pub fn of(in_phase: Arc<dyn TraceSource>, quadrature: Arc<dyn TraceSource>) -> Self {
         Self::new(in_phase.info().clone(), Parts::Apart([in_phase, quadrature]))
+    }
+
+    /// Of a record that holds I and Q in turn, each as if it were a sample.
+    pub fn of_turns(mut stored: Stored) -> Result<Self, Cause> {
+        if !stored.info.samples.is_multiple_of(2) || stored.layout == Layout::Columns {
+            return Err(format!("{} values do not make I/Q pairs", stored.info.samples).into());
+        }
+        stored.info.samples /= 2;
+        stored.info.sample_period_s = stored.info.sample_period_s.map(|period| 2.0 * period);
+        Ok(Self::of_pairs(stored))
     }
 
     /// Of samples that are each stored as two numbers.

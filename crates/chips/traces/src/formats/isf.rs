@@ -1,10 +1,14 @@
 //! Tektronix `.isf`: the reply to a waveform query, a text preamble and then `:CURVE #` and a block of samples.
+//! Further curves may follow, such as other channels or the envelope.
 
+use std::sync::Arc;
+
+use itertools::Itertools;
 use laocoon_core::text::decode;
 use laocoon_tables::NoteKind;
 
 use super::binary::{BinaryFile, find};
-use super::contents::{Cause, Contents, Input, period, unsupported};
+use super::contents::{Cause, Contents, Input, choose, chosen_first, past_limit, period, unsupported};
 use crate::storage::Stored;
 use crate::{SampleType, Scale, TraceInfo};
 
@@ -44,9 +48,42 @@ impl Preamble {
     }
 }
 
+/// A line end may follow a curve.
+const TRAILER_BYTES: u64 = 16;
+const MAX_CURVES: usize = 1 << 20;
+
+struct Curve {
+    channel: String,
+    is_envelope: bool,
+    samples: Stored,
+    end: u64,
+}
+
 pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     let mut file = BinaryFile::open(input.path)?;
-    let head = file.bytes(0, 8192)?;
+    let mut curves = vec![read_curve(input, &mut file, 0)?];
+    while let Some(end) = curves.last().map(|curve| curve.end).filter(|end| file.length - end > TRAILER_BYTES) {
+        if curves.len() == MAX_CURVES {
+            return Err(past_limit(format!("the file holds more than the limit of {MAX_CURVES} curves")));
+        }
+        curves.push(read_curve(input, &mut file, end)?);
+    }
+    let channels = curves.iter().map(|curve| (curve.channel.clone(), curve.is_envelope)).unique().collect_vec();
+    let only_envelopes = channels.iter().all(|(_, is_envelope)| *is_envelope);
+    let likely = channels.iter().positions(|(_, is_envelope)| *is_envelope == only_envelopes).collect_vec();
+    let names = channels.iter().map(|(name, _)| name.clone()).collect_vec();
+    let chosen = choose(&names, &likely, input.options, false)?;
+    let of_channel = curves.into_iter().filter(|curve| curve.channel == names[chosen]);
+    let mut contents =
+        Contents { sources: of_channel.map(|curve| Arc::new(curve.samples) as _).collect(), ..Contents::default() };
+    if channels[chosen].1 {
+        contents.notes.push(NoteKind::EnvelopeMode);
+    }
+    Ok(Contents { channels: chosen_first(names, chosen), ..contents })
+}
+
+fn read_curve(input: &Input, file: &mut BinaryFile, start: u64) -> Result<Curve, Cause> {
+    let head = file.bytes(start, 8192)?;
     let curve = find(&head.to_ascii_uppercase(), b":CURV").ok_or("not a Tektronix ISF file: it has no :CURVE")?;
     let preamble = Preamble::new(&decode(&head[..curve]));
     if preamble.is("ENC", "ASC") {
@@ -54,6 +91,7 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     }
 
     let (offset, length) = block(&head, curve).ok_or("the :CURVE is not followed by a block length such as #14")?;
+    let offset = start + offset;
     file.require(offset, length)?;
     let width = preamble.number("BYT_N")?.ok_or("the preamble lacks BYT_NR")? as usize;
     let kind = [("RP", 'u'), ("FP", 'f')]
@@ -79,15 +117,11 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
         start_s: sample_period_s.map(|period| zero_s - trigger_point * period),
         ..TraceInfo::new("Tektronix ISF", 1, samples, sample_type)
     };
-    let stored = Stored { big_endian: !preamble.is("BYT_O", "LSB"), ..Stored::new(info, input.path, offset) };
-    if file.length - offset - length > 16 {
-        return Err(unsupported("more follows the first curve; save each channel to its own file"));
-    }
-    let mut contents = Contents::of(stored);
-    if preamble.is("PT_F", "ENV") {
-        contents.notes.push(NoteKind::EnvelopeMode);
-    }
-    Ok(contents)
+    let samples = Stored { big_endian: !preamble.is("BYT_O", "LSB"), ..Stored::new(info, input.path, offset) };
+    let is_envelope = preamble.is("PT_F", "ENV");
+    let source = preamble.text("WFI").and_then(|text| text.split(',').next()).unwrap_or("curve");
+    let channel = if is_envelope { format!("{source} envelope") } else { source.to_owned() };
+    Ok(Curve { channel, is_envelope, samples, end: offset + length })
 }
 
 /// The start and length of an IEEE 488.2 block: `#`, a count of digits, and that many digits of length.

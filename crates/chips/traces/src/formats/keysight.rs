@@ -7,7 +7,7 @@ use itertools::Itertools;
 use laocoon_tables::NoteKind;
 
 use super::binary::{BinaryFile, Fields};
-use super::contents::{Cause, Contents, Input, choose, chosen_first, period, unsupported};
+use super::contents::{Cause, Contents, Input, choose, chosen_first, period};
 use crate::storage::Stored;
 use crate::{SampleType, TraceInfo, TraceSource};
 
@@ -26,11 +26,7 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     let size_bytes = match head.get(..4) {
         Some(b"AG01" | b"AG10" | b"RG01") => 4,
         Some(b"AG03" | b"RG03") => 8,
-        _ => {
-            return Err(unsupported(
-                "not a Keysight waveform file. Save bare samples as .npy, which records their type",
-            ));
-        }
+        _ => return Err("not a Keysight waveform file".into()),
     };
     let declared = Fields::little(&head).uint(4, size_bytes)?;
     let count = Fields::little(&head).uint(4 + size_bytes, 4)?;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use laocoon_core::text::decode;
+use laocoon_tables::NoteKind;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::arrays::{self, Archive, Array, Content, byte_rows};
@@ -16,7 +17,7 @@ use super::stimuli::{ByteRows, OTHER_NAMES, STIMULUS_NAMES, with_stimuli};
 use crate::storage::{Layout, Storage, Stored};
 use crate::{SampleType, TraceInfo, TraceSource};
 
-const MAGIC: &[u8] = b"\x93NUMPY";
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 const MAX_HEADER_BYTES: u64 = 1 << 20;
 
 struct Header {
@@ -174,15 +175,23 @@ pub(super) fn read_npy(input: &Input) -> Result<Contents, Cause> {
     let npy = Npy::open(input.path)?;
     let samples = source_of(&npy.array, npy.samples(transpose)?);
     let traces = samples.info().traces;
-    // A folder of single traces may hold many thousands, and its `plaintexts.npy` is no one file's.
-    if traces == 1 {
-        return Ok(Contents { sources: vec![samples], ..Contents::default() });
+    let mut notes = Vec::new();
+    if npy.array.is_complex() {
+        notes.push(NoteKind::MagnitudeRead);
     }
     let stimuli = STIMULUS_NAMES.map(|names| {
+        // A folder of single traces may hold many thousands, and its `plaintexts.npy` is no one file's.
+        if traces == 1 {
+            return None;
+        }
         let file = files_beside(input.path, names).into_iter().find(|file| file.is_file())?;
-        Npy::open(&file).ok()?.byte_rows(traces, transpose)
+        let rows = Npy::open(&file).ok().and_then(|npy| npy.byte_rows(traces, transpose));
+        if rows.is_none() {
+            notes.push(NoteKind::StimulusLeftOut { name: file.display().to_string() });
+        }
+        rows
     });
-    Ok(Contents { sources: vec![with_stimuli(samples, stimuli)], ..Contents::default() })
+    Ok(Contents { sources: vec![with_stimuli(samples, stimuli)], notes, ..Contents::default() })
 }
 
 struct Npz<'a> {

@@ -2,8 +2,9 @@
 
 use laocoon_tables::NoteKind;
 
-use super::binary::{BinaryFile, Fields, product};
+use super::binary::{BinaryFile, Fields, find, product};
 use super::contents::{Cause, Contents, Input, period, unsupported};
+use super::iq::Magnitude;
 use crate::storage::{Layout, Stored};
 use crate::{SampleType, Scale, TraceInfo};
 
@@ -14,6 +15,7 @@ const TYPES: [SampleType; 8] = {
 };
 const VECTOR: u64 = 2;
 const MIN_MAX: u64 = 1;
+const MAX_METADATA_BYTES: u64 = 1 << 20;
 
 pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
     let mut file = BinaryFile::open(input.path)?;
@@ -70,13 +72,20 @@ pub(super) fn read(input: &Input) -> Result<Contents, Cause> {
         info.sample_period_s = period(step);
         info.start_s = Some(start_s);
     }
-    let stored = Stored::new(info, input.path, offset + first);
-    let mut contents =
-        Contents::of(Stored { layout: Layout::Strided(stride), big_endian: fields.big_endian, ..stored });
+    let stored = Stored {
+        layout: Layout::Strided(stride),
+        big_endian: fields.big_endian,
+        ..Stored::new(info, input.path, offset + first)
+    };
+    // Only the names in the metadata after the curves tell I/Q pairs from minima and maxima.
+    let is_iq = find(&file.bytes(offset + frames * stride, MAX_METADATA_BYTES)?, b"IQ_").is_some();
+    let mut contents = if is_iq { Contents::of(Magnitude::of_turns(stored)?) } else { Contents::of(stored) };
     if summary {
         contents.notes.push(NoteKind::SummaryFrameLeftOut);
     }
-    if storage == MIN_MAX {
+    if is_iq {
+        contents.notes.push(NoteKind::MagnitudeRead);
+    } else if storage == MIN_MAX {
         contents.notes.push(NoteKind::EnvelopeMode);
     }
     Ok(contents)

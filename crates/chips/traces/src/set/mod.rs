@@ -317,11 +317,11 @@ impl TraceSource for TraceSet {
         let (run, stored) = self.locate(traces);
         let start = stored.start;
         let block = run.source.read(stored, buffer)?;
-        if let Some((trace, sample)) = block.first_non_finite() {
+        if let Some((trace, sample)) = block.first_mark() {
             return Err(ReadError::at(
                 &run.file,
                 format!("trace {}", start + trace + 1),
-                format!("sample {sample} is not a finite number"),
+                format!("sample {sample} is not a finite number: it was lost, or is over range"),
             ));
         }
         let factor = conversion(run.source.info().unit.as_deref(), self.info.unit.as_deref()).unwrap_or(1.0);

@@ -87,7 +87,7 @@ struct Namer {
 
 fn short_name(path: &Path) -> String {
     let whole = std::path::absolute(Path::new(".").join(path)).unwrap_or_default();
-    if whole.is_dir() {
+    if whole.is_dir() && !formats::is_store(&whole) {
         listing::name(&whole)
     } else {
         whole.file_stem().unwrap_or_default().to_string_lossy().into_owned()

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use moments::{Order, TraceMoments};
 pub use pairwise::Shard;
 
+use crate::units::conversion;
 use crate::{TraceError, TraceSet, TraceSource};
 
 static FORMAT: Format = Format {
@@ -31,6 +32,8 @@ static FORMAT: Format = Format {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Statistics {
     groups: BTreeMap<String, TraceMoments>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unit: Option<String>,
 }
 
 /// A group for each label. Traces without one are grouped by chip.
@@ -63,12 +66,12 @@ impl Statistics {
         progress: Progress,
     ) -> Result<Self, ReadError> {
         let all = 0..source.info().traces;
-        Ok(Self::named(names, sums::by_group(source, all, names.len(), group_of, order, progress)?))
+        Ok(Self::named(names, sums::by_group(source, all, names.len(), group_of, order, progress)?, source))
     }
 
-    fn named(names: &[String], Shard(moments): Shard) -> Self {
+    fn named(names: &[String], Shard(moments): Shard, source: &dyn TraceSource) -> Self {
         let groups = names.iter().cloned().zip(moments).filter_map(|(name, moments)| Some((name, moments?))).collect();
-        Self { groups }
+        Self { groups, unit: source.info().unit.clone() }
     }
 
     /// A group for each label. Traces without one are grouped by chip.
@@ -87,6 +90,13 @@ impl Statistics {
         if let Err(Some((a, b))) = lengths.into_iter().all_equal_value() {
             return Err(TraceError::Unfit(format!("statistics of {a} samples cannot be merged with those of {b}")));
         }
+        if conversion(other.unit.as_deref(), self.unit.as_deref()) != Ok(1.0) {
+            let [ours, theirs] = [&self.unit, &other.unit].map(|unit| unit.as_deref().unwrap_or_default());
+            let detail =
+                format!("statistics in {ours} cannot be merged with those in {theirs}; read the traces together");
+            return Err(TraceError::Unfit(detail));
+        }
+        self.unit = self.unit.take().or(other.unit);
         for (name, moments) in other.groups {
             match self.groups.get_mut(&name) {
                 Some(own) => own.merge(&moments),

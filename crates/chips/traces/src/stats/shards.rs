@@ -30,7 +30,7 @@ impl Statistics {
     pub fn of_shards(traces: &TraceSet, shards: impl IntoIterator<Item = Shard>) -> Self {
         let mut tree = Pairwise::default();
         shards.into_iter().for_each(|shard| tree.push(shard));
-        Self::named(&Labels::of(traces).names, tree.finish())
+        Self::named(&Labels::of(traces).names, tree.finish(), traces)
     }
 }
 

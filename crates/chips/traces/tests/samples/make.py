@@ -2,8 +2,11 @@
 
 import h5py
 import hdf5storage
+import nptdms
 import numpy as np
+import pandas as pd
 import scipy.io
+import zarr
 
 TRACES = (np.arange(120).reshape(3, 40) // 8 - 5).astype(np.int16)
 LABELS = np.array([0, 1, 1])
@@ -27,3 +30,12 @@ with h5py.File("gzip.h5", "w") as file:
     file["label"] = LABELS
 with h5py.File("small-chunks.h5", "w") as file:
     file.create_dataset("x", data=np.arange(1, 6, dtype="i2"), chunks=(2,), compression="lzf", shuffle=True)
+scipy.io.savemat("v4.mat", {"traces": TRACES, "label": LABELS * 1.0, "units": "V"}, format="4")
+pd.DataFrame({"label": LABELS, "trace": list(TRACES)}).to_parquet("lists.parquet")
+with nptdms.TdmsWriter("records.tdms") as file:
+    for number, trace in enumerate(TRACES):
+        for half in np.split(trace, 2):
+            file.write_segment([nptdms.ChannelObject("scope", f"Record {number}", half, {"wf_increment": 1e-6})])
+group = zarr.open_group("blosc.zarr", mode="w")
+group.create_array("traces", data=TRACES, chunks=(2, 32), shards=(4, 64), compressors=zarr.codecs.BloscCodec())
+group.create_array("label", data=LABELS)

@@ -4,19 +4,20 @@ use laocoon_traces::{Buffer, SampleType, TraceOptions, TraceSource, write_npy_he
 
 use crate::support::*;
 
-pub const SAMPLES: [&str; 8] =
-    ["plain.npz", "deflated.npz", "v5.mat", "v7.mat", "v73.mat", "ascad.h5", "set.ets", "gzip.h5"];
+pub const SAMPLES: [&str; 9] =
+    ["plain.npz", "deflated.npz", "v4.mat", "v5.mat", "v7.mat", "v73.mat", "ascad.h5", "set.ets", "gzip.h5"];
 
 #[test]
 fn every_container_gives_the_same_traces_and_labels() {
     let expected: Vec<Vec<f64>> =
         (0..3).map(|row| (0..40).map(|column| f64::from((40 * row + column) / 8 - 5)).collect()).collect();
-    for name in SAMPLES {
+    for name in SAMPLES.into_iter().chain(["blosc.zarr", "lists.parquet"]) {
         let options = if name == "ascad.h5" { channel("Attack_traces/traces") } else { TraceOptions::default() };
         let traces = open_with(&sample(name), &options).unwrap();
         assert_eq!(rows(&traces), expected, "{name}");
         assert!(traces.texts()[0].iter().eq(["0", "1", "1"]), "{name}");
     }
+    assert_eq!(rows(&open(&sample("records.tdms"))), expected);
     assert_eq!(open(&sample("plain.npz")).info().sample_period_s, Some(1e-6));
     assert_eq!(open(&sample("v5.mat")).info().sample_type, SampleType::Int16);
     assert_eq!(open(&sample("v7.mat")).info().unit.as_deref(), Some("V"));
@@ -85,4 +86,70 @@ fn an_array_far_larger_than_its_file_is_refused_unread() {
     zip.start_file("traces.npy", zip::write::SimpleFileOptions::default()).unwrap();
     laocoon_traces::write_npy_header(&mut zip, laocoon_traces::SampleType::Int16, 1_000_000, 10_000).unwrap();
     refuses("a.npz", zip.finish().unwrap().into_inner(), "over 100 times its size");
+}
+
+#[test]
+fn awkward_storage_gives_the_same_traces() {
+    let expected = rows(&open(&sample("cell-array.mat")));
+    assert_eq!(expected[1][..4], [-1632.0, 899.0, -828.0, 164.0]);
+    for name in ["half-beside-inputs.h5", "room-to-grow.h5", "twelve-bits.h5"] {
+        assert_eq!(rows(&open(&sample(name))), expected, "{name}");
+    }
+}
+
+#[test]
+fn an_array_that_cannot_be_read_is_not_replaced_by_its_neighbour() {
+    let archive = |name: &str| {
+        let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        for (name, array) in
+            [(name, npy("|O", "False", "(2,)", &[0; 99])), ("noise.npy", npy("|u1", "False", "(2,3)", &[0; 6]))]
+        {
+            zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+            zip.write_all(&array).unwrap();
+        }
+        zip.finish().unwrap().into_inner()
+    };
+    refuses("a.npz", archive("traces.npy"), "`traces` holds pickled");
+    refuses("a.npz", archive("recorded.npy"), "choose with --channel");
+    assert_refused(&sample("matlab-object.mat"), "`results` holds a MATLAB object");
+}
+
+#[test]
+fn attributes_and_scalars_give_the_scale_and_the_times() {
+    let traces = open(&sample("scale-attributes.h5"));
+    assert_eq!(rows(&traces)[0][0], 0.2);
+    assert_eq!(traces.info().unit.as_deref(), Some("V"));
+    assert_eq!([traces.info().sample_period_s, traces.info().start_s], [Some(5e-11), Some(-1e-9)]);
+    let traces = open(&sample("matlab-4.mat"));
+    assert_eq!([traces.info().sample_period_s, traces.info().start_s], [Some(8e-9), Some(-1.6e-8)]);
+}
+
+#[test]
+fn complex_samples_are_read_as_their_magnitude_in_either_order() {
+    let parts = [3.0, 4.0, 0.0, -1.0, 6.0, 8.0, 2.0, 0.0].map(f32::to_le_bytes).concat();
+    assert_eq!(read("a.npy", npy("<c8", "False", "(2,2)", &parts)), [[5.0, 1.0], [10.0, 2.0]]);
+    assert_eq!(read("a.npy", npy("<c8", "True", "(2,2)", &parts)), [[5.0, 10.0], [1.0, 2.0]]);
+}
+
+#[test]
+fn a_file_is_known_by_its_contents_where_its_name_says_nothing() {
+    for name in ["capture", "capture.dat", "capture.bin"] {
+        assert_eq!(read(name, npy("|u1", "False", "(2,)", &[1, 2])), [[1.0, 2.0]]);
+    }
+    refuses("a.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "type PNG");
+}
+
+#[test]
+fn bare_samples_need_their_type() {
+    let folder = Folder::new();
+    let path = folder.write("a.bin", [9, 9, 0, 3, 0xff, 0xfc, 0, 0, 0, 2]);
+    let with = |raw: &str, trace_length| {
+        let options = TraceOptions { raw: Some(raw.into()), trace_length, ..TraceOptions::default() };
+        open_with(&path, &options).map(|traces| rows(&traces)).map_err(|error| error.to_string())
+    };
+    assert_refused(&path, "--raw");
+    assert_eq!(with("int16be:2", Some(2)).unwrap(), [[3.0, -4.0], [0.0, 2.0]]);
+    assert_eq!(with("iq-int16be:2", None).unwrap(), [[5.0, 2.0]]);
+    assert!(with("int16", Some(2)).unwrap_err().contains("5 samples do not divide"));
+    assert!(with("int12", None).unwrap_err().contains("no type of sample"));
 }

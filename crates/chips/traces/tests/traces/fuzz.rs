@@ -39,7 +39,10 @@ fn damaged_files_never_panic() {
         ("a.csv", b"Model,X\nX,CH1,CH2,Start,Increment\nSequence,Volt,Volt,0,1e-9\n0,1.5,2\n1,2.5,3\n2,1,1\n".to_vec()),
         ("a.csv", b"label,s0,s1\na,1,2\nb,3,4\n".to_vec()),
     ];
-    seeds.extend(crate::arrays::SAMPLES.map(|name| (name, std::fs::read(sample(name)).unwrap())));
+    let others = ["records.tdms", "cell-array.mat", "room-to-grow.h5", "twelve-bits.h5", "curve-and-envelope.isf"];
+    seeds.extend(
+        crate::arrays::SAMPLES.into_iter().chain(others).map(|name| (name, std::fs::read(sample(name)).unwrap())),
+    );
     let (folder, options) = (Folder::new(), TraceOptions { any_channel: true, ..TraceOptions::default() });
     for (name, seed) in seeds {
         let (mut rng, mut refused) = (Xoshiro256PlusPlus::seed_from_u64(5), 0);
@@ -56,4 +59,22 @@ fn damaged_files_never_panic() {
         }
         assert!(0 < refused && refused < rounds, "{name}: {refused} refused");
     }
+}
+
+#[test]
+fn damaged_stores_never_panic() {
+    let names = ["traces/zarr.json", "traces/c/0/0", "label/zarr.json", "label/c/0", "zarr.json"];
+    let files = names.map(|name| (name, std::fs::read(sample("blosc.zarr").join(name)).unwrap()));
+    let folder = Folder::new();
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(5);
+    let mut refused = 0;
+    for round in 0..400 {
+        for (place, (name, bytes)) in files.iter().enumerate() {
+            folder.write(name, if place == round % 4 { mutate(bytes.clone(), &mut rng) } else { bytes.clone() });
+        }
+        refused += usize::from(
+            open_with(&folder.path(""), &TraceOptions::default()).and_then(|traces| traces.to_matrix()).is_err(),
+        );
+    }
+    assert!(0 < refused && refused < 400, "{refused} refused");
 }

@@ -142,3 +142,15 @@ fn chipwhisperer_projects_have_windows_paths_spare_rows_and_pickles() {
     assert_eq!(rows(&open(&folder.path(""))).len(), 2);
     assert_refused(&chipwhisperer(&folder, "tracefile1 = p_data/traces/config_a_.cfg\n"), "listed twice");
 }
+
+#[test]
+fn an_envelope_after_the_curve_is_another_channel() {
+    let traces = open(&sample("curve-and-envelope.isf"));
+    assert_eq!(traces.channels(), ["Ch1", "Ch1 envelope"]);
+    assert_eq!(rows(&traces)[0][0], -0.08);
+}
+
+#[test]
+fn rigol_counts_from_the_first_sample_to_the_trigger() {
+    assert_eq!(laocoon_traces::TraceSource::info(&open(&sample("rigol-start.bin"))).start_s, Some(-12e-6));
+}

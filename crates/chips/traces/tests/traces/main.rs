@@ -7,3 +7,4 @@ mod statistics;
 mod stimuli;
 mod support;
 mod text;
+mod units;

@@ -48,3 +48,10 @@ fn riscure_data_is_cut_as_its_header_says() {
     assert_eq!(stimuli("6B 01 01 6E 01 02 6D 01 00 70 01 01"), expected);
     assert_eq!(stimuli("77 18 0200 0300 4B4559 01 0100 0000 0500 494E505554 01 0200 0100"), expected);
 }
+
+#[test]
+fn tables_give_hexadecimal_text_or_a_column_for_each_byte() {
+    let table = "plaintext,key1,key0,s0,s1,s2,s3\n0a ff,2,1,0,0,0,0\n0x0B00,4,3,1,1,1,1\n";
+    let expected = Stimuli { plaintexts: Some(array![[10, 255], [11, 0]]), keys: Some(array![[1, 2], [3, 4]]) };
+    assert_eq!(open(&Folder::new().write("a.csv", table)).stimuli().unwrap(), expected);
+}

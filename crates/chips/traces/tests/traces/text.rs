@@ -35,9 +35,13 @@ fn a_micro_sign_in_a_windows_code_page_is_read() {
 
 #[test]
 fn an_unknown_unit_of_time_is_not_taken_for_seconds() {
-    let traces = open(&Folder::new().write("a.csv", "Time (мкс),CH1\n0,1\n2.5,3\n5,2\n"));
-    assert_eq!(traces.info().sample_period_s, None);
-    assert!(traces.notes[0].contains("`мкс` is unknown"));
+    let timed_in = |unit| open(&Folder::new().write("a.csv", format!("Time ({unit}),CH1\n0,1\n2.5,3\n5,2\n")));
+    for unit in ["微秒", "cycles"] {
+        let traces = timed_in(unit);
+        assert_eq!(traces.info().sample_period_s, None);
+        assert!(traces.notes[0].contains(&format!("`{unit}` is unknown")));
+    }
+    approx::assert_relative_eq!(timed_in("мкс").info().sample_period_s.unwrap(), 2.5e-6);
 }
 
 #[test]

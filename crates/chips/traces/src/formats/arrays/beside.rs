@@ -95,7 +95,7 @@ impl<'a, A: Archive> Beside<'a, A> {
             let &other = names.iter().find_map(named)?;
             let rows = self.stimulus(other, shape);
             if rows.is_none() {
-                notes.push(NoteKind::ArrayLeftOut { name: self.array(other).name.clone() });
+                notes.push(NoteKind::StimulusLeftOut { name: self.array(other).name.clone() });
             }
             rows
         })
@@ -143,7 +143,7 @@ pub fn byte_rows(
     let shape = shapes.find(|shape| shape.traces == traces || shape.traces == 1)?;
     let numbers = open(TraceInfo::new("stimuli", shape.traces, shape.samples, sample_type), shape.time_first).ok()?;
     // Sixteen bytes beside sixteen traces are one key.
-    let is_block = [16, 24, 32].contains(&shape.samples) && array.shape.first() != Some(&1) && array.shape.len() == 1;
+    let is_block = [16, 24, 32].contains(&shape.samples) && array.shape.len() == 1;
     let is_row = array.shape.len() == 2 && array.shape[0] == 1;
     ByteRows::new(numbers, traces, !is_block && !is_row)
 }

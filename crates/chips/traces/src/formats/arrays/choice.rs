@@ -10,10 +10,16 @@ use crate::formats::stimuli::{OTHER_NAMES, STIMULUS_NAMES};
 const TRACE_NAMES: [&str; 9] =
     ["traces", "trace", "tracearray", "waves", "wave", "waveforms", "samples", "power", "data"];
 const SIDE_NAMES: [&str; 4] = ["t", "time", "times", "metadata"];
+/// Traces may go by these names too, so they count only for an array with an axis of a cipher's block.
+const VAGUE_NAMES: [&str; 4] = ["input", "inputs", "output", "outputs"];
+const BLOCK_BYTES: [u64; 4] = [8, 16, 24, 32];
 
 /// Whether it is named like something that labs keep beside their traces.
 fn is_side(array: &Array) -> bool {
     let key = array.key();
+    if VAGUE_NAMES.contains(&key.as_str()) && !array.group().ends_with("metadata") {
+        return array.shape.iter().any(|length| BLOCK_BYTES.contains(length));
+    }
     let mut names = SIDE_NAMES.iter().chain(&OTHER_NAMES).chain(STIMULUS_NAMES.into_iter().flatten());
     names.contains(&key.as_str()) || role(&key).is_some() || array.group().ends_with("metadata")
 }
@@ -27,5 +33,7 @@ pub(super) fn likely_traces(arrays: &[&Array]) -> Vec<usize> {
     };
     let named = |name: &&str| arrays.iter().positions(|array| array.key() == *name).collect_vec();
     let large = || arrays.iter().positions(|array| !is_side(array) && is_large(array)).collect();
-    TRACE_NAMES.iter().map(named).find(|found| found.iter().any(|&array| is_large(arrays[array]))).unwrap_or_else(large)
+    // An empty one is a capture that failed.
+    let is_meant = |&array: &usize| is_large(arrays[array]) || arrays[array].len() == 0;
+    TRACE_NAMES.iter().map(named).find(|found| found.iter().any(is_meant)).unwrap_or_else(large)
 }

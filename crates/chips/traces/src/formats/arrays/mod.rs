@@ -6,6 +6,7 @@ mod choice;
 mod settings;
 
 use itertools::Itertools;
+use laocoon_tables::NoteKind;
 
 use super::contents::{Cause, Contents, Input, choose, chosen_first};
 use super::stimuli::with_stimuli;
@@ -31,6 +32,9 @@ pub(super) fn read<A: Archive>(archive: &A, input: &Input) -> Result<Contents, C
     describe(&mut info, &beside.settings()?);
     let mut contents = Contents { channels: chosen_first(names, place), ..Contents::default() };
     let samples = archive.open(chosen, info, shape.time_first)?;
+    if array.is_complex() {
+        contents.notes.push(NoteKind::MagnitudeRead);
+    }
     contents.texts = beside.owners(&shape, &mut contents.notes)?;
     contents.sources.push(with_stimuli(samples, beside.stimuli(&shape, &mut contents.notes)));
     Ok(contents)

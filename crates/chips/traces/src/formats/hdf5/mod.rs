@@ -5,12 +5,12 @@ mod storage;
 
 use std::collections::{HashSet, VecDeque};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use hdf5_reader::group::Group;
 use hdf5_reader::messages::HdfMessage;
 use hdf5_reader::messages::link::LinkTarget;
-use hdf5_reader::{Attribute, Dataset, Datatype, Hdf5File, OpenOptions};
+use hdf5_reader::{Attribute, Dataset, Datatype, ExternalLinkResolver, Hdf5File, OpenOptions};
 use itertools::Itertools;
 
 use super::arrays::{self, Archive, Array, Content, rows_of_text};
@@ -31,6 +31,17 @@ struct Member {
     dataset: Arc<Dataset>,
     element: Element,
     field_offset: Option<usize>,
+}
+
+/// Follows no link to another file, but keeps the names of the files.
+#[derive(Default)]
+struct LinkedFiles(Mutex<Vec<String>>);
+
+impl ExternalLinkResolver for LinkedFiles {
+    fn resolve_external_link(&self, file: &str) -> hdf5_reader::error::Result<Option<Hdf5File>> {
+        self.0.lock().expect("nothing panics with it").push(file.to_owned());
+        Ok(None)
+    }
 }
 
 struct File<'a, const MATLAB: bool> {
@@ -58,7 +69,9 @@ fn as_text(attribute: &Attribute) -> Option<String> {
 
 impl<'a, const MATLAB: bool> File<'a, MATLAB> {
     fn list(path: &'a Path) -> Result<Self, Cause> {
+        let linked = Arc::new(LinkedFiles::default());
         let options = OpenOptions::default()
+            .with_external_link_resolver(linked.clone())
             .with_filter_registry(storage::filters())
             .with_chunk_cache_bytes(0)
             .with_max_read_bytes(2 << 30);
@@ -72,8 +85,9 @@ impl<'a, const MATLAB: bool> File<'a, MATLAB> {
             if !seen.insert(group.address()) {
                 continue;
             }
-            found.add_links(&prefix, &group)?;
             let (children, datasets) = group.members()?;
+            let linked_files = std::mem::take(&mut *linked.0.lock().expect("nothing panics with it"));
+            found.add_links(&prefix, &group, linked_files)?;
             // MATLAB keeps the contents of cells and objects in `#refs#` and `#subsystem#`.
             for child in children.into_iter().filter(|child| !child.name().starts_with('#')) {
                 let name = format!("{prefix}{}", child.name());
@@ -98,12 +112,18 @@ impl<'a, const MATLAB: bool> File<'a, MATLAB> {
         self.members.push(None);
     }
 
-    fn add_links(&mut self, prefix: &str, group: &Group) -> Result<(), Cause> {
-        for message in &self.file.get_or_parse_header(group.address())?.messages {
-            if let HdfMessage::Link(link) = message
-                && let LinkTarget::External { filename, .. } = &link.target
-            {
-                self.add_unread(format!("{prefix}{}", link.name), &format!("a link to the file {filename}"));
+    /// Only a small group has the names of its links in its header. Those of a large one go by their files' names.
+    fn add_links(&mut self, prefix: &str, group: &Group, files: Vec<String>) -> Result<(), Cause> {
+        let header = self.file.get_or_parse_header(group.address())?;
+        for file in files.into_iter().unique() {
+            let leads_there =
+                |target: &LinkTarget| matches!(target, LinkTarget::External { filename, .. } if *filename == file);
+            let links = header.messages.iter().filter_map(|message| match message {
+                HdfMessage::Link(link) if leads_there(&link.target) => Some(&link.name),
+                _ => None,
+            });
+            for name in links.pad_using(1, |_| &file) {
+                self.add_unread(format!("{prefix}{name}"), &format!("a link to the file {file}"));
             }
         }
         Ok(())

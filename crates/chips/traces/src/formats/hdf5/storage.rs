@@ -17,20 +17,29 @@ use hdf5_reader::{Dataset, FilterRegistry, Hdf5File};
 use itertools::{Itertools, izip};
 
 use crate::formats::binary::{Fields, product, require_bytes};
-use crate::formats::chunked::{Axis, ChunkStore, row_major};
+use crate::formats::chunked::{Axis, ChunkStore, MAX_CHUNK_BYTES, row_major};
 use crate::formats::contents::{Cause, unsupported};
-use crate::formats::lzf;
+use crate::formats::packing;
 
 const LZF: u16 = 32000;
-const UNSUPPORTED_FILTERS: [(u16, &str); 6] =
-    [(307, "bzip2"), (32001, "Blosc"), (32008, "bitshuffle"), (32013, "ZFP"), (32015, "Zstandard"), (32026, "Blosc2")];
+const BLOSC: u16 = 32001;
+const ZSTANDARD: u16 = 32015;
+const UNSUPPORTED_FILTERS: [(u16, &str); 4] =
+    [(307, "bzip2"), (32008, "bitshuffle"), (32013, "ZFP"), (32026, "Blosc2")];
 /// A contiguous dataset that needs decoding is read in pieces of about this size.
 const PIECE_BYTES: u64 = 1 << 20;
 
 pub(super) fn filters() -> FilterRegistry {
     let mut filters = FilterRegistry::new();
     let damaged = || Error::InvalidData("a chunk's LZF compression is damaged".into());
-    filters.register(LZF, Box::new(move |_, bytes, _| lzf::decompress(bytes).ok_or_else(damaged)));
+    filters.register(LZF, Box::new(move |_, bytes, _| packing::lzf(bytes).ok_or_else(damaged)));
+    for (id, unpack) in [(BLOSC, packing::blosc as fn(&[u8], usize) -> _), (ZSTANDARD, packing::zstandard)] {
+        let as_filter_error = |cause: Cause| Error::InvalidData(cause.to_string());
+        filters.register(
+            id,
+            Box::new(move |_, bytes, _| unpack(bytes, MAX_CHUNK_BYTES as usize).map_err(as_filter_error)),
+        );
+    }
     for (id, name) in UNSUPPORTED_FILTERS {
         filters
             .register(id, Box::new(move |_, _, _| Err(Error::UnsupportedFilter(format!("{name}; use gzip or LZF")))));

@@ -1,22 +1,27 @@
 //! Samples that run down columns, below whatever preamble the instrument wrote.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use laocoon_tables::delimited::number::{decimal_mark, is_missing, is_number, parse, parse_cell};
 use laocoon_tables::delimited::{Blocks, Piece, Record, without_alignment};
 use laocoon_tables::syntax::key;
-use laocoon_tables::{DecimalMark, NoteKind, Problem};
+use laocoon_tables::{DecimalMark, NoteKind, Problem, Table};
 
-use super::head::{Head, is_blank, stem, unquoted};
+use super::head::{Head, is_blank, over_range, unquoted};
 use crate::formats::contents::{Cause, Contents, Input, choose, chosen_first, period};
+use crate::formats::iq::Magnitude;
+use crate::formats::names::is_trace_name;
 use crate::formats::parsed::Parsed;
+use crate::sample::Mark;
 use crate::storage::{Layout, Stored};
-use crate::{SampleType, TraceInfo};
+use crate::{SampleType, TraceInfo, units};
 
 const BLOCK_BYTES: usize = 256 << 10;
 const MAX_CHANNELS: usize = 8;
-const TRACE_STEMS: [&str; 6] = ["trace", "run", "segment", "frame", "capture", "waveform"];
+/// The names of the two columns of an I/Q recording.
+const IQ_NAMES: [[&str; 2]; 3] = [["i", "q"], ["real", "imag"], ["re", "im"]];
 
 /// Follows the time column, which starts again where a file holds several segments.
 #[derive(Default)]
@@ -80,55 +85,130 @@ fn for_each_row(path: &Path, head: &Head, mut each: impl FnMut(&Record) -> Resul
     Ok(())
 }
 
+/// The samples of the rows so far.
+struct Samples<'a> {
+    input: &'a Input<'a>,
+    head: &'a Head,
+    contents: Contents,
+    axis: Option<usize>,
+    columns: Vec<usize>,
+    parsed: Parsed,
+    clock: Clock,
+}
+
+impl<'a> Samples<'a> {
+    fn new(input: &'a Input, head: &'a Head) -> Result<Self, Cause> {
+        let mut contents = Contents::default();
+        let columns = choose_columns(input, head, &mut contents)?;
+        Ok(Self { input, head, contents, axis: head.axis(), columns, parsed: Parsed::new(), clock: Clock::default() })
+    }
+
+    /// The columns to push from each row, in order.
+    fn wanted(&self) -> Vec<usize> {
+        self.axis.iter().chain(&self.columns).copied().sorted().collect()
+    }
+
+    fn push(&mut self, column: usize, value: f64) -> Result<(), Problem> {
+        if Some(column) == self.axis {
+            self.clock.tick(value).map_err(|detail| Problem::Malformed(detail.to_owned()))
+        } else {
+            Ok(self.parsed.push(value)?)
+        }
+    }
+
+    fn finish(self, rows: usize, mark: DecimalMark) -> Result<Contents, Cause> {
+        let Self { input, head, mut contents, columns, parsed, clock, .. } = self;
+        let (samples, step) = if self.axis.is_some() { clock.finish() } else { (rows, f64::NAN) };
+        let is_pair = is_iq_pair(head, &columns);
+        let channels = if is_pair { 1 } else { columns.len() };
+        if samples == 0 || !rows.is_multiple_of(samples) || rows > samples && channels > 1 {
+            return Err(format!("{rows} rows do not make whole traces of {samples} samples").into());
+        }
+        let declared = head.setting(&["recordlength"]).and_then(|length| parse(length, mark));
+        if let Some(declared) = declared.filter(|&length| length > rows as f64) {
+            contents.notes.push(NoteKind::FewerSamplesThanDeclared { declared: declared as u64, samples: rows });
+        }
+        if clock.longest_step > 1.5 * step {
+            contents.notes.push(NoteKind::UnevenSampling);
+        }
+        contents.notes.extend(parsed.notes());
+        let mut info = TraceInfo::new("text", channels * (rows / samples), samples, SampleType::Float64);
+        info.unit = head.unit(columns[0]).or(head.setting(&["verticalunits"])).map(units::symbol);
+        (info.start_s, info.sample_period_s) = timing(head, mark, clock.first, step, &mut contents.notes).unzip();
+        let layout = if channels > 1 { Layout::Columns } else { Layout::Packed };
+        let stored = Stored { layout, ..parsed.finish(info, input)? };
+        // Tektronix writes I and Q in turn, down one column.
+        if is_pair || head.setting(&["waveformtype"]) == Some("IQ") {
+            let magnitude = if is_pair { Magnitude::of_pairs(stored) } else { Magnitude::of_turns(stored)? };
+            contents.sources.push(Arc::new(magnitude));
+            contents.notes.push(NoteKind::MagnitudeRead);
+        } else {
+            contents.sources.push(Arc::new(stored));
+        }
+        Ok(contents)
+    }
+
+    /// What turns each column's values into the unit of the first.
+    fn factors(&self) -> Result<Vec<f64>, Problem> {
+        let unit = self.head.unit(self.columns[0]);
+        let factor = |column: usize| {
+            if Some(column) == self.axis { Ok(1.0) } else { units::conversion(self.head.unit(column), unit) }
+        };
+        let factors = self.wanted().into_iter().map(factor).try_collect();
+        factors.map_err(|cause| Problem::Mismatch(format!("a column has {cause} in the first")))
+    }
+}
+
 pub(super) fn read(input: &Input, head: &Head) -> Result<Contents, Cause> {
-    let axis = head.axis();
-    let mut contents = Contents::default();
-    let columns = choose_columns(input, head, &mut contents)?;
+    let mut samples = Samples::new(input, head)?;
     let mark = find_decimal_mark(input, head)?;
-    let wanted = axis.iter().chain(&columns).copied().sorted().collect_vec();
+    let wanted = samples.wanted().into_iter().zip(samples.factors()?).collect_vec();
     let width = head.lines[head.start..].iter().map(|(_, cells)| cells.len()).max().unwrap_or(0).max(head.names.len());
-    let mut parsed = Parsed::new();
-    let mut clock = Clock::default();
     let mut rows = 0;
     for_each_row(input.path, head, |record| {
-        let malformed = |detail: &str| Problem::Malformed(detail.to_owned()).at(input.path, record.line);
-        for &column in &wanted {
+        for &(column, factor) in &wanted {
             let cell = record.cells.get(column).unwrap_or_default();
-            let Some(value) = parse_cell(cell, mark).or_else(|| parse(unquoted(cell), mark)) else {
+            let unusual = || parse(unquoted(cell), mark).or(over_range(unquoted(cell)));
+            let Some(value) = parse_cell(cell, mark).or_else(unusual) else {
                 let cause = Problem::NotANumber { cell: unquoted(cell).to_owned(), column_name: None };
                 return Err(cause.in_field(input.path, record.line, column).into());
             };
-            if Some(column) == axis {
-                clock.tick(value).map_err(malformed)?;
-            } else {
-                parsed.push(value)?;
-            }
+            samples.push(column, converted(value, factor)).map_err(|cause| cause.at(input.path, record.line))?;
         }
         if (width..record.cells.len()).any(|column| !record.cell(column).is_empty()) {
-            return Err(malformed(&format!("this row has more than {width} fields")).into());
+            return Err(Problem::Malformed(format!("this row has more than {width} fields"))
+                .at(input.path, record.line)
+                .into());
         }
         rows += 1;
         Ok(())
     })?;
-    let (samples, step) = if axis.is_some() { clock.finish() } else { (rows, f64::NAN) };
-    if samples == 0 || rows % samples != 0 || rows > samples && columns.len() > 1 {
-        return Err(format!("{rows} rows do not make whole traces of {samples} samples").into());
+    samples.finish(rows, mark)
+}
+
+/// The same from a table that is already parsed.
+pub(super) fn read_table(input: &Input, head: &Head, table: &Table) -> Result<Contents, Cause> {
+    let mut samples = Samples::new(input, head)?;
+    samples.contents.notes.extend(table.notes().details().iter().map(|note| note.kind.clone()));
+    let wanted = samples.wanted().into_iter().zip(samples.factors()?).collect_vec();
+    for (row, values) in table.values().rows().into_iter().enumerate() {
+        for &(column, factor) in &wanted {
+            if values[column].is_nan() {
+                return Err(table.error_at(row, format!("`{}` is missing", head.name(column))).into());
+            }
+            samples.push(column, converted(values[column], factor)).map_err(|cause| table.problem_at(row, cause))?;
+        }
     }
-    if let Some(declared) =
-        head.setting(&["recordlength"]).and_then(|length| parse(length, mark)).filter(|&length| length > rows as f64)
-    {
-        contents.notes.push(NoteKind::FewerSamplesThanDeclared { declared: declared as u64, samples: rows });
-    }
-    if clock.longest_step > 1.5 * step {
-        contents.notes.push(NoteKind::UnevenSampling);
-    }
-    let mut info = TraceInfo::new("text", columns.len() * (rows / samples), samples, SampleType::Float64);
-    let unit = head.unit(columns[0]).or(head.setting(&["verticalunits"]));
-    info.unit = unit.map(|unit| if key(unit).starts_with("volt") { "V" } else { unit }.to_owned());
-    (info.start_s, info.sample_period_s) = timing(head, mark, clock.first, step, &mut contents.notes).unzip();
-    let layout = if columns.len() > 1 { Layout::Columns } else { Layout::Packed };
-    contents.sources.push(std::sync::Arc::new(Stored { layout, ..parsed.finish(info, input)? }));
-    Ok(contents)
+    samples.finish(table.row_count(), DecimalMark::Point)
+}
+
+/// Marks stay as they are.
+fn converted(value: f64, factor: f64) -> f64 {
+    if Mark::of(value).is_none() { value * factor } else { value }
+}
+
+fn is_iq_pair(head: &Head, columns: &[usize]) -> bool {
+    IQ_NAMES.iter().any(|names| columns.iter().map(|&column| key(head.name(column))).eq(names.iter().copied()))
 }
 
 /// One channel of several, or every column where each is a trace.
@@ -155,9 +235,9 @@ fn choose_columns(input: &Input, head: &Head, contents: &mut Contents) -> Result
     if columns.iter().all(|&column| head.is_named_time(column) && head.step(column).is_some()) {
         return Err("there is no column of samples that holds plain numbers".into());
     }
-    let named_traces = columns.iter().all(|&column| TRACE_STEMS.contains(&stem(head.name(column)).as_str()));
+    let named_traces = columns.iter().all(|&column| is_trace_name(head.name(column)));
     if input.options.channel.is_none()
-        && (input.options.table.transpose || named_traces || columns.len() > MAX_CHANNELS)
+        && (input.options.table.transpose || named_traces || is_iq_pair(head, &columns) || columns.len() > MAX_CHANNELS)
     {
         return Ok(columns);
     }
@@ -188,19 +268,11 @@ fn timing(head: &Head, mark: DecimalMark, first: f64, step: f64, notes: &mut Vec
         let increment = increment.and_then(period)?;
         return Some((setting(&["start"]).unwrap_or(0.0) + first * increment, increment));
     };
-    let name = key(head.name(axis));
-    let seconds = match head.unit(axis).or(name.strip_prefix("time")).unwrap_or_default() {
-        "ms" => 1e-3,
-        "us" | "µs" | "μs" => 1e-6,
-        "ns" => 1e-9,
-        "ps" => 1e-12,
-        "秒" | "с" | "сек" => 1.0,
-        // Perhaps a micro sign whose encoding could not be told, so it must not pass for seconds.
-        unit if !unit.is_ascii() => {
+    match head.seconds(axis) {
+        Ok(seconds) => Some((first * seconds, period(step * seconds)?)),
+        Err(unit) => {
             notes.push(NoteKind::UnknownTimeUnit { unit: unit.to_owned() });
-            return None;
+            None
         }
-        _ => 1.0,
-    };
-    Some((first * seconds, period(step * seconds)?))
+    }
 }

@@ -3,23 +3,25 @@
 mod columns;
 mod head;
 mod rows;
+mod worksheet;
 
 use std::path::Path;
 
 use laocoon_tables::ReadOptions;
+use laocoon_tables::parquet::is_parquet;
 
 use super::contents::{Cause, Contents, Input, extension};
 use head::Head;
 pub(crate) use head::Text;
-pub(super) use rows::{classify_header, read_table, read_workbook};
+pub(super) use worksheet::{classify_header, read_table, read_workbook};
 
 fn is_workbook(path: &Path) -> bool {
     extension(path).starts_with("xls")
 }
 
 pub(crate) fn classify_text(path: &Path, options: &ReadOptions) -> Text {
-    if is_workbook(path) {
-        return rows::classify_workbook(path, options);
+    if is_workbook(path) || is_parquet(path) {
+        return worksheet::classify_workbook(path, options);
     }
     Head::read(path).map_or(Text::Numbers, |head| head.classify())
 }

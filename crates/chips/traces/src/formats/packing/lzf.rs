@@ -1,7 +1,7 @@
 //! LZF, the compression that h5py adds to HDF5.
 
 /// `None` if the data is damaged.
-pub(super) fn decompress(mut input: &[u8]) -> Option<Vec<u8>> {
+pub fn decompress(mut input: &[u8]) -> Option<Vec<u8>> {
     let mut output = Vec::with_capacity(2 * input.len());
     while let Some(&control) = input.split_off_first() {
         let mut length = usize::from(control >> 5);
