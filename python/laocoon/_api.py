@@ -4,12 +4,13 @@ from ._data import Data, Readings, Traces
 from ._designs import insert, scan, train_scan
 from ._learning import augment, evaluate, harden, load_model, predict, select, train
 from ._reading import features, inspect, read_table, read_traces, statistics
-from ._results import Model, Record, Result, Scan, Screening, SimulatedTraces
+from ._results import Evaluation, Model, Record, Result, Scan, Screening, SimulatedTraces
 from ._screening import harden_screen, screen
 from ._simulation import simulate_rings, simulate_traces
 
 __all__ = [
     "Data",
+    "Evaluation",
     "Model",
     "Readings",
     "Record",

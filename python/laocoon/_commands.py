@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 
 from . import _core
+from ._classifiers import Fitted, Unfitted, by_name, fitted, is_classifier
 from ._data import Held, Path, inputs_of
 from ._results import Model
 
@@ -37,10 +38,11 @@ class Call(NamedTuple):
     inputs: list[str | Held]
     golden: list[str | Held]
     baseline: list[str | Held]
-    model: Path | _core.Output | None
+    model: Path | _core.Output | Fitted | None
     keywords: dict[str, Any]
     workers: tuple[Callable[[bytes, int], list[bytes]], int] | None
     threads: int | None
+    classifiers: dict[str, Unfitted]
 
 
 @cache
@@ -67,13 +69,17 @@ def run(
     known = options_of(command)
     if unknown := [name for name in keywords if name not in known]:
         raise TypeError(f"`{command}` got an unexpected keyword argument {unknown[0]!r}")
+    classifiers: dict[str, Unfitted] = {}
+    keywords |= {name: by_name(keywords[name], classifiers) for name in ("model", "evaluator") if name in keywords}
     options = {name: _plain(known[name], value) for name, value in keywords.items() if value is not None}
     if isinstance(trained, Model):
         trained = trained._output
+    elif is_classifier(trained):
+        trained = fitted(trained)
     if cluster:
         from .dask import _workers
     with _workers(cluster) if cluster else nullcontext() as workers:
-        return _core.run(command, Call(inputs, golden, baseline, trained, options, workers, threads))
+        return _core.run(command, Call(inputs, golden, baseline, trained, options, workers, threads, classifiers))
 
 
 def spelt(value: Any) -> str:

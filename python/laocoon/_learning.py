@@ -1,19 +1,21 @@
 """Models of labelled tables and traces."""
 
+from collections.abc import Sequence
 from typing import Unpack
 
 from . import _core
+from ._classifiers import Classifier, is_classifier
 from ._commands import documented, run
 from ._data import Data, Path
-from ._options import Cluster, Learning, Reading, Words
-from ._results import Model, Result
+from ._options import Cluster, Learning, Reading
+from ._results import Evaluation, Model, Result
 
 
 @documented("train")
 def train(
     data: Data,
     *,
-    model: str | None = None,
+    model: str | Classifier | None = None,
     output: Path | None = None,
     select: str | None = None,
     no_validation: bool = False,
@@ -34,7 +36,15 @@ def load_model(path: Path) -> Model:
 
 
 @documented("predict")
-def predict(model: Model | Path, data: Data, *, channel: str | None = None, **options: Unpack[Reading]) -> Result:
+def predict(
+    model: Model | Path | Classifier,
+    data: Data,
+    *,
+    channel: str | None = None,
+    raw: str | None = None,
+    trace_length: int | None = None,
+    **options: Unpack[Reading],
+) -> Result:
     """Label each row or trace with a trained model."""
     return Result(run("predict", locals(), "data", model="model"))
 
@@ -43,17 +53,19 @@ def predict(model: Model | Path, data: Data, *, channel: str | None = None, **op
 def evaluate(
     data: Data,
     *,
-    model: Words | None = None,
+    model: str | Classifier | Sequence[str | Classifier] | None = None,
     folds: int | None = None,
     test_share: float | None = None,
     repeats: int | None = None,
     learning_curve: bool = False,
+    predictions: Path | None = None,
+    stream: bool = False,
     select: str | None = None,
     cluster: Cluster = None,
     **options: Unpack[Learning],
-) -> Result:
+) -> Evaluation:
     """Measure how models do on chips that they were not trained on."""
-    return Result(run("evaluate", locals(), "data"))
+    return Evaluation(run("evaluate", locals(), "data"))
 
 
 @documented("select")
@@ -63,11 +75,17 @@ def select(
     method: str | None = None,
     folds: int | None = None,
     no_validation: bool = False,
+    stream: bool = False,
     output: Path | None = None,
-    model: str | None = None,
+    model: str | Classifier | None = None,
     **options: Unpack[Learning],
 ) -> Result:
-    """Find the columns or trace samples that tell the labels apart. Their names are the result's `selected`."""
+    """Find the columns or trace samples that tell the labels apart. Their names are the result's `selected`.
+
+    A classifier given as `model` also scores the subsets, unless there is an `evaluator`.
+    """
+    if is_classifier(model) and options.get("evaluator") is None:
+        options["evaluator"] = model
     return Result(run("select", locals(), "data"))
 
 
@@ -94,7 +112,7 @@ def augment(
 def harden(
     data: Data,
     *,
-    model: str | None = None,
+    model: str | Classifier | None = None,
     like: Model | Path | None = None,
     budget: float | None = None,
     select: str | None = None,

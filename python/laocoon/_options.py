@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
+from ._classifiers import Classifier
 from ._data import Path
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ class Reading(Shared, total=False):
 
 class ReadingTraces(Reading, total=False):
     channel: str | None
+    raw: str | None
+    trace_length: int | None
     preprocess: Words | None
 
 
@@ -69,7 +72,7 @@ class Learning(ReadingTraces, total=False):
     split_by: str | None
     keep: Words | None
     kind: Kind | None
-    evaluator: str | None
+    evaluator: str | Classifier | None
     agents: int | None
     iterations: int | None
     count: int | None

@@ -5,13 +5,17 @@ from __future__ import annotations
 import html
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, ClassVar, Literal, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, cast
 
 import numpy as np
 import pandas as pd
 
-from . import _core
+from . import _core, _plots
 from ._data import Path, Traces, frame_of_rows, traces_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 Verdict = Literal["suspect", "clear", "inconclusive"]
 
@@ -35,7 +39,16 @@ class Result:
     """
 
     # What a pickle keeps, in place of the extension module's object.
-    _KEPT: ClassVar[tuple[str, ...]] = ("notes", "_fields", "_text", "_page", "_frame", "_made_rows", "_model")
+    _KEPT: ClassVar[tuple[str, ...]] = (
+        "notes",
+        "figures",
+        "_fields",
+        "_text",
+        "_page",
+        "_frame",
+        "_made_rows",
+        "_model",
+    )
 
     def __init__(self, output: _core.Output) -> None:
         self._output = output
@@ -60,8 +73,29 @@ class Result:
     def save_report(self, path: Path) -> None:
         _core.Output.save(path, self._page.encode())
 
+    @cached_property
+    def figures(self) -> list[Record]:
+        """The report's charts and maps, each with its `heading` and `caption`."""
+        return self._output.figures(Record)
+
+    def plot(self, which: int | str | None = None, *, ax: Axes | None = None) -> Figure:
+        """Draws `figures` with Matplotlib: all, the one at a place, or those whose heading or caption has this text.
+
+        On `ax`, it draws the first of them.
+        """
+        if isinstance(which, int):
+            chosen = [self.figures[which]]
+        else:
+            chosen = [figure for figure in self.figures if (which or "") in f"{figure.heading}: {figure.caption}"]
+        if not chosen:
+            raise _core.Error("this result has no figure" + (f" with `{which}` in its title" if which else ""))
+        return _plots.plot(chosen if ax is None else chosen[:1], ax)
+
+    def _details(self, name: str) -> pd.DataFrame | None:
+        return None if (rows := self._output.rows(name)) is None else frame_of_rows(*rows)
+
     def to_model(self) -> Model:
-        """The model that `select` or `harden` wrote to its `output`."""
+        """The model that `select` or `harden` wrote to its `output`, or made of your classifier."""
         if self._model is None:
             raise _core.Error("this result holds no model")
         return self._model
@@ -122,6 +156,19 @@ def _whole_if_possible(cells: Any) -> Any:
     return cells.astype(np.int64) if is_whole else cells
 
 
+class Evaluation(Result):
+    """How models did on rows that they were not trained on."""
+
+    _KEPT = (*Result._KEPT, "predictions")
+
+    models: list[Record]
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """For each `model` and tested `row`: its `split`, `label`, what was `predicted`, and the Trojan `score`."""
+        return cast(pd.DataFrame, self._details("predictions")).astype({"split": int, "row": int})
+
+
 class Judgement(Result):
     """A result with a verdict."""
 
@@ -136,6 +183,8 @@ class Judgement(Result):
 class Screening(Judgement):
     """Verdicts on a lot and its chips."""
 
+    _KEPT = (*Judgement._KEPT, "die_maps", "difference_curves")
+
     lot: Record
     chips: list[Record]
     warnings: list[str]
@@ -144,6 +193,16 @@ class Screening(Judgement):
     def suspects(self) -> list[str]:
         """The ids of the suspect chips."""
         return [chip.id for chip in self.chips if chip.verdict == "suspect"]
+
+    @cached_property
+    def die_maps(self) -> pd.DataFrame | None:
+        """From rings: the `value` of each `ring` of each suspect `chip`, with its `x`, `y`, `meaning` and `unit`."""
+        return self._details("die_maps")
+
+    @cached_property
+    def difference_curves(self) -> pd.DataFrame | None:
+        """From traces: at each `sample`, a `chip`'s `mean`, the `reference`, their `difference` and its `t`."""
+        return self._details("difference_curves")
 
 
 class Scan(Judgement):

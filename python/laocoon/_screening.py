@@ -2,6 +2,7 @@
 
 from typing import Unpack
 
+from ._classifiers import Classifier
 from ._commands import documented, run
 from ._data import Data, Path
 from ._options import Cluster, Grid, Kind, Reading, ReadingTraces
@@ -15,7 +16,7 @@ def screen(
     golden: Data | None = None,
     baseline: Data | None = None,
     false_alarm: float | None = None,
-    model: Model | Path | None = None,
+    model: Model | Path | Classifier | None = None,
     kind: Kind | None = None,
     grid: Grid | None = None,
     positions: Path | None = None,

@@ -170,8 +170,13 @@ pub enum Refusal {
     MethodFindsCount(&'static str),
     #[error("{} is for networks, and {} is none", Setting("weights"), .0)]
     WeightsNeedNetwork(String),
-    #[error("{} is for one network on trace files, with no search, selection or other step", Setting("stream"))]
+    #[error(
+        "{} is for trace files; in training, it is for one network with no search or other step, or for a selection",
+        Setting("stream")
+    )]
     CannotStream,
+    #[error("`{}` is a classifier from another library, and cannot be written to {}", .0, Setting("output"))]
+    ExternalOutput(String),
     #[error("{} needs {} or {}", Setting("resume"), Setting("checkpoint"), Setting("output"))]
     NothingToResume,
     #[error("{} exists; add {}, or remove it", .0.display(), Setting("resume"))]

@@ -19,6 +19,7 @@ mod choice;
 mod cluster;
 mod commands;
 mod error;
+mod evidence;
 mod input;
 mod options;
 mod outcome;

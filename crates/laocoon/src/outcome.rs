@@ -92,6 +92,12 @@ pub trait Outcome: Report + Send + Sync + 'static {
         None
     }
 
+    /// Numbers that are too many for its JSON: the held-out `predictions` of an evaluation, and the `die_maps` or
+    /// `difference_curves` of a screening.
+    fn details(&self, _name: &str) -> Option<Table> {
+        None
+    }
+
     /// Its traces or its table, a row each.
     fn rows(&self) -> Result<Option<Table>> {
         match self.traces() {

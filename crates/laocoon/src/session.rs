@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use laocoon_learn::External;
+
 use crate::options::options;
 
 options! {
@@ -48,6 +50,11 @@ pub trait Caller: Send + Sync {
 
     /// Whether training has made progress that no checkpoint holds.
     fn set_unsaved(&self, _unsaved: bool) {}
+
+    /// The caller's own classifier of this name, which an option may name in place of a model.
+    fn classifier(&self, _name: &str) -> Option<External> {
+        None
+    }
 
     /// Where a checkpoint goes when the options name neither it nor an output.
     fn spare_checkpoint(&self) -> Option<PathBuf> {

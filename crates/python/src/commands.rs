@@ -1,14 +1,17 @@
 //! The library's functions, by the names that the package gives them.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::sync::{Arc, Mutex};
 
 use laocoon::{Caller, Input, ModelInput, Options, Outcome, Refusal, Session, SharedOptions};
+use laocoon_learn::External;
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use crate::classifiers::external;
 use crate::cluster::PythonWorkers;
 use crate::errors::worded;
 use crate::inputs::{PathOrHeld, PathOrModel, inputs};
@@ -32,6 +35,7 @@ pub struct Call<'py> {
     keywords: Bound<'py, PyDict>,
     workers: Option<(Py<PyAny>, usize)>,
     threads: Threads,
+    classifiers: HashMap<String, Py<PyAny>>,
 }
 
 /// Those of a call's arguments that may be in memory.
@@ -42,13 +46,19 @@ struct Given {
     model: Option<ModelInput>,
 }
 
-#[derive(Default)]
-struct Notes(Mutex<Vec<String>>);
+struct PythonCaller {
+    notes: Mutex<Vec<String>>,
+    classifiers: HashMap<String, External>,
+}
 
-impl Caller for Notes {
+impl Caller for PythonCaller {
+    fn classifier(&self, name: &str) -> Option<External> {
+        self.classifiers.get(name).cloned()
+    }
+
     fn note(&self, note: &dyn Display) {
         let note = worded(note);
-        self.0.lock().expect("nothing panics with it").push(note);
+        self.notes.lock().expect("nothing panics with it").push(note);
     }
 
     fn warn(&self, warning: &dyn Display) {
@@ -61,7 +71,7 @@ impl Call<'_> {
         self,
         command: fn(Given, O, &Session) -> laocoon::Result<R>,
     ) -> PyResult<Output> {
-        let Self { keywords, workers, threads, .. } = self;
+        let Self { keywords, workers, threads, classifiers, .. } = self;
         let options = keywords::options(&keywords)?;
         let shared = keywords::options(&keywords)?;
         let given = Given {
@@ -70,12 +80,13 @@ impl Call<'_> {
             baseline: inputs(self.baseline)?,
             model: self.model.map(PathOrModel::into_input).transpose()?,
         };
-        let notes = Arc::new(Notes::default());
+        let classifiers = classifiers.into_iter().map(|(name, unfitted)| (name.clone(), external(&name, unfitted)));
+        let caller = Arc::new(PythonCaller { notes: Mutex::default(), classifiers: classifiers.collect() });
         let result = threads::run_with_mailbox(keywords.py(), threads, |mailbox| {
             let workers = workers.map(|(run, count)| Arc::new(PythonWorkers { run: run.into(), count, mailbox }) as _);
-            Ok(command(given, options, &Session { shared, caller: notes.clone(), workers })?)
+            Ok(command(given, options, &Session { shared, caller: caller.clone(), workers })?)
         })?;
-        let notes = std::mem::take(&mut *notes.0.lock().expect("nothing panics with it"));
+        let notes = std::mem::take(&mut *caller.notes.lock().expect("nothing panics with it"));
         Ok(Output::new(result, notes, threads))
     }
 }

@@ -11,6 +11,7 @@ use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
 use crate::arrays;
+use crate::classifiers::Fitted;
 use crate::output::Output;
 
 /// Whether a column of this name says whose reading a row is, and so is text even if it holds numbers.
@@ -41,6 +42,7 @@ pub enum PathOrHeld<'py> {
 pub enum PathOrModel<'py> {
     Path(PathBuf),
     Model(PyRef<'py, Output>),
+    Classifier(Fitted),
 }
 
 impl PathOrModel<'_> {
@@ -48,6 +50,7 @@ impl PathOrModel<'_> {
         Ok(match self {
             Self::Path(path) => ModelInput::Path(path),
             Self::Model(output) => ModelInput::Memory(output.detector()?),
+            Self::Classifier(fitted) => ModelInput::Memory(fitted.into_detector()?.into()),
         })
     }
 }

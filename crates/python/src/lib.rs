@@ -4,6 +4,7 @@
 //! The module's types are in `python/laocoon/_core.pyi`.
 
 mod arrays;
+mod classifiers;
 mod cluster;
 mod commands;
 mod errors;

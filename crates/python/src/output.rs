@@ -27,6 +27,8 @@ trait AnyOutcome: Send + Sync {
     fn page(&self) -> String;
     fn csv(&self) -> DataTable;
     fn rows(&self) -> laocoon::Result<Option<Table>>;
+    fn details(&self, name: &str) -> Option<Table>;
+    fn figures(&self) -> serde_json::Result<serde_json::Value>;
     fn traces(&self, golden: bool) -> Option<&TraceSet>;
     fn model(&self) -> Option<Arc<Detector>>;
 }
@@ -54,6 +56,14 @@ impl<R: Outcome> AnyOutcome for R {
 
     fn rows(&self) -> laocoon::Result<Option<Table>> {
         Outcome::rows(self)
+    }
+
+    fn details(&self, name: &str) -> Option<Table> {
+        Outcome::details(self, name)
+    }
+
+    fn figures(&self) -> serde_json::Result<serde_json::Value> {
+        serde_json::to_value(self.document().figures())
     }
 
     fn traces(&self, golden: bool) -> Option<&TraceSet> {
@@ -157,10 +167,17 @@ impl Output {
         table.header.iter().enumerate().map(column).collect()
     }
 
-    /// The rows that were made or read.
-    fn rows<'py>(&self, py: Python<'py>) -> PyResult<Option<Rows<'py>>> {
+    /// The charts and maps of its report, with each object as a `record`.
+    fn figures<'py>(&self, record: &Bound<'py, PyType>) -> PyResult<Bound<'py, PyAny>> {
+        to_python(&threads::run(record.py(), self.threads, || Ok(self.result.figures()?))?, record)
+    }
+
+    /// The rows that were made or read, or else its `details` of that name.
+    #[pyo3(signature = (details = None))]
+    fn rows<'py>(&self, py: Python<'py>, details: Option<&str>) -> PyResult<Option<Rows<'py>>> {
         let with_values = |table: Table| (table.values().to_owned(), table);
-        let found = threads::run(py, self.threads, || Ok(self.result.rows()?.map(with_values)))?;
+        let table = || details.map_or_else(|| self.result.rows(), |name| Ok(self.result.details(name)));
+        let found = threads::run(py, self.threads, || Ok(table()?.map(with_values)))?;
         let Some((values, table)) = found else { return Ok(None) };
         Ok(Some((table.columns().to_vec(), to_numpy(py, values)?, texts(py, table.texts()))))
     }

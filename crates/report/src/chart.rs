@@ -12,7 +12,8 @@ const COLOURS: [u32; 12] = [
     0x888888,
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 enum Mark {
     Line,
     Dashed,
@@ -21,7 +22,7 @@ enum Mark {
 }
 
 /// One named set of points. An empty name keeps it out of the legend.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Series {
     name: String,
     mark: Mark,
@@ -68,13 +69,14 @@ impl Series {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Chart {
     x_title: String,
     y_title: String,
     size: (u32, u32),
     series: Vec<Series>,
     y_range: Option<(f64, f64)>,
+    #[serde(skip)]
     y_label: fn(f64) -> String,
     tags: Vec<(String, (f64, f64))>,
 }

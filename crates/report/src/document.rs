@@ -1,7 +1,8 @@
 use crate::{Chart, DataTable, HeatMap, Listing, Schematic, Waveform};
 
 /// What a headline, a cell or a plotted series stands for; it sets the colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Tone {
     Good,
     Bad,

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use crate::significant;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Tile {
     /// `[x, y]`, with y growing downwards.
     pub position: [f64; 2],
@@ -16,7 +16,8 @@ pub struct Tile {
     pub marked: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Palette {
     /// Red above zero, blue below.
     Diverging,
@@ -24,7 +25,7 @@ pub enum Palette {
     Sequential,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct HeatMap {
     pub tiles: Vec<Tile>,
     pub palette: Palette,

@@ -15,6 +15,7 @@ mod chart;
 mod data_table;
 pub mod designs;
 mod document;
+mod figures;
 mod file;
 pub mod hardening;
 mod heat_map;

@@ -130,6 +130,9 @@ class Classifier(ClassifierMixin, Seeded):
     # The settings that a model leaves to each of its candidates where they are `None`.
     _CHOOSES: ClassVar[bool] = False
 
+    # With metadata routing on, `groups` reaches `fit` without being asked for.
+    __metadata_request__fit = {"groups": True}
+
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         rows, classes, targets = self._labelled(X, y, groups)
         own = (name for name in self.__dataclass_fields__ if name not in _NOT_SETTINGS and not name.startswith("_"))

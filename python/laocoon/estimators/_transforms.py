@@ -79,6 +79,9 @@ class Selector(SelectorMixin, Seeded):
     iterations: int | None = None
     count: int | None = None
 
+    # With metadata routing on, `groups` reaches `fit` without being asked for.
+    __metadata_request__fit = {"groups": True}
+
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         rows, _, targets = self._labelled(X, y, groups)
         self._fitted, self.found_by_, self.convergence_ = _core.select(self, rows, targets, self._seed(), self._threads)

@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use laocoon::{EvaluateOptions, Status};
 
@@ -24,6 +26,10 @@ pub struct Args {
     /// Also train on fewer groups; --report does this too
     #[arg(long)]
     learning_curve: bool,
+    #[arg(long, value_name = "FILE")]
+    predictions: Option<PathBuf>,
+    #[arg(long)]
+    stream: bool,
     #[command(flatten)]
     learning: LearningFlags,
     #[command(flatten)]
@@ -39,6 +45,8 @@ impl Args {
             test_share: self.test_share,
             repeats: self.repeats,
             learning_curve: self.learning_curve,
+            predictions: self.predictions,
+            stream: self.stream,
             select: self.learning.select(),
             learning: self.learning.options(self.tables),
         };

@@ -25,6 +25,8 @@ pub struct Args {
     folds: usize,
     #[arg(long, conflicts_with = "folds")]
     no_validation: bool,
+    #[arg(long)]
+    stream: bool,
     #[command(flatten)]
     learning: LearningFlags,
     #[command(flatten)]
@@ -40,6 +42,7 @@ impl Args {
             model: self.model,
             folds: self.folds,
             no_validation: self.no_validation,
+            stream: self.stream,
             learning: self.learning.options(self.tables),
         };
         shared.show(&laocoon::select(&inputs, &options, &shared.session())?)

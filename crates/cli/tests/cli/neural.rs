@@ -79,7 +79,15 @@ fn a_streamed_network_is_the_one_trained_in_memory() {
     assert_eq!(streamed, in_memory);
     let tested = workspace.run(&format!("{train} --stream -o m --format json")).exits(0).json();
     assert!(tested["rows_set_aside"].as_u64().unwrap() > 9 && tested["held_out"].is_object(), "{tested}");
-    workspace.run(&format!("{train} --stream --set pca=3 -o m")).refuses("--stream is for one network");
+    workspace.run(&format!("{train} --stream --set pca=3 -o m")).refuses("it is for one network");
+    let [streamed, in_memory] = ["--stream", ""].map(|flag| {
+        workspace
+            .run(&format!("evaluate t.csv --kind traces --model knn --select top-t {flag} --predictions p.csv"))
+            .exits(0);
+        workspace.run("inspect p.csv --format csv").exits(0).stdout
+    });
+    assert_eq!(streamed, in_memory);
+    assert!(workspace.run("inspect m").exits(0).stdout.contains("cnn"));
 }
 
 #[test]

@@ -1,15 +1,19 @@
+use std::path::PathBuf;
+
 use itertools::Itertools;
 use laocoon_learn::DEFAULT_MODEL;
 use laocoon_learn::select::Method;
 use laocoon_learn::validate::Scheme;
+use laocoon_report::write_table;
+use laocoon_tables::Table;
 use laocoon_train::{Evaluation, EvaluationOptions};
 
-use super::learning::{LearningOptions, model_names};
+use super::learning::{Keeping, LearningOptions, model_names};
 use crate::choice::{Choice, written};
 use crate::error::{Result, in_range, not_both};
 use crate::input::Input;
 use crate::options::options;
-use crate::outcome::outcome_with_warnings;
+use crate::outcome::{Outcome, worded};
 use crate::run::Run;
 use crate::session::Session;
 
@@ -28,6 +32,10 @@ options! {
         repeats: usize = 1,
         /// Also train on fewer groups; a report does this too.
         learning_curve: bool = false,
+        /// Write each held-out row's prediction and score to this CSV file.
+        predictions: Option<PathBuf> = None,
+        /// Leave the traces on disk, as happens anyway past 268 million samples.
+        stream: bool = false,
         /// Select columns first, inside each training fold.
         #[serde(with = "written")]
         select: Option<Method> = None => Method::names(),
@@ -35,7 +43,15 @@ options! {
     with { learning: LearningOptions }
 }
 
-outcome_with_warnings!(Evaluation);
+impl Outcome for Evaluation {
+    fn warnings(&self) -> Vec<String> {
+        worded(&self.warnings)
+    }
+
+    fn details(&self, name: &str) -> Option<Table> {
+        if name == "predictions" { Some(self.predictions.to_table()) } else { None }
+    }
+}
 
 /// Measures how models do on chips that they were not trained on.
 pub fn evaluate(inputs: &[Input], options: &EvaluateOptions, session: &Session) -> Result<Evaluation> {
@@ -45,17 +61,22 @@ pub fn evaluate(inputs: &[Input], options: &EvaluateOptions, session: &Session) 
     not_both(("test_share", test_share.is_some()), ("folds", folds != EvaluateOptions::default().folds))?;
     let names =
         options.model.iter().flat_map(|name| if name == EVERY_MODEL { model_names() } else { vec![name.as_str()] });
-    let recipes: Vec<_> = names.unique().map(|name| options.learning.recipe(name)).try_collect()?;
+    let recipes: Vec<_> = names.unique().map(|name| options.learning.recipe(name, &run)).try_collect()?;
     let scheme = match test_share {
         Some(test_share) => Scheme::HoldOut { test_share, repeats },
         None => Scheme::Folds { folds, repeats },
     };
     let learning_curves = options.learning_curve || session.shared.report.is_some();
-    let labelled = options.learning.labelled(inputs, options.select, &run)?;
+    let predictions = run.claim(&options.predictions)?;
+    let keeping = Keeping::new(options.stream, if options.select.is_none() { &recipes } else { &[] });
+    let labelled = options.learning.labelled_where(inputs, options.select, keeping, &run)?;
     let evaluation = laocoon_train::evaluate(
         &labelled,
         &recipes,
         EvaluationOptions { scheme, seed: run.seed, learning_curves, progress: &run.progress("Evaluating") },
     )?;
+    if let Some(predictions) = &predictions {
+        run.write_and_say(predictions, |file| write_table(&evaluation.predictions.to_table(), file, &|_, _| {}))?;
+    }
     run.finish(evaluation)
 }

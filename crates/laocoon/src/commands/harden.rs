@@ -39,7 +39,7 @@ options! {
 
 pub struct Hardened {
     pub hardening: Hardening,
-    /// The model that was written to the output.
+    /// The model that was written to the output, or the caller's own classifier, hardened.
     pub detector: Option<Arc<Detector>>,
 }
 
@@ -59,14 +59,14 @@ pub fn harden(inputs: &[Input], options: &HardenOptions, session: &Session) -> R
     let output = run.claim(&options.output)?;
     let recipe = match &options.like {
         Some(model) => model.load()?.provenance().recipe.clone(),
-        None => options.learning.recipe(&options.model)?,
+        None => options.learning.recipe_for(&options.model, options.output.as_deref(), &run)?,
     };
     let labelled = options.learning.labelled(inputs, options.select, &run)?;
     let (hardening, detector) = laocoon_train::harden(
         &labelled,
         &recipe,
         options.budget,
-        output.is_some(),
+        output.is_some() || recipe.candidates[0].pipeline.is_external(),
         TrainOptions { seed: run.seed, progress: &run.progress("Attacking"), ..TrainOptions::default() },
     )?;
     if let Some(output) = &output

@@ -1,13 +1,14 @@
 //! The options of every command that fits a model to labelled rows.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use laocoon_learn::augment::Augmenter;
 use laocoon_learn::select::{Method, Selector};
 use laocoon_learn::validate::{Metric, Scheme};
-use laocoon_learn::{DEFAULT_MODEL, Entry, MODELS, Pipeline, Recipe};
-use laocoon_traces::TraceSource;
+use laocoon_learn::{DEFAULT_MODEL, Entry, External, MODELS, Pipeline, Recipe};
+use laocoon_traces::{Preprocessing, TraceSet, TraceSource};
 use laocoon_train::{LabelOptions, Labelled, SplitBy, Streamed};
 
 use crate::choice::{Choice, written};
@@ -18,6 +19,12 @@ use crate::options::options;
 use crate::reading::tables::{Kind, TableOptions};
 use crate::reading::traces::{TraceInputs, TraceOptions};
 use crate::run::Run;
+
+/// Traces with more samples than this, 256 MiB of doubles, stay on disk for networks, which lose nothing by it. It is
+/// also the most that any other fit reads into memory from traces that stay on disk.
+pub(super) const STREAMED_VALUES: usize = 1 << 25;
+/// Past this many, traces stay on disk for every model. In memory they would take about 6 GiB.
+const MOST_LOADED_VALUES: usize = 1 << 28;
 
 /// What a search can optimise, by name.
 pub const TUNING_METRICS: [(&str, Metric); 6] = [
@@ -89,12 +96,53 @@ impl SelectorOptions {
     }
 
     pub fn selector(&self, method: Method) -> Result<Selector> {
+        self.selector_with(method, None)
+    }
+
+    /// `external` is the evaluator, if the caller has one of its name.
+    fn selector_with(&self, method: Method, external: Option<External>) -> Result<Selector> {
         let Self { agents, iterations, count, .. } = *self;
         let takes_count = [Method::TopT, Method::Mrmr].contains(&method);
         require(count.is_none() || takes_count, Refusal::MethodFindsCount(method.chosen_name()))?;
+        if let Some(external) = external {
+            return Ok(Selector { method, evaluator: Pipeline::bare(external), agents, iterations, count });
+        }
         one_of("evaluator", &self.evaluator, Self::evaluators())?;
         Ok(Selector { method, evaluator: Pipeline::named(&self.evaluator)?, agents, iterations, count })
     }
+}
+
+/// Where traces are kept while models learn from them.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Keeping {
+    InMemory,
+    /// On disk if they have more samples than this.
+    InMemoryUpTo(usize),
+    OnDisk,
+}
+
+impl Keeping {
+    /// `unselected` are the recipes that read every sample; with none, there is a selection.
+    pub fn new(stream: bool, unselected: &[Recipe]) -> Self {
+        if stream {
+            return Self::OnDisk;
+        }
+        let only_networks =
+            !unselected.is_empty() && unselected.iter().all(|recipe| Streamed::network_of(recipe).is_some());
+        Self::InMemoryUpTo(if only_networks { STREAMED_VALUES } else { MOST_LOADED_VALUES })
+    }
+
+    fn leaves_on_disk(self, traces: &TraceSet) -> bool {
+        match self {
+            Self::InMemory => false,
+            Self::InMemoryUpTo(most) => values_in(traces) > most,
+            Self::OnDisk => true,
+        }
+    }
+}
+
+fn values_in(traces: &TraceSet) -> usize {
+    traces.info().traces.saturating_mul(traces.info().samples)
 }
 
 impl LearningOptions {
@@ -112,6 +160,16 @@ impl LearningOptions {
         }
     }
 
+    pub(super) fn selector(&self, method: Method, run: &Run) -> Result<Selector> {
+        self.selector.selector_with(method, run.session.caller.classifier(&self.selector.evaluator))
+    }
+
+    /// The inputs after their preprocessing, if they are traces.
+    fn traces(&self, inputs: &[Input], run: &Run) -> Result<Option<(TraceSet, Preprocessing)>> {
+        let inputs = TraceInputs::new(inputs, &self.traces, &self.tables);
+        if inputs.need_trace_reader(self.kind) { inputs.preprocessed(run).map(Some) } else { Ok(None) }
+    }
+
     /// The traces, left on disk, if they have more than `least_values` and `recipe` can learn from them there.
     pub(super) fn streamed(
         &self,
@@ -120,33 +178,58 @@ impl LearningOptions {
         least_values: usize,
         run: &Run,
     ) -> Result<Option<Streamed>> {
-        let inputs = TraceInputs::new(inputs, &self.traces, &self.tables);
-        if Streamed::network_of(recipe).is_none() || !inputs.need_trace_reader(self.kind) {
+        if Streamed::network_of(recipe).is_none() {
             return Ok(None);
         }
-        let (traces, preprocessing) = inputs.preprocessed(run)?;
-        if traces.info().traces.saturating_mul(traces.info().samples) <= least_values {
-            return Ok(None);
+        match self.traces(inputs, run)? {
+            Some((traces, preprocessing)) if values_in(&traces) > least_values => {
+                Ok(Some(Streamed::new(traces, preprocessing, self.label_options())?))
+            }
+            _ => Ok(None),
         }
-        Ok(Some(Streamed::new(traces, preprocessing, self.label_options())?))
     }
 
     pub(super) fn labelled(&self, inputs: &[Input], select: Option<Method>, run: &Run) -> Result<Labelled> {
-        let selector = select.map(|method| self.selector.selector(method)).transpose()?;
-        let as_traces = TraceInputs::new(inputs, &self.traces, &self.tables);
-        let (table, preprocessing) = if as_traces.need_trace_reader(self.kind) {
-            let (traces, preprocessing) = as_traces.preprocessed(run)?;
-            (traces.to_table()?, Some(preprocessing))
-        } else {
-            (self.tables.read(inputs, run)?, None)
+        self.labelled_where(inputs, select, Keeping::InMemory, run)
+    }
+
+    pub(super) fn labelled_where(
+        &self,
+        inputs: &[Input],
+        select: Option<Method>,
+        keeping: Keeping,
+        run: &Run,
+    ) -> Result<Labelled> {
+        let selector = select.map(|method| self.selector(method, run)).transpose()?;
+        let options = self.label_options();
+        let labelled = match self.traces(inputs, run)? {
+            Some((traces, preprocessing)) if keeping.leaves_on_disk(&traces) => {
+                Streamed::new(traces, preprocessing, options)?.into_labelled(STREAMED_VALUES)?
+            }
+            Some((traces, preprocessing)) => {
+                Labelled::new(&traces.to_table()?, &options)?.with_preprocessing(Some(preprocessing))
+            }
+            None => {
+                require(keeping != Keeping::OnDisk, Refusal::CannotStream)?;
+                Labelled::new(&self.tables.read(inputs, run)?, &options)?
+            }
         };
-        let labelled = Labelled::new(&table, &self.label_options())?.with_preprocessing(preprocessing);
         let delegate = Cluster::of(run).map(|cluster| Arc::new(cluster) as _);
         Ok(labelled.with_selector(selector).with_delegate(delegate))
     }
 
-    pub(super) fn recipe(&self, model: &str) -> Result<Recipe> {
-        one_of("model", model, model_names())?;
+    /// The recipe of a model that is to be written to `output`, if there is one.
+    pub(super) fn recipe_for(&self, model: &str, output: Option<&Path>, run: &Run) -> Result<Recipe> {
+        let is_external = run.session.caller.classifier(model).is_some();
+        require(output.is_none() || !is_external, Refusal::ExternalOutput(model.to_owned()))?;
+        self.recipe(model, run)
+    }
+
+    pub(super) fn recipe(&self, model: &str, run: &Run) -> Result<Recipe> {
+        let external = run.session.caller.classifier(model);
+        if external.is_none() {
+            one_of("model", model, model_names())?;
+        }
         one_of("tune_for", &self.tune_for, TUNING_METRICS.map(|(name, _)| name).into())?;
         let (_, metric) = TUNING_METRICS.into_iter().find(|(name, _)| *name == self.tune_for).expect("it is listed");
         let scheme = Scheme::Folds { folds: self.tune_folds, repeats: self.tune_repeats };
@@ -158,7 +241,11 @@ impl LearningOptions {
             settings.push(("augment", method.name()));
         }
         settings.extend(borrowed(&self.set));
-        let recipe = Entry::named(model)?.configured(&settings, &borrowed(&self.grid).collect_vec(), self.tune);
+        let grid = borrowed(&self.grid).collect_vec();
+        let recipe = match external {
+            Some(external) => Recipe::single(model, Pipeline::bare(external)).configured(&settings, &grid),
+            None => Entry::named(model)?.configured(&settings, &grid, self.tune),
+        };
         Ok(Recipe { metric, scheme, ..recipe.about(model)? })
     }
 }

@@ -69,6 +69,14 @@ pub enum Screened {
 reported_as!(Screened { Self::Rings(result) => result, Self::Traces(result) => result });
 
 impl Outcome for Screened {
+    fn details(&self, name: &str) -> Option<laocoon_tables::Table> {
+        match (self, name) {
+            (Self::Rings(result), "die_maps") => Some(crate::evidence::die_maps(result)),
+            (Self::Traces(result), "difference_curves") => Some(crate::evidence::difference_curves(result)),
+            _ => None,
+        }
+    }
+
     fn status(&self) -> Status {
         match self {
             Self::Rings(result) => result.screening.lot.verdict.into(),

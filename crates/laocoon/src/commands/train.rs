@@ -5,7 +5,7 @@ use laocoon_learn::{DEFAULT_MODEL, Method, select};
 use laocoon_report::learning::Training;
 use laocoon_train::Detector;
 
-use super::learning::{LearningOptions, model_names};
+use super::learning::{Keeping, LearningOptions, STREAMED_VALUES, model_names};
 use crate::checkpoint::CheckpointOptions;
 use crate::choice::{Choice, written};
 use crate::error::{Refusal, Result, require};
@@ -14,9 +14,6 @@ use crate::options::options;
 use crate::outcome::{Outcome, reported_as, worded};
 use crate::run::Run;
 use crate::session::Session;
-
-/// Traces with more values than this, 256 MiB of doubles, stay on disk while a network trains.
-const STREAMED_VALUES: usize = 1 << 25;
 
 options! {
     /// For [`train`].
@@ -27,7 +24,8 @@ options! {
         model: String = DEFAULT_MODEL.into() => model_names(),
         /// Skip the held-out test, without which `screen` has no calibration for the model.
         no_validation: bool = false,
-        /// Read a network's minibatches from the trace files, as happens anyway past 33 million samples.
+        /// Read a network's minibatches from the trace files, as happens anyway past 33 million samples; with a
+        /// selection, leave the traces on disk.
         stream: bool = false,
         /// Also write a network's weights alone, as safetensors.
         weights: Option<PathBuf> = None,
@@ -63,14 +61,14 @@ pub fn train(inputs: &[Input], options: &TrainOptions, session: &Session) -> Res
     let output = run.claim(&options.output)?;
     let weights = run.claim(&options.weights)?;
     let learning = &options.learning;
-    let recipe = learning.recipe(&options.model)?;
+    let recipe = learning.recipe_for(&options.model, options.output.as_deref(), &run)?;
     let is_network = matches!(recipe.candidates[0].pipeline.method, Method::Network(_));
     require(is_network || weights.is_none(), Refusal::WeightsNeedNetwork(options.model.clone()))?;
     let streamed = match options.select {
         Some(_) => None,
         None => learning.streamed(inputs, &recipe, if options.stream { 0 } else { STREAMED_VALUES }, &run)?,
     };
-    require(streamed.is_some() || !options.stream, Refusal::CannotStream)?;
+    require(streamed.is_some() || options.select.is_some() || !options.stream, Refusal::CannotStream)?;
     let detector = options.checkpoints.watch(options.output.as_deref(), &run, |monitor| {
         let progress = run.progress("Training");
         let fitting =
@@ -78,7 +76,9 @@ pub fn train(inputs: &[Input], options: &TrainOptions, session: &Session) -> Res
         let detector = match streamed {
             Some(streamed) => streamed.with_monitor(monitor).train(&recipe, fitting)?,
             None => {
-                let labelled = learning.labelled(inputs, options.select, &run)?;
+                let keeping =
+                    if options.select.is_some() { Keeping::new(options.stream, &[]) } else { Keeping::InMemory };
+                let labelled = learning.labelled_where(inputs, options.select, keeping, &run)?;
                 Detector::train(&labelled.with_monitor(monitor), &recipe, fitting)?
             }
         };

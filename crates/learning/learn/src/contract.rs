@@ -13,6 +13,11 @@ pub trait Learner: Sync {
     type Model: Classifier;
 
     fn fit(&self, data: &Dataset, seed: u64) -> Result<Self::Model>;
+
+    /// Whether a fit takes so much memory, however small its dataset, that several must take turns.
+    fn fills_memory(&self) -> bool {
+        false
+    }
 }
 
 /// What a model's scores are.

@@ -122,7 +122,7 @@ impl<'a> Dataset<'a> {
     }
 
     /// At most about `limit` rows, drawn so that rare classes keep all of theirs.
-    pub(crate) fn thinned(&self, limit: usize, seed: u64) -> Result<Cow<'_, Dataset<'a>>> {
+    pub fn thinned(&self, limit: usize, seed: u64) -> Result<Cow<'_, Dataset<'a>>> {
         if self.rows() <= limit {
             return Ok(Cow::Borrowed(self));
         }

@@ -33,6 +33,9 @@ pub enum Error {
     /// Fits that ran elsewhere failed, in their runner's words.
     #[error("{0}")]
     Delegate(String),
+    /// A classifier of the calling program failed, in its own words.
+    #[error("{0}")]
+    External(String),
     #[error("every column is constant, so the rows cannot be told apart")]
     NoVariation,
     #[error("{0} overflowed or did not converge; scale the columns")]

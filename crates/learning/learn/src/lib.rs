@@ -25,6 +25,7 @@ mod contract;
 mod contrast;
 mod dataset;
 mod error;
+mod external;
 mod features;
 mod method;
 mod network;
@@ -46,6 +47,7 @@ pub use classify::{
 pub use contract::{Classifier, Learner, ScoreScale, best_classes, margins};
 pub use dataset::Dataset;
 pub use error::{Error, Result};
+pub use external::{External, ExternalModel, FitExternal};
 pub use features::Features;
 pub use laocoon_neural as neural;
 pub use method::{Method, Model};

@@ -10,6 +10,7 @@ use crate::classify::{
 use crate::contract::{Classifier, Learner, ScoreScale};
 use crate::dataset::Dataset;
 use crate::error::Result;
+use crate::external::{External, ExternalModel};
 use crate::features::Features;
 use crate::trees::{AdaBoost, DecisionTree, GradientBoosting, RandomForest, RegularisedBoosting, Trees};
 
@@ -81,7 +82,8 @@ methods!(
     GeneticSvm,
     Relatives,
     SpectralMixture,
-    Network
+    Network,
+    External
 );
 models!(
     Neighbours,
@@ -94,7 +96,8 @@ models!(
     SelectedSvm,
     Families,
     Templates,
-    TrainedNetwork
+    TrainedNetwork,
+    ExternalModel
 );
 
 impl Classifier for Model {

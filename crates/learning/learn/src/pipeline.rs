@@ -7,6 +7,7 @@ use crate::contract::{Classifier, Learner, ScoreScale};
 use crate::contrast::Contrast;
 use crate::dataset::Dataset;
 use crate::error::{Error, Result, consistent};
+use crate::external::ExternalModel;
 use crate::features::Features;
 use crate::method::{Method, Model};
 use crate::pca::{Components, Pca};
@@ -90,11 +91,17 @@ impl Pipeline {
         };
         let changed = with(number.unwrap_or_else(|| text.into()))
             .or_else(|error| if text == "none" { with(Value::Null) } else { Err(error) });
-        changed.map_err(|error| Error::UnreadableSetting {
+        let changed: Self = changed.map_err(|error| Error::UnreadableSetting {
             name: name.to_owned(),
             value: text.to_owned(),
             cause: error.to_string(),
-        })
+        })?;
+        // An external classifier is not among the settings.
+        Ok(if self.is_external() { Self { method: self.method.clone(), ..changed } } else { changed })
+    }
+
+    pub fn is_external(&self) -> bool {
+        matches!(self.method, Method::External(_))
     }
 }
 
@@ -148,6 +155,12 @@ pub struct FittedPipeline {
 impl From<TrainedNetwork> for FittedPipeline {
     fn from(network: TrainedNetwork) -> Self {
         Self { steps: Vec::new(), model: network.into() }
+    }
+}
+
+impl From<ExternalModel> for FittedPipeline {
+    fn from(model: ExternalModel) -> Self {
+        Self { steps: Vec::new(), model: model.into() }
     }
 }
 

@@ -93,6 +93,14 @@ impl Recipe {
         Ok(self)
     }
 
+    /// With `settings` changed and a search over `grid`, whose values are separated by commas.
+    pub fn configured(self, settings: &[(&str, &str)], grid: &[(&str, &str)]) -> Result<Self> {
+        let recipe = settings.iter().try_fold(self, |recipe, (name, value)| recipe.with_setting(name, value))?;
+        grid.iter().try_fold(recipe, |recipe, (name, values)| {
+            recipe.with_axis(name, &values.split(',').map(str::trim).collect_vec())
+        })
+    }
+
     pub fn choose(&self, data: &Dataset, seed: u64) -> Result<Choice> {
         self.choose_with(data, seed, &|candidates, _, _| Ok(vec![None; candidates.len()]))
     }

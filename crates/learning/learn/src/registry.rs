@@ -179,11 +179,7 @@ impl Entry {
     pub fn configured(&self, settings: &[(&str, &str)], grid: &[(&str, &str)], tune: bool) -> Result<Recipe> {
         let given = |name: &str| settings.iter().chain(grid).any(|(given, _)| setting_key(given) == name);
         let own = self.grid.iter().filter(|(name, _)| tune && !given(name));
-        let recipe =
-            settings.iter().try_fold(self.recipe(), |recipe, (name, value)| recipe.with_setting(name, value))?;
-        grid.iter().chain(own).try_fold(recipe, |recipe, (name, values)| {
-            recipe.with_axis(name, &values.split(',').map(str::trim).collect_vec())
-        })
+        self.recipe().configured(settings, &grid.iter().chain(own).copied().collect_vec())
     }
 }
 

@@ -46,6 +46,20 @@ impl Column {
         izip!(names, lows, highs).map(|(name, low, high)| Self { name: name.clone(), low, high }).collect()
     }
 
+    /// With an empty name, it is matched by its place.
+    pub fn of_unknown_range(name: String) -> Self {
+        Self { name, low: 0.0, high: 0.0 }
+    }
+
+    /// The values that are familiar, and could not be in another unit either.
+    pub fn beyond_doubt(&self) -> [f64; 2] {
+        let [low, high] = self.familiar();
+        [
+            if self.low > 0.0 { low.max(self.low / 100.0) } else { low },
+            if self.high < 0.0 { high.min(self.high / 100.0) } else { high },
+        ]
+    }
+
     /// Its training range, widened on each side by its own width. A column that was constant may hold anything.
     pub fn familiar(&self) -> [f64; 2] {
         let width = self.high - self.low;
@@ -127,6 +141,13 @@ pub fn matched(
     warnings: &mut Vec<Warning>,
 ) -> Result<Features<'static>> {
     let names = columns.iter().map(|column| column.name.clone()).collect_vec();
+    if names.iter().all(String::is_empty) {
+        if names.len() != table.columns().len() {
+            let misfit = laocoon_learn::Error::Width { expected: names.len(), found: table.columns().len() };
+            return Err(in_file(table.file(), misfit));
+        }
+        return gather(table, &(0..names.len()).collect_vec(), warnings);
+    }
     let found = match_columns(&names, table.columns());
     let refusal = |fault: Fault| Err(in_file(table.file(), fault));
     let absent = owned(names.iter().zip(&found).filter(|(_, place)| place.is_none()).map(|(name, _)| name));

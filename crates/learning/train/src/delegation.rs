@@ -28,7 +28,7 @@ impl Labelled {
         seed: u64,
     ) -> laocoon_learn::Result<Vec<Option<Outcomes>>> {
         let delegate = match &self.delegate {
-            Some(delegate) if !splits.is_empty() => delegate,
+            Some(delegate) if !splits.is_empty() && self.on_disk.is_none() => delegate,
             _ => return Ok(vec![None; recipes.len()]),
         };
         let trials = Trials {

@@ -1,3 +1,4 @@
+mod external;
 mod streamed;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -5,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use itertools::Itertools;
 use laocoon_core::Warnings;
 use laocoon_learn::neural::TrainedNetwork;
-use laocoon_learn::select::{Selecting, Selector};
-use laocoon_learn::validate::{Outcomes, Scheme, cross_validate};
+use laocoon_learn::select::Selector;
+use laocoon_learn::validate::{Outcomes, Scheme};
 use laocoon_learn::{Candidate, Choice, Classifier, Dataset, Families, FittedPipeline, Learner, Recipe, derive_seed};
 use laocoon_tables::{Table, TextColumn};
 use laocoon_traces::Preprocessing;
@@ -18,6 +19,7 @@ use crate::classes::Classes;
 use crate::columns::Column;
 use crate::error::{Failure, Result, Untestable};
 use crate::evaluation::Scorecard;
+use crate::fitting::Fitting;
 use crate::hosts::Hosts;
 use crate::labelled::{DataSummary, LabelOptions, Labelled};
 use crate::missing::{Filled, Filling, imputed};
@@ -128,6 +130,7 @@ impl Detector {
         let whole = labelled;
         let narrowed = labelled.narrowed(plenty.then(|| &splits[0].train[..]), seed)?;
         let labelled = narrowed.as_ref().unwrap_or(whole);
+        labelled.require_in_memory()?;
         let data = &labelled.data;
         let reduced = if plenty { Some(data.select_rows(&splits[0].train)?.0.watched_like(data)) } else { None };
         let training: &Dataset = reduced.as_ref().unwrap_or(data);
@@ -152,11 +155,12 @@ impl Detector {
                 model.scores_of(&data.features().select_rows(&splits[0].test)?)?.view(),
             );
         } else {
-            let selecting = Selecting { selector: whole.selector.as_ref(), learner: &choice.winner.pipeline };
-            let here =
-                || cross_validate(&Filling { learner: &selecting, on_fit: &on_fit }, &whole.data, &splits, fresh_seed);
-            let known =
-                whole.delegated(vec![alone(&choice.winner)], selecting.selector, &whole.data, &splits, fresh_seed)?;
+            let winner = alone(&choice.winner);
+            let fitting =
+                Fitting { labelled: whole, selector: whole.selector.as_ref(), recipe: &winner, on_fit: &on_fit };
+            warnings.extend(fitting.warning(data.rows()));
+            let here = || fitting.cross_validate(&splits, fresh_seed);
+            let known = whole.delegated(vec![winner.clone()], fitting.selector, &whole.data, &splits, fresh_seed)?;
             match known.into_iter().flatten().next().map_or_else(here, Ok) {
                 Ok(found) => outcomes = found,
                 Err(error) => {

@@ -4,15 +4,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use itertools::Itertools;
 use laocoon_core::Warnings;
 use laocoon_learn::Recipe;
-use laocoon_learn::select::Selecting;
-use laocoon_learn::validate::{
-    CurvePoint, Estimate, Metric, Outcomes, Scheme, Threshold, cross_validate, learning_curve,
-};
+use laocoon_learn::validate::{CurvePoint, Estimate, Metric, Outcomes, Scheme, Threshold};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Failure, Fault, Result, in_file};
+use crate::fitting::Fitting;
+use crate::held_out::HeldOutPredictions;
 use crate::labelled::{DataSummary, Labelled};
-use crate::missing::Filling;
 use crate::warning::Warning;
 
 /// The shares of the training groups at which a learning curve is measured.
@@ -118,6 +116,8 @@ pub struct Evaluation {
     pub models: Vec<ModelResult>,
     #[serde(flatten)]
     pub warnings: Warnings<Warning>,
+    #[serde(skip)]
+    pub predictions: HeldOutPredictions,
 }
 
 impl Evaluation {
@@ -155,26 +155,29 @@ pub fn evaluate(labelled: &Labelled, recipes: &[Recipe], options: EvaluationOpti
     let on_fit = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, fits);
     let recipes = recipes.iter().map(|recipe| labelled.adapted_recipe(recipe).into_owned()).collect_vec();
     let known = labelled.delegated(recipes.clone(), labelled.selector.as_ref(), data, &splits, seed)?;
-    let test = |recipe: &Recipe, known: Option<Outcomes>| {
-        let learner =
-            Filling { learner: &Selecting { selector: labelled.selector.as_ref(), learner: recipe }, on_fit: &on_fit };
-        let outcomes = known.map_or_else(|| cross_validate(&learner, data, &splits, seed), Ok)?;
+    let fitting = |recipe| Fitting { labelled, selector: labelled.selector.as_ref(), recipe, on_fit: &on_fit };
+    let cutbacks = recipes.iter().filter_map(|recipe| fitting(recipe).warning(splits.first()?.train.len()));
+    warnings.extend(cutbacks.dedup());
+    let test = |fitting: Fitting, known: Option<Outcomes>| {
+        let recipe = fitting.recipe;
+        let outcomes = known.map_or_else(|| fitting.cross_validate(&splits, seed), Ok)?;
         let (roc, precision_recall) =
             if summary.classes.has_clean { curves(&outcomes.thresholds()) } else { Default::default() };
-        Ok::<_, laocoon_learn::Error>(ModelResult {
+        let result = ModelResult {
             model: recipe.name.clone(),
             candidates: recipe.candidates.len(),
             scorecard: Scorecard::new(&outcomes, summary, seed),
             roc,
             precision_recall,
-            learning_curve: learning_curve(&learner, data, curve_splits, shares, Metric::BalancedAccuracy, seed)?,
-        })
+            learning_curve: fitting.learning_curve(curve_splits, shares, seed)?,
+        };
+        Ok::<_, laocoon_learn::Error>((result, (recipe.name.clone(), outcomes)))
     };
     let (models, mut failures): (Vec<_>, Vec<_>) = recipes
         .iter()
         .zip(known)
         .map(|(recipe, known)| {
-            test(recipe, known).map_err(|error| (&recipe.name, labelled.failure(&recipe.name, error)))
+            test(fitting(recipe), known).map_err(|error| (&recipe.name, labelled.failure(&recipe.name, error)))
         })
         .partition_result();
     if models.is_empty() && !failures.is_empty() {
@@ -183,7 +186,17 @@ pub fn evaluate(labelled: &Labelled, recipes: &[Recipe], options: EvaluationOpti
     for (model, error) in failures {
         warnings.push(Warning::ModelLeftOut { model: model.clone(), error: Failure::of(&error) });
     }
-    Ok(Evaluation { data: summary.clone(), scheme, splits: splits.len(), seed, models, warnings: warnings.into() })
+    let (models, outcomes) = models.into_iter().unzip();
+    let predictions = HeldOutPredictions::new(labelled, &splits, outcomes);
+    Ok(Evaluation {
+        data: summary.clone(),
+        scheme,
+        splits: splits.len(),
+        seed,
+        models,
+        warnings: warnings.into(),
+        predictions,
+    })
 }
 
 pub type Curve = Vec<(f64, f64)>;

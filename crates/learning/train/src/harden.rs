@@ -172,6 +172,7 @@ pub fn harden(
     keep: bool,
     options: TrainOptions,
 ) -> Result<(Hardening, Option<Detector>)> {
+    labelled.require_in_memory().map_err(|error| labelled.failure(&recipe.name, error))?;
     // Synthetic rows would carry the defender's chips over to the attacker's side.
     let labelled = labelled.real_rows();
     if !labelled.summary.classes.has_clean {

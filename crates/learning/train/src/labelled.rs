@@ -16,6 +16,7 @@ use crate::designs::hosts_of;
 use crate::error::{Error, Fault, Location, Result, Untestable, in_file, owned};
 use crate::grouping::{SplitBy, group};
 use crate::leakage::{measured_columns, warn_of_leaking_texts};
+use crate::on_disk::OnDisk;
 use crate::trials::Delegate;
 use crate::warning::Warning;
 
@@ -59,6 +60,10 @@ pub struct Labelled {
     pub(crate) unread_columns: Vec<String>,
     /// Empty cells hold [`MISSING`](crate::missing::MISSING).
     pub(crate) data: Dataset<'static>,
+    /// The traces, if `data` holds only their numbers.
+    pub(crate) on_disk: Option<OnDisk>,
+    /// Each row's place in the table, which may have had others.
+    pub(crate) table_rows: Vec<usize>,
     pub(crate) chips: Option<TextColumn>,
     pub(crate) class_weights: Vec<(String, f64)>,
     pub(crate) summary: DataSummary,
@@ -80,7 +85,8 @@ impl Labelled {
     pub fn new(table: &Table, options: &LabelOptions) -> Result<Self> {
         let mut warnings = Warning::of_input(table);
         let label_name = options.label.as_deref().unwrap_or_else(|| usual_label_column(table, &mut warnings));
-        let table = &*with_labels(table, label_name, &mut warnings)?;
+        let (table, table_rows) = with_labels(table, label_name, &mut warnings)?;
+        let table = &*table;
         let (label_column, label_place) = named_column(table, label_name)?;
         let (classes, labels) =
             Classes::of(&label_column, &options.clean).map_err(|cause| in_file(table.file(), cause))?;
@@ -128,7 +134,7 @@ impl Labelled {
         });
         let data =
             Dataset::from_features(features, labels)?.with_groups(grouping.groups)?.with_class_weights(&factors)?;
-        let (synthetic_rows, real) = without_synthetic_rows(table, options);
+        let (synthetic_rows, real) = without_synthetic_rows(table, &table_rows, options);
         Ok(Self {
             label_column: label_column.name().to_owned(),
             splits_by_default: options.split_by == SplitBy::ChipAndBatch && table.batch().is_none(),
@@ -139,6 +145,8 @@ impl Labelled {
             columns,
             unread_columns,
             data,
+            on_disk: None,
+            table_rows,
             chips: table.chip().cloned(),
             class_weights: options.class_weights.clone(),
             selector: None,
@@ -229,7 +237,11 @@ impl Labelled {
 }
 
 /// How many rows `augment` made, and the rest if there are both.
-fn without_synthetic_rows(table: &Table, options: &LabelOptions) -> (usize, Option<Box<Labelled>>) {
+fn without_synthetic_rows(
+    table: &Table,
+    table_rows: &[usize],
+    options: &LabelOptions,
+) -> (usize, Option<Box<Labelled>>) {
     let Some(marks) = table.text(SYNTHETIC) else { return (0, None) };
     let kept = marks.iter().positions(|mark| !mark.eq_ignore_ascii_case("yes")).collect_vec();
     let count = table.row_count() - kept.len();
@@ -237,6 +249,7 @@ fn without_synthetic_rows(table: &Table, options: &LabelOptions) -> (usize, Opti
         return (count, None);
     }
     let Ok(mut real) = Labelled::new(&table.select_rows(&kept), options) else { return (count, None) };
+    real.table_rows = kept.iter().map(|&row| table_rows[row]).collect();
     real.warnings.push(Warning::SyntheticRowsLeftOut { rows: count });
     (count, Some(Box::new(real)))
 }
@@ -258,16 +271,16 @@ fn named_column(table: &Table, name: &str) -> Result<(TextColumn, Option<usize>)
     as_text(table, name).ok_or_else(|| in_file(table.file(), Fault::NoColumn { name: name.to_owned() }))
 }
 
-/// The rows that have a label.
-fn with_labels<'a>(table: &'a Table, name: &str, warnings: &mut Vec<Warning>) -> Result<Cow<'a, Table>> {
+/// The rows that have a label, and their places.
+fn with_labels<'a>(table: &'a Table, name: &str, warnings: &mut Vec<Warning>) -> Result<(Cow<'a, Table>, Vec<usize>)> {
     let labels = named_column(table, name)?.0;
     let (kept, blank): (Vec<usize>, Vec<usize>) = (0..table.row_count()).partition(|&row| !labels.get(row).is_empty());
     if kept.is_empty() {
         return Err(in_file(table.file(), Fault::NoLabels { column: name.to_owned() }));
     }
-    let Some(&first) = blank.first() else { return Ok(Cow::Borrowed(table)) };
+    let Some(&first) = blank.first() else { return Ok((Cow::Borrowed(table), kept)) };
     warnings.push(Warning::UnlabelledRows { rows: blank.len(), first: Location::of_row(table, first) });
-    Ok(Cow::Owned(table.select_rows(&kept)))
+    Ok((Cow::Owned(table.select_rows(&kept)), kept))
 }
 
 fn class_factors(classes: &Classes, weights: &[(String, f64)]) -> Result<Vec<f64>, Fault> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use itertools::{Itertools, izip};
 use laocoon_core::Warnings;
 use laocoon_learn::{Classifier, Features, best_classes, margins};
-use laocoon_tables::Table;
+use laocoon_tables::{Table, TextColumn};
 use laocoon_traces::TraceSet;
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use rayon::prelude::*;
@@ -143,7 +143,29 @@ impl Detector {
 
     /// Judges each trace, after the model's own preprocessing, with only a few in memory at a time.
     pub fn predict_traces(&self, traces: &TraceSet) -> Result<Predictions> {
-        self.predict_parts(self.preprocessed(traces)?.tables().map(|table| Ok(table?)))
+        let traces = self.preprocessed(traces)?;
+        let Some(scores) = self.scores_if_familiar(&traces) else {
+            return self.predict_parts(traces.tables().map(|table| Ok(table?)));
+        };
+        let classes = self.classes();
+        let texts = traces.texts();
+        let [chips, labels] = ["chip", "label"].map(|name| texts.iter().find(|text| text.name() == name));
+        let cell = |text: Option<&TextColumn>, row| text.map(|text| text.get(row).to_owned());
+        let predict = |(row, class, score): (usize, usize, f64)| Prediction {
+            row: row + 1,
+            chip: cell(chips, row),
+            label: cell(labels, row),
+            predicted: classes.names[class].clone(),
+            score: if classes.has_clean { Some(score) } else { None },
+            doubtful: false,
+        };
+        let notes = traces.notes.details().iter().cloned().map(Warning::Reader);
+        Ok(Predictions {
+            model: self.provenance().recipe.name.clone(),
+            classes: classes.clone(),
+            rows: izip!(0.., best_classes(scores.view()), margins(scores.view())).map(predict).collect(),
+            warnings: WarningLog { of_tables: notes.collect(), ..WarningLog::default() }.finish().into(),
+        })
     }
 
     /// The traces as the model reads them.

@@ -3,15 +3,16 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use laocoon_core::Warnings;
-use laocoon_learn::select::{Method, Selecting, Selector};
-use laocoon_learn::validate::{Scheme, Split, cross_validate};
+use laocoon_learn::Recipe;
+use laocoon_learn::select::{Method, Selector};
+use laocoon_learn::validate::{Scheme, Split};
 use laocoon_tables::Progress;
 use serde::Serialize;
 
 use crate::error::{Failure, Result, Untestable};
 use crate::evaluation::Scorecard;
+use crate::fitting::Fitting;
 use crate::labelled::{DataSummary, Labelled};
-use crate::missing::{Filling, imputed};
 use crate::warning::Warning;
 
 #[derive(Clone, Debug, Serialize)]
@@ -44,8 +45,11 @@ impl Labelled {
         let Some(selector) = &self.selector else { return Ok(None) };
         let part = rows.map(|rows| self.data.select_rows(rows)).transpose()?;
         let data = part.as_ref().map_or(&self.data, |(part, _)| part);
-        let complete = imputed(data)?;
-        let kept = selector.select(&complete, seed, &|_, _| {})?.columns;
+        let kept = self.select_on(selector, data, seed, &|_, _| {})?.columns;
+        let features = match &self.on_disk {
+            Some(on_disk) => on_disk.load(self.data.features(), &kept)?,
+            None => self.data.features().select_columns(&kept)?,
+        };
         let names = |wanted: bool| {
             let kept = &kept;
             self.columns
@@ -57,7 +61,8 @@ impl Labelled {
         Ok(Some(Self {
             columns: names(true).collect(),
             unread_columns: self.unread_columns.iter().cloned().chain(names(false)).collect(),
-            data: self.data.with_features(self.data.features().select_columns(&kept)?)?,
+            data: self.data.with_features(features)?,
+            on_disk: None,
             real: None,
             ..self.clone()
         }))
@@ -83,14 +88,18 @@ pub fn select(
         }
     }
     let fits = 1 + splits.len();
-    let selection = imputed(data)
-        .and_then(|complete| selector.select(&complete, seed, &|step, steps| progress(step, steps * fits)))
-        .map_err(failure)?;
+    let selection =
+        labelled.select_on(selector, data, seed, &|step, steps| progress(step, steps * fits)).map_err(failure)?;
+    let done = AtomicUsize::new(1);
+    let on_fit = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, fits);
+    let recipe = &Recipe::single("evaluator", selector.evaluator.clone());
+    let selected = Fitting { labelled, selector: Some(selector), recipe, on_fit: &on_fit };
+    let all_columns = Fitting { labelled, selector: None, recipe, on_fit: &|| {} };
+    warnings.extend(selected.warning(data.rows()));
     let mut validation = None;
     if !splits.is_empty() {
-        let done = AtomicUsize::new(1);
-        let on_fit = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, fits);
-        match validate(labelled, selector, &splits, seed, &on_fit) {
+        warnings.extend(all_columns.warning(splits[0].train.len()));
+        match validate(&selected, &all_columns, &splits, seed) {
             Ok(scorecards) => validation = Some(scorecards),
             Err(error) => {
                 let cause = Untestable::FoldFailed { error: Failure::of(&error) };
@@ -112,16 +121,13 @@ pub fn select(
 }
 
 fn validate(
-    labelled: &Labelled,
-    selector: &Selector,
+    selected: &Fitting,
+    all_columns: &Fitting,
     splits: &[Split],
     seed: u64,
-    on_fit: &(dyn Fn() + Sync),
 ) -> laocoon_learn::Result<Validation> {
-    let score = |with, on_fit| {
-        let learner = Filling { learner: &Selecting { selector: with, learner: &selector.evaluator }, on_fit };
-        cross_validate(&learner, &labelled.data, splits, seed)
-            .map(|outcomes| Scorecard::new(&outcomes, &labelled.summary, seed))
+    let score = |fitting: &Fitting| {
+        fitting.cross_validate(splits, seed).map(|outcomes| Scorecard::new(&outcomes, &fitting.labelled.summary, seed))
     };
-    Ok(Validation { selected: score(Some(selector), on_fit)?, all_columns: score(None, &|| {})? })
+    Ok(Validation { selected: score(selected)?, all_columns: score(all_columns)? })
 }

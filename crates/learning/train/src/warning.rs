@@ -83,6 +83,15 @@ pub enum Warning {
         model: String,
         error: Failure,
     },
+    /// The traces stayed on disk, and a selection chose among this many `samples`.
+    SamplesShortlisted {
+        samples: usize,
+    },
+    /// The traces stayed on disk, and each fit of `model` took this many of them.
+    TracesThinned {
+        model: String,
+        traces: usize,
+    },
     AdversarialRows {
         rows: usize,
     },

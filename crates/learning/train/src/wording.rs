@@ -109,6 +109,16 @@ impl Display for Warning {
             Self::ModelUntested { cause } => write!(f, "The model is neither tested nor calibrated: {cause}."),
             Self::SelectionUntested { cause } => write!(f, "The selection is not validated: {cause}."),
             Self::ModelLeftOut { error, .. } => write!(f, "Left out a model: {}", error.message),
+            Self::SamplesShortlisted { samples } => write!(
+                f,
+                "The traces stayed on disk, so the selection chose among the {} of largest t, and misses any that matter only together.",
+                counted(*samples, "sample")
+            ),
+            Self::TracesThinned { model, traces } => write!(
+                f,
+                "The traces stayed on disk, so on all samples `{model}` was fitted to only {} of each training fold. After a selection, a model is fitted to them all.",
+                counted(*traces, "trace")
+            ),
             Self::AdversarialRows { rows } => {
                 write!(f, "{rows} adversarial rows were added in training, and count in the held-out figures.")
             }

@@ -59,10 +59,10 @@ fn subsets(
         .map(|strategy| if let Strategy::LeastRedundant(count) = strategy { *count } else { 0 })
         .max()
         .unwrap_or(0);
-    let ranked = relevance.ranked();
+    let ranked = relevance.statistics.ranked();
     let least_redundant = relevance.least_redundant(most_by_mrmr);
     let subset = |strategy: &Strategy| match *strategy {
-        Strategy::Significant => Ok(relevance.significant()),
+        Strategy::Significant => Ok(relevance.statistics.significant()),
         Strategy::Top(count) => Ok(ranked[..count].to_vec()),
         Strategy::LeastRedundant(count) => Ok(least_redundant[..count].to_vec()),
         Strategy::Whale => {

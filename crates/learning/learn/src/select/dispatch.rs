@@ -16,7 +16,7 @@ impl Selector {
         let every_row = || Relevance::new(data, &(0..data.rows()).collect_vec());
         match self.method {
             Method::Auto => auto::select(self, data, seed, progress),
-            Method::TopT => Ok(Selection::new(every_row().ranked()[..count].to_vec(), self.method)),
+            Method::TopT => Ok(Selection::new(every_row().statistics.ranked()[..count].to_vec(), self.method)),
             Method::Mrmr => Ok(Selection::new(every_row().least_redundant(count), self.method)),
             _ => self.search(data, &guiding_split(data, seed)?, seed, progress),
         }

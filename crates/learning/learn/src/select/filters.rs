@@ -25,27 +25,27 @@ pub(crate) fn moments(features: &Features, rows: &[usize]) -> (Vec<f64>, Vec<f64
     (means, squares.iter().map(|square| square / rows.len() as f64).collect())
 }
 
+/// A class's number of rows, and each column's mean and variance over them.
+type ClassMoments = (f64, (Vec<f64>, Vec<f64>));
+
 /// Each column's F statistic, which for two classes is the square of t.
-pub(crate) struct Relevance<'a> {
-    features: &'a Features<'a>,
-    rows: Vec<usize>,
+pub struct FStatistics {
     f: Vec<f64>,
     freedoms: [f64; 2],
 }
 
-impl<'a> Relevance<'a> {
-    pub fn new(data: &'a Dataset<'a>, rows: &[usize]) -> Self {
-        let by_class = rows.iter().copied().into_group_map_by(|&row| data.labels()[row]).into_iter().sorted();
-        let classes = by_class.map(|(_, rows)| (rows.len() as f64, moments(data.features(), &rows))).collect_vec();
-        let freedoms = [classes.len() - 1, rows.len() - classes.len()].map(|freedom| freedom.max(1) as f64);
+impl FStatistics {
+    pub fn of_classes(classes: &[ClassMoments]) -> Self {
+        let rows: f64 = classes.iter().map(|(count, _)| count).sum();
+        let freedoms = [classes.len() as f64 - 1.0, rows - classes.len() as f64].map(|freedom| freedom.max(1.0));
         let f = |column: usize| {
             let gaps = || classes.iter().map(|(count, (means, _))| (count, means[column] - classes[0].1.0[column]));
-            let centre = gaps().map(|(count, gap)| count * gap).sum::<f64>() / rows.len() as f64;
+            let centre = gaps().map(|(count, gap)| count * gap).sum::<f64>() / rows;
             let between: f64 = gaps().map(|(count, gap)| count * (gap - centre).powi(2)).sum();
             let within: f64 = classes.iter().map(|(count, (_, variances))| count * variances[column]).sum();
             if between > 0.0 { (between / freedoms[0] / (within / freedoms[1])).min(1e30) } else { 0.0 }
         };
-        Self { features: data.features(), rows: rows.to_vec(), f: (0..data.columns()).map(f).collect(), freedoms }
+        Self { f: (0..classes[0].1.0.len()).map(f).collect(), freedoms }
     }
 
     /// Every column, the most relevant first.
@@ -62,6 +62,21 @@ impl<'a> Relevance<'a> {
         ranked.truncate(passing.last().map_or(0, |(_, rank)| rank));
         ranked
     }
+}
+
+/// The filters on some rows.
+pub(crate) struct Relevance<'a> {
+    features: &'a Features<'a>,
+    rows: Vec<usize>,
+    pub statistics: FStatistics,
+}
+
+impl<'a> Relevance<'a> {
+    pub fn new(data: &'a Dataset<'a>, rows: &[usize]) -> Self {
+        let by_class = rows.iter().copied().into_group_map_by(|&row| data.labels()[row]).into_iter().sorted();
+        let classes = by_class.map(|(_, rows)| (rows.len() as f64, moments(data.features(), &rows))).collect_vec();
+        Self { features: data.features(), rows: rows.to_vec(), statistics: FStatistics::of_classes(&classes) }
+    }
 
     /// In the order chosen, each column with the best ratio of F to its mean correlation with those before
     /// (Ding and Peng's FCQ).
@@ -76,6 +91,7 @@ impl<'a> Relevance<'a> {
                 .collect::<faer::Col<f64>>()
         };
         let mut open = self
+            .statistics
             .ranked()
             .into_iter()
             .take(SHORTLIST.max(2 * count))
@@ -83,7 +99,7 @@ impl<'a> Relevance<'a> {
             .collect_vec();
         let mut chosen = Vec::new();
         while chosen.len() < count {
-            let merit = |(column, _, correlation): &(usize, _, f64)| self.f[*column] / correlation.max(1e-3);
+            let merit = |(column, _, correlation): &(usize, _, f64)| self.statistics.f[*column] / correlation.max(1e-3);
             let Some(best) = open.iter().map(merit).position_min_by(|a, b| b.total_cmp(a)) else { break };
             let (column, vector, _) = open.remove(best);
             open.iter_mut().for_each(|(_, other, correlation)| *correlation += (vector.transpose() * &*other).abs());

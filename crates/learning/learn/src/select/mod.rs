@@ -25,5 +25,6 @@ mod selector;
 mod splits;
 mod swarms;
 
+pub use filters::FStatistics;
 pub use selecting::{Selected, Selecting};
 pub use selector::{Method, Selection, Selector};

@@ -30,8 +30,8 @@ pub fn held_out_scores(learner: &impl Learner, data: &Dataset, split: &Split, se
 }
 
 /// Each fit copies its rows, so those of a table over 256 MiB take turns, and share the threads within themselves.
-fn splits_in_turn(data: &Dataset, splits: &[Split]) -> usize {
-    if data.rows() * data.columns() > 1 << 25 { splits.len().max(1) } else { 1 }
+fn splits_in_turn(learner: &impl Learner, data: &Dataset, splits: &[Split]) -> usize {
+    if learner.fills_memory() || data.rows() * data.columns() > 1 << 25 { splits.len().max(1) } else { 1 }
 }
 
 /// What `learner` makes of every tested row, pooled over the splits in their order.
@@ -39,7 +39,7 @@ pub fn cross_validate(learner: &impl Learner, data: &Dataset, splits: &[Split], 
     let scores: Vec<_> = splits
         .par_iter()
         .enumerate()
-        .with_min_len(splits_in_turn(data, splits))
+        .with_min_len(splits_in_turn(learner, data, splits))
         .map(|(index, split)| held_out_scores(learner, data, split, derive_seed(seed, index)))
         .collect();
     let mut outcomes = Outcomes::new(data.classes());
@@ -76,7 +76,7 @@ pub fn learning_curve(
             Ok((held_out_scores(learner, data, &both, derive_seed(seed, index))?, both))
         };
         let runs: Vec<Result<_>> =
-            splits.par_iter().enumerate().with_min_len(splits_in_turn(data, splits)).map(run).collect();
+            splits.par_iter().enumerate().with_min_len(splits_in_turn(learner, data, splits)).map(run).collect();
         let mut training = Outcomes::new(data.classes());
         let mut held_out = Outcomes::new(data.classes());
         let mut rows = 0;

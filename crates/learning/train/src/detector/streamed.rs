@@ -1,11 +1,11 @@
-//! Training a network on traces that stay on disk. Memory grows by a few numbers a trace.
+//! Learning from traces that stay on disk. Memory grows by a few numbers a trace.
 
 use std::sync::Arc;
 
 use itertools::{Itertools, izip};
-use laocoon_learn::neural::{self, Monitor, Network, Rows};
+use laocoon_learn::neural::{Monitor, Network};
 use laocoon_learn::validate::{Outcomes, Scheme, Split};
-use laocoon_learn::{Choice, ClassWeight, Features, Method, Pipeline, Recipe, derive_seed, train_network};
+use laocoon_learn::{Choice, Features, Recipe, derive_seed};
 use laocoon_tables::Table;
 use laocoon_traces::{Preprocessing, TraceSet, TraceSource, for_each_trace};
 use ndarray::Array2;
@@ -16,6 +16,7 @@ use crate::error::{Fault, Result, Untestable, in_file};
 use crate::evaluation::Scorecard;
 use crate::labelled::{LabelOptions, Labelled};
 use crate::missing::Filled;
+use crate::on_disk::{self, Chosen, OnDisk};
 use crate::warning::Warning;
 
 /// One split tests and calibrates the network, as five more passes over so many traces would cost too much.
@@ -32,32 +33,10 @@ pub struct Streamed {
     checksum: u32,
 }
 
-/// Some of the traces, by their numbers.
-struct Chosen<'a>(&'a TraceSet, &'a [usize]);
-
-impl Rows for Chosen<'_> {
-    fn count(&self) -> usize {
-        self.1.len()
-    }
-
-    fn columns(&self) -> usize {
-        self.0.info().samples
-    }
-
-    fn row<'a>(&'a self, index: usize, buffer: &'a mut [f64]) -> neural::Result<&'a [f64]> {
-        let read = for_each_trace(self.0, self.1[index]..self.1[index] + 1, |_, trace| buffer.copy_from_slice(trace));
-        read.map_err(|error| neural::Error::Storage(error.to_string()))?;
-        Ok(buffer)
-    }
-}
-
 impl Streamed {
     /// The network of a recipe that is one network and nothing else. Other recipes need all rows in memory.
     pub fn network_of(recipe: &Recipe) -> Option<&Network> {
-        let pipeline = &recipe.candidates.iter().exactly_one().ok()?.pipeline;
-        let Method::Network(network) = &pipeline.method else { return None };
-        let alone = Pipeline { class_weight: pipeline.class_weight, ..Pipeline::bare(network.clone()) };
-        if *pipeline == alone { Some(network) } else { None }
+        on_disk::network_of(recipe)
     }
 
     /// `traces` have been through `preprocessing`.
@@ -84,6 +63,19 @@ impl Streamed {
         sketch.summary.columns = samples;
         let range = Features::from_rows([lows, highs].concat(), samples)?;
         Ok(Self { checksum: super::checksum(&sketch.data), traces, sketch, range })
+    }
+
+    /// For [`evaluate`](crate::evaluate), for [`select`](crate::select), and with a selector for [`Detector::train`].
+    /// Each fit holds at most `most_values` samples in memory.
+    pub fn into_labelled(self, most_values: usize) -> Result<Labelled> {
+        let Self { traces, sketch, .. } = self;
+        let numbers = Features::from_rows((0..sketch.data.rows()).map(|number| number as f64).collect(), 1)?;
+        Ok(Labelled {
+            columns: traces.sample_names(),
+            data: sketch.data.with_features(numbers)?,
+            on_disk: Some(OnDisk { traces, most_values }),
+            ..sketch
+        })
     }
 
     pub fn with_monitor(self, monitor: Arc<dyn Monitor>) -> Self {
@@ -121,8 +113,7 @@ impl Streamed {
         }
 
         let targets = data.select_rows(&train)?.0.watched_like(data);
-        let targets = if winner.pipeline.class_weight == ClassWeight::Balanced { targets.balanced()? } else { targets };
-        let network = train_network(settings, &Chosen(traces, &train), &targets, seed)?;
+        let network = Chosen(traces, &train).train(settings, winner.pipeline.class_weight, targets, seed)?;
         let logits = network.logits(&Chosen(traces, &test))?;
         if !logits.iter().all(|logit| logit.is_finite()) {
             return Err(laocoon_learn::Error::Numeric("scoring"));
