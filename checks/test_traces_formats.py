@@ -71,8 +71,14 @@ def test_tektronix(read, period, data, name):
     codes = np.frombuffer(
         file.curve_buffer[header.curve.data_start_offset : header.curve.postcharge_start_offset], "<i2"
     )
-    assert_array_equal(read(path), [codes * header.exp_dim1.dim_scale + header.exp_dim1.dim_offset])
-    assert period(path) == header.imp_dim1.dim_scale
+    volts = codes * header.exp_dim1.dim_scale + header.exp_dim1.dim_offset
+    if b"IQ_span" in path.read_bytes():
+        assert_allclose(read(path), [np.abs(volts.view(complex))], rtol=1e-12)
+        # Its metadata has an FFT of 2,375 points at a resolution of 1 kHz, under a Blackman-Harris window of 1.9 bins.
+        assert 1 / period(path) == pytest.approx(2375 * 1e3 / 1.9, rel=1e-4)
+    else:
+        assert_array_equal(read(path), [volts])
+        assert period(path) == header.imp_dim1.dim_scale
 
 
 @pytest.mark.parametrize("name", LECROY)

@@ -58,6 +58,8 @@ def _chart(chart: Drawn, axes: Axes) -> None:
     axes.set(xlabel=_plain(chart["x_title"]), ylabel=_plain(chart["y_title"]))
     if chart["y_range"]:
         axes.set_ylim(*chart["y_range"])
+    if chart["y_ticks"]:
+        axes.set_yticks(*zip(*chart["y_ticks"], strict=True))
     if axes.get_legend_handles_labels()[0]:
         axes.legend(fontsize="small")
 

@@ -124,6 +124,7 @@ def test_a_ring_screening_holds_and_plots_its_maps():
     place = next(place for place, figure in enumerate(result.figures) if figure.kind == "heat-map")
     drawn = pickle.loads(pickle.dumps(result)).plot(place).axes[0].collections[0].get_array()
     assert drawn.max() == worst.value
+    assert result.plot(0).axes[0].get_yticklabels()[0].get_text() == "1"
 
 
 def test_a_trace_screening_holds_and_plots_its_curves():

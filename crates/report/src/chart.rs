@@ -112,6 +112,15 @@ impl Chart {
         self
     }
 
+    /// The labels of whole numbers on the vertical axis, if they are not those numbers.
+    pub(crate) fn y_ticks(&self) -> Vec<(f64, String)> {
+        let Some((low, high)) = self.y_range else { return Vec::new() };
+        let step = ((high - low) / 7.0).ceil().max(1.0);
+        let places = (0..8).map(|place| low.ceil() + f64::from(place) * step).filter(|&y| y <= high);
+        let ticks = places.map(|y| (y, (self.y_label)(y))).collect_vec();
+        if ticks.iter().all(|(y, label)| *label == tick(*y)) { Vec::new() } else { ticks }
+    }
+
     pub(crate) fn draw(&self) -> Markup {
         let mut svg = String::new();
         self.plot(SVGBackend::with_string(&mut svg, self.size).into_drawing_area())

@@ -8,7 +8,11 @@ use crate::{Chart, Document, Figure, HeatMap};
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 enum Picture<'a> {
-    Chart(&'a Chart),
+    Chart {
+        #[serde(flatten)]
+        chart: &'a Chart,
+        y_ticks: Vec<(f64, String)>,
+    },
     HeatMap(&'a HeatMap),
 }
 
@@ -29,7 +33,7 @@ fn collect<'a>(blocks: &'a [Block], heading: &mut &'a str, figures: &mut Vec<Cap
             Block::Figures(row) => {
                 for (caption, figure) in row {
                     let picture = match figure {
-                        Figure::Chart(chart) => Picture::Chart(chart),
+                        Figure::Chart(chart) => Picture::Chart { chart, y_ticks: chart.y_ticks() },
                         Figure::HeatMap(map) => Picture::HeatMap(map),
                         _ => continue,
                     };

@@ -67,7 +67,7 @@ pub fn inspect(inputs: &[Input], options: &InspectOptions, session: &Session) ->
     let result = if let [Input::Path(file)] = inputs
         && Detector::is_stored_in(file)
     {
-        Inspection::Model(TrainedModel { detector: Detector::load(file)?.into(), file: file.clone() })
+        Inspection::Model(TrainedModel { detector: Detector::load(file)?.into(), file: PathBuf::new() })
     } else if has_list || inputs.iter().any(is_of_designs) {
         inspect_designs(&Input::design_paths(inputs)?, &options.designs, &run)?
     } else if Kind::of(options.kind, inputs) == Kind::Traces || options.traces.raw.is_some() {

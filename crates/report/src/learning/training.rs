@@ -117,7 +117,8 @@ impl Report for Training<'_> {
     fn document(&self) -> Document {
         let Provenance { data, choice, held_out, warnings, .. } = self.provenance;
         let chosen = if choice.winner.label.is_empty() { String::new() } else { format!(" ({})", choice.winner.label) };
-        let trained = format!("Trained {}{chosen} and wrote {}", self.model, self.output);
+        let written = if self.output.is_empty() { String::new() } else { format!(" and wrote {}", self.output) };
+        let trained = format!("Trained {}{chosen}{written}", self.model);
         let mut page =
             Document::new("Training").headline(Tone::Neutral, trained).warnings(&warnings.worded()).facts(self.facts());
         if !choice.trials.is_empty() {
