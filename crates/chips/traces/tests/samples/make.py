@@ -39,3 +39,8 @@ with nptdms.TdmsWriter("records.tdms") as file:
 group = zarr.open_group("blosc.zarr", mode="w")
 group.create_array("traces", data=TRACES, chunks=(2, 32), shards=(4, 64), compressors=zarr.codecs.BloscCodec())
 group.create_array("label", data=LABELS)
+for name, settings in [("linked.h5", 0), ("linked-among-many.h5", 8)]:
+    with h5py.File(name, "w", libver="latest") as file:
+        file["traces"] = h5py.ExternalLink("elsewhere.h5", "traces")
+        file["beside"] = TRACES
+        file.update({f"setting{number}": number for number in range(settings)})

@@ -112,6 +112,8 @@ fn an_array_that_cannot_be_read_is_not_replaced_by_its_neighbour() {
     refuses("a.npz", archive("traces.npy"), "`traces` holds pickled");
     refuses("a.npz", archive("recorded.npy"), "choose with --channel");
     assert_refused(&sample("matlab-object.mat"), "`results` holds a MATLAB object");
+    assert_refused(&sample("linked.h5"), "`traces` holds a link to the file elsewhere.h5");
+    assert_refused(&sample("linked-among-many.h5"), "choose with --channel");
 }
 
 #[test]
