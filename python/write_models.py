@@ -31,8 +31,8 @@ STEPS = {"scaling": "str | None", "class_weight": "str | Mapping[Any, float] | N
 FIXED = ("method", "architecture")
 # These keep to their training rows whatever the weights, which scikit-learn does not allow of `class_weight`.
 UNWEIGHTED = ("decision-tree", "adaboost", "gradient-boosting", "pca-hull", "relatives")
-# Settings that are counts, but have no default to show it.
-COUNTS = ("max_depth", "max_columns")
+# Settings that have no default to show their type, and are not floats.
+OPTIONAL = {"max_depth": "int", "max_columns": "int", "hidden": "str"}
 
 
 def class_name(model: dict[str, Any]) -> str:
@@ -47,7 +47,7 @@ def source_of(model: dict[str, Any]) -> str:
             default = dict(model["grid"])[name].split(",")[0]
         is_unweighted = name == "class_weight" and model["name"] in UNWEIGHTED
         parameter = "balance" if is_unweighted else {"lambda": "reg_lambda"}.get(name, name)
-        optional = "int | None" if name in COUNTS else "float | None"
+        optional = OPTIONAL.get(name, "float") + " | None"
         kind = STEPS.get(parameter, optional if default is None else type(default).__name__)
         if name not in FIXED and not (name in INHERITED and default is None):
             lines.append(f"{parameter}: {kind} = {json.dumps(default) if isinstance(default, str) else default}")

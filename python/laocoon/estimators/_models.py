@@ -64,6 +64,7 @@ class Knn(_Model):
     class_weight: str | Mapping[Any, float] | None = "balanced"
     k: int = 5
     weighting: str = "uniform"
+    p: float = 2.0
 
 
 @estimator
@@ -220,6 +221,7 @@ class GradientBoosting(_Model):
     learning_rate: float = 0.1
     max_depth: int = 3
     min_leaf: int = 1
+    max_columns: int | None = None
 
 
 @estimator
@@ -308,6 +310,7 @@ class Mlp(_Model):
 
     scaling: str | None = "none"
     class_weight: str | Mapping[Any, float] | None = "balanced"
+    hidden: str | None = None
     epochs: int = 50
     batch_size: int = 32
     learning_rate: float = 0.001
@@ -322,6 +325,7 @@ class MlpAttention(_Model):
 
     scaling: str | None = "none"
     class_weight: str | Mapping[Any, float] | None = "balanced"
+    hidden: str | None = None
     epochs: int = 50
     batch_size: int = 32
     learning_rate: float = 0.001
@@ -336,6 +340,7 @@ class Cnn(_Model):
 
     scaling: str | None = "none"
     class_weight: str | Mapping[Any, float] | None = "balanced"
+    hidden: str | None = None
     epochs: int = 80
     batch_size: int = 32
     learning_rate: float = 0.001
@@ -350,6 +355,7 @@ class CnnAttention(_Model):
 
     scaling: str | None = "none"
     class_weight: str | Mapping[Any, float] | None = "balanced"
+    hidden: str | None = None
     epochs: int = 80
     batch_size: int = 32
     learning_rate: float = 0.001

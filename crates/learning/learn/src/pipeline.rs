@@ -105,9 +105,10 @@ impl Pipeline {
     }
 }
 
-/// `C` is `c`, and `max-depth` is `max_depth`.
+/// `C` is `c`, and `max-depth` is `max_depth`. `max_features`, as other libraries call it, is `max_columns`.
 pub(crate) fn setting_key(name: &str) -> String {
-    name.to_lowercase().replace('-', "_")
+    let key = name.to_lowercase().replace('-', "_");
+    if key == "max_features" { "max_columns".to_owned() } else { key }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

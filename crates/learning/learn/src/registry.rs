@@ -174,6 +174,12 @@ impl Entry {
         self.pipeline.map_or_else(Recipe::default, |pipeline| Recipe::single(self.name, pipeline()))
     }
 
+    /// Whether [`Self::configured`] takes a setting of this name.
+    pub fn has_setting(&self, name: &str) -> bool {
+        let key = setting_key(name);
+        self.recipe().candidates.iter().all(|candidate| candidate.pipeline.settings().contains_key(&key))
+    }
+
     /// The recipe with `settings` changed and a search over `grid`, whose values are separated by
     /// commas. With `tune`, the search also covers the rest of the entry's own grid.
     pub fn configured(&self, settings: &[(&str, &str)], grid: &[(&str, &str)], tune: bool) -> Result<Recipe> {

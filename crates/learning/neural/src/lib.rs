@@ -25,8 +25,10 @@ mod rows;
 mod training;
 mod weights;
 
-pub use classify::{Architecture, Examples, Network, TrainedNetwork};
+pub use classify::{Architecture, Examples, Network, TrainedNetwork, Widths};
 pub use error::{Error, Result};
-pub use generate::{Gan, GanKind, Generator, energy_distance};
+pub use generate::{Gan, GanDesign, GanKind, Generator, energy_distance};
+pub use kernels::Activation;
+pub use layers::Optimiser;
 pub use rows::{InMemory, Rows};
 pub use training::{History, Monitor, Progress, Round, Unwatched};

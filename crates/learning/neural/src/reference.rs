@@ -11,7 +11,7 @@ use crate::generate::adversaries::{DEPTH, GanBatch};
 use crate::kernels;
 use crate::layers::{Adam, Layer};
 use crate::weights::{Shape, Weights};
-use crate::{Architecture, GanKind};
+use crate::{Activation, Architecture, GanDesign, GanKind};
 
 const EXAMPLES: usize = 37;
 const CLASSES: usize = 3;
@@ -79,7 +79,7 @@ fn the_classifiers_agree_with_pytorch() {
         values(62, flattened(SAMPLES) * EXAMPLES).iter().map(|&draw| if draw > -0.4 { 1.5 } else { 0.0 }).collect_vec();
     for architecture in Architecture::ALL {
         let name = architecture.name();
-        let shapes = architecture.shapes(SAMPLES, CLASSES).unwrap();
+        let shapes = architecture.shapes(SAMPLES, CLASSES, None).unwrap();
         let case = Case::named(name);
         let mut layers = filled(&shapes);
         let mut losses = Vec::new();
@@ -114,8 +114,8 @@ fn the_gans_agree_with_pytorch() {
     let shares = values(62, EXAMPLES).iter().map(|share| share.abs()).collect_vec();
     for kind in GanKind::ALL {
         let case = Case::named(kind.name());
-        let layers = filled(&kind.shapes("", FEATURES, CLASSES));
-        let minibatch = GanBatch { kind, labels: &labels(), classes: CLASSES };
+        let layers = filled(&kind.shapes("", GanDesign::default().width, FEATURES, CLASSES));
+        let minibatch = GanBatch { kind, activation: Activation::Relu, labels: &labels(), classes: CLASSES };
         let (generator, discriminator) = layers.split_at(DEPTH);
         let generated = minibatch.generate(generator, &noise);
         let fake = kernels::to_values(generated.output());

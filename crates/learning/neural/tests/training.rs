@@ -112,9 +112,28 @@ fn every_network_finds_a_bump_and_attention_points_at_it() {
         if let Some(attention) = model.attention() {
             let mean = |weights: &[f64]| weights.iter().sum::<f64>() / weights.len() as f64;
             assert_eq!(attention.len(), SAMPLES);
-            assert!(mean(&attention[BUMP]) > mean(&attention[..100]), "{architecture:?}");
+            let lead = mean(&attention[BUMP]) / mean(&attention[..100]);
+            assert!(
+                lead > if architecture == Architecture::CnnAttention { 2.0 } else { 1.0 },
+                "{architecture:?}: {lead}"
+            );
         }
     }
+}
+
+#[test]
+fn chosen_hidden_layers_are_built_stored_and_bound_to_their_checkpoint() {
+    let traces = Traces::new(40, 1.0, 1);
+    let usual = network(Architecture::Mlp, 3);
+    let deep = Network { hidden: Some("30+30+30".parse().unwrap()), ..usual.clone() };
+    let model = deep.train(traces.examples(), 0, &Unwatched).unwrap();
+    let bytes = model.to_safetensors();
+    let file = safetensors::SafeTensors::deserialize(&bytes).unwrap();
+    assert_eq!(file.tensor("dense3.weight").unwrap().shape(), [30, 30]);
+    assert!(TrainedNetwork::from_safetensors(&bytes).unwrap() == model);
+    let watcher = Watcher::stopping_at(4);
+    deep.train(traces.examples(), 0, &watcher).unwrap_err();
+    assert!(usual.train(traces.examples(), 0, &watcher.resumed()).is_err());
 }
 
 #[test]

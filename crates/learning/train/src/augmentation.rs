@@ -73,7 +73,8 @@ fn generate(labelled: &Labelled, options: AugmentOptions) -> laocoon_learn::Resu
 
     let (synthetic, history) = match method.gan() {
         Some(kind) => {
-            let generator = TableGenerator::fit(&Gan { kind, steps, batch_size, learning_rate }, &real, seed)?;
+            let generator =
+                TableGenerator::fit(&Gan { steps, batch_size, learning_rate, ..Gan::new(kind) }, &real, seed)?;
             (generator.sample(&counts, seed)?, generator.history().clone())
         }
         None => (smote(&real, &counts, seed)?, History::default()),

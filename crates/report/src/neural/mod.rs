@@ -4,8 +4,8 @@ mod augmentation;
 mod network;
 
 pub use augmentation::gan_curves;
-pub use network::attention_chart;
 pub(crate) use network::network_section;
+pub use network::{attention_caption, attention_chart};
 
 use laocoon_learn::neural::{History, Round};
 

@@ -1,7 +1,7 @@
 //! A trained network's part of the training report: its losses, and where it looks.
 
 use itertools::Itertools;
-use laocoon_learn::neural::TrainedNetwork;
+use laocoon_learn::neural::{Architecture, TrainedNetwork};
 
 use super::curve;
 use crate::{Chart, Document, Series, Tone};
@@ -20,9 +20,20 @@ pub fn network_section(page: Document, network: &TrainedNetwork, columns: &[Stri
     let Some(attention) = network.attention() else { return page };
     let most = columns.iter().zip(attention).sorted_by(|a, b| b.1.total_cmp(a.1)).take(NAMED);
     page.facts([("Most attended", most.map(|(name, weight)| format!("{name} ({weight:.2})")).join(", "))]).figure(
-        "Mean attention over the mean trace, which is scaled to fit. 1 is an even share. It shows where the network looks, which need not be where a Trojan acts.",
+        format!(
+            "{} It shows where the network looks, which need not be where a Trojan acts.",
+            attention_caption(network.architecture())
+        ),
         attention_chart(network.mean_row(), attention),
     )
+}
+
+pub fn attention_caption(architecture: Architecture) -> String {
+    let shown = match architecture {
+        Architecture::CnnAttention => "How far attention differs between the classes",
+        _ => "Mean attention",
+    };
+    format!("{shown}, over the mean trace, which is scaled to fit. 1 is an even share.")
 }
 
 pub fn attention_chart(trace: &[f64], attention: &[f64]) -> Chart {

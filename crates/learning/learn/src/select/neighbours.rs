@@ -35,7 +35,7 @@ pub(crate) struct Distances {
 impl Neighbours {
     /// `None` unless the pipeline is a plain vote of neighbours.
     pub fn new(pipeline: &Pipeline, data: &Dataset, train: &[usize], test: &[usize]) -> Option<Self> {
-        let Method::Knn(knn @ Knn { k, weighting: Weighting::Uniform }) = &pipeline.method else { return None };
+        let Method::Knn(knn @ Knn { k, weighting: Weighting::Uniform, p: 2.0 }) = &pipeline.method else { return None };
         let scaling = pipeline.scaling;
         let class_weight = pipeline.class_weight;
         let plain = *pipeline == Pipeline { scaling, class_weight, ..Pipeline::new(knn.clone()) };

@@ -1,3 +1,4 @@
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::exact::{Limits, Sorted};
@@ -20,6 +21,15 @@ impl Default for AdaBoost {
     fn default() -> Self {
         Self { rounds: 50, learning_rate: 1.0, max_depth: 1 }
     }
+}
+
+/// Whether one threshold on the column parts class 0 from the rest.
+fn separates(data: &Dataset, column: usize) -> bool {
+    let [(first_low, first_high), (rest_low, rest_high)] = [true, false].map(|first| {
+        let rows = data.labels().iter().positions(|&label| (label == 0) == first);
+        rows.map(|row| data.features().row(row)[column]).minmax().into_option().unwrap_or_default()
+    });
+    first_high < rest_low || rest_high < first_low
 }
 
 impl Learner for AdaBoost {
@@ -54,6 +64,10 @@ impl Learner for AdaBoost {
                 break;
             }
             grown.tree.scale_values(say);
+            if wrong.is_empty() && grown.leaves.len() == 2 {
+                // Training ends at this stump, whose column may be only one of several that would do as well.
+                grown.gains = (0..data.columns()).map(|column| f64::from(separates(data, column))).collect();
+            }
             model.push(grown.tree, &shares(&grown.gains, say));
             total_say += say;
             if wrong.is_empty() || !say.exp().is_finite() {

@@ -16,11 +16,13 @@ pub struct GradientBoosting {
     pub learning_rate: f64,
     pub max_depth: usize,
     pub min_leaf: usize,
+    /// How many columns each split chooses from; by default all.
+    pub max_columns: Option<usize>,
 }
 
 impl Default for GradientBoosting {
     fn default() -> Self {
-        Self { rounds: 100, learning_rate: 0.1, max_depth: 3, min_leaf: 1 }
+        Self { rounds: 100, learning_rate: 0.1, max_depth: 3, min_leaf: 1, max_columns: None }
     }
 }
 
@@ -28,7 +30,7 @@ impl Learner for GradientBoosting {
     type Model = Trees;
 
     fn fit(&self, data: &Dataset, seed: u64) -> Result<Trees> {
-        let limits = Limits::new(Some(self.max_depth), self.min_leaf, data.columns())?;
+        let limits = Limits::new(Some(self.max_depth), self.min_leaf, self.max_columns.unwrap_or(data.columns()))?;
         let sorted = Sorted::new(data.features())?;
         let weights = data.weights();
         let rate = match data.classes() {

@@ -3,8 +3,8 @@
 use approx::assert_abs_diff_eq;
 use laocoon_learn::conformance::blobs;
 use laocoon_learn::{
-    AdaBoost, Classifier, Dataset, DecisionTree, GeneticSvm, KernelKind, Learner, Logistic, PcaHull, RandomForest,
-    Recipe, RegularisedBoosting, Svm, margins,
+    AdaBoost, Classifier, Dataset, DecisionTree, Entry, GeneticSvm, KernelKind, Learner, Logistic, PcaHull, Pipeline,
+    RandomForest, Recipe, RegularisedBoosting, Svm, margins,
 };
 use ndarray::{Array2, array};
 
@@ -122,4 +122,46 @@ fn weighted_per_group_repeated_rows_add_no_evidence() {
     let [a, b] = [&once, &once.select_rows(&rows).unwrap().0]
         .map(|data| recipe.fit(data, 0).unwrap().scores(matrix.view()).unwrap());
     assert!((a - b).iter().all(|gap| gap.abs() < 1e-4));
+}
+
+#[test]
+fn columns_that_separate_equally_well_share_the_importance_of_one_stump() {
+    let matrix = array![[0.0, 5.0, 1.0], [1.0, 4.0, 3.0], [2.0, 1.0, 2.0], [3.0, 0.0, 4.0]];
+    let model = AdaBoost::default().fit(&Dataset::new(matrix.view(), &[0, 0, 1, 1]).unwrap(), 0).unwrap();
+    assert_eq!(model.importance().unwrap(), [0.5, 0.5, 0.0]);
+}
+
+#[test]
+fn the_power_of_the_distance_decides_the_nearest_neighbour() {
+    // From the origin these lie at 4, 2.83 and 2.14 for p of 1, 2 and 10; at 3.6, 2.79 and 2.6; and at 3 for any p.
+    let matrix = array![[2.0, 2.0], [2.6, 1.0], [3.0, 0.0]];
+    let data = Dataset::new(matrix.view(), &[0, 1, 2]).unwrap();
+    let knn =
+        |p| Entry::named("knn")?.configured(&[("k", "1"), ("scaling", "none"), ("p", p)], &[], false)?.fit(&data, 0);
+    for (p, class) in [("1", 2), ("2", 1), ("10", 0)] {
+        assert_eq!(knn(p).unwrap().predict(array![[0.0, 0.0]].view()).unwrap(), [class], "{p}");
+    }
+    assert!(knn("0.5").is_err());
+}
+
+#[test]
+fn boosting_on_one_feature_a_split_must_use_the_weak_ones_too() {
+    let matrix = array![[0.0, 0.0], [1.0, 2.0], [2.0, 1.0], [3.0, 3.0]];
+    let data = Dataset::new(matrix.view(), &[0, 0, 1, 1]).unwrap();
+    let weak_share = |count| {
+        let pipeline = Pipeline::named("gradient-boosting").unwrap().with_setting("max_features", count).unwrap();
+        pipeline.method.fit(&data, 0).unwrap().importance().unwrap()[1]
+    };
+    assert!(weak_share("2") < 1e-9 && weak_share("1") > 0.01);
+}
+
+#[test]
+fn hidden_layers_are_one_number_or_several_joined_by_plus() {
+    let hidden =
+        |text| Pipeline::named("mlp")?.with_setting("hidden", text).map(|mlp| mlp.settings()["hidden"].clone());
+    assert_eq!(hidden("30+30+30").unwrap(), "30+30+30");
+    assert_eq!(hidden("10").unwrap(), "10");
+    for wrong in ["0", "30+", "1.5", "wide"] {
+        assert!(hidden(wrong).unwrap_err().to_string().contains("30+30+30"), "{wrong}");
+    }
 }

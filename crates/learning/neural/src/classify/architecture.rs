@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::widths::Widths;
 use crate::error::{Error, Result};
 use crate::kernels::{self, Activation, Combine, Matrix};
 use crate::layers::{Layer, Stack, dense, dense_delta, dense_gradient, gradient};
@@ -13,7 +14,7 @@ const MLP_UNITS: [usize; 2] = [20, 50];
 const CHANNELS: [usize; 4] = [1, 16, 64, 256];
 const TAPS: [usize; 3] = [8, 4, 4];
 const STRIDE: usize = 2;
-const CNN_UNITS: usize = 128;
+const CNN_UNITS: [usize; 1] = [128];
 /// The columns that one position after the last pooling sees, and how far apart such positions are.
 const FIELD: usize = 110;
 const FIELD_STEP: usize = 64;
@@ -39,15 +40,18 @@ impl Architecture {
         matches!(self, Self::Cnn | Self::CnnAttention)
     }
 
-    /// The layers for rows of `columns` values.
-    pub(crate) fn shapes(self, columns: usize, classes: usize) -> Result<Vec<Shape>> {
+    /// The layers for rows of `columns` values. Without `hidden`, the dense ones are the paper's.
+    pub(crate) fn shapes(self, columns: usize, classes: usize, hidden: Option<&Widths>) -> Result<Vec<Shape>> {
+        let dense = |inputs: usize, usual: &[usize]| {
+            Shape::dense("dense", &[&[inputs][..], hidden.map_or(usual, Widths::units), &[classes]].concat())
+        };
         if !self.is_convolutional() {
             let attention = if self == Self::Mlp {
                 Vec::new()
             } else {
                 Shape::dense("attention", &[columns, ATTENTION_UNITS, columns])
             };
-            return Ok([attention, Shape::dense("dense", &[columns, MLP_UNITS[0], MLP_UNITS[1], classes])].concat());
+            return Ok([attention, dense(columns, &MLP_UNITS)].concat());
         }
         if columns < FIELD {
             return Err(Error::TooShort { network: self.name(), needed: FIELD, found: columns });
@@ -58,30 +62,25 @@ impl Architecture {
             outputs: CHANNELS[stage + 1],
             taps: TAPS[stage],
         };
-        Ok((0..TAPS.len())
-            .map(convolution)
-            .chain(Shape::dense("dense", &[flattened(columns), CNN_UNITS, classes]))
-            .collect())
+        Ok((0..TAPS.len()).map(convolution).chain(dense(flattened(columns), &CNN_UNITS)).collect())
     }
 
     /// How many layers come before the dense ones.
     fn front_layers(self) -> usize {
         [0, 2, TAPS.len(), TAPS.len()][self as usize]
     }
+}
 
-    /// One weight for each column, from one for each row of [`Pass::attention`].
-    pub(crate) fn attention_by_column(self, weights: Vec<f64>, columns: usize) -> Vec<f64> {
-        if !self.is_convolutional() {
-            return weights;
-        }
-        let positions: Vec<f64> = weights
-            .chunks_exact(CHANNELS[3])
-            .map(|channels| channels.iter().sum::<f64>() / CHANNELS[3] as f64)
-            .collect();
-        let nearest =
-            |column: usize| (column.saturating_sub((FIELD - FIELD_STEP) / 2) / FIELD_STEP).min(positions.len() - 1);
-        (0..columns).map(|column| positions[nearest(column)]).collect()
+/// Each column's share, with 1 as an even one, of the `amounts` at each row of a CNN's [`Pass::attention`].
+pub(super) fn shares_by_column(amounts: &[f64], columns: usize) -> Vec<f64> {
+    let positions: Vec<f64> = amounts.chunks_exact(CHANNELS[3]).map(|channels| channels.iter().sum()).collect();
+    let even = positions.iter().sum::<f64>() / positions.len() as f64;
+    if even == 0.0 {
+        return vec![1.0; columns];
     }
+    let nearest =
+        |column: usize| (column.saturating_sub((FIELD - FIELD_STEP) / 2) / FIELD_STEP).min(positions.len() - 1);
+    (0..columns).map(|column| positions[nearest(column)] / even).collect()
 }
 
 /// How many values the convolutions leave of `columns`.

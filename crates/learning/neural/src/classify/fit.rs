@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::architecture::{Architecture, DROPOUT, Pass, flattened};
 use super::examples::{Examples, Standardiser};
 use super::model::{TrainedNetwork, logits};
+use super::widths::Widths;
 use crate::error::{Result, require, require_schedule};
 use crate::kernels::{self, Matrix};
 use crate::layers::{Adam, sum};
@@ -28,6 +29,9 @@ const SHARDS: usize = 4;
 #[serde(deny_unknown_fields)]
 pub struct Network {
     pub architecture: Architecture,
+    /// The dense layers before the output, in place of the architecture's own.
+    #[serde(default)]
+    pub hidden: Option<Widths>,
     pub epochs: usize,
     pub batch_size: usize,
     pub learning_rate: f64,
@@ -40,7 +44,7 @@ impl Network {
     /// The paper's settings, with early stopping.
     pub fn new(architecture: Architecture) -> Self {
         let epochs = if architecture.is_convolutional() { 80 } else { 50 };
-        Self { architecture, epochs, batch_size: 32, learning_rate: 1e-3, patience: 10 }
+        Self { architecture, hidden: None, epochs, batch_size: 32, learning_rate: 1e-3, patience: 10 }
     }
 
     pub fn train(&self, examples: Examples, seed: u64, monitor: &dyn Monitor) -> Result<TrainedNetwork> {
@@ -49,7 +53,7 @@ impl Network {
     }
 
     fn train_in_pool(&self, examples: Examples, seed: u64, monitor: &dyn Monitor) -> Result<TrainedNetwork> {
-        let Self { architecture, epochs, batch_size, learning_rate, patience } = *self;
+        let Self { architecture, ref hidden, epochs, batch_size, learning_rate, patience } = *self;
         require((1..=100_000).contains(&epochs), "epochs", "a whole number from 1 to 100000")?;
         require_schedule(batch_size, learning_rate)?;
         let Examples { rows, labels, weights, held_out: validation } = examples;
@@ -65,11 +69,14 @@ impl Network {
             "weights",
             "above 0, and one for each row",
         )?;
-        let shapes = architecture.shapes(rows.columns(), classes)?;
+        let shapes = architecture.shapes(rows.columns(), classes, hidden.as_ref())?;
         let scaling = Standardiser::fit(rows)?;
 
         let mut fingerprint = Fingerprint::default();
         (architecture, batch_size, seed, labels, validation).hash(&mut fingerprint);
+        if let Some(hidden) = hidden {
+            hidden.hash(&mut fingerprint);
+        }
         scaling
             .centres
             .iter()
@@ -120,7 +127,8 @@ impl Network {
             monitor,
         };
         let (weights, history) = schedule.run(epoch)?;
-        TrainedNetwork::new(architecture, classes, scaling, weights, history).with_attention_on(rows, &training)
+        TrainedNetwork::new(architecture, hidden.clone(), classes, scaling, weights, history)
+            .with_attention_on(rows, labels, &training)
     }
 }
 

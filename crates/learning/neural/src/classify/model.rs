@@ -6,26 +6,34 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::architecture::{Architecture, Pass};
+use super::attention;
 use super::examples::Standardiser;
+use super::widths::Widths;
 use crate::error::{Error, Result};
 use crate::kernels;
 use crate::layers::Layer;
 use crate::rows::Rows;
 use crate::training::History;
-use crate::weights::{self, Weights, damaged};
+use crate::weights::{self, Shape, Weights, damaged};
 
-/// Enough rows for a steady mean of the attention.
-const ATTENTION_ROWS: usize = 256;
 /// How many examples to score at once.
 const SCORING_BATCH: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Description {
     architecture: Architecture,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    hidden: Option<Widths>,
     classes: usize,
     scaling: Standardiser,
     history: History,
     attention: Option<Vec<f64>>,
+}
+
+impl Description {
+    fn shapes(&self) -> Result<Vec<Shape>> {
+        self.architecture.shapes(self.scaling.centres.len(), self.classes, self.hidden.as_ref())
+    }
 }
 
 /// With serde it is one string: its safetensors file in base64.
@@ -54,30 +62,22 @@ pub(super) fn logits(
 impl TrainedNetwork {
     pub(super) fn new(
         architecture: Architecture,
+        hidden: Option<Widths>,
         classes: usize,
         scaling: Standardiser,
         weights: Weights,
         history: History,
     ) -> Self {
-        Self { description: Description { architecture, classes, scaling, history, attention: None }, weights }
+        Self { description: Description { architecture, hidden, classes, scaling, history, attention: None }, weights }
     }
 
-    /// Records the mean attention on an even spread of the chosen rows.
-    pub(super) fn with_attention_on(mut self, rows: &dyn Rows, chosen: &[usize]) -> Result<Self> {
+    /// Records the attention on the chosen rows.
+    pub(super) fn with_attention_on(mut self, rows: &dyn Rows, labels: &[usize], chosen: &[usize]) -> Result<Self> {
         let Description { architecture, ref scaling, .. } = self.description;
-        let spread = chosen.iter().copied().step_by(chosen.len().div_ceil(ATTENTION_ROWS)).collect_vec();
-        let layers = self.weights.to_layers();
-        let mut means = Vec::new();
-        for batch in spread.chunks(SCORING_BATCH) {
-            let pass = Pass::forward(architecture, &layers, scaling.batch(rows, batch)?, None);
-            let Some(attention) = &pass.attention else { return Ok(self) };
-            let weights = kernels::to_values(attention);
-            means.resize(weights.len() / batch.len(), 0.0);
-            for (mean, weights) in means.iter_mut().zip(weights.chunks_exact(batch.len())) {
-                *mean += f64::from(weights.iter().sum::<f32>()) / spread.len() as f64;
-            }
-        }
-        self.description.attention = Some(architecture.attention_by_column(means, rows.columns()));
+        let by_class = chosen.iter().copied().into_group_map_by(|&row| labels[row]);
+        let classes = by_class.into_iter().sorted().map(|(_, members)| members).collect_vec();
+        self.description.attention =
+            attention::by_column(architecture, &self.weights.to_layers(), scaling, rows, &classes)?;
         Ok(self)
     }
 
@@ -112,14 +112,15 @@ impl TrainedNetwork {
         &self.description.scaling.centres
     }
 
-    /// The mean attention that the training rows gave each column; 1 is an even share.
+    /// The attention that the training rows gave each column; 1 is an even share. An MLP gives its mean, and a CNN how
+    /// far it differs between the classes.
     pub fn attention(&self) -> Option<&[f64]> {
         self.description.attention.as_deref()
     }
 
     /// The weights, with the scaling and the history as JSON under `laocoon` in the header.
     pub fn to_safetensors(&self) -> Vec<u8> {
-        let shapes = self.architecture().shapes(self.columns(), self.classes()).expect("the shapes it was made with");
+        let shapes = self.description.shapes().expect("the shapes it was made with");
         weights::write(&self.description, &shapes, &[("", &self.weights)])
     }
 
@@ -130,7 +131,7 @@ impl TrainedNetwork {
         if columns == 0 || description.classes < 2 || lengths != [columns; 2] {
             return Err(damaged("their description is inconsistent"));
         }
-        let weights = Weights::read(bytes, "", &description.architecture.shapes(columns, description.classes)?)?;
+        let weights = Weights::read(bytes, "", &description.shapes()?)?;
         Ok(Self { description, weights })
     }
 }

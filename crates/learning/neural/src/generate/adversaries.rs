@@ -3,11 +3,11 @@
 use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 
-use crate::kernels::{self, Combine, Matrix};
+use super::design::GanDesign;
+use crate::kernels::{self, Activation, Combine, Matrix};
 use crate::layers::{Layer, Stack};
 use crate::weights::Shape;
 
-const GENERATOR_UNITS: [usize; 3] = [128, 256, 512];
 /// The layers of a generator, and of a discriminator.
 pub const DEPTH: usize = 4;
 /// The weight of the gradient penalty, as in Gulrajani et al., "Improved Training of Wasserstein GANs".
@@ -44,16 +44,20 @@ impl GanKind {
     }
 
     /// The generator's layers, then the discriminator's. The noise has as many values as a row.
-    pub(crate) fn shapes(self, prefix: &str, columns: usize, classes: usize) -> Vec<Shape> {
+    pub(crate) fn shapes(self, prefix: &str, width: usize, columns: usize, classes: usize) -> Vec<Shape> {
         let inputs = columns + self.conditions(classes);
-        let [small, middle, large] = GENERATOR_UNITS;
+        let [small, middle, large] = [1, 2, 4].map(|factor| factor * width);
         let generator = Shape::dense(&format!("{prefix}generator"), &[inputs, small, middle, large, columns]);
         [generator, Shape::dense(&format!("{prefix}discriminator"), &[inputs, large, middle, small, 1])].concat()
     }
 
-    /// The number of parameters in each layer of the generator, and of the discriminator.
+    /// The number of parameters in each layer of the generator, and of the discriminator, at the paper's width.
     pub fn parameters(self, columns: usize, classes: usize) -> [Vec<usize>; 2] {
-        let shapes = self.shapes("", columns, classes);
+        self.parameters_at(GanDesign::default().width, columns, classes)
+    }
+
+    pub fn parameters_at(self, width: usize, columns: usize, classes: usize) -> [Vec<usize>; 2] {
+        let shapes = self.shapes("", width, columns, classes);
         [&shapes[..DEPTH], &shapes[DEPTH..]].map(|shapes| shapes.iter().map(Shape::parameters).collect())
     }
 }
@@ -61,6 +65,7 @@ impl GanKind {
 /// One minibatch of a GAN's training. Its tables lie column after column, as the networks take them.
 pub struct GanBatch<'a> {
     pub kind: GanKind,
+    pub activation: Activation,
     /// The class of each example.
     pub labels: &'a [usize],
     pub classes: usize,
@@ -83,7 +88,12 @@ impl GanBatch<'_> {
     }
 
     pub fn generate<'a>(&'a self, generator: &'a [Layer], noise: &[f32]) -> Stack<'a> {
-        Stack::forward(generator, self.input(&[noise]))
+        Stack::forward_with(self.activation, generator, self.input(&[noise]))
+    }
+
+    fn discriminate<'a>(&self, discriminator: &'a [Layer], tables: &[&[f32]]) -> Stack<'a> {
+        let activation = if self.kind.is_wasserstein() { Activation::Relu } else { self.activation };
+        Stack::forward_with(activation, discriminator, self.input(tables))
     }
 
     /// The mean loss of outputs that should be high (`side` 1) or low (-1), and its gradient in their place.
@@ -110,7 +120,7 @@ impl GanBatch<'_> {
         shares: &[f32],
     ) -> (f64, Vec<Layer>) {
         let size = self.labels.len();
-        let stack = Stack::forward(discriminator, self.input(&[real, fake]));
+        let stack = self.discriminate(discriminator, &[real, fake]);
         let mut outputs = kernels::to_values(stack.output());
         let loss = self.loss(&mut outputs[..size], 1.0) + self.loss(&mut outputs[size..], -1.0);
         let gradients = stack.gradients(&stack.deltas(kernels::from_values(&outputs, 2 * size)));
@@ -129,7 +139,7 @@ impl GanBatch<'_> {
     /// (Petzka et al., 2018): otherwise a slope cannot pass through 0, and on few columns stays pointing the wrong way.
     fn penalty(&self, critic: &[Layer], points: &[f32]) -> (f64, Vec<Matrix>) {
         let size = self.labels.len();
-        let stack = Stack::forward(critic, self.input(&[points]));
+        let stack = self.discriminate(critic, &[points]);
         let deltas = stack.deltas(kernels::from_values(&vec![1.0; size], size));
         let mut slopes = kernels::to_values(&stack.input_delta(&deltas));
         // The class is given, not generated, so the slope along it does not count.
@@ -149,7 +159,7 @@ impl GanBatch<'_> {
     /// The loss and gradients of the generator that made the pass `generated`, whose output is `fake`.
     pub fn generator_gradients(&self, generated: &Stack, fake: &[f32], discriminator: &[Layer]) -> (f64, Vec<Layer>) {
         let size = self.labels.len();
-        let stack = Stack::forward(discriminator, self.input(&[fake]));
+        let stack = self.discriminate(discriminator, &[fake]);
         let mut outputs = kernels::to_values(stack.output());
         let loss = self.loss(&mut outputs, 1.0);
         let slopes = kernels::to_values(&stack.input_delta(&stack.deltas(kernels::from_values(&outputs, size))));

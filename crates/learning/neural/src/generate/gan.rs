@@ -10,8 +10,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::adversaries::{DEPTH, GanBatch, GanKind};
+use super::design::GanDesign;
 use crate::error::{Result, require, require_schedule};
-use crate::kernels;
+use crate::kernels::{self, Activation};
 use crate::layers::{Adam, AdamMoments, Layer};
 use crate::rows::{InMemory, class_members};
 use crate::training::{Draw, Fingerprint, Halt, History, Monitor, Progress, Round, Schedule, State, random, watch};
@@ -31,12 +32,15 @@ pub struct Gan {
     pub steps: usize,
     pub batch_size: usize,
     pub learning_rate: f64,
+    #[serde(default)]
+    pub design: GanDesign,
 }
 
 /// The generators of a GAN's best round.
 #[derive(Clone, Debug)]
 pub struct Generator {
     kind: GanKind,
+    activation: Activation,
     classes: usize,
     columns: usize,
     weights: Weights,
@@ -46,7 +50,7 @@ pub struct Generator {
 impl Gan {
     /// The paper's settings.
     pub fn new(kind: GanKind) -> Self {
-        Self { kind, steps: 50_000, batch_size: 64, learning_rate: 5e-4 }
+        Self { kind, steps: 50_000, batch_size: 64, learning_rate: 5e-4, design: GanDesign::default() }
     }
 
     /// `real` should have columns of mean 0 and deviation 1.
@@ -56,17 +60,24 @@ impl Gan {
     }
 
     fn train_in_pool(&self, real: InMemory, labels: &[usize], seed: u64, monitor: &dyn Monitor) -> Result<Generator> {
-        let Self { kind, steps, batch_size, learning_rate } = *self;
+        let Self { kind, steps, batch_size, learning_rate, design } = *self;
+        require((1..=1024).contains(&design.width), "width", "a whole number from 1 to 1024")?;
         require((1..=10_000_000).contains(&steps), "steps", "a whole number from 1 to 10000000")?;
         require_schedule(batch_size, learning_rate)?;
         let trainer = Trainer { gan: self, real, members: class_members(&real, labels)? };
         let classes = trainer.members.len();
         let columns = real.columns;
         let pairs = if kind.is_conditional() { 1 } else { classes };
-        let shapes = (0..pairs).flat_map(|pair| kind.shapes(&format!("pair{pair}."), columns, classes)).collect_vec();
+        let shapes = (0..pairs)
+            .flat_map(|pair| kind.shapes(&format!("pair{pair}."), design.width, columns, classes))
+            .collect_vec();
 
         let mut fingerprint = Fingerprint::default();
         (kind, batch_size, seed, labels).hash(&mut fingerprint);
+        // Stored checkpoints of the usual design keep their fingerprint.
+        if design != GanDesign::default() {
+            design.hash(&mut fingerprint);
+        }
         real.values.iter().for_each(|value| fingerprint.write_u64(value.to_bits()));
 
         let round = |state: &mut State, start: usize| -> Result<Round, Halt> {
@@ -102,7 +113,7 @@ impl Gan {
             monitor,
         };
         let (weights, history) = schedule.run(round)?;
-        Ok(Generator { kind, classes, columns, weights, history })
+        Ok(Generator { kind, activation: design.activation, classes, columns, weights, history })
     }
 }
 
@@ -122,7 +133,7 @@ impl Trainer<'_> {
         moments: &mut [AdamMoments],
         random: &mut impl Rng,
     ) -> [f64; 2] {
-        let Gan { kind, batch_size, learning_rate, .. } = *self.gan;
+        let Gan { kind, batch_size, learning_rate, design, .. } = *self.gan;
         let classes = self.members.len();
         // Classes are drawn evenly, or a rare one, the reason for augmenting, would hardly be learnt.
         let labels = (0..batch_size)
@@ -136,17 +147,17 @@ impl Trainer<'_> {
             (0..self.real.columns).flat_map(|column| rows.iter().map(move |row| row[column] as f32)).collect_vec();
         let shares = (0..batch_size).map(|_| random.random()).collect_vec();
 
-        let minibatch = GanBatch { kind, labels: &labels, classes };
+        let minibatch = GanBatch { kind, activation: design.activation, labels: &labels, classes };
         let adam = Adam { learning_rate, decays: [0.5, 0.9] };
         let (generator, discriminator) = layers.split_at_mut(DEPTH);
         let moments = moments.split_at_mut(DEPTH);
         let generated = minibatch.generate(generator, &noise(real.len(), random));
         let fake = kernels::to_values(generated.output());
         let (discriminator_loss, gradients) = minibatch.discriminator_gradients(discriminator, &real, &fake, &shares);
-        adam.update(count, &gradients, discriminator, moments.1);
+        design.optimiser.update(adam, count, &gradients, discriminator, moments.1);
         drop(gradients);
         let (loss, gradients) = minibatch.generator_gradients(&generated, &fake, discriminator);
-        adam.update(count, &gradients, generator, moments.0);
+        design.optimiser.update(adam, count, &gradients, generator, moments.0);
         [loss, discriminator_loss]
     }
 
@@ -156,7 +167,8 @@ impl Trainer<'_> {
         let classes = self.members.len();
         let columns = self.real.columns;
         let distance = |(class, members): (usize, &Vec<usize>)| {
-            let sampler = Sampler { kind: self.gan.kind, layers, classes, columns };
+            let sampler =
+                Sampler { kind: self.gan.kind, activation: self.gan.design.activation, layers, classes, columns };
             let fake = sampler.rows(class, SCORED_ROWS, seed, Draw::Scoring);
             let real = members
                 .iter()
@@ -176,6 +188,7 @@ fn noise(count: usize, random: &mut impl Rng) -> Vec<f32> {
 
 struct Sampler<'a> {
     kind: GanKind,
+    activation: Activation,
     layers: &'a [Layer],
     classes: usize,
     columns: usize,
@@ -185,12 +198,12 @@ impl Sampler<'_> {
     fn rows(&self, class: usize, count: usize, seed: u64, draw: Draw) -> Vec<f32> {
         // Fixed, so that a seed gives the same noise at any thread count.
         const BATCH: usize = 64;
-        let Self { kind, layers, classes, columns } = *self;
+        let Self { kind, activation, layers, classes, columns } = *self;
         let first = if kind.is_conditional() { 0 } else { class * 2 * DEPTH };
         let batch = |index: usize| {
             let labels = vec![class; BATCH.min(count - index * BATCH)];
             let noise = noise(labels.len() * columns, &mut random(seed, draw, [class, index]));
-            let minibatch = GanBatch { kind, labels: &labels, classes };
+            let minibatch = GanBatch { kind, activation, labels: &labels, classes };
             kernels::to_values(&kernels::transpose(minibatch.generate(&layers[first..first + DEPTH], &noise).output()))
         };
         (0..count.div_ceil(BATCH)).into_par_iter().map(batch).collect::<Vec<_>>().concat()
@@ -204,9 +217,9 @@ impl Generator {
 
     /// `count` rows of one class, laid end to end.
     pub fn sample(&self, class: usize, count: usize, seed: u64) -> Result<Vec<f32>> {
-        let Self { kind, classes, columns, .. } = *self;
+        let Self { kind, activation, classes, columns, .. } = *self;
         require(class < classes, "class", "one that the generator has learnt")?;
-        let sampler = Sampler { kind, layers: &self.weights.to_layers(), classes, columns };
+        let sampler = Sampler { kind, activation, layers: &self.weights.to_layers(), classes, columns };
         Ok(rayon::scope(|_| sampler.rows(class, count, seed, Draw::Sampling)))
     }
 }

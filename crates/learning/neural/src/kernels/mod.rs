@@ -14,6 +14,7 @@ use std::f32::consts::{LN_2, LOG2_E};
 use itertools::izip;
 use laocoon_core::vectorised;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use self::matrix::LINE;
 pub use self::matrix::Matrix;
@@ -29,12 +30,27 @@ pub enum Combine {
     ThroughRelu,
     /// Carries the gradient `a` back through a tanh whose output was `b`.
     ThroughTanh,
+    /// Carries the gradient `a` back through a sigmoid whose output was `b`.
+    ThroughSigmoid,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Activation {
     Relu,
     Tanh,
+    Sigmoid,
+}
+
+impl Activation {
+    pub(crate) fn backward(self) -> Combine {
+        match self {
+            Self::Relu => Combine::ThroughRelu,
+            Self::Tanh => Combine::ThroughTanh,
+            Self::Sigmoid => Combine::ThroughSigmoid,
+        }
+    }
 }
 
 /// The constants of one step of Adam, with its bias corrections folded in.
@@ -195,6 +211,10 @@ pub fn activate(activation: Activation, mut matrix: Matrix) -> Matrix {
             let decay = exp(-2.0 * value.abs());
             *value = ((1.0 - decay) / (1.0 + decay)).copysign(*value);
         }),
+        Activation::Sigmoid => vectorised!(for value in part.iter_mut() {
+            let decay = exp(-value.abs());
+            *value = (if *value < 0.0 { decay } else { 1.0 }) / (1.0 + decay);
+        }),
     });
     matrix
 }
@@ -205,6 +225,7 @@ pub fn combine(how: Combine, a: Matrix, b: &Matrix) -> Matrix {
         Combine::Multiply => zip_with(a, b, |a, b| a * b),
         Combine::ThroughRelu => zip_with(a, b, |a, b| if b > 0.0 { a } else { 0.0 }),
         Combine::ThroughTanh => zip_with(a, b, |a, b| a * (1.0 - b * b)),
+        Combine::ThroughSigmoid => zip_with(a, b, |a, b| a * b * (1.0 - b)),
     }
 }
 
