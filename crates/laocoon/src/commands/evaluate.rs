@@ -61,7 +61,8 @@ pub fn evaluate(inputs: &[Input], options: &EvaluateOptions, session: &Session) 
     not_both(("test_share", test_share.is_some()), ("folds", folds != EvaluateOptions::default().folds))?;
     let names =
         options.model.iter().flat_map(|name| if name == EVERY_MODEL { model_names() } else { vec![name.as_str()] });
-    let recipes: Vec<_> = names.unique().map(|name| options.learning.recipe(name, &run)).try_collect()?;
+    let names = names.unique().collect_vec();
+    let recipes: Vec<_> = names.iter().map(|name| options.learning.recipe_among(name, &names, &run)).try_collect()?;
     let scheme = match test_share {
         Some(test_share) => Scheme::HoldOut { test_share, repeats },
         None => Scheme::Folds { folds, repeats },

@@ -226,6 +226,11 @@ impl LearningOptions {
     }
 
     pub(super) fn recipe(&self, model: &str, run: &Run) -> Result<Recipe> {
+        self.recipe_among(model, &[], run)
+    }
+
+    /// Leaves out the settings that a registered model lacks and one of the `compared` models has.
+    pub(super) fn recipe_among(&self, model: &str, compared: &[&str], run: &Run) -> Result<Recipe> {
         let external = run.session.caller.classifier(model);
         if external.is_none() {
             one_of("model", model, model_names())?;
@@ -240,8 +245,13 @@ impl LearningOptions {
         if let Some(method) = self.augment {
             settings.push(("augment", method.name()));
         }
-        settings.extend(borrowed(&self.set));
-        let grid = borrowed(&self.grid).collect_vec();
+        let has = |model: &str, setting: &str| Entry::named(model).is_ok_and(|entry| entry.has_setting(setting));
+        let is_external = external.is_some();
+        let applies = |&(name, _): &(&str, &str)| {
+            is_external || has(model, name) || !compared.iter().any(|other| has(other, name))
+        };
+        settings.extend(borrowed(&self.set).filter(applies));
+        let grid = borrowed(&self.grid).filter(applies).collect_vec();
         let recipe = match external {
             Some(external) => Recipe::single(model, Pipeline::bare(external)).configured(&settings, &grid),
             None => Entry::named(model)?.configured(&settings, &grid, self.tune),
