@@ -48,12 +48,14 @@ def test_an_unseen_host_is_beyond_every_method_and_ours_says_so(reproduction):
 def test_the_generators_and_their_sets(laocoon, table):
     result = laocoon.json("reproduce", "gainesis", table, "--splits", 1, "--steps", 300)
     totals = {row["kind"]: [sum(layers) for layers in row["parameters"]] for row in result["generators"]}
+    gaps = {row["differences"]: row["gap_to_real"] for row in result["generators"] if row["kind"] == "wcgan"}
+    assert gaps[True] < gaps[False] / 4
     plain, conditional = [171_787, 170_497], [171_915, 171_009]
     assert totals == {"gan": plain, "wgan": plain, "cgan": conditional, "wcgan": conditional}
     sets = {f"{kind}{mixed}-{size}" for kind in totals for mixed in ["", "-mixed"] for size in [200, 400, 600]}
     assert sets < by_method(result["host_seen_in_training"]).keys()
     assert len(result["cross_tests"]) == 25
-    assert result["comparison"]["gan"] in sets
+    assert result["comparison"]["gan"].replace("-differences", "") in sets
 
 
 @pytest.mark.parametrize("model", ["auto", "gradient-boosting"])

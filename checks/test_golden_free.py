@@ -23,8 +23,24 @@ def false_alarms(tally):
     return tally["false_alarms"] / (tally["false_alarms"] + tally["cleared"])
 
 
-def test_k_means_scores_about_as_published(result):
-    assert accuracy(tally(result, 0, "k-means, rings", "rings")) == pytest.approx(0.724, abs=0.025)
+def test_k_means_scores_as_scikit_learn_does(result):
+    assert accuracy(tally(result, 0, "k-means, rings", "rings")) == pytest.approx(0.77, abs=0.025)
+
+
+def test_agnes_with_five_clusters_scores_about_as_published(result):
+    for experiment, expected in [(0, 0.94), (2, 0.86)]:
+        rings = tally(result, experiment, "agnes, rings, five clusters", "rings")
+        assert accuracy(rings) == pytest.approx(expected, abs=0.02)
+
+
+def test_no_method_inverts_a_lot(result):
+    for experiment in (0, 2):
+        assert {row["inverted_lots"] for row in result["experiments"][experiment]["rows"]} == {0}
+
+
+def test_the_papers_validation_flatters_the_defence(result):
+    validation = result["attack"]["validation"]
+    assert accuracy(validation["against_pseudo_labels"]) > 0.98 > accuracy(validation["against_truth"])
 
 
 def test_the_default_method_gets_the_chips_right(result):
@@ -33,7 +49,7 @@ def test_the_default_method_gets_the_chips_right(result):
 
 
 def test_only_the_default_method_leaves_clean_lots_alone(result):
-    for experiment in (1, 4):
+    for experiment in (1, 5):
         assert false_alarms(tally(result, experiment, "laocoon's default", "chips")) <= 0.02
         assert false_alarms(tally(result, experiment, "adversarial, chips", "chips")) > 0.3
 

@@ -40,6 +40,11 @@ def test_the_scikit_learn_table_is_reproduced(laocoon, data):
         assert_within_sampling_error(rows[method, 24]["all_chips"]["fpr"], fpr)
 
 
+def test_a_split_of_rows_gives_the_published_accuracies(laocoon, data):
+    for key, row in reproduce(laocoon, data, ["knn", "svm"]).items():
+        assert row["random_rows"]["accuracy"]["mean"] == pytest.approx(row["published"]["accuracy"], abs=0.02), key
+
+
 def test_the_default_model_on_unseen_chips(laocoon, data):
     rows = reproduce(laocoon, data, ["auto"])
     assert rows["auto", 24]["unseen_chips"]["balanced_accuracy"]["mean"] >= 0.93

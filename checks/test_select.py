@@ -21,7 +21,9 @@ def test_the_default_is_no_worse_than_whale_or_top_t(laocoon, informative):
 def test_every_swarm_runs_and_shuffled_labels_give_chance(laocoon, data):
     inputs = [data / "netlists/iscas/s420.v", "--sets", "T1000", "--scale", 0.2, "--folds", 3]
     aes, netlist = map(rows, laocoon.json("reproduce", "whale-selection", *inputs)["sets"])
-    assert {"whale", "bat", "cuckoo", "jaya", "harris-hawks", "salp"} <= set(aes)
+    for swarm in ["whale", "bat", "cuckoo", "jaya", "harris-hawks", "salp"]:
+        guided = aes[f"{swarm}, paper's protocol"]
+        assert guided["accuracy"] > aes[swarm]["accuracy"] and guided["samples"] < aes["plain kNN"]["samples"]
     for method in ["whale", "auto"]:
         # Three standard errors of 300 traces.
         assert abs(aes[f"shuffled labels: {method}"]["accuracy"] - 0.5) < 0.087

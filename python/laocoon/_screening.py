@@ -24,6 +24,7 @@ def screen(
     drift: float | None = None,
     method: str | None = None,
     by_ring: bool = False,
+    clusters: int | None = None,
     no_normalise: bool = False,
     cluster: Cluster = None,
     **options: Unpack[ReadingTraces],

@@ -38,6 +38,8 @@ impl Coded for Error {
 #[derive(Debug, thiserror::Error, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Fault {
+    #[error("this paper needs its data: {what}. Get it from https://github.com/{repository}, and name it as the input")]
+    NoData { what: &'static str, repository: &'static str },
     #[error("the readings need a `chip` column, or a file for each chip")]
     NoChips,
     #[error("a reading of {chip} has no label")]
@@ -73,6 +75,15 @@ pub enum Fault {
 }
 
 impl Fault {
+    pub const NO_RINGS: Self = Self::NoData {
+        what: "a folder of the files Chip1.xlsx to Chip33.xlsx",
+        repository: "GiovanniCornejo/ROBased-TrojanDetection",
+    };
+    pub const NO_DESIGNS: Self = Self::NoData {
+        what: "the workbook of 907 designs' area and power figures",
+        repository: "Kkalais/Hardware-Trojan-Detection",
+    };
+
     pub(crate) fn in_file(self, file: &Path) -> Error {
         Error::Table { location: Location::of_file(file), fault: self }
     }

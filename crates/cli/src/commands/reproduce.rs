@@ -26,11 +26,14 @@ pub enum Paper {
 #[command(after_help = "Example:\n  laocoon reproduce golden-free-rings --lots 200 --report rings.html")]
 #[command(mut_args = described::<GoldenFreeRingsOptions>())]
 pub struct GoldenFreeRingsArgs {
-    /// Also run on real chips: a folder that holds the sets rings-trojan and rings-clean
+    /// Also run on real chips: a folder that holds the sets rings-trojan and rings-clean, from
+    /// GiovanniCornejo/ROBased-TrojanDetection and patrickschaumont/ropuf_host2010 on GitHub
     #[arg(value_name = "DATA")]
     data: Option<PathBuf>,
     #[arg(long, value_name = "N", default_value_t = GoldenFreeRingsOptions::default().lots, value_parser = clap::value_parser!(u16).range(1..))]
     lots: u16,
+    #[arg(long, value_name = "PERCENT", default_value_t = GoldenFreeRingsOptions::default().strength)]
+    strength: f64,
 }
 
 /// kNN, SVM, naive Bayes and their ensembles, trained on 6, 12 and 24 labelled chips
@@ -39,8 +42,8 @@ pub struct GoldenFreeRingsArgs {
 #[command(mut_args = described::<SupervisedRingsOptions>())]
 pub struct SupervisedRingsArgs {
     /// Labelled readings with a `chip` column, or a folder with a file of 25 readings for each chip,
-    /// of which the first and the last are clean
-    #[arg(required = true, value_name = "DATA")]
+    /// of which the first and the last are clean, as in GiovanniCornejo/ROBased-TrojanDetection on GitHub
+    #[arg(value_name = "DATA")]
     paths: Vec<PathBuf>,
     #[arg(long, value_name = "N", default_value_t = SupervisedRingsOptions::default().trials, value_parser = clap::value_parser!(u16).range(2..))]
     trials: u16,
@@ -103,8 +106,8 @@ pub struct AttentionNetworksArgs {
 #[command(mut_args = described::<GainesisOptions>())]
 pub struct GainesisArgs {
     /// Labelled tables with the paper's eleven features. Hosts are named by a column `host`, or
-    /// by the part of `circuit` or `design` before a hyphen
-    #[arg(required = true, value_name = "DATA")]
+    /// by the part of `circuit` or `design` before a hyphen, as in Kkalais/Hardware-Trojan-Detection on GitHub
+    #[arg(value_name = "DATA")]
     paths: Vec<PathBuf>,
     #[arg(long)]
     full: bool,
@@ -123,7 +126,7 @@ impl Paper {
         let session = shared.session();
         match self {
             Self::GoldenFreeRings(args) => {
-                let options = GoldenFreeRingsOptions { lots: args.lots };
+                let options = GoldenFreeRingsOptions { lots: args.lots, strength: args.strength };
                 shared.show(&laocoon::reproduce_golden_free_rings(args.data.as_deref(), &options, &session)?)
             }
             Self::SupervisedRings(args) => {

@@ -51,20 +51,22 @@ struct RingFlags {
     method: String,
     #[arg(long, requires = "method")]
     by_ring: bool,
+    #[arg(long, value_name = "N", default_value_t = RingOptions::default().clusters)]
+    clusters: usize,
     #[arg(long, requires = "method")]
     no_normalise: bool,
 }
 
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Status> {
-        let RingFlags { grid, positions, baseline_rows, drift, method, by_ring, no_normalise } = self.rings;
+        let RingFlags { grid, positions, baseline_rows, drift, method, by_ring, clusters, no_normalise } = self.rings;
         let options = ScreenOptions {
             golden: inputs(self.golden),
             baseline: inputs(self.baseline),
             model: self.model.map(ModelInput::Path),
             false_alarm: self.false_alarm,
             kind: self.kind,
-            rings: RingOptions { grid, positions, baseline_rows, drift, method, by_ring, no_normalise },
+            rings: RingOptions { grid, positions, baseline_rows, drift, method, by_ring, clusters, no_normalise },
             traces: self.traces.into(),
             tables: self.tables.into(),
         };

@@ -26,6 +26,33 @@ fn every_paper_method_names_the_infected_cluster_without_labels_and_warns() {
     workspace.run("screen lot.csv --golden lot.csv --method som").refuses("takes no --golden");
 }
 
+#[test]
+fn clusters_of_rings_are_not_named_by_their_chips_speed() {
+    let workspace = Workspace::new();
+    // The clean chips of this lot happen to be the slower ones.
+    let lot = "--chips 18 --infected 9 --readings 1001 --trojan-size 0.166,0.235,0.332 --trojan-activity 0.5 --seed 2";
+    let truth = workspace.run(&format!("simulate rings {lot} -o lot.csv --format json")).exits(0).json();
+    for (clusters, enough) in [(2, 5), (5, 9)] {
+        let command = format!("screen lot.csv --method agnes --by-ring --clusters {clusters} --format json");
+        let result = workspace.run(&command).exits(1).json();
+        let found = suspects(&result);
+        assert!(found.len() >= enough && found.iter().all(|chip| infected(&truth).contains(chip)), "{found:?}");
+    }
+    workspace.run("screen lot.csv --method agnes --clusters 1").refuses("from 2 to 100");
+    workspace.run("screen lot.csv --clusters 5").refuses("--method");
+}
+
+#[test]
+fn a_steady_dip_names_a_cluster_of_chips_whatever_their_speeds() {
+    let workspace = Workspace::new();
+    for seed in 0..8 {
+        let lot = format!("--chips 16 --infected 8 --readings 1 --trojan-size 8 --trojan-at 2,2 --seed {seed}");
+        let truth = workspace.run(&format!("simulate rings {lot} -o lot.csv --format json")).exits(0).json();
+        let result = workspace.run("screen lot.csv --method agnes --format json").exits(1).json();
+        assert_eq!(suspects(&result), infected(&truth), "{seed}");
+    }
+}
+
 /// Labelled chips whose Trojan slows one corner, and a new lot with two such.
 fn with_training() -> (Workspace, Value) {
     let workspace = Workspace::new();

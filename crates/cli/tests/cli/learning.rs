@@ -150,6 +150,23 @@ fn labels_stay_text_in_pages_and_spreadsheets() {
 }
 
 #[test]
+fn a_setting_goes_to_the_models_that_have_it() {
+    let workspace = Workspace::new();
+    workspace.run("simulate rings --chips 12 --infected 6 --grid 2x2 --readings 2 -o lot.csv").exits(0);
+    let evaluate = |options: &str| workspace.run(&format!("evaluate lot.csv --model knn,logistic {options}"));
+    evaluate("--set p=1 --set c=10 --grid k=1,3").exits(0);
+    evaluate("--set k=0").refuses("`k` must be");
+    evaluate("--set c=0").refuses("`c` must be");
+    evaluate("--set trees=3").refuses("no setting `trees`");
+}
+
+#[test]
+fn a_reproduction_without_its_data_says_where_to_get_it() {
+    Workspace::new().run("reproduce supervised-rings").refuses("github.com/GiovanniCornejo/ROBased-TrojanDetection");
+    Workspace::new().run("reproduce gainesis").refuses("github.com/Kkalais/Hardware-Trojan-Detection");
+}
+
+#[test]
 fn the_reproduction_drops_a_repeated_chip_and_scores_both_protocols() {
     let workspace = Workspace::new();
     for chip in 0..10 {
@@ -166,6 +183,7 @@ fn the_reproduction_drops_a_repeated_chip_and_scores_both_protocols() {
     assert_eq!(row("always-infected")["unseen_chips"]["accuracy"]["mean"], 0.92);
     let fpr = |protocol: &str| row("knn")[protocol]["fpr"]["mean"].as_f64().unwrap();
     assert!(fpr("all_chips") < fpr("unseen_chips"));
+    assert!(fpr("random_rows") <= fpr("unseen_chips"));
     workspace
         .write("chips/Chip0.csv", "200,220\n")
         .run("reproduce supervised-rings chips")

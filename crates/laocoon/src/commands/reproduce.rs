@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use laocoon_papers::Fault;
 use laocoon_papers::attention_networks::{self, AttentionNetworks};
 use laocoon_papers::gainesis::{self, Gainesis};
 use laocoon_papers::golden_free_rings::{self, Reproduction};
@@ -24,11 +25,17 @@ impl Outcome for AttentionNetworks {}
 impl Outcome for Reproduction {}
 impl Outcome for WhaleSelection {}
 
+fn require_data(inputs: &[Input], where_to_get_it: Fault) -> Result<()> {
+    if inputs.is_empty() { Err(laocoon_papers::Error::from(where_to_get_it).into()) } else { Ok(()) }
+}
+
 options! {
     /// For [`reproduce_golden_free_rings`].
     pub struct GoldenFreeRingsOptions {
         /// Lots in each experiment.
         lots: u16 = 20,
+        /// How much the smallest simulated Trojan slows the nearest ring, in percent.
+        strength: f64 = golden_free_rings::STRENGTH_PERCENT,
     }
 }
 
@@ -43,10 +50,11 @@ pub fn reproduce_golden_free_rings(
     let run = Run::begin(session)?;
     let lots = options.lots.into();
     in_range("lots", lots >= 1, "at least 1")?;
+    in_range("strength", (0.0..=10.0).contains(&options.strength), "from 0 to 10")?;
     run.outputs.check()?;
     let real =
         run.read(real_chips.map(|folder| golden_free_rings::on_real_chips(folder, lots, run.seed)).transpose())?;
-    let mut result = golden_free_rings::reproduce(lots, run.seed, &run.progress("Screening"))?;
+    let mut result = golden_free_rings::reproduce(lots, options.strength, run.seed, &run.progress("Screening"))?;
     result.experiments.extend(real.into_iter().flatten());
     run.finish(result)
 }
@@ -68,6 +76,7 @@ pub fn reproduce_supervised_rings(
     options: &SupervisedRingsOptions,
     session: &Session,
 ) -> Result<SupervisedRings> {
+    require_data(inputs, Fault::NO_RINGS)?;
     let run = Run::begin_on(inputs, session)?;
     in_range("trials", options.trials >= 2, "at least 2")?;
     let result = supervised_rings::run(
@@ -177,7 +186,7 @@ pub fn reproduce_attention_networks(
 options! {
     /// For [`reproduce_gainesis`].
     pub struct GainesisOptions {
-        /// The paper's setting, on one split: 50000 steps, and 10 folds 50 times over to tune.
+        /// The paper's setting, on one split: its grids, 10 folds 50 times over to tune, its search of GANs, and 50000 steps.
         full: bool = false,
         /// Random splits into 80% and 20% [default: 20, or 1 in the full setting].
         splits: Option<usize> = None,
@@ -191,6 +200,7 @@ options! {
 pub fn reproduce_gainesis(inputs: &[Input], options: &GainesisOptions, session: &Session) -> Result<Gainesis> {
     use gainesis::Setting;
 
+    require_data(inputs, Fault::NO_DESIGNS)?;
     let run = Run::begin_on(inputs, session)?;
     let usual = if options.full { Setting::FULL } else { Setting::QUICK };
     let splits = options.splits.unwrap_or(usual.splits);

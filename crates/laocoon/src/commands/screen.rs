@@ -1,14 +1,14 @@
 use std::path::PathBuf;
 
 use laocoon_core::{FalseAlarmRate, Setting};
-use laocoon_screen::rings::paper::{PaperMethod, Sample, Stage};
+use laocoon_screen::rings::paper::{PaperMethod, Sample, Stage, USUAL_CLUSTERS};
 use laocoon_screen::rings::{self, Drift, Inputs, Method, RingScreening, Settings};
 use laocoon_screen::traces::{TraceScreening, screen_with_model};
 use laocoon_tables::{Floorplan, Grid, Lot, Placement};
 
 use crate::choice::{Choice, written};
 use crate::cluster::Cluster;
-use crate::error::{Refusal, Result, not_both, one_of, only_with, require};
+use crate::error::{Refusal, Result, in_range, not_both, one_of, only_with, require};
 use crate::input::{Input, ModelInput};
 use crate::options::options;
 use crate::outcome::{Outcome, Status, reported_as, worded};
@@ -55,6 +55,8 @@ options! {
         method: String = DEFAULT_METHOD.into() => RingOptions::methods(),
         /// With a paper's method: cluster single rings, not chips.
         by_ring: bool = false,
+        /// With a paper's method: the number of clusters, of which all but the cleanest are called infected.
+        clusters: usize = USUAL_CLUSTERS,
         /// With a paper's method: skip its normalisation, which removes any slowing of a whole die.
         no_normalise: bool = false,
     }
@@ -115,6 +117,7 @@ impl RingOptions {
             ("drift", self.drift != Drift::default()),
             ("method", self.method != DEFAULT_METHOD),
             ("by_ring", self.by_ring),
+            ("clusters", self.clusters != USUAL_CLUSTERS),
             ("no_normalise", self.no_normalise),
         ];
         options.into_iter().find(|(_, is_given)| *is_given).map(|(name, _)| Setting(name))
@@ -128,7 +131,7 @@ impl RingOptions {
     fn method(&self) -> Method {
         let Some(stage) = Stage::all().find(|stage| stage.name() == self.method) else { return Method::Default };
         let sample = if self.by_ring { Sample::Ring } else { Sample::Chip };
-        Method::Paper(PaperMethod { stage, sample, normalise: !self.no_normalise })
+        Method::Paper(PaperMethod { stage, sample, clusters: self.clusters, normalise: !self.no_normalise })
     }
 }
 
@@ -140,6 +143,8 @@ fn check_for_rings(options: &ScreenOptions) -> Result<()> {
     not_both(("grid", rings.grid.is_some()), ("positions", rings.positions.is_some()))?;
     not_both(("baseline_rows", rings.baseline_rows.is_some()), ("baseline", !options.baseline.is_empty()))?;
     not_both(method, ("model", options.model.is_some()))?;
+    in_range("clusters", (2..=100).contains(&rings.clusters), "from 2 to 100")?;
+    only_with(method, &[("clusters", rings.clusters != USUAL_CLUSTERS)])?;
     only_with(method, &[("by_ring", rings.by_ring), ("no_normalise", rings.no_normalise)])
 }
 

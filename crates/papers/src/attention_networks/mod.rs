@@ -32,20 +32,20 @@ const TWO_CLASSES: [(usize, usize); 8] = [(0, 0), (1, 1), (0, 0), (2, 1), (0, 0)
 const MIX_CHIPS_PER_CLASS: usize = 80;
 const CURVE_SHARES: [f64; 4] = [0.125, 0.25, 0.5, 1.0];
 
-/// A method, its settings where the paper gives them, and its accuracy in the paper's Table 4.
-type Method = (&'static str, &'static [(&'static str, &'static str)], Option<f64>);
+/// A method, its settings where the paper gives them, and its accuracy, precision, recall and F1 in the paper's Table 4.
+type Method = (&'static str, &'static [(&'static str, &'static str)], Option<[f64; 4]>);
 
 const METHODS: [Method; 10] = [
-    ("cnn-attention", &[], Some(0.8517)),
-    ("mlp-attention", &[], Some(0.8487)),
+    ("cnn-attention", &[], Some([0.8517, 0.8550, 0.8536, 0.8422])),
+    ("mlp-attention", &[], Some([0.8487, 0.8513, 0.8487, 0.8489])),
     (OURS, &[], None),
-    ("cnn", &[], Some(0.8031)),
-    ("mlp", &[], Some(0.7608)),
-    ("random-forest", &[("trees", "10"), ("max_depth", "10")], Some(0.6821)),
-    ("gradient-boosting", &[("rounds", "6"), ("learning_rate", "0.1")], Some(0.6809)),
-    ("knn", &[("k", "8")], Some(0.6655)),
-    ("logistic", &[], Some(0.6379)),
-    ("svm", &[], Some(0.6246)),
+    ("cnn", &[], Some([0.8031, 0.8120, 0.8077, 0.8093])),
+    ("mlp", &[], Some([0.7608, 0.7590, 0.6986, 0.7263])),
+    ("random-forest", &[("trees", "10"), ("max_depth", "10")], Some([0.6821, 0.6680, 0.6380, 0.6401])),
+    ("gradient-boosting", &[("rounds", "6"), ("learning_rate", "0.1")], Some([0.6809, 0.6694, 0.6322, 0.6328])),
+    ("knn", &[("k", "8")], Some([0.6655, 0.6607, 0.6248, 0.6243])),
+    ("logistic", &[], Some([0.6379, 0.6288, 0.5736, 0.5521])),
+    ("svm", &[], Some([0.6246, 0.6000, 0.5469, 0.5144])),
 ];
 /// The first so many methods are run on the mixes.
 const MIX_METHODS: usize = 3;
@@ -54,6 +54,11 @@ const PUBLISHED_MIXES: [[f64; 11]; 2] = [
     [0.8450, 0.8520, 0.8215, 0.8231, 0.8202, 0.8395, 0.8457, 0.8568, 0.8752, 0.8627, 0.8373],
     [0.8432, 0.8532, 0.8211, 0.8420, 0.8416, 0.8436, 0.8453, 0.8417, 0.8436, 0.8125, 0.8268],
 ];
+
+/// The methods, for data that Table 4 is not about.
+fn unpublished() -> [Method; 10] {
+    METHODS.map(|(name, settings, _)| (name, settings, None))
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Setting {
@@ -94,10 +99,13 @@ pub struct Row {
     /// On each seed, or each day.
     pub accuracies: Vec<f64>,
     pub published_accuracy: Option<f64>,
+    pub published_precision: Option<f64>,
+    pub published_recall: Option<f64>,
+    pub published_f1: Option<f64>,
 }
 
 impl Row {
-    fn new(method: &'static str, published_accuracy: Option<f64>, runs: &[Outcomes]) -> Self {
+    fn new(method: &'static str, published: Option<[f64; 4]>, runs: &[Outcomes]) -> Self {
         let value = |run: &Outcomes, metric| run.value(metric).unwrap_or(f64::NAN);
         let mean = |figure: &dyn Fn(&Outcomes) -> f64| runs.iter().map(figure).sum::<f64>() / runs.len() as f64;
         let precision = |run: &Outcomes| {
@@ -116,7 +124,10 @@ impl Row {
             recall: mean(&|run| value(run, Metric::BalancedAccuracy)),
             f1: mean(&|run| value(run, Metric::MacroF1)),
             accuracies: runs.iter().map(|run| value(run, Metric::Accuracy)).collect(),
-            published_accuracy,
+            published_accuracy: published.map(|figures| figures[0]),
+            published_precision: published.map(|figures| figures[1]),
+            published_recall: published.map(|figures| figures[2]),
+            published_f1: published.map(|figures| figures[3]),
         }
     }
 }
@@ -130,7 +141,7 @@ pub struct Mix {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Attention {
-    pub method: &'static str,
+    pub method: Architecture,
     pub weights: Vec<f64>,
     pub mean_trace: Vec<f64>,
 }
@@ -193,7 +204,7 @@ impl Runner<'_> {
             let cycle = [0].iter().chain(&trojans).copied().zip(0..).collect_vec();
             let data = simulator.dataset(MIX_CHIPS_PER_CLASS * cycle.len(), &cycle)?;
             let mut results =
-                self.rows(&METHODS[..MIX_METHODS], &[(&data, &SPLIT.splits(&data, self.seed)?, self.seed)])?;
+                self.rows(&unpublished()[..MIX_METHODS], &[(&data, &SPLIT.splits(&data, self.seed)?, self.seed)])?;
             results
                 .iter_mut()
                 .zip(PUBLISHED_MIXES)
@@ -214,9 +225,10 @@ impl Runner<'_> {
         };
         let attention = |method: &Method| {
             let model = self.setting.pipeline(method)?.fit(&data.select_rows(&splits[0].train)?.0, self.seed)?;
-            let found =
-                model.network().and_then(|network| Some((network.attention()?.to_vec(), network.mean_row().to_vec())));
-            Ok(found.map(|(weights, mean_trace)| Attention { method: method.0, weights, mean_trace }))
+            Ok(model.network().and_then(|network| {
+                let weights = network.attention()?.to_vec();
+                Some(Attention { method: network.architecture(), weights, mean_trace: network.mean_row().to_vec() })
+            }))
         };
         let mixes = (2..=4).flat_map(|size| (1..=4).combinations(size)).collect_vec();
         Ok(Extras {
@@ -231,7 +243,7 @@ impl Runner<'_> {
     }
 
     fn measured(&self, (data, days): (Dataset<'static>, Vec<Split>)) -> Result<Measured, Error> {
-        let methods = METHODS.map(|(name, settings, _)| (name, settings, None));
+        let methods = unpublished();
         Ok(Measured {
             traces: data.rows(),
             days: days.len(),

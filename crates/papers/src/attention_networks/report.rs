@@ -3,14 +3,16 @@
 use super::{AttentionNetworks, Extras, LIKELIHOOD_RATIO, Measured, Mix, OURS, Row};
 use itertools::Itertools;
 
-use laocoon_report::neural::attention_chart;
+use laocoon_report::neural::{attention_caption, attention_chart};
 use laocoon_report::{Cell, Chart, DataTable, Document, Report, Series, Tone, percent};
 
-const FIGURES: [&str; 6] = ["method", "accuracy", "precision", "recall", "F1", "published"];
+const FIGURES: [&str; 9] =
+    ["method", "accuracy", "precision", "recall", "F1", "published", "its precision", "its recall", "its F1"];
 
 fn figures(row: &Row) -> impl Iterator<Item = Cell> {
-    let shares = [row.accuracy, row.precision, row.recall, row.f1, row.published_accuracy.unwrap_or(f64::NAN)];
-    [row.method.into()].into_iter().chain(shares.map(Cell::percent))
+    let published = [row.published_accuracy, row.published_precision, row.published_recall, row.published_f1];
+    let shares = [[row.accuracy, row.precision, row.recall, row.f1], published.map(|share| share.unwrap_or(f64::NAN))];
+    [row.method.into()].into_iter().chain(shares.into_iter().flatten().map(Cell::percent))
 }
 
 fn each(row: &Row) -> Cell {
@@ -43,7 +45,7 @@ fn extras(page: Document, Extras { mixes, training_size, attention }: &Extras) -
         .figure("Accuracy on unseen simulated chips.", chart);
     attention.iter().fold(page, |page, found| {
         page.figure(
-            format!("{}: mean attention over the mean simulated trace. 1 is an even share.", found.method),
+            format!("{}, simulated. {}", found.method.name(), attention_caption(found.method)),
             attention_chart(&found.mean_trace, &found.weights),
         )
     })

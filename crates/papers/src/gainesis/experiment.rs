@@ -1,32 +1,25 @@
 //! Everything that the paper does with one split. Only its training side is tuned on, or taught to a GAN.
 
 use itertools::Itertools;
-use laocoon_learn::augment::{Augmenter, TableGenerator};
-use laocoon_learn::neural::{Gan, GanKind, History};
+use laocoon_learn::augment::{Augmenter, Fidelity};
+use laocoon_learn::neural::{Gan, History};
 use laocoon_learn::validate::{Metric, Outcomes, Scheme, Split};
 use laocoon_learn::{
     Choice, ClassWeight, Classifier, Dataset, Entry, FittedPipeline, Learner, Pipeline, Recipe, Result,
 };
+use laocoon_tables::stats::mean;
 use laocoon_train::Curve;
 use rayon::prelude::*;
 use serde::Serialize;
+
+use super::generators::{DesignGenerator, Source};
+use super::grids::{self, CLASSIFIERS};
 
 pub const OURS: &str = "relatives";
 /// The paper's name for each synthetic set, and its rows of each class.
 const SIZES: [(usize, usize); 3] = [(200, 216), (400, 432), (600, 648)];
 /// The places of the number of cells and the total power among the features.
 const PLOTTED: [usize; 2] = [2, 10];
-
-/// The seven classifiers, boosting first. Each grid is a few points of the paper's ranges.
-const CLASSIFIERS: [(&str, &[(&str, &str)]); 7] = [
-    ("gradient-boosting", &[("learning_rate", "0.05,1"), ("rounds", "10,100"), ("max_depth", "3,11")]),
-    ("knn", &[("k", "1,3,10,60"), ("weighting", "uniform,distance")]),
-    ("logistic-elastic-net", &[("c", "0.01,1,1000"), ("l1_ratio", "0,1")]),
-    ("mlp", &[("learning_rate", "0.001,0.01")]),
-    ("random-forest", &[("trees", "200"), ("max_depth", "2,10"), ("min_leaf", "2")]),
-    ("svm", &[("kernel", "rbf,polynomial"), ("c", "0.1,20")]),
-    ("regularised-boosting", &[("learning_rate", "0.25,1"), ("rounds", "10,60"), ("max_depth", "5")]),
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Setting {
@@ -36,13 +29,29 @@ pub struct Setting {
     pub steps: usize,
     /// How each classifier is tuned, inside the training rows of a random split.
     pub tuning: Scheme,
+    /// How boosting is tuned again on each synthetic or mixed set.
+    pub set_tuning: Scheme,
+    /// Whether to search the paper's grids and its GANs' settings, or a few points of the grids.
+    pub full_search: bool,
 }
 
 impl Setting {
-    pub const QUICK: Self =
-        Self { name: "quick", splits: 20, steps: 1000, tuning: Scheme::Folds { folds: 3, repeats: 1 } };
-    pub const FULL: Self =
-        Self { name: "full", splits: 1, steps: 50_000, tuning: Scheme::Folds { folds: 10, repeats: 50 } };
+    pub const QUICK: Self = Self {
+        name: "quick",
+        splits: 20,
+        steps: 1000,
+        tuning: Scheme::Folds { folds: 3, repeats: 1 },
+        set_tuning: Scheme::HoldOut { test_share: 0.2, repeats: 1 },
+        full_search: false,
+    };
+    pub const FULL: Self = Self {
+        name: "full",
+        splits: 1,
+        steps: 50_000,
+        tuning: Scheme::Folds { folds: 10, repeats: 50 },
+        set_tuning: Scheme::Folds { folds: 10, repeats: 1 },
+        full_search: true,
+    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -53,9 +62,9 @@ pub enum Group {
     Tuned,
     /// The tuned boosting, with class weights or SMOTE.
     Rebalanced,
-    /// The tuned boosting, on generated rows alone.
+    /// Boosting, tuned and trained on generated rows alone.
     Synthetic,
-    /// The tuned boosting, on generated and real rows.
+    /// The same on generated and real rows.
     Mixed,
     Ours,
 }
@@ -73,24 +82,31 @@ pub struct MethodResult {
 /// The real designs or a generator's largest set, with its test rows and the boosting trained on the rest.
 struct Set {
     name: String,
-    kind: Option<GanKind>,
+    source: Option<Source>,
     data: Dataset<'static>,
     test: Vec<usize>,
     model: FittedPipeline,
 }
 
+pub struct Generated {
+    pub source: Source,
+    pub gan: Gan,
+    pub history: History,
+    pub gap_to_real: f64,
+}
+
 #[derive(Default)]
 pub struct SplitResults {
     pub tested: Vec<MethodResult>,
-    pub generators: Vec<(GanKind, History)>,
+    pub generators: Vec<Generated>,
     pub scatter: Vec<(String, Curve)>,
     sets: Vec<Set>,
 }
 
 impl SplitResults {
     /// Each set's classifier on each set's test rows, for the real designs and these generators.
-    pub fn cross_tests(&self, kinds: &[GanKind]) -> Result<Vec<(String, String, Outcomes)>> {
-        let sets = self.sets.iter().filter(|set| set.kind.is_none_or(|kind| kinds.contains(&kind)));
+    pub fn cross_tests(&self, sources: &[Source]) -> Result<Vec<(String, String, Outcomes)>> {
+        let sets = self.sets.iter().filter(|set| set.source.is_none_or(|source| sources.contains(&source)));
         let test = |(a, b): (&Set, &Set)| Ok((a.name.clone(), b.name.clone(), outcomes(&a.model, &b.data, &b.test)?));
         sets.clone().cartesian_product(sets).map(test).collect()
     }
@@ -115,6 +131,7 @@ fn scatter(name: &str, rows: &laocoon_learn::Features) -> (String, Curve) {
 
 pub struct Experiment<'a> {
     data: &'a Dataset<'static>,
+    hosts: &'a [usize],
     split: &'a Split,
     train: Dataset<'static>,
     setting: Setting,
@@ -122,18 +139,28 @@ pub struct Experiment<'a> {
 }
 
 impl<'a> Experiment<'a> {
-    pub fn new(data: &'a Dataset<'static>, split: &'a Split, setting: Setting, seed: u64) -> Result<Self> {
-        Ok(Self { data, split, train: data.select_rows(&split.train)?.0, setting, seed })
+    /// `hosts` has each row's host.
+    pub fn new(
+        data: &'a Dataset<'static>,
+        hosts: &'a [usize],
+        split: &'a Split,
+        setting: Setting,
+        seed: u64,
+    ) -> Result<Self> {
+        Ok(Self { data, hosts, split, train: data.select_rows(&split.train)?.0, setting, seed })
+    }
+
+    fn tune(&self, classifier: &grids::Classifier, data: &Dataset, scheme: Scheme) -> Result<Choice> {
+        let grid = if self.setting.full_search { classifier.full } else { classifier.quick };
+        let recipe = Entry::named(classifier.name)?.configured(&[("class_weight", "none")], grid, false)?;
+        Recipe { metric: Metric::MacroF1, scheme, ..recipe }.choose(data, self.seed)
     }
 
     pub fn run(self) -> Result<SplitResults> {
-        let tune = |&(name, grid): &(&str, &[(&str, &str)])| {
-            let recipe = Entry::named(name)?.configured(&[("class_weight", "none")], grid, false)?;
-            Recipe { metric: Metric::MacroF1, scheme: self.setting.tuning, ..recipe }.choose(&self.train, self.seed)
-        };
+        let tune = |classifier| self.tune(classifier, &self.train, self.setting.tuning);
         let choices = CLASSIFIERS.par_iter().map(tune).collect::<Result<Vec<Choice>>>()?;
         let mut found = SplitResults::default();
-        for ((name, _), Choice { winner, .. }) in CLASSIFIERS.iter().zip(&choices) {
+        for (grids::Classifier { name, .. }, Choice { winner, .. }) in CLASSIFIERS.iter().zip(&choices) {
             found.tested.push(MethodResult {
                 chosen: winner.label.clone(),
                 ..self.fit_and_test(name, Group::Tuned, &winner.pipeline)?
@@ -164,15 +191,13 @@ impl<'a> Experiment<'a> {
             let model = boosting.fit(&self.train, self.seed)?;
             found.sets.push(Set {
                 name: "real".to_owned(),
-                kind: None,
+                source: None,
                 data: self.data.clone(),
                 test: self.split.test.clone(),
                 model,
             });
             found.scatter.push(scatter("real", self.train.features()));
-            for part in
-                GanKind::ALL.par_iter().map(|&kind| self.generate(kind, boosting)).collect::<Result<Vec<_>>>()?
-            {
+            for part in Source::all().into_par_iter().map(|source| self.generate(source)).collect::<Result<Vec<_>>>()? {
                 found.absorb(part);
             }
         }
@@ -196,28 +221,36 @@ impl<'a> Experiment<'a> {
         })
     }
 
-    /// Trains one generator, and `boosting` on four fifths of each of its six sets.
-    fn generate(&self, kind: GanKind, boosting: &Pipeline) -> Result<SplitResults> {
-        let generator =
-            TableGenerator::fit(&Gan { steps: self.setting.steps, ..Gan::new(kind) }, &self.train, self.seed)?;
-        let mut found =
-            SplitResults { generators: vec![(kind, generator.history().clone())], ..SplitResults::default() };
+    /// Trains one generator. Boosting is then tuned and trained on four fifths of each of its six sets.
+    fn generate(&self, source: Source) -> Result<SplitResults> {
+        let hosts = self.split.train.iter().map(|&row| self.hosts[row]).collect_vec();
+        let generator = DesignGenerator::fit(source, &self.train, &hosts, self.setting, self.seed)?;
+        let mut found = SplitResults::default();
         for (position, (size, rows)) in SIZES.into_iter().enumerate() {
-            let synthetic = generator.sample(&[rows; 2], self.seed)?;
+            let synthetic = generator.sample(rows, self.seed)?;
             if position == 0 {
-                found.scatter.push(scatter(kind.name(), &synthetic.rows));
+                found.scatter.push(scatter(&source.name(), &synthetic.rows));
+                let fidelity = Fidelity::measure(&self.train, &synthetic)?;
+                found.generators.push(Generated {
+                    source,
+                    gan: generator.gan.clone(),
+                    history: generator.history().clone(),
+                    gap_to_real: mean(fidelity.iter().map(|class| class.median_gaps()[0])),
+                });
             }
             let mixed = synthetic.mixed_with(&self.train)?;
             let alone = Dataset::from_features(synthetic.rows, synthetic.labels)?;
             for (group, infix, data) in [(Group::Synthetic, "", alone), (Group::Mixed, "-mixed", mixed)] {
                 let Split { train, test } =
                     Scheme::HoldOut { test_share: 0.2, repeats: 1 }.splits(&data, self.seed)?.remove(0);
-                let name = format!("{}{infix}-{size}", kind.name());
-                let model = boosting.fit(&data.select_rows(&train)?.0, self.seed)?;
+                let name = format!("{}{infix}-{size}", source.name());
+                let train = data.select_rows(&train)?.0;
+                let winner = self.tune(&CLASSIFIERS[0], &train, self.setting.set_tuning)?.winner;
+                let model = winner.pipeline.fit(&train, self.seed)?;
                 let own_test = outcomes(&model, &data, &test)?.value(Metric::MacroF1);
-                found.tested.push(MethodResult { own_test, ..self.test(&name, group, &model)? });
+                found.tested.push(MethodResult { own_test, chosen: winner.label, ..self.test(&name, group, &model)? });
                 if position + 1 == SIZES.len() {
-                    found.sets.push(Set { name, kind: Some(kind), data, test, model });
+                    found.sets.push(Set { name, source: Some(source), data, test, model });
                 }
             }
         }

@@ -6,13 +6,15 @@
 
 mod designs;
 mod experiment;
+mod generators;
+mod grids;
 mod report;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use laocoon_core::Warnings;
-use laocoon_learn::neural::{GanKind, History};
+use laocoon_learn::neural::{Gan, History};
 use laocoon_learn::validate::{Estimate, Metric, Outcome, Outcomes, Scheme, Split};
 use laocoon_learn::{Dataset, derive_seed};
 use laocoon_tables::Table;
@@ -22,8 +24,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::designs::Designs;
-use self::experiment::{Experiment, MethodResult, OURS, SplitResults};
+use self::experiment::{Experiment, Generated, MethodResult, OURS, SplitResults};
 pub use self::experiment::{Group, Setting};
+pub use self::generators::Source;
 use crate::error::Error;
 use crate::warning::Warning;
 
@@ -52,11 +55,16 @@ pub struct Row {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct GeneratorRow {
-    pub kind: GanKind,
+    #[serde(flatten)]
+    pub source: Source,
+    /// On the first split: the search's winner, or the paper's.
+    pub settings: Gan,
     /// Of each layer of the generator, and of the discriminator.
     pub parameters: [Vec<usize>; 2],
-    /// The mean over splits of the best round's distance from the real rows.
+    /// The mean over splits of the best round's distance from what it was taught.
     pub energy_distance: f64,
+    /// The median distance from a generated design to the nearest real one of its class, in standard deviations.
+    pub gap_to_real: f64,
     /// On the first split.
     pub history: History,
 }
@@ -95,7 +103,7 @@ pub struct Gainesis {
     pub beats_chance_on_new_hosts: bool,
     pub host_held_out: Vec<Row>,
     pub host_seen_in_training: Vec<Row>,
-    /// The best first.
+    /// The paper's four, the best first; then the one that generates differences.
     pub generators: Vec<GeneratorRow>,
     pub comparison: Option<Comparison>,
     /// On the first split, among the real designs and the largest sets of the best and the worst generator.
@@ -121,7 +129,7 @@ pub fn run(
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<Gainesis, Error> {
     let Designs { data, hosts, duplicates_dropped, warnings } = Designs::of(table)?;
-    let by_host = data.clone().with_groups(hosts)?;
+    let by_host = data.clone().with_groups(hosts.clone())?;
     let random = Scheme::HoldOut { test_share: 0.2, repeats: setting.splits }.splits(&data, seed)?;
     let one_host_out = Scheme::folds(usize::MAX).splits(&by_host, seed)?;
 
@@ -129,7 +137,8 @@ pub fn run(
     let total = random.len() + one_host_out.len();
     let run_all = |data: &Dataset<'static>, splits: &[Split], setting: Setting| {
         let run_one = |(index, split)| {
-            let found = Experiment::new(data, split, setting, derive_seed(seed, index)).and_then(Experiment::run);
+            let found =
+                Experiment::new(data, &hosts, split, setting, derive_seed(seed, index)).and_then(Experiment::run);
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
             found
         };
@@ -138,10 +147,12 @@ pub fn run(
     let held_out = run_all(&by_host, &one_host_out, Setting { steps: 0, ..Setting::QUICK })?;
     let seen = run_all(&data, &random, setting)?;
 
-    let generator = |(place, (kind, history)): (usize, &(GanKind, History))| GeneratorRow {
-        kind: *kind,
-        parameters: kind.parameters(data.columns(), data.classes()),
-        energy_distance: mean(seen.iter().filter_map(|found| found.generators[place].1.best()?.score)),
+    let generator = |(place, Generated { source, gan, history, .. }): (usize, &Generated)| GeneratorRow {
+        source: *source,
+        settings: gan.clone(),
+        parameters: gan.kind.parameters_at(gan.design.width, data.columns(), data.classes()),
+        gap_to_real: mean(seen.iter().map(|found| found.generators[place].gap_to_real)),
+        energy_distance: mean(seen.iter().filter_map(|found| found.generators[place].history.best()?.score)),
         history: history.clone(),
     };
     let generators = seen[0]
@@ -149,9 +160,12 @@ pub fn run(
         .iter()
         .enumerate()
         .map(generator)
-        .sorted_by(|a, b| a.energy_distance.total_cmp(&b.energy_distance))
+        .sorted_by(|a, b| {
+            a.source.differences.cmp(&b.source.differences).then(a.energy_distance.total_cmp(&b.energy_distance))
+        })
         .collect_vec();
-    let extremes = [generators.first(), generators.last()].into_iter().flatten().map(|row| row.kind).collect_vec();
+    let papers = generators.iter().map(|row| row.source).filter(|source| !source.differences).collect_vec();
+    let extremes = [papers.first(), papers.last()].into_iter().flatten().copied().collect_vec();
     let host_held_out = rows(&held_out, seed);
     Ok(Gainesis {
         setting,

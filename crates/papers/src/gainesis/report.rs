@@ -50,25 +50,47 @@ fn verdict_on_gans(Comparison { gan, baseline, lead, standard_error, gan_wins }:
     )
 }
 
+fn settings(row: &GeneratorRow) -> [Cell; 6] {
+    let design = row.settings.design;
+    [
+        row.source.name().into(),
+        design.optimiser.to_string().into(),
+        design.width.into(),
+        design.activation.to_string().into(),
+        row.settings.learning_rate.to_string().into(),
+        row.settings.batch_size.into(),
+    ]
+}
+
 fn generators(page: Document, result: &Gainesis) -> Document {
     let row = |row: &GeneratorRow| {
         let best = row.history.best();
         [
-            row.kind.name().into(),
+            row.source.name().into(),
             row.parameters[0].iter().sum::<usize>().into(),
             row.parameters[1].iter().sum::<usize>().into(),
             score(row.energy_distance),
+            score(row.gap_to_real),
             best.map_or(0, |round| round.reached).into(),
             score(best.map(|round| round.loss)),
             score(best.and_then(|round| round.discriminator_loss)),
         ]
     };
-    let header =
-        ["generator", "parameters", "discriminator's", "energy distance", "best step", "its loss", "discriminator's"];
+    let header = [
+        "generator",
+        "parameters",
+        "discriminator's",
+        "energy distance",
+        "gap to real",
+        "best step",
+        "its loss",
+        "discriminator's",
+    ];
     let sets = result.host_seen_in_training.iter().filter(|row| row.own_test_macro_f1.is_some());
     page.heading("Generators, the best first")
         .table(DataTable::new(header).with_rows(result.generators.iter().map(row)))
-        .paragraph("The distance from the real rows is a mean over splits; the step and losses are the first split's.")
+        .paragraph("The distances are means over splits; the step, the losses and the settings are the first split's. `wcgan-differences` is not the paper's: it learns how designs differ from their hosts, so its energy distance is on another scale.")
+        .table(DataTable::new(["generator", "optimiser", "width", "activation", "learning rate", "batch"]).with_rows(result.generators.iter().map(settings)))
         .heading(format!("Boosting on synthetic and mixed sets, tested on real designs, {SEEN}"))
         .table(table(sets, ["mean of splits", "published", "on its own set"], |row| [score(row.mean_macro_f1), score(row.published_macro_f1), score(row.own_test_macro_f1)]))
         .paragraph("The last column is the macro F1 on a fifth of the set itself, where the paper's figures of 0.95 and above come from. It says nothing of real designs.")
@@ -103,7 +125,10 @@ fn generator_figures(page: Document, result: &Gainesis) -> Document {
             .with(points(&result.scatter[0]));
         page.figure(format!("{}, on the first split.", set.0), chart)
     });
-    result.generators.iter().fold(page.heading("Training"), |page, row| gan_curves(page, row.kind.name(), &row.history))
+    result
+        .generators
+        .iter()
+        .fold(page.heading("Training"), |page, row| gan_curves(page, &row.source.name(), &row.history))
 }
 
 impl Report for Gainesis {

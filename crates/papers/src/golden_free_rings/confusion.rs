@@ -30,6 +30,19 @@ impl Confusion {
         self.found as f64 / (self.found + self.missed) as f64
     }
 
+    pub fn precision(self) -> f64 {
+        self.found as f64 / (self.found + self.false_alarms) as f64
+    }
+
+    pub fn f1(self) -> f64 {
+        2.0 * self.found as f64 / (2 * self.found + self.missed + self.false_alarms) as f64
+    }
+
+    /// A cluster gives no score, so its ROC curve has one corner.
+    pub fn auc(self) -> f64 {
+        (1.0 + self.true_positive_rate() - self.false_positive_rate()) / 2.0
+    }
+
     pub fn false_positive_rate(self) -> f64 {
         self.false_alarms as f64 / (self.false_alarms + self.cleared) as f64
     }

@@ -1,15 +1,22 @@
 //! Every method on some lots, against the truth.
 
 use itertools::Itertools;
-use laocoon_screen::rings::paper::{Sample, Samples, Stage, shares_by_chip};
+use laocoon_learn::cluster::Clusterer;
+use laocoon_screen::rings::paper::{Sample, Samples, Stage, USUAL_CLUSTERS, shares_by_chip};
 use laocoon_screen::rings::{Inputs, RingScreening, Settings, screen};
 use laocoon_screen::{ScreenError, Verdict};
 use laocoon_simulate::rings::Simulated;
 use laocoon_tables::{Floorplan, Lot};
+use ndarray::ArrayView2;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::confusion::Confusion;
+
+/// One clean and four infected, as in the paper's section 7.2.
+pub(super) const FIVE_CLUSTERS: usize = 5;
+/// A lot is inverted if no more than this share of each kind of chip is right.
+const INVERTED_ACCURACY: f64 = 0.25;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct MethodRow {
@@ -17,6 +24,8 @@ pub struct MethodRow {
     pub chips: Confusion,
     /// A ring's truth is its chip's. A method that judges chips gives each ring its chip's verdict.
     pub rings: Confusion,
+    /// Lots with both kinds of chip in which, of each kind, at least three quarters are called the other.
+    pub inverted_lots: usize,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -41,8 +50,12 @@ impl From<Simulated> for Case {
 }
 
 impl Case {
+    pub fn readings(&self) -> Vec<ArrayView2<'_, f64>> {
+        self.lot.chips.iter().map(|chip| chip.readings.view()).collect()
+    }
+
     pub fn samples(&self, sample: Sample, normalise: bool) -> Result<Samples, ScreenError> {
-        Samples::new(&self.lot.chips.iter().map(|chip| chip.readings.view()).collect_vec(), sample, normalise)
+        Samples::new(&self.readings(), sample, normalise)
     }
 
     pub fn ring_truth(&self) -> Vec<bool> {
@@ -54,11 +67,10 @@ impl Case {
         let per_chip = flags.len() / self.truth.len();
         let by_ring = flags.iter().flat_map(|&flag| std::iter::repeat_n(flag, self.lot.rings.len() / per_chip));
         let by_chip = shares_by_chip(flags, per_chip).into_iter().map(|share| share > 0.5);
-        MethodRow {
-            method,
-            chips: Confusion::of(by_chip, self.truth.iter().copied()),
-            rings: Confusion::of(by_ring, self.ring_truth()),
-        }
+        let chips = Confusion::of(by_chip, self.truth.iter().copied());
+        let inverted =
+            chips.true_positive_rate() <= INVERTED_ACCURACY && 1.0 - chips.false_positive_rate() <= INVERTED_ACCURACY;
+        MethodRow { method, chips, rings: Confusion::of(by_ring, self.ring_truth()), inverted_lots: inverted.into() }
     }
 
     pub fn screened(&self) -> Result<RingScreening, ScreenError> {
@@ -71,7 +83,13 @@ impl Case {
         for &(kind, sample, normalise) in kinds {
             let samples = self.samples(sample, normalise)?;
             for stage in Stage::all() {
-                rows.push(self.row(format!("{}, {kind}", stage.name()), &stage.flags(&samples, seed)?));
+                rows.push(self.row(format!("{}, {kind}", stage.name()), &stage.flags(&samples, USUAL_CLUSTERS, seed)?));
+            }
+            if sample == Sample::Ring {
+                for clusterer in Clusterer::ALL {
+                    let flags = samples.cluster(clusterer, FIVE_CLUSTERS, seed)?;
+                    rows.push(self.row(format!("{}, {kind}, five clusters", clusterer.name()), &flags));
+                }
             }
         }
         // An inconclusive chip counts as a wrong answer.
@@ -101,6 +119,7 @@ pub(super) fn experiment(
             .map(|(total, more)| MethodRow {
                 chips: total.chips + more.chips,
                 rings: total.rings + more.rings,
+                inverted_lots: total.inverted_lots + more.inverted_lots,
                 ..total
             })
             .collect()

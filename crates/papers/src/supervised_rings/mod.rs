@@ -1,7 +1,8 @@
 //! `supervised-rings`: "Supervised Machine Learning Techniques for Trojan Detection with Ring
 //! Oscillator Network". Classifiers are trained on 6, 12 and 24 labelled chips, and judge each reading.
 //!
-//! The paper does not say which chips it tested on, so every fit is scored both ways.
+//! The published figures come out when rows are split at random, so that every chip is on both sides. That protocol is
+//! run beside one that tests on other chips.
 
 mod report;
 
@@ -13,7 +14,7 @@ use laocoon_core::Warnings;
 use laocoon_learn::validate::{Metric, Outcomes, Split, held_out_scores, members, renumber};
 use laocoon_learn::{ClassWeight, Dataset, Knn, NaiveBayes, PcaHull, Pipeline, Recipe, Svm, Vote, Voting, derive_seed};
 use laocoon_tables::{Table, is_clean_label};
-use ndarray::Axis;
+use ndarray::{Array2, Axis, s};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -68,6 +69,8 @@ pub struct Row {
     pub unseen_chips: Rates,
     /// Tested on every chip, those trained on included.
     pub all_chips: Rates,
+    /// The paper's protocol: trained on as many rows, drawn from all chips, and tested on the other rows.
+    pub random_rows: Rates,
     pub published: Option<Published>,
 }
 
@@ -227,7 +230,7 @@ impl Experiment<'_> {
             .into_par_iter()
             .map(|trial| self.trial(method, training_chips, trial))
             .collect::<Result<_, _>>()?;
-        let [unseen_chips, all_chips] = [0, 1].map(|protocol| {
+        let [unseen_chips, all_chips, random_rows] = [0, 1, 2].map(|protocol| {
             let mean = |metric| {
                 let mut moments = Moments::default();
                 outcomes
@@ -249,23 +252,40 @@ impl Experiment<'_> {
             .published
             .and_then(|figures| TRAINING_CHIPS.into_iter().zip(figures).find(|&(size, _)| size == training_chips));
         let published = published.map(|(_, (accuracy, fpr))| Published { accuracy, fpr });
-        Ok(Row { method: method.name.clone(), training_chips, unseen_chips, all_chips, published })
+        Ok(Row { method: method.name.clone(), training_chips, unseen_chips, all_chips, random_rows, published })
     }
 
-    /// The outcomes on unseen chips, and on all. Every method gets the same chips in a given trial.
-    fn trial(&self, method: &Method, training_chips: usize, trial: usize) -> Result<[Outcomes; 2], Error> {
+    /// The outcomes on unseen chips, on all, and on a split of rows. Every method gets the same splits in a given trial.
+    fn trial(&self, method: &Method, training_chips: usize, trial: usize) -> Result<[Outcomes; 3], Error> {
         let seed = derive_seed(self.options.seed, trial);
+        let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut chips = self.chips.to_vec();
-        chips.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
-        let split = Split { train: chips[..training_chips].concat(), test: chips.concat() };
-        let scores = match &method.recipe {
-            Some(recipe) => held_out_scores(recipe, self.data, &split, seed)?,
-            None => ndarray::Array2::from_shape_fn((split.test.len(), 2), |(_, class)| class as f64),
+        chips.shuffle(rng);
+        let by_chip = Split { train: chips[..training_chips].concat(), test: chips.concat() };
+        // Each class gives its share, or a small draw could hold too few clean rows to fit on.
+        let mut by_row = Split { train: Vec::new(), test: Vec::new() };
+        for mut rows in members(self.data.labels()) {
+            rows.shuffle(rng);
+            let (train, test) = rows.split_at((rows.len() * training_chips).div_ceil(chips.len()));
+            by_row.train.extend(train);
+            by_row.test.extend(test);
+        }
+        let scores = |split: &Split| match &method.recipe {
+            Some(recipe) => held_out_scores(recipe, self.data, split, seed),
+            None => Ok(Array2::from_shape_fn((split.test.len(), 2), |(_, class)| class as f64)),
         };
+        let chip_scores = scores(&by_chip)?;
+        let row_scores = scores(&by_row)?;
         (self.options.progress)(self.done.fetch_add(1, Ordering::Relaxed) + 1, self.fits);
-        Ok([split.train.len(), 0].map(|first| {
+        let unseen = by_chip.train.len();
+        let tests = [
+            (&by_chip.test[unseen..], chip_scores.slice(s![unseen.., ..])),
+            (&by_chip.test[..], chip_scores.view()),
+            (&by_row.test[..], row_scores.view()),
+        ];
+        Ok(tests.map(|(rows, scores)| {
             let mut outcomes = Outcomes::new(2);
-            outcomes.add(self.data, &split.test[first..], scores.slice(ndarray::s![first.., ..]));
+            outcomes.add(self.data, rows, scores);
             outcomes
         }))
     }

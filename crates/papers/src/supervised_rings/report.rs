@@ -5,7 +5,8 @@ use laocoon_report::{Cell, Chart, DataTable, Document, Report, Series, Tone, per
 
 type Protocol = fn(&Row) -> &Rates;
 
-const PROTOCOLS: [(&str, Protocol); 2] = [("unseen", |row| &row.unseen_chips), ("all", |row| &row.all_chips)];
+const PROTOCOLS: [(&str, Protocol); 3] =
+    [("unseen", |row| &row.unseen_chips), ("all", |row| &row.all_chips), ("random rows", |row| &row.random_rows)];
 
 impl Report for SupervisedRings {
     fn document(&self) -> Document {
@@ -22,9 +23,9 @@ impl Report for SupervisedRings {
             .table(table(&self.results, PROTOCOLS[0].1))
             .figure("False alarms on unseen chips.", by_size(self, "FPR", |rates| rates.fpr))
             .figure("Balanced accuracy on unseen chips.", by_size(self, "balanced accuracy", |rates| rates.balanced_accuracy))
-            .heading("Tested on all chips, those trained on included")
-            .paragraph("This protocol leaks, and says nothing of new chips. It is here because the published figures resemble it.")
-            .table(table(&self.results, PROTOCOLS[1].1));
+            .heading("The paper's protocol: rows split at random")
+            .paragraph("As many rows are trained on as those chips have, but drawn from all chips. Every tested chip is then known, so this says nothing of new ones.")
+            .table(table(&self.results, PROTOCOLS[2].1));
         if self.k_sweep.is_empty() {
             return page;
         }
@@ -88,10 +89,7 @@ fn by_size(result: &SupervisedRings, title: &str, rate: fn(&Rates) -> Mean) -> C
 
 fn by_k(result: &SupervisedRings, title: &str, rate: fn(&Rates) -> Mean) -> Chart {
     let line = |(name, protocol): (&str, Protocol)| {
-        Series::line(
-            format!("{name} chips"),
-            result.k_sweep.iter().zip(1..).map(|(row, k)| (f64::from(k), rate(protocol(row)).mean)),
-        )
+        Series::line(name, result.k_sweep.iter().zip(1..).map(|(row, k)| (f64::from(k), rate(protocol(row)).mean)))
     };
     PROTOCOLS.into_iter().map(line).fold(Chart::new("k", title), Chart::with)
 }

@@ -95,7 +95,7 @@ enum Protocol {
     /// The search sees only the training side.
     Nested(Method),
     /// The paper's: the search is guided by the rows that it is then scored on.
-    Guided,
+    Guided(Method),
 }
 
 pub fn run(options: &Options) -> Result<WhaleSelection> {
@@ -148,14 +148,13 @@ impl Study<'_> {
     fn run(&self) -> Result<SetResult> {
         let data = &self.set.data;
         let plain = Protocol::Plain { k: Knn::default().k };
-        let mut rows =
-            vec![self.row("plain kNN", data, plain)?, self.row("whale, paper's protocol", data, Protocol::Guided)?];
+        let mut rows = vec![self.row("plain kNN", data, plain)?];
         let compared = self.set.name == COMPARED_ON;
-        for method in Method::SWARMS.into_iter().take(if compared { usize::MAX } else { 1 }).chain([
-            Method::TopT,
-            Method::Mrmr,
-            Method::Auto,
-        ]) {
+        let swarms: &[Method] = if compared { &Method::SWARMS } else { &[Method::Whale] };
+        for &method in swarms {
+            rows.push(self.row(&format!("{method}, paper's protocol"), data, Protocol::Guided(method))?);
+        }
+        for &method in swarms.iter().chain(&[Method::TopT, Method::Mrmr, Method::Auto]) {
             rows.push(self.row(&method.to_string(), data, Protocol::Nested(method))?);
         }
         let mut k_sweep = Vec::new();
@@ -164,7 +163,11 @@ impl Study<'_> {
             let mut labels = data.labels().to_vec();
             labels.shuffle(&mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(self.seed));
             let shuffled = Dataset::from_features(data.features().borrowed(), labels)?;
-            rows.push(self.row("shuffled labels: whale, paper's protocol", &shuffled, Protocol::Guided)?);
+            rows.push(self.row(
+                "shuffled labels: whale, paper's protocol",
+                &shuffled,
+                Protocol::Guided(Method::Whale),
+            )?);
             for method in [Method::Whale, Method::Auto] {
                 rows.push(self.row(&format!("shuffled labels: {method}"), &shuffled, Protocol::Nested(method))?);
             }
@@ -199,7 +202,7 @@ impl Study<'_> {
             Protocol::Nested(method) => {
                 Some(selector(method).select(&data.select_rows(&split.train)?.0, seed, &|_, _| {})?)
             }
-            Protocol::Guided => Some(selector(Method::Whale).search(data, split, seed, &|_, _| {})?),
+            Protocol::Guided(method) => Some(selector(method).search(data, split, seed, &|_, _| {})?),
         })
     }
 

@@ -53,7 +53,8 @@ impl Report for WhaleSelection {
     fn document(&self) -> Document {
         let published = format!(
             "The paper gains up to {:.1} points of accuracy and {:.1} of recall over plain kNN, on traces that are not public. \
-             These are other traces. Only the rows marked as the paper's protocol are scored on rows that guided the search.",
+             These are other traces. Only the rows marked as the paper's protocol are scored on rows that guided the search. \
+             `samples` counts the features kept; the paper keeps as few as one.",
             100.0 * self.published_accuracy_gain,
             100.0 * self.published_recall_gain
         );

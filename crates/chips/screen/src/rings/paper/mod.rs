@@ -1,13 +1,14 @@
-//! The methods of `golden-free-rings`. They split any lot in two, and hold no false-alarm rate.
+//! The methods of `golden-free-rings`. They split any lot, and hold no false-alarm rate.
 
 mod samples;
+mod symptoms;
 
 use itertools::Itertools;
 use laocoon_learn::cluster::Clusterer;
 use laocoon_tables::stats::mean;
-use ndarray::{Array2, ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView2, Axis};
 
-pub use self::samples::{ATTACK_SUCCESS, Sample, Samples, verdicts_of};
+pub use self::samples::{ATTACK_SUCCESS, SMOOTHING, Sample, Samples, Seeds, verdicts_of};
 use super::checks::Checked;
 use super::finding::{Finding, Findings, LOCATIONS};
 use super::pattern::Pattern;
@@ -15,6 +16,8 @@ use super::result::{Basis, DieMap};
 use crate::{ChipReason, ScreenError, Warning};
 
 const MIN_CHIPS: usize = 4;
+/// One clean and one infected, as in the paper's section 6.5. Its section 7.2 has four infected ones.
+pub const USUAL_CLUSTERS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -38,20 +41,25 @@ impl Stage {
         }
     }
 
-    /// Whether each sample is called infected.
-    pub fn flags(self, samples: &Samples, seed: u64) -> laocoon_learn::Result<Vec<bool>> {
+    /// Whether each sample is called infected. All of the `clusters` but one are.
+    pub fn flags(self, samples: &Samples, clusters: usize, seed: u64) -> laocoon_learn::Result<Vec<bool>> {
         if let Self::Clusters(clusterer) = self {
-            return samples.cluster(clusterer, seed);
+            return samples.cluster(clusterer, clusters, seed);
         }
-        let flags = samples.cluster(Clusterer::KMeans, seed)?;
+        let flags = samples.cluster(Clusterer::KMeans, clusters, seed)?;
         let sources = flags.iter().positions(|&flag| flag && self == Self::Adversarial).collect_vec();
         let model = samples.boost(
             &flags,
-            &samples.seeds(&flags, seed)?,
+            &samples.seeds(&flags, seed)?.rows,
             samples.adversarial(&flags, &sources, seed)?.0.view(),
             seed,
         )?;
-        verdicts_of(&model)(samples.rows.view())
+        let verdicts = verdicts_of(&model)(samples.rows.view())?;
+        if verdicts.iter().all_equal() {
+            return Ok(verdicts);
+        }
+        // A stump on a few seeds can split the lot in quite another way than the clusters did, so its sides are named anew.
+        Ok(samples.outside_cleanest(&verdicts.into_iter().map(usize::from).collect_vec()))
     }
 }
 
@@ -59,6 +67,7 @@ impl Stage {
 pub struct PaperMethod {
     pub stage: Stage,
     pub sample: Sample,
+    pub clusters: usize,
     /// The paper's normalisation, which also removes any slowing of a whole die.
     pub normalise: bool,
 }
@@ -77,7 +86,7 @@ impl PaperMethod {
         }
         let chips = checked.lot.iter().map(|chip| chip.readings.view()).collect_vec();
         let samples = Samples::new(&chips, self.sample, self.normalise)?;
-        let shares = shares_by_chip(&self.stage.flags(&samples, seed)?, samples.per_chip);
+        let shares = shares_by_chip(&self.stage.flags(&samples, self.clusters, seed)?, samples.per_chip);
         let scores = ring_scores(&chips, &shares.iter().positions(|&share| share <= 0.5).collect_vec())?;
         let finding = |(&share, scores): (&f64, ndarray::ArrayView1<f64>)| Finding {
             // The chance that a chip picked at random is called as suspect: all that a split can say.
@@ -107,17 +116,13 @@ impl PaperMethod {
 }
 
 /// For each ring of each chip, the most that any of its features exceeds the clean group's, in deviations.
-fn ring_scores(chips: &[ArrayView2<f64>], clean: &[usize]) -> Result<Array2<f64>, ScreenError> {
+pub fn ring_scores(chips: &[ArrayView2<f64>], clean: &[usize]) -> Result<Array2<f64>, ScreenError> {
     let all = (0..chips.len()).collect_vec();
     let clean = if clean.len() < 2 { &all } else { clean };
-    let [slowness, _] = samples::symptoms(chips);
+    let [slowness, _] = symptoms::slowness_and_deviation(chips);
     let slowness = Pattern::mean(slowness.select(Axis(0), clean).view()).residuals(slowness.view());
-    let features = Sample::Ring.plan(true).matrix(chips)?;
-    let by_chip = |feature: usize| {
-        features.slice(s![.., feature]).to_shape(slowness.dim()).expect("a row for each ring").into_owned()
-    };
     let mut scores = Array2::from_elem(slowness.dim(), 0.0);
-    for map in (0..features.ncols()).map(by_chip).chain([slowness.clone()]) {
+    for map in samples::ring_feature_maps(chips)?.into_iter().chain([slowness]) {
         let usual: laocoon_core::Moments =
             map.select(Axis(0), clean).into_iter().filter(|value| !value.is_nan()).collect();
         if usual.variance() > 0.0 {

@@ -1,19 +1,18 @@
 //! The paper's samples, and its steps from clusters to a classifier.
 
 use itertools::Itertools;
-use laocoon_core::Moments;
 use laocoon_learn::attack::{Attack, SignSteps};
 use laocoon_learn::cluster::{Cluster, Clusterer, bootstrap_stability, cores, silhouettes};
 use laocoon_learn::{AdaBoost, Classifier, Components, Dataset, Learner, Pca, Result, Trees, standardise};
-use laocoon_tables::stats::{Welch, mean, median};
-use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
+use laocoon_tables::stats::median;
+use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate, s};
 
+use super::symptoms;
 use crate::ScreenError;
 use crate::rings::features::{FeaturePlan, FeatureSet, Normalisation};
-use crate::rings::pattern::{Pattern, stack};
 
 /// The paper leaves the width of its moving average open.
-const SMOOTHING: usize = 5;
+pub const SMOOTHING: usize = 5;
 const VARIANCE_KEPT: f64 = 0.95;
 const BOOTSTRAP_RUNS: usize = 50;
 /// The share of rows that Algorithm 2 must beat at the budget that adversarial training uses.
@@ -46,8 +45,15 @@ pub struct Samples {
     pub rows: Array2<f64>,
     /// Rows of one chip follow each other.
     pub per_chip: usize,
-    /// How slow and how restless each sample is, before any normalisation.
-    symptoms: [Array1<f64>; 2],
+    /// Standardised measures that a Trojan raises, a row for each sample.
+    symptoms: Array2<f64>,
+}
+
+/// How firmly each sample belongs to its cluster, and the samples that pass Equation 13.
+pub struct Seeds {
+    pub silhouettes: Vec<f64>,
+    pub stability: Vec<f64>,
+    pub rows: Vec<usize>,
 }
 
 /// Each column at mean 0 and deviation 1, with gaps at its median.
@@ -59,20 +65,15 @@ pub(super) fn standardised(mut features: Array2<f64>) -> Result<Array2<f64>> {
     standardise(features.view())
 }
 
-/// Each ring's mean slowness and its deviation, as logarithms, a row for each chip.
-pub(super) fn symptoms(chips: &[ArrayView2<f64>]) -> [Array2<f64>; 2] {
-    let moments = |chip: &ArrayView2<f64>| {
-        chip.map_axis(Axis(0), |ring| ring.iter().copied().filter(|value| !value.is_nan()).collect::<Moments>())
-    };
-    let moments = chips.iter().map(moments).collect_vec();
-    let measures: [fn(Moments) -> f64; 2] =
-        [|ring| -ring.mean().ln(), |ring| (ring.variance().sqrt() / ring.mean() + 1e-9).ln()];
-    measures.map(|measure| {
-        stack(
-            moments.iter().map(|chip| chip.mapv(measure)).collect_vec().iter().map(|row| row.view()),
-            chips[0].ncols(),
-        )
-    })
+/// Each of a ring's features after Algorithm 1, the deviation first, as a map with a row for each chip.
+pub(super) fn ring_feature_maps(chips: &[ArrayView2<f64>]) -> Result<Vec<Array2<f64>>, ScreenError> {
+    let features = Sample::Ring.plan(true).matrix(chips)?;
+    let shape = (chips.len(), chips[0].ncols());
+    let maps = features
+        .columns()
+        .into_iter()
+        .map(|feature| feature.to_shape(shape).expect("a row for each ring").into_owned());
+    Ok(maps.collect())
 }
 
 impl Samples {
@@ -81,49 +82,38 @@ impl Samples {
             return Err(ScreenError::TooFewRingReadings);
         }
         let rows = standardised(sample.plan(normalise).matrix(chips)?)?;
-        let maps = symptoms(chips);
         Ok(match sample {
             Sample::Ring => {
-                Self { rows, per_chip: chips[0].ncols(), symptoms: maps.map(|map| map.into_iter().collect()) }
+                // A ring's features hold nothing of its speed, so its cluster says nothing of it. Besides, speed is
+                // mostly its chip's, and a few chips differ by chance. Only the deviation names these clusters.
+                let symptoms = rows.slice(s![.., ..1]).to_owned();
+                Self { rows, per_chip: chips[0].ncols(), symptoms }
             }
             Sample::Chip => {
                 let rows = Pca::fit(rows.view(), Components::Share(VARIANCE_KEPT))?.transform(rows.view())?;
-                Self { rows, per_chip: 1, symptoms: maps.map(|map| Pattern::median(map.view()).levels(map.view())) }
+                let symptoms = standardised(symptoms::of_chips(chips, ring_feature_maps(chips)?[0].view()))?;
+                Self { rows, per_chip: 1, symptoms }
             }
         })
     }
 
-    /// Whether each sample is in the Trojan one of two clusters.
-    pub fn cluster(&self, clusterer: Clusterer, seed: u64) -> Result<Vec<bool>> {
-        let second =
-            clusterer.cluster(self.rows.view(), 2, seed)?.into_iter().map(|cluster| cluster == 1).collect_vec();
-        let second_is_trojan = self.looks_infected(&second);
-        Ok(second.into_iter().map(|second| second == second_is_trojan).collect())
+    /// Whether each sample is outside the cleanest of so many clusters.
+    pub fn cluster(&self, clusterer: Clusterer, clusters: usize, seed: u64) -> Result<Vec<bool>> {
+        Ok(self.outside_cleanest(&clusterer.cluster(self.rows.view(), clusters, seed)?))
     }
 
-    /// Whether a group looks more infected than the rest. The paper looks at the labels; here a Trojan
-    /// slows rings and unsettles them, and whichever tells the two apart more clearly decides.
-    pub fn looks_infected(&self, members: &[bool]) -> bool {
-        let contrast = |symptom: &Array1<f64>| {
-            let side = |wanted: bool| {
-                symptom
-                    .iter()
-                    .zip(members)
-                    .filter(move |(value, member)| **member == wanted && !value.is_nan())
-                    .map(|(&value, _)| value)
-            };
-            match Welch::new(&side(true).collect(), &side(false).collect()) {
-                Some(Welch::Test { t, .. }) => t,
-                _ => (mean(side(true)) - mean(side(false))) / symptom.std(0.0),
-            }
-        };
-        let clearest =
-            self.symptoms.iter().map(contrast).filter(|t| !t.is_nan()).max_by(|a, b| a.abs().total_cmp(&b.abs()));
-        clearest.is_some_and(|t| t > 0.0)
+    pub(super) fn outside_cleanest(&self, clusters: &[usize]) -> Vec<bool> {
+        let clean = self.cleanest(clusters);
+        clusters.iter().map(|&cluster| cluster != clean).collect()
+    }
+
+    /// Which of the samples' clusters looks least like a Trojan's.
+    pub fn cleanest(&self, clusters: &[usize]) -> usize {
+        symptoms::cleanest(self.symptoms.view(), clusters)
     }
 
     /// The samples at or above their cluster's median silhouette and median stability (Equation 13).
-    pub fn seeds(&self, flags: &[bool], seed: u64) -> Result<Vec<usize>> {
+    pub fn seeds(&self, flags: &[bool], seed: u64) -> Result<Seeds> {
         let clusters = flags.iter().map(|&flag| usize::from(flag)).collect_vec();
         let silhouettes = silhouettes(self.rows.view(), &clusters)?;
         let stability = bootstrap_stability(&Clusterer::KMeans, self.rows.view(), &clusters, BOOTSTRAP_RUNS, seed)?;
@@ -135,7 +125,7 @@ impl Samples {
                 (0..kept.len()).filter(|&row| clusters[row] == cluster).for_each(|row| kept[row] = by_silhouette[row]);
             }
         }
-        Ok(kept.into_iter().positions(|kept| kept).collect())
+        Ok(Seeds { silhouettes, stability, rows: kept.into_iter().positions(|kept| kept).collect() })
     }
 
     /// AdaBoost on the seeds under their clusters' names, and on `adversarial` rows as Trojans.
