@@ -157,7 +157,7 @@ fn a_diverging_loss_stops_and_keeps_the_last_good_epoch() {
     let watcher = Watcher::stopping_at(10);
     sound.train(traces.examples(), 0, &watcher).unwrap_err();
     let watcher = watcher.resumed();
-    let error = Network { learning_rate: 1e4, ..sound }.train(traces.examples(), 0, &watcher).unwrap_err();
+    let error = Network { learning_rate: 1e4, ..sound.clone() }.train(traces.examples(), 0, &watcher).unwrap_err();
     assert!(matches!(error, Error::Diverged { completed: 2, .. }), "{error}");
     assert!(sound.train(traces.examples(), 0, &watcher.resumed()) == sound.train(traces.examples(), 0, &Unwatched));
 }
