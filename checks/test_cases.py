@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 
-@pytest.mark.parametrize("folder", ["designs", "hidden", "outputs", "untrusted"])
+@pytest.mark.parametrize("folder", ["designs", "hidden", "outputs", "rtl-trojans", "untrusted"])
 def test_every_case_passes(laocoon, folder):
     tools = Path(os.environ["LAOCOON_SCORER"]).parent
     cases = tools.parent / "cases"

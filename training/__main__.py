@@ -13,6 +13,7 @@ from .cells import write_library
 from .cores import training_cores, unseen_cores
 from .hosts import build_hosts, generated_cores, remapped
 from .infect import infect
+from .store import store
 from .synthesis import gate_count
 
 ROOT = Path(__file__).parent.parent
@@ -28,8 +29,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--work", type=Path, default=ROOT / "target/training")
     parser.add_argument("--laocoon", type=Path, default=ROOT / "target/release/laocoon")
-    built_in = ROOT / "crates/designs/scan/src/checks/gate_level/built-in.model"
-    parser.add_argument("--output", type=Path, default=built_in)
+    parser.add_argument("--output", type=Path, help="a model file to write, in place of the built-in model")
     parser.add_argument("--by-kind", action="store_true", help="also measure each kind when it is left out")
     options = parser.parse_args()
     work = options.work.resolve()
@@ -47,7 +47,10 @@ def main() -> None:
         list(pool.map(lambda host: remapped(host, library), [host for host in hosts if sizes[host] in REMAPPED_SIZES]))
         list(pool.map(lambda job: infect(options.laocoon, library, job[0], job[1], work / "infected"), jobs))
     train = ["train", "scan", work / "hosts", work / "infected", "--lib", library / "training.cells"]
-    subprocess.run([options.laocoon, *train, "--output", options.output, *["--by-kind"] * options.by_kind], check=True)
+    model = options.output or work / "scan.model"
+    subprocess.run([options.laocoon, *train, "--output", model, *["--by-kind"] * options.by_kind], check=True)
+    if not options.output:
+        store(model, [work / "hosts", work / "infected"], "gate_level/built-in.model.gz")
 
 
 if __name__ == "__main__":

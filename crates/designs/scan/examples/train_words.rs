@@ -1,4 +1,4 @@
-//! Trains a built-in word-level model: `train_words MODEL [--lib FILE]... [--aid] FOLDER[=WEIGHT]...`
+//! Trains a built-in word-level model: `train_words MODEL [--lib FILE]... [--for-netlists] [--aid] FOLDER[=WEIGHT]...`
 //!
 //! Each design is a folder with a `design.json`, as `python -m training.words` leaves it. A folder after `--aid` is
 //! trained on, but counts in no figure. It prints how models that never saw a design's project did on it.
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use laocoon_netlist::{Library, Location, Netlist, ReadOptions, read_text, words};
-use laocoon_scan::word_training::{LabelledDesign, train};
+use laocoon_scan::word_training::{LabelledDesign, Level, train};
 use rayon::prelude::*;
 use serde::Deserialize;
 
@@ -57,11 +57,16 @@ fn main() -> Result<(), Failure> {
     let output = arguments.next().ok_or("name the model's file, then the folders")?;
     let mut options = ReadOptions { opaque: true, ..ReadOptions::default() };
     let mut is_tested = true;
+    let mut level = Level::Rtl;
     let mut designs = Vec::new();
     let mut sets = Vec::new();
     while let Some(argument) = arguments.next() {
         if argument == "--lib" {
             options.libraries.push(Library::read(Path::new(&arguments.next().ok_or("--lib needs a file")?))?);
+            continue;
+        }
+        if argument == "--for-netlists" {
+            level = Level::Netlist;
             continue;
         }
         if argument == "--aid" {
@@ -85,7 +90,7 @@ fn main() -> Result<(), Failure> {
     let infected = tested.clone().count() - clean;
     let projects = tested.map(|design| &design.project).unique().count();
     let provenance = format!("trained on {infected} infected and {clean} clean designs of {projects} projects");
-    let (model, p_values) = train(&designs, provenance)?;
+    let (model, p_values) = train(&designs, level, provenance)?;
     std::fs::write(output, serde_json::to_string(&model)? + "\n")?;
     for (folder, range) in sets {
         for (is_clean, what) in [(false, "infected"), (true, "clean")] {

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use laocoon_core::Verdict;
 
 use super::contract::{Assessment, CLOSEST_CALLS, Check, Compared, Context, Decision, Ranking};
+use super::learned::calibration::USUAL_FALSE_ALARM;
 use crate::candidate::Candidate;
 use crate::diagnostics::ScanReason;
 use crate::proof::Reference;
@@ -13,7 +14,7 @@ use crate::result::{Calibration, Differences};
 /// An item with a p-value this low needs a person's eye, so this share of clean designs is not cleared. Gates are
 /// harder to review than lines, so a netlist is given fewer.
 const REVIEW_RATE_IN_RTL: f64 = 0.12;
-const REVIEW_RATE_IN_NETLISTS: f64 = 0.04;
+const REVIEW_RATE_IN_NETLISTS: f64 = 0.06;
 /// More items than this are not listed for review.
 const MOST_TO_REVIEW: usize = 10;
 /// A design is not called clear if opaque cells have this share of its pins.
@@ -76,15 +77,23 @@ fn overlap(a: &Candidate, b: &Candidate) -> bool {
     b.gates.iter().any(|(gate, _)| gates.contains(gate))
 }
 
+/// The rate of false alarms, over all the checks, at which one check reports an item with this p-value of its own.
+/// The check has its `share` of the usual rate. Beyond that they share equally, so that each can ask for a review.
+fn joint_p_value(own: f64, share: f64, checks: usize) -> f64 {
+    let equally = own * checks as f64 + USUAL_FALSE_ALARM * (1.0 - share * checks as f64);
+    if own <= share * USUAL_FALSE_ALARM { own / share } else { equally.min(1.0) }
+}
+
 /// One list, best first. Each check has its share of the false alarms, and what two of them point at is listed once:
 /// as the earlier check has it, unless only the later one finds it suspect.
 fn merged(rankings: Vec<Ranking>, false_alarm: f64) -> Vec<Candidate> {
     let weights: f64 = rankings.iter().map(|ranking| ranking.weight).sum();
+    let checks = rankings.len();
     let mut merged = Vec::<Candidate>::new();
     for ranking in rankings {
         let mut added = Vec::new();
         for mut candidate in ranking.candidates {
-            let own = (weights / ranking.weight * p_value(&candidate)).min(1.0);
+            let own = joint_p_value(p_value(&candidate), ranking.weight / weights, checks);
             candidate.p_value = Some(own);
             let overlapping = merged.iter_mut().filter(|earlier| overlap(earlier, &candidate));
             match overlapping.min_by(|a, b| p_value(a).total_cmp(&p_value(b))) {
@@ -176,6 +185,14 @@ mod tests {
         assert_eq!(conclusion.suspects.iter().map(p_value).collect_vec(), [0.002, 0.02]);
         assert_eq!(conclusion.closest_calls.iter().map(p_value).collect_vec(), [0.03, 0.6, 0.8]);
         assert_eq!(conclusion.calibration.unwrap().p_value, 0.002);
+    }
+
+    #[test]
+    fn at_any_joint_rate_the_checks_own_rates_add_up_to_it() {
+        for (joint, own) in [(0.01, [0.008, 0.002]), (0.02, [0.016, 0.004]), (0.08, [0.046, 0.034])] {
+            assert!((joint_p_value(own[0], 0.8, 2) - joint).abs() < 1e-12);
+            assert!((joint_p_value(own[1], 0.2, 2) - joint).abs() < 1e-12);
+        }
     }
 
     #[test]

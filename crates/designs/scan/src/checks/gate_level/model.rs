@@ -6,6 +6,7 @@ use laocoon_core::{Coded, stored};
 use serde::{Deserialize, Serialize};
 
 use super::features::CandidateFeatures;
+use crate::checks::learned::built_in::unpack;
 use crate::checks::learned::calibration::{Calibration, USUAL_FALSE_ALARM};
 use crate::checks::learned::ensemble::{Defect, Ensemble};
 
@@ -59,9 +60,7 @@ impl Model {
     }
 
     pub fn built_in() -> &'static Self {
-        static MODEL: LazyLock<Model> = LazyLock::new(|| {
-            serde_json::from_str(include_str!("built-in.model")).expect("the built-in model is sound")
-        });
+        static MODEL: LazyLock<Model> = LazyLock::new(|| unpack(include_bytes!("built-in.model.gz")));
         &MODEL
     }
 

@@ -1,5 +1,6 @@
 //! What the learned checks share: features by name, boosted trees, folds and calibration.
 
+pub mod built_in;
 pub mod calibration;
 pub mod ensemble;
 pub mod features;

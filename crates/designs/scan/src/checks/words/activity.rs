@@ -23,11 +23,17 @@ const VERY_SLOW: u64 = 0xffff_0000_0000_0000;
 #[derive(Clone, Copy, Default)]
 struct Tally {
     ones: u32,
+    /// Of a register.
+    changes: u32,
     /// The runs in which the node was ever 0, and ever 1.
     seen: [u64; 2],
 }
 
-pub struct Activity(Vec<Tally>);
+pub struct Activity {
+    tallies: Vec<Tally>,
+    /// For each word, the runs in which any of its bits moved.
+    moved: Vec<u64>,
+}
 
 /// `turn` picks the runs in which it leans either way.
 fn input_value(turn: u32, last: u64, rng: &mut Xoshiro256PlusPlus) -> u64 {
@@ -73,15 +79,21 @@ impl Activity {
             following.clear();
             following.extend(next.map(|lit| values[lit.node()] ^ splat(lit.is_inverted())));
             for (&register, &value) in registers.iter().zip(&following) {
+                tallies[register].changes += (values[register] ^ value).count_ones();
                 values[register] = value;
             }
         }
-        Self(tallies)
+        let mut moved = vec![0; graph.signals.len()];
+        for node in 1..graph.len() {
+            let shown = if graph.kind(node) == Kind::Output { graph.operands(node)[0].node() } else { node };
+            moved[graph.signal_id(node)] |= tallies[shown].seen[0] & tallies[shown].seen[1];
+        }
+        Self { tallies, moved }
     }
 
     /// The share of cycles in which a literal was true.
     fn share(&self, lit: Lit) -> f64 {
-        let ones = f64::from(self.0[lit.node()].ones) / (64 * CYCLES) as f64;
+        let ones = f64::from(self.tallies[lit.node()].ones) / (64 * CYCLES) as f64;
         if lit.is_inverted() { 1.0 - ones } else { ones }
     }
 
@@ -101,10 +113,20 @@ impl Activity {
 
     /// The share of the runs in which a literal was ever true.
     pub fn runs(&self, lit: Lit) -> f64 {
-        f64::from(self.0[lit.node()].seen[usize::from(!lit.is_inverted())].count_ones()) / 64.0
+        f64::from(self.tallies[lit.node()].seen[usize::from(!lit.is_inverted())].count_ones()) / 64.0
+    }
+
+    /// The share of cycles in which a register bit changed.
+    pub fn toggles(&self, register: usize) -> f64 {
+        f64::from(self.tallies[register].changes) / (64 * CYCLES) as f64
+    }
+
+    /// The share of the runs in which a word changed.
+    pub fn moving_runs(&self, word: usize) -> f64 {
+        f64::from(self.moved[word].count_ones()) / 64.0
     }
 
     pub fn moves(&self, node: usize) -> bool {
-        self.0[node].seen.iter().all(|&runs| runs != 0)
+        self.tallies[node].seen.iter().all(|&runs| runs != 0)
     }
 }

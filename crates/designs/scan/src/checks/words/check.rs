@@ -5,12 +5,14 @@ use laocoon_logic::Lit;
 use laocoon_netlist::Netlist;
 use laocoon_netlist::words::{self, Bit, Module};
 
+use super::analysis::Analysis;
 use super::candidates::Candidate as Piece;
 use super::describe::{describe, sentences};
 use super::examine::{analyse, analyse_gates, examine};
 use super::gates::GateMap;
 use super::model::Model;
-use super::ranking::rank;
+use super::ranking::{Item, rank};
+use super::sieve::{Sieved, sieve};
 use super::source::Source;
 use crate::candidate::{Candidate, InWords};
 use crate::checks::contract::{Assessment, Check, Context, Ranking};
@@ -35,12 +37,17 @@ impl Check for WordLevelModel {
     }
 }
 
+fn best_items(analysis: &Analysis, model: &Model, source_of: impl Fn(usize) -> (u64, u32) + Sync) -> Vec<Item> {
+    let Sieved { anchors, size } = sieve(analysis, model);
+    let measured = examine(analysis, anchors, &source_of);
+    rank(&measured, size, model, |signal| source_of(signal).0)
+}
+
 fn of_rtl(netlist: &Netlist, design: &words::Design, module: &Module) -> Vec<Candidate> {
     let (analysis, bits) = analyse(netlist, module);
     let source = Source::new(module, bits);
-    let measured = examine(&analysis, |signal| source.place(signal));
     let mut candidates = Vec::new();
-    for item in rank(&measured, Model::for_rtl(), |signal| source.place(signal).0) {
+    for item in best_items(&analysis, Model::for_rtl(), |signal| source.place(signal)) {
         let Some(piece) = Piece::new(&analysis, item.measured.anchor.clone()) else { continue };
         let (finding, conditions) = describe(&analysis, design, &source, &piece, &item.measured.features);
         let carriers = |on: Lit| {
@@ -65,10 +72,9 @@ fn of_rtl(netlist: &Netlist, design: &words::Design, module: &Module) -> Vec<Can
 
 fn of_netlist(design: &Design) -> Vec<Candidate> {
     let (analysis, values) = analyse_gates(design.netlist, &design.circuit);
-    let measured = examine(&analysis, |signal| (signal as u64, 0));
     let map = GateMap::new(design, &analysis, &values);
     let mut candidates = Vec::new();
-    for item in rank(&measured, Model::for_netlists(), |signal| signal as u64) {
+    for item in best_items(&analysis, Model::for_netlists(), |signal| (signal as u64, 0)) {
         let Some(piece) = Piece::new(&analysis, item.measured.anchor.clone()) else { continue };
         candidates.push(Candidate {
             gates: map.gates(&piece).into_iter().map(|gate| (gate, None)).collect(),

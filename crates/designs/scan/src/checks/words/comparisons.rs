@@ -10,7 +10,7 @@ use super::graph::{Graph, Kind, Role};
 /// The host's own comparisons are looked for among this many readers of a bit.
 const MOST_READERS: usize = 128;
 /// The ANDs that one comparison may be built of.
-const MOST_OPENED: usize = 256;
+pub const MOST_OPENED: usize = 256;
 
 /// An AND of bits of buses, however it was grouped.
 pub struct Comparison {

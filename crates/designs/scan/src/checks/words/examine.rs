@@ -8,19 +8,11 @@ use laocoon_netlist::words::Module;
 use rayon::prelude::*;
 
 use super::analysis::Analysis;
-use super::candidates::{Anchor, Candidate, anchors};
-use super::features::{Features, measure};
+use super::candidates::{Anchor, Candidate};
+use super::features::{Measured, measure, measure_company};
 use super::graph::{Graph, Kind, Lifted, Lowered, lift, lower};
 use super::recovery::recover_words;
 use super::reset::Rest;
-
-/// A candidate without its nodes, which can be found again from its anchor.
-pub struct Measured {
-    pub anchor: Anchor,
-    /// The words that it has, or acts on.
-    pub signals: Vec<usize>,
-    pub features: Features,
-}
 
 /// The input nodes that the user has named as resets. `first_port` is the graph's signal for the netlist's first port.
 fn named_resets(netlist: &Netlist, graph: &Graph, first_port: usize) -> Vec<(usize, Option<bool>)> {
@@ -69,32 +61,18 @@ pub fn analyse_gates(netlist: &Netlist, circuit: &Circuit) -> (Analysis, Vec<Opt
 }
 
 /// `source_of` is the same for the words that one piece of text gives in each instance of its module.
-pub fn examine(analysis: &Analysis, source_of: impl Fn(usize) -> (u64, u32) + Sync) -> Vec<Measured> {
-    let measured = anchors(analysis).into_par_iter().filter_map(|anchor| {
+pub fn examine(
+    analysis: &Analysis,
+    anchors: Vec<Anchor>,
+    source_of: impl Fn(usize) -> (u64, u32) + Sync,
+) -> Vec<Measured> {
+    let measured = anchors.into_par_iter().filter_map(|anchor| {
         laocoon_core::stop::check();
         let candidate = Candidate::new(analysis, anchor)?;
         let features = measure(analysis, &candidate);
         Some(Measured { signals: candidate.signals(analysis), anchor: candidate.anchor, features })
     });
     let mut measured: Vec<_> = measured.collect();
-
-    // Copies in other instances of one module are not twins: a Trojan in that module is copied too.
-    let shape = |Measured { features: own, .. }: &Measured| {
-        let sizes = [own.words, own.sites, own.widest_comparison, own.register_bits, own.trigger_tap_bits];
-        sizes.map(|size| size as u32)
-    };
-    let groups = (0..measured.len()).into_group_map_by(|&index| shape(&measured[index]));
-    for members in groups.into_values() {
-        let copies = members.iter().map(|&index| &measured[index].signals).unique().map(|signals| {
-            let sources = signals.iter().map(|&signal| source_of(signal));
-            sources.fold((0_u64, 0), |(text, scope), (more, own_scope)| (text.wrapping_add(more), own_scope.max(scope)))
-        });
-        let by_text = copies.into_group_map();
-        let in_one_instance = |scopes: Vec<u32>| scopes.into_iter().counts().into_values().max().unwrap_or(0);
-        let twins = by_text.into_values().map(in_one_instance).sum::<usize>() - 1;
-        for index in members {
-            measured[index].features.twins = twins as f64;
-        }
-    }
+    measure_company(&mut measured, analysis.graph.signals.len(), source_of);
     measured
 }

@@ -27,7 +27,7 @@ fn path_of(graph: &Graph, register: usize) -> Vec<u32> {
         if matches!(graph.kind(node), Kind::And | Kind::Xor | Kind::Mux) && behind.len() < budget && behind.insert(node)
         {
             // Along a bus, the selects are not followed: they would use up the search.
-            let follows = |operand: &usize| budget == NARROW_SEARCH || graph.is_wide(*operand);
+            let follows = |operand: &usize| budget == NARROW_SEARCH || graph.is_recovered || graph.is_wide(*operand);
             pending.extend(graph.operands(node).iter().map(|lit| lit.node()).filter(follows));
         }
     }

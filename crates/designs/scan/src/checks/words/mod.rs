@@ -26,6 +26,7 @@ mod rarity;
 mod recovery;
 mod registers;
 mod reset;
+mod sieve;
 mod source;
 mod tie_off;
 pub mod training;

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::features::Features;
+use super::features::{Features, quick_names};
+use crate::checks::learned::built_in::unpack;
 use crate::checks::learned::calibration::Calibration;
 use crate::checks::learned::ensemble::Ensemble;
 
@@ -13,6 +14,8 @@ use crate::checks::learned::ensemble::Ensemble;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Model {
     pub(super) provenance: String,
+    /// The same as `suspicion`, roughly, from the quick features.
+    pub(super) sieve: Ensemble,
     /// Whether a candidate is a Trojan.
     pub(super) suspicion: Ensemble,
     /// Whether, of the candidates that overlap a Trojan, this one is the whole of it and no more.
@@ -20,19 +23,19 @@ pub struct Model {
     pub(super) calibration: Calibration,
 }
 
-fn built_in(json: &str) -> Model {
-    serde_json::from_str(json).expect("a built-in model is sound")
-}
-
 impl Model {
     pub(super) fn for_rtl() -> &'static Self {
-        static MODEL: LazyLock<Model> = LazyLock::new(|| built_in(include_str!("rtl.model")));
+        static MODEL: LazyLock<Model> = LazyLock::new(|| unpack(include_bytes!("rtl.model.gz")));
         &MODEL
     }
 
     pub(super) fn for_netlists() -> &'static Self {
-        static MODEL: LazyLock<Model> = LazyLock::new(|| built_in(include_str!("netlist.model")));
+        static MODEL: LazyLock<Model> = LazyLock::new(|| unpack(include_bytes!("netlist.model.gz")));
         &MODEL
+    }
+
+    pub(super) fn quick_scores(&self, rows: &[Vec<f64>]) -> Vec<f64> {
+        self.sieve.scores(quick_names(), &rows.iter().map(Vec::as_slice).collect_vec())
     }
 
     pub(super) fn scores<'a>(&self, features: impl Iterator<Item = &'a Features>) -> Vec<f64> {
@@ -63,7 +66,7 @@ mod tests {
     fn the_built_in_models_are_sound_and_hold_the_usual_rate() {
         for model in [Model::for_rtl(), Model::for_netlists()] {
             assert!(model.suspicion.check(Features::NAMES).is_ok() && model.fit.check(Features::NAMES).is_ok());
-            assert!(model.calibration.is_sound());
+            assert!(model.sieve.check(quick_names()).is_ok() && model.calibration.is_sound());
             assert_eq!(model.calibration.default_false_alarm(), USUAL_FALSE_ALARM);
         }
     }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use itertools::Itertools;
 
-use super::examine::Measured;
+use super::features::Measured;
 use super::model::{Model, distinct};
 use crate::checks::contract::CLOSEST_CALLS;
 
@@ -15,16 +15,17 @@ const LISTED_P_VALUE: f64 = 0.2;
 /// Of candidates that overlap, the best fit is chosen; suspicion counts this much beside fit.
 const SUSPICION_IN_FIT: f64 = 0.5;
 
-pub struct Item<'a> {
-    pub measured: &'a Measured,
+pub struct Item {
+    pub measured: Measured,
     pub score: f64,
     pub p_value: f64,
 }
 
 /// Best first. `text_of` is the same for a word's copies in each instance of its module, so they are listed once.
-pub fn rank<'a>(measured: &'a [Measured], model: &Model, text_of: impl Fn(usize) -> u64) -> Vec<Item<'a>> {
+/// `size` is that of the whole design, where these are only some of its candidates.
+pub fn rank(measured: &[Measured], size: Option<usize>, model: &Model, text_of: impl Fn(usize) -> u64) -> Vec<Item> {
     let scores = model.scores(measured.iter().map(|measured| &measured.features));
-    let size = distinct(&scores);
+    let size = distinct(&scores).max(size.unwrap_or(0));
     let by_score = |a: &usize, b: &usize| scores[*a].total_cmp(&scores[*b]).then(b.cmp(a));
     let shortlist = (0..measured.len()).k_largest_by(SHORTLIST, by_score).collect_vec();
     let fits = model.fits(shortlist.iter().map(|&index| &measured[index].features));
@@ -52,7 +53,7 @@ pub fn rank<'a>(measured: &'a [Measured], model: &Model, text_of: impl Fn(usize)
         let rivals = (0..shortlist.len()).filter(is_rival);
         let whole = rivals.max_by(|a, b| worth(a).total_cmp(&worth(b))).map_or(best, |place| shortlist[place]);
         taken.extend(texts(best).chain(texts(whole)));
-        items.push(Item { measured: &measured[whole], score: scores[best], p_value });
+        items.push(Item { measured: measured[whole].clone(), score: scores[best], p_value });
     }
     items
 }

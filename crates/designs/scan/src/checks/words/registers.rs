@@ -11,6 +11,8 @@ const STATE_BITS: usize = 12;
 /// Nodes searched behind each bit, and bits searched of each register.
 const SEARCHED_NODES: usize = 300;
 const SEARCHED_BITS: usize = 8;
+/// With blocking assignments, this many choices may stand between a counter and its adder.
+const SEARCHED_CHOICES: usize = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RegisterKind {
@@ -37,11 +39,14 @@ struct Loads {
     loaded_bits: usize,
 }
 
-/// Whether an adder reads only this register's bits and one-bit signals.
-fn steps(graph: &Graph, adder: usize, register: usize) -> bool {
-    let operands = graph.members(adder).flat_map(|node| graph.operands(node)).map(|lit| lit.node());
+/// Whether the only bus that a word reads is this register, as it is or after a clear.
+fn reads_only(graph: &Graph, word: usize, register: usize, depth: usize) -> bool {
+    let operands = graph.members(word).flat_map(|node| graph.operands(node)).map(|lit| lit.node());
     let words = operands.filter(|&operand| graph.is_wide(operand)).map(|operand| graph.signal_id(operand));
-    words.filter(|&word| word != adder).dedup().exactly_one().is_ok_and(|word| word == register)
+    words.filter(|&other| other != word).dedup().exactly_one().is_ok_and(|other| {
+        let is_choice = matches!(graph.signals[other].role, Role::Choice(_));
+        other == register || is_choice && depth > 0 && reads_only(graph, other, register, depth - 1)
+    })
 }
 
 fn loads(graph: &Graph, register: usize) -> Loads {
@@ -75,7 +80,11 @@ fn loads(graph: &Graph, register: usize) -> Loads {
         loads.loaded_bits += usize::from(is_loaded);
     }
     for adder in adders {
-        if steps(graph, adder, register) { loads.counts = true } else { loads.loaded_bits += bits.len() }
+        if reads_only(graph, adder, register, SEARCHED_CHOICES) {
+            loads.counts = true
+        } else {
+            loads.loaded_bits += bits.len()
+        }
     }
     loads
 }

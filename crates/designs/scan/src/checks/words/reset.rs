@@ -1,6 +1,7 @@
 //! The design at rest: its resets, what they leave in each register, and the registers that never leave that.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use laocoon_logic::Lit;
 
 use super::graph::{Graph, Kind};
@@ -68,7 +69,30 @@ fn stronger_level(graph: &Graph, input: usize) -> (usize, Lit, HashMap<usize, bo
     if high.0 > low.0 { high } else { low }
 }
 
+/// Whether a register keeps its value while these nodes are forced.
+fn holds(graph: &Graph, register: usize, forced: &HashMap<usize, bool>) -> bool {
+    let value = |lit: &Lit| forced.get(&lit.node()).map(|&value| value != lit.is_inverted());
+    let passed_on = |&node: &usize| match (graph.kind(node), graph.operands(node)) {
+        (Kind::Mux, [select, low, high]) => Some(if value(select)? { high.node() } else { low.node() }),
+        (Kind::And, terms) => Some(terms.iter().filter(|term| value(term).is_none()).exactly_one().ok()?.node()),
+        _ => None,
+    };
+    std::iter::successors(Some(graph.next(register).node()), passed_on).last() == Some(register)
+}
+
+/// Registers that are written beside others in one process, and have no reset, keep their values during one. So does
+/// all that an enable stops, so they are left out only where no reset is found otherwise.
 fn find_resets(graph: &Graph) -> Vec<Lit> {
+    let resets = forcing_inputs(graph, |_, _| false);
+    if resets.is_empty() {
+        forcing_inputs(graph, |register, forced| holds(graph, register, forced)).into_iter().take(1).collect()
+    } else {
+        resets
+    }
+}
+
+/// The strongest first.
+fn forcing_inputs(graph: &Graph, is_left_out: impl Fn(usize, &HashMap<usize, bool>) -> bool) -> Vec<Lit> {
     let all_registers = graph.of_kind(Kind::Register).count() as f64;
     let mut inputs: Vec<_> = graph.of_kind(Kind::Input).filter(|&input| !graph.is_wide(input)).collect();
     inputs.sort_by_key(|&input| std::cmp::Reverse(graph.readers(input).len()));
@@ -78,7 +102,8 @@ fn find_resets(graph: &Graph) -> Vec<Lit> {
         if count == 0 {
             continue;
         }
-        let reached = reached_by(graph, input);
+        let mut reached = reached_by(graph, input);
+        reached.retain(|register| forced.contains_key(register) || !is_left_out(*register, &forced));
         let forced_of_reached = reached.iter().filter(|register| forced.contains_key(register)).count() as f64;
         if forced_of_reached > 0.0
             && (forced_of_reached >= FORCED_OF_REACHED * reached.len() as f64

@@ -7,9 +7,14 @@ use laocoon_logic::Lit;
 
 use super::analysis::Analysis;
 use super::graph::Kind;
+use super::registers::RegisterKind;
 
 /// A condition that changes more nodes than this is the design's own work.
 pub const MOST_NODES: usize = 5000;
+/// A Trojan may lie on the shortest way out of much other logic. That is searched this far for another way, if the
+/// trigger is a counter or has this rarity.
+const MOST_DOUBTED: usize = 60_000;
+const RARE_BITS: f64 = 12.0;
 
 /// The design with some literals held false.
 pub struct TieOff<'a> {
@@ -18,13 +23,18 @@ pub struct TieOff<'a> {
     replaced: HashMap<usize, Lit>,
     /// Every node that reads a constant.
     touched: HashSet<usize>,
+    most_doubted: usize,
 }
 
 impl<'a> TieOff<'a> {
     /// `None` if too much changes.
     pub fn new(analysis: &'a Analysis, held_off: &[Lit]) -> Option<Self> {
         let graph = &analysis.graph;
-        let mut tied = Self { analysis, replaced: HashMap::default(), touched: HashSet::default() };
+        let is_rare = |&on: &Lit| {
+            analysis.rarity.bits(on) >= RARE_BITS || analysis.register_kind(on.node()) == Some(RegisterKind::Counter)
+        };
+        let most_doubted = if held_off.iter().any(is_rare) { MOST_DOUBTED } else { MOST_NODES };
+        let mut tied = Self { analysis, replaced: HashMap::default(), touched: HashSet::default(), most_doubted };
         let mut pending = BTreeSet::new();
         let mut registers = BTreeSet::new();
         for lit in held_off {
@@ -132,7 +142,11 @@ impl<'a> TieOff<'a> {
     pub fn removed_and_sites(&self) -> Option<(HashSet<usize>, Vec<usize>)> {
         let Analysis { graph, liveness, .. } = self.analysis;
         let changed = self.replaced.keys().chain(&self.touched).copied();
-        let removed = liveness.orphans(graph, changed, |reader, operand| self.keeps(reader, operand), MOST_NODES)?;
+        let removed =
+            liveness.orphans(graph, changed, |reader, operand| self.keeps(reader, operand), self.most_doubted)?;
+        if removed.len() > MOST_NODES {
+            return None;
+        }
         let mut sites: Vec<_> = self.touched.iter().copied().filter(|node| !removed.contains(node)).collect();
         sites.sort_unstable();
         Some((removed, sites))

@@ -5,6 +5,7 @@ use laocoon_logic::Lit;
 
 use super::super::analysis::Analysis;
 use super::super::candidates::Anchor;
+use super::super::flow::FAR;
 use super::super::graph::{Kind, Role};
 use super::super::parts::Parts;
 use super::super::rarity::in_bits;
@@ -17,7 +18,7 @@ pub const ONE_WAY_BITS: f64 = 11.0;
 const MOST_HOLDING_BITS: f64 = 12.0;
 
 pub fn measure(parts: &Parts, features: &mut Features) {
-    let Analysis { graph, rarity, rest, loops, .. } = parts.analysis;
+    let Analysis { graph, rarity, rest, loops, activity, flow, .. } = parts.analysis;
     let change_bits =
         |bit: usize, from_rest: bool| in_bits(rarity.change_chance(graph, loops, bit, rarity.idle[bit] == from_rest));
     let leads_to = |node: usize, bits: &[usize]| loops.through(node).any(|register| bits.contains(&register));
@@ -33,6 +34,10 @@ pub fn measure(parts: &Parts, features: &mut Features) {
         declared_bits += signal.width as f64;
         if parts.trigger_nodes.contains(&bits[0]) {
             features.trigger_register_bits += width;
+        }
+        features.toggling_bits += bits.iter().map(|&bit| activity.toggles(bit)).sum::<f64>();
+        if bits.len() > 1 && flow.data_from_input[graph.signal_id(bits[0])] == FAR {
+            features.closed_bits += width;
         }
         let kind = parts.analysis.register_kind(bits[0]);
         match kind {

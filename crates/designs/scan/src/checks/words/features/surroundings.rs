@@ -5,7 +5,7 @@
 use foldhash::HashMap;
 
 use super::super::analysis::Analysis;
-use super::super::flow::FAR;
+use super::super::flow::{FAR, stores};
 use super::super::graph::Role;
 use super::super::parts::Parts;
 use super::super::registers::RegisterKind;
@@ -15,6 +15,27 @@ use super::table::Features;
 fn least_and_mean(distances: &HashMap<usize, u8>, words: &[usize]) -> (f64, f64) {
     let of_each = words.iter().map(|word| f64::from(distances.get(word).copied().unwrap_or(FAR)));
     (of_each.clone().fold(FAR.into(), f64::min), of_each.sum::<f64>() / words.len().max(1) as f64)
+}
+
+/// Whether the host after the sites works in simulation.
+fn movement(parts: &Parts, downstream: &HashMap<usize, u8>, own: &[usize], features: &mut Features) {
+    let Analysis { graph, activity, .. } = parts.analysis;
+    let held = downstream.iter().filter(|(word, _)| own.binary_search(word).is_err());
+    let held = held.filter(|&(&word, _)| stores(graph.signals[word].role) || graph.signals[word].role == Role::Output);
+    let runs = |is_counted: &dyn Fn(Role, u8) -> bool| {
+        let counted = held.clone().filter(|&(&word, &distance)| is_counted(graph.signals[word].role, distance));
+        counted.map(|(&word, _)| activity.moving_runs(word)).collect::<Vec<_>>()
+    };
+    let still = |runs: &[f64]| runs.iter().filter(|&&runs| runs == 0.0).count() as f64;
+    let moving_share = |runs: &[f64]| 1.0 - still(runs) / runs.len().max(1) as f64;
+    let sinks = runs(&|role, distance| role != Role::Memory && distance == 0);
+    let beyond = runs(&|role, distance| role != Role::Memory && distance <= 2);
+    features.moving_sinks = moving_share(&sinks);
+    features.moving_downstream = moving_share(&beyond);
+    features.moving_outputs = moving_share(&runs(&|role, _| role == Role::Output));
+    features.still_sinks = still(&sinks);
+    features.still_downstream = still(&beyond);
+    features.stillest_sink_runs = sinks.into_iter().fold(1.0, f64::min);
 }
 
 pub fn measure(parts: &Parts, features: &mut Features) {
@@ -42,6 +63,7 @@ pub fn measure(parts: &Parts, features: &mut Features) {
         *tally += 1.0;
         features.sink_words += 1.0;
     }
+    movement(parts, &downstream, &own, features);
     features.site_output_distance = sites.iter().map(|&word| flow.to_output[word]).min().unwrap_or(FAR).into();
     features.feedback_distance = least_and_mean(&downstream, &trigger_taps).0;
     let soon_fed = trigger_taps.iter().filter(|word| downstream.get(word).is_some_and(|&distance| distance <= 1));
@@ -53,6 +75,7 @@ pub fn measure(parts: &Parts, features: &mut Features) {
     let is_host = |word: usize| own.binary_search(&word).is_err();
     let before =
         flow.upstream(graph, starts.iter().copied(), |word| is_host(word) && sites.binary_search(&word).is_err());
+    features.ordinary_words = before.len() as f64;
     features.payload_bypass_distance = least_and_mean(&before, &payload_taps).0;
     starts.extend(&sites);
     starts.extend(downstream.iter().filter(|&(&word, &distance)| distance == 0 && is_host(word)).map(|(word, _)| word));

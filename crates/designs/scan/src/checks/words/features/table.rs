@@ -53,6 +53,13 @@ features! {
     /// Registers between an input bus and the most compared word, and between that word and an output bus.
     compared_data_depth,
     compared_data_exposure,
+    /// What its rarest AND implies, through the host's ANDs too: the terms; the inputs and stored bits among them;
+    /// their ones or zeros, whichever are fewer; their words; and the terms that only its own ANDs lead to.
+    implied_terms,
+    implied_bits,
+    implied_minority_bits,
+    implied_words,
+    privately_implied_terms,
     /// Bits in comparisons of two variables.
     matched_bits,
     order_comparisons,
@@ -99,6 +106,10 @@ features! {
     /// The adders that read its widest counter: two if it counts both ways.
     counter_adders,
     unreset_share,
+    /// In simulation: the bits of its registers that change in a cycle, which is the power that it burns.
+    toggling_bits,
+    /// The bits of its wide registers that take no data from the host.
+    closed_bits,
     /// The share of its registers' bits that are the host's.
     shared_register_share,
 
@@ -191,6 +202,42 @@ features! {
     /// How soon an output bus shows what its payload reads, without it.
     payload_tap_exposure,
     payload_tap_depth,
+    /// The words behind the ordinary values.
+    ordinary_words,
+    /// In simulation: the shares of its sinks, of the words beyond them and of the outputs among those that move; and
+    /// the sinks and the words beyond them that stand still, as they do while they wait for a feature.
+    moving_sinks,
+    moving_downstream,
+    moving_outputs,
+    still_sinks,
+    still_downstream,
+    /// The share of the runs in which the stillest of its sinks moves.
+    stillest_sink_runs,
     /// Other candidates in the design that are built alike.
     twins,
+    /// If it reaches no output: the other sorts of logic in the design that reach none. Some tools leave many.
+    other_unobserved,
+    /// The instances that it lies in, and the most of one that it fills.
+    scopes,
+    filled_scope_share,
+
+    // Its contrast with the host.
+    /// The other bits of a word that pass by a site untouched.
+    bypassing_bits,
+    /// How irregular the constant or mask is that it applies.
+    payload_transitions,
+    /// Words of which its trigger reads only a few bits; those where the bits are at neither end; the gaps between
+    /// them; and those where the host steers nothing with them.
+    picked_words,
+    inner_picks,
+    picked_runs,
+    picked_data_words,
+    /// The shares of the buses that it reads which the host also makes conditions of, mixes, or reads at all.
+    trigger_taps_steering,
+    trigger_taps_mixed,
+    trigger_taps_used,
+    payload_taps_mixed,
+    payload_taps_used,
+    widest_tapped_word,
+    most_read_tap,
 }

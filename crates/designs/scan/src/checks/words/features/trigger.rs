@@ -1,9 +1,11 @@
 //! How rare a candidate's trigger is, and what it compares.
 
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use laocoon_logic::Lit;
 
 use super::super::analysis::Analysis;
+use super::super::comparisons::MOST_OPENED;
 use super::super::flow::FAR;
 use super::super::graph::{Kind, Role};
 use super::super::parts::Parts;
@@ -15,6 +17,7 @@ pub fn measure(parts: &Parts, features: &mut Features) {
     rarity(parts, features);
     simulated(parts, features);
     constants(parts, features);
+    implied(parts, features);
     other_comparisons(parts, features);
     taps(parts, features);
 }
@@ -98,6 +101,34 @@ fn constants(parts: &Parts, features: &mut Features) {
             features.compared_data_exposure = flow.data_to_output[signal].into();
         }
     }
+}
+
+/// Synthesis regroups a comparison, and shares its parts with the host; what it implies stays the same.
+fn implied(parts: &Parts, features: &mut Features) {
+    let Analysis { graph, rarity, .. } = parts.analysis;
+    let ands = parts.candidate.nodes.iter().copied().filter(|&node| graph.kind(node) == Kind::And);
+    let bits = |node: &usize| rarity.instant_bits(Lit::of(*node));
+    let Some(rarest) = ands.max_by(|a, b| bits(a).total_cmp(&bits(b))) else { return };
+    let mut opened = HashSet::default();
+    let mut terms = HashMap::default();
+    let mut pending = vec![(rarest, true)];
+    while let Some((and, is_private)) = pending.pop() {
+        for &term in graph.operands(and) {
+            if term.is_inverted() || graph.kind(term.node()) != Kind::And {
+                *terms.entry(term).or_insert(false) |= is_private;
+            } else if opened.len() < MOST_OPENED && opened.insert(term) {
+                pending.push((term.node(), is_private && parts.candidate.own.contains(&term.node())));
+            }
+        }
+    }
+    terms.retain(|term, _| !parts.analysis.is_reset(term.node()));
+    let stored = terms.keys().filter(|term| matches!(graph.kind(term.node()), Kind::Input | Kind::Register));
+    let (zeros, ones): (Vec<Lit>, Vec<Lit>) = stored.partition(|term| term.is_inverted());
+    features.implied_terms = terms.len() as f64;
+    features.implied_bits = (zeros.len() + ones.len()) as f64;
+    features.implied_minority_bits = zeros.len().min(ones.len()) as f64;
+    features.implied_words = terms.keys().map(|term| graph.signal_id(term.node())).unique().count() as f64;
+    features.privately_implied_terms = terms.values().filter(|&&is_private| is_private).count() as f64;
 }
 
 fn other_comparisons(parts: &Parts, features: &mut Features) {

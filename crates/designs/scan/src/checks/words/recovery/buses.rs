@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 use itertools::Itertools;
+use laocoon_logic::Lit;
 
 use super::super::graph::{Graph, Kind};
 use super::registers::Group;
@@ -12,6 +13,8 @@ use super::registers::Group;
 const STEERING_READERS: usize = 4;
 /// An AND of this many bits of one word compares it.
 const COMPARED_BITS: usize = 3;
+/// So does one of this many bits of any words, unless it sums the products of a wide multiplexer.
+const GATHERED_BITS: usize = 8;
 /// Data is followed through this many registers that have no enable.
 const ROUNDS: usize = 4;
 
@@ -43,7 +46,10 @@ fn of_gate(graph: &Graph, labels: &[Option<Label>], node: usize) -> Option<Label
     if graph.kind(node) == Kind::And {
         let of_one_word = words.iter().counts().into_values().max().unwrap_or(0);
         let are_stored = data.iter().all(|&operand| labels[operand].is_none() || !graph.is_combinational(operand));
-        let compares = of_one_word >= COMPARED_BITS || are_stored && (of_one_word >= 2 || words.len() >= COMPARED_BITS);
+        let is_product = |term: &Lit| term.is_inverted() && graph.kind(term.node()) == Kind::And;
+        let gathers = words.len() >= GATHERED_BITS && !graph.operands(node).iter().all(is_product);
+        let compares =
+            gathers || of_one_word >= COMPARED_BITS || are_stored && (of_one_word >= 2 || words.len() >= COMPARED_BITS);
         let is_unsteered_condition = words.len() == 1 && steering.clone().next().is_none();
         if compares || is_unsteered_condition {
             return None;

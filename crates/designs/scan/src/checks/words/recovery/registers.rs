@@ -13,6 +13,8 @@ const LEAST_BITS: usize = 4;
 const SEARCHED_ANDS: usize = 96;
 /// A counter's bit waits for this share of the conditions that the bit below it waits for.
 const INHERITED_SHARE: f64 = 0.6;
+/// A flip-flop that waits for this many more conditions than its neighbours do is a flag among them.
+const ODD_CONDITIONS: usize = 8;
 
 pub struct Group {
     pub role: Role,
@@ -67,7 +69,9 @@ fn counters(graph: &Graph, loops: &SelfLoops) -> Vec<Vec<usize>> {
                 conditions[lower].iter().filter(|node| conditions[bit].contains(node) || **node == toggling[bit]);
             inherited.count() as f64 >= INHERITED_SHARE * conditions[lower].len() as f64
         };
-        awaited.filter(inherits).collect_vec()
+        let lower = awaited.filter(inherits).collect_vec();
+        let is_next_to = |&lower: &usize| conditions[bit].len() < conditions[lower].len() + ODD_CONDITIONS;
+        if lower.iter().any(is_next_to) { lower } else { Vec::new() }
     };
     let below = (0..toggling.len()).map(lower_bits).collect_vec();
     let links = || below.iter().enumerate().flat_map(|(bit, lower)| lower.iter().map(move |&lower| (bit, lower)));
@@ -90,6 +94,20 @@ fn enable(graph: &Graph, loops: &SelfLoops, register: usize) -> Option<Vec<Lit>>
     Some(conditions.chain([graph.operands(register)[1]]).collect())
 }
 
+/// The terms of the widest AND that a flip-flop's loop reads, within a few gates.
+fn widest_condition(graph: &Graph, loops: &SelfLoops, register: usize) -> usize {
+    let ands =
+        |node: usize| graph.operands(node).iter().map(|lit| lit.node()).filter(|&term| graph.kind(term) == Kind::And);
+    let sides = loops.path(register).iter().flat_map(|&node| ands(node as usize));
+    sides.flat_map(|side| ands(side).chain([side])).map(|and| graph.operands(and).len()).max().unwrap_or(0)
+}
+
+fn without_flags(graph: &Graph, loops: &SelfLoops, bits: Vec<usize>) -> Vec<usize> {
+    let widths = bits.iter().map(|&bit| widest_condition(graph, loops, bit)).collect_vec();
+    let usual = widths.iter().sorted().nth(widths.len() / 2).copied().unwrap_or(0);
+    bits.into_iter().zip(widths).filter(|&(_, width)| width < usual + ODD_CONDITIONS).map(|(bit, _)| bit).collect()
+}
+
 pub fn groups(graph: &Graph, loops: &SelfLoops) -> Vec<Group> {
     let counters = counters(graph, loops);
     let counted: HashSet<_> = counters.iter().flatten().copied().collect();
@@ -99,7 +117,11 @@ pub fn groups(graph: &Graph, loops: &SelfLoops) -> Vec<Group> {
             by_enable.entry(enable).or_default().push(register);
         }
     }
-    let enabled = by_enable.into_values().filter(|bits| bits.len() >= LEAST_BITS).sorted();
+    let enabled = by_enable
+        .into_values()
+        .map(|bits| without_flags(graph, loops, bits))
+        .filter(|bits| bits.len() >= LEAST_BITS)
+        .sorted();
     let counters = counters.into_iter().map(|bits| Group { role: Role::Counter, bits });
     counters.chain(enabled.map(|bits| Group { role: Role::Register, bits })).collect()
 }
