@@ -1,4 +1,4 @@
-"""Lots of 32 rings x 1,001 readings a chip."""
+"""Lots of 32 rings x 1,001 readings a chip, and a tester's log."""
 
 import itertools
 import json
@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from peers import rings as peer
+from peers import stdf
 from row import Command, Job, Row, Setting, calling, same
 from timing import Timing
 
@@ -41,6 +42,13 @@ def screen(setting: Setting, in_files: bool) -> Job:
     path = files(setting) if in_files else table(setting)
     ours = Command("screen", [path], {"grid": "{}x{}".format(*GRID)})
     return Job(f"{chips(setting):,} chips", ours, {"pandas": calling(lambda: peer.screen(path, *GRID), len)})
+
+
+def screen_stdf(setting: Setting) -> Job:
+    """The large size is 100,000 dies of 500 tests."""
+    dies, tests = setting.pick(1000, 10_000), 500
+    path = setting.file("lot.stdf", lambda path: stdf.write(path, dies, tests, setting.seed))
+    return Job(f"{dies:,} x {tests}", Command("screen", [path]), {"pystdf": calling(lambda: stdf.screen(path), len)})
 
 
 def features(setting: Setting) -> Job:
@@ -82,6 +90,7 @@ ROWS = [
     once("demo", "built in"),
     Row("screen-rings", partial(screen, in_files=False)),
     Row("screen-ring-files", partial(screen, in_files=True)),
+    Row("screen-stdf", screen_stdf),
     Row("features-rings", features),
     Row("inspect-table", inspect),
     Row("simulate-rings", simulate),

@@ -5,7 +5,7 @@ from ._designs import insert, scan, train_scan
 from ._learning import augment, evaluate, harden, load_model, predict, select, train
 from ._reading import features, inspect, read_table, read_traces, statistics
 from ._results import Evaluation, Model, Record, Result, Scan, Screening, SimulatedTraces
-from ._screening import harden_screen, screen
+from ._screening import harden_screen, reference, screen
 from ._simulation import simulate_rings, simulate_traces
 
 __all__ = [
@@ -30,6 +30,7 @@ __all__ = [
     "predict",
     "read_table",
     "read_traces",
+    "reference",
     "scan",
     "screen",
     "select",

@@ -13,7 +13,7 @@ Cluster: TypeAlias = "Client | str | bool | None"
 """A Dask client, a scheduler's address, or `True` for a local cluster that lasts as long as the call."""
 
 Grid: TypeAlias = tuple[int, int] | str
-Kind: TypeAlias = Literal["rings", "traces"]
+Kind: TypeAlias = Literal["rings", "parameters", "traces"]
 Words: TypeAlias = str | Sequence[str]
 Setting: TypeAlias = str | float | None
 

@@ -1,5 +1,6 @@
 """Verdicts on chips."""
 
+from collections.abc import Mapping
 from typing import Unpack
 
 from ._classifiers import Classifier
@@ -18,6 +19,7 @@ def screen(
     false_alarm: float | None = None,
     model: Model | Path | Classifier | None = None,
     kind: Kind | None = None,
+    role: Mapping[str, str] | None = None,
     grid: Grid | None = None,
     positions: Path | None = None,
     baseline_rows: int | str | None = None,
@@ -33,7 +35,24 @@ def screen(
 
     A bare array holds ring frequencies, a row for each chip. Give power or EM traces as `Traces`.
     """
-    return Screening(run("screen", locals(), "lot", model="model", references=True))
+    return Screening(run("screen", locals() | _roles(role), "lot", model="model", references=True))
+
+
+@documented("reference")
+def reference(
+    golden: Data,
+    *,
+    output: Path | None = None,
+    kind: Kind | None = None,
+    role: Mapping[str, str] | None = None,
+    **options: Unpack[ReadingTraces],
+) -> Result:
+    """Read golden chips once, into a file that `screen` takes as `golden`. A reference among them is extended."""
+    return Result(run("reference", locals() | _roles(role), "golden"))
+
+
+def _roles(roles: Mapping[str, str] | None) -> dict[str, list[str]]:
+    return {"role": [f"{column}={role}" for column, role in (roles or {}).items()]}
 
 
 @documented("harden screen")

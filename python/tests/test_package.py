@@ -17,6 +17,7 @@ from laocoon.estimators import _models
 ROOT = Path(__file__).parents[2]
 COMMANDS = [
     "screen",
+    "reference",
     "scan",
     "inspect",
     "features",

@@ -49,6 +49,8 @@ def test_on_a_path_and_on_a_frame(cli, lot, command):
     name = command.split()[0]
     function, expected = getattr(laocoon, name), cli.json(command)
     assert function(Path("lot.csv"), **CALLS[command]).to_dict() == expected
+    if name == "screen":
+        expected["provenance"]["inputs"] = []
     assert renamed(function(lot, **CALLS[command]), "<lot>" if name == "screen" else "<data>", "lot.csv") == expected
 
 
@@ -58,7 +60,7 @@ def test_text_table_page_and_verdict(cli):
     result, run = laocoon.screen(lot, grid="3x3"), cli("screen lot.csv --grid 3x3 --report lot.html")
     assert (result.verdict, run.returncode) == ("suspect", 1)
     assert f"{result}\n" == run.stdout
-    assert result.to_html() == Path("lot.html").read_text()
+    assert laocoon.screen("lot.csv", grid="3x3").to_html() == Path("lot.html").read_text()
     printed = frame_of(io.StringIO(cli.out("screen lot.csv --grid 3x3 --format csv"))).fillna("")
     assert result.to_frame().values.tolist() == printed.values.tolist()
 
@@ -86,7 +88,7 @@ def test_a_model_is_the_same_file_and_predicts_the_same(cli, lot):
     expected = cli.json("predict theirs.model lot.csv")
     for same in (model, laocoon.load_model("theirs.model"), "theirs.model"):
         assert laocoon.predict(same, lot).to_dict() == expected
-    assert laocoon.screen(lot, model=model).to_dict() == cli.json("screen lot.csv --model theirs.model")
+    assert laocoon.screen(lot, model=model).chips == cli.json("screen lot.csv --model theirs.model")["chips"]
 
 
 @pytest.mark.parametrize("model", ["Svm", "RandomForest", "Mlp", "PcaHull"])
@@ -121,6 +123,15 @@ def test_traces_as_files_arrays_and_frames(cli):
     np.savez("lot.npz", traces=lot.values, label=lot.label.astype(str))
     found, expected = laocoon.statistics(lot, 3), cli.json("features lot.npz --statistics=3")
     assert (found.groups, found.t, found.snr) == (expected["groups"], expected["t"], expected["snr"])
+
+
+def test_a_reference_with_roles(cli, lot):
+    lot["Kammer"] = 25
+    lot.to_csv("lot.csv", index=False)
+    assert (
+        laocoon.reference(lot[:48], role={"Kammer": "temperature"}, output="golden.ref").conditions[0].name == "Kammer"
+    )
+    assert laocoon.screen(lot, golden="golden.ref").chips == cli.json("screen lot.csv --golden golden.ref")["chips"]
 
 
 def test_designs(cli):

@@ -51,7 +51,11 @@ fn data_in_memory_is_read_as_its_file_is_whatever_its_name() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("lot.csv");
     let table = simulated_lot(Some(&file));
-    let screened = |input: Input| json_of(&screen(&[input], &ScreenOptions::default(), &Session::default()).unwrap());
+    let screened = |input: Input| {
+        let mut result = json_of(&screen(&[input], &ScreenOptions::default(), &Session::default()).unwrap());
+        result["provenance"]["inputs"].take();
+        result
+    };
     // The name is that of a folder, which is not looked at.
     assert_eq!(screened(Data::table(".", table).into()), screened(file.into()));
 }

@@ -131,6 +131,7 @@ commands! {
     "predict": PredictOptions => |given, options, session| {
         laocoon::predict(&given.model.ok_or(Refusal::NoInput)?, &given.inputs, &options, session)
     },
+    "reference": ReferenceOptions => |given, options, session| laocoon::reference(&given.inputs, &options, session),
     "scan": ScanOptions => |given, options, session| {
         laocoon::scan(&Input::design_paths(&given.inputs)?, &options, session)
     },

@@ -1,14 +1,18 @@
 //! The parts that every report on a lot of chips shares.
 
 use itertools::Itertools;
-use laocoon_screen::{ChipVerdict, Screening, Verdict};
+use laocoon_core::{Provenance, counted, first_few};
+use laocoon_screen::{Account, ChipVerdict, Screening, Verdict};
+use laocoon_tables::{ColumnRole, LeftOut};
 
 use crate::{Cell, Chart, DataTable, Document, Series, Tone, significant};
 
 /// Suspects named in the ranking chart.
 const MOST_TAGGED: usize = 24;
+const LISTED_COLUMNS: usize = 12;
 /// A longer table would push the verdict far off a terminal.
 const MOST_PRINTED: usize = 100;
+const MOST_CHARTED: usize = 2000;
 /// The chart stops at this power of ten, so that one huge effect does not flatten the rest.
 const CHART_DECADES: f64 = 12.0;
 
@@ -38,7 +42,67 @@ pub(crate) fn lot_facts<L>(screening: &Screening<L>) -> Vec<(&'static str, Strin
         facts.push(("False alarms", format!("{rate} a chip, so {expected} expected in a clean lot of this size")));
         facts.push(("Lot p-value", significant(lot.p_value, 2)));
     }
+    facts.extend(account_facts(&screening.account));
     facts
+}
+
+/// The columns' roles, where there is more than measurements, and what was corrected for or left out.
+pub(crate) fn account_facts(account: &Account) -> Vec<(&'static str, String)> {
+    let with_role = |role| account.columns.iter().filter(move |column| column.role == role);
+    let mut facts = Vec::new();
+    for (role, title) in
+        [(ColumnRole::Identity, "Identity"), (ColumnRole::Condition, "Conditions"), (ColumnRole::Ignored, "Ignored")]
+    {
+        let names = with_role(role).map(|column| &column.name).collect_vec();
+        if !names.is_empty() {
+            facts.push((title, first_few(names, LISTED_COLUMNS)));
+        }
+    }
+    if !facts.is_empty() {
+        facts.insert(0, ("Measurements", first_few(with_role(ColumnRole::Measurement).map(|column| &column.name), 3)));
+    }
+    if !account.corrected_for.is_empty() {
+        facts.push(("Corrected for", account.corrected_for.join(", ")));
+    }
+    let LeftOut { failed, without_results, superseded } = account.left_out;
+    if account.left_out != LeftOut::default() {
+        let records = counted(superseded, "record");
+        facts.push((
+            "Left out",
+            format!(
+                "{} that failed, {without_results} without results, {records} before a retest",
+                counted(failed, "die")
+            ),
+        ));
+    }
+    facts
+}
+
+/// On the page only.
+pub(crate) fn with_provenance(document: Document, provenance: &Provenance) -> Document {
+    let rows =
+        provenance.inputs.iter().map(|input| [(&input.path).into(), input.sha256.clone().unwrap_or_default().into()]);
+    document.page_only(|page| {
+        page.heading("Made from")
+            .facts([("laocoon", provenance.version.clone()), ("Options", provenance.options.to_string())])
+            .table(DataTable::new(["input", "sha256"]).with_rows(rows))
+    })
+}
+
+/// Ends a report with what it was made from, if that is known.
+pub(crate) fn closing<L>(document: Document, screening: &Screening<L>) -> Document {
+    screening.account.provenance.iter().fold(document, with_provenance)
+}
+
+/// Every chip in order, with its identity.
+pub(crate) fn whole_table<L>(screening: &Screening<L>, places: impl Fn(&ChipVerdict<L>) -> String) -> DataTable {
+    let mut table = chip_table(screening.chips.iter(), places);
+    let account = &screening.account;
+    table.header.extend(account.identity_columns.iter().map(|column| column.name.clone()));
+    for (chip, row) in table.rows.iter_mut().enumerate() {
+        row.extend(account.identity(chip).iter().map(Cell::from));
+    }
+    table
 }
 
 /// `places` words where to look on a chip.
@@ -67,8 +131,9 @@ pub(crate) fn with_ranking<L>(
 ) -> Document {
     let ranked = screening.ranked().into_iter().map(|(_, chip)| chip).collect_vec();
     let height = |p: f64| (-p.log10()).min(CHART_DECADES);
+    let charted = &ranked[..ranked.len().min(MOST_CHARTED)];
     let bars = |verdict: Verdict| {
-        let bars = ranked.iter().zip(1..).filter(|(chip, _)| chip.verdict == verdict);
+        let bars = charted.iter().zip(1..).filter(|(chip, _)| chip.verdict == verdict);
         Series::bars(verdict.to_string(), bars.map(|(chip, rank)| (f64::from(rank), height(chip.p_value).max(0.03))))
             .toned(verdict.into())
     };
@@ -84,7 +149,7 @@ pub(crate) fn with_ranking<L>(
                 String::new()
             }
         })
-        .with(Series::dashed("threshold", [(0.5, threshold), (ranked.len() as f64 + 0.5, threshold)]));
+        .with(Series::dashed("threshold", [(0.5, threshold), (charted.len() as f64 + 0.5, threshold)]));
     let chart = [Verdict::Suspect, Verdict::Inconclusive, Verdict::Clear]
         .into_iter()
         .fold(chart, |chart, verdict| chart.with(bars(verdict)));

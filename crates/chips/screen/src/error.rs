@@ -1,6 +1,8 @@
 //! Inputs that cannot be screened at all.
 
-use laocoon_core::{Coded, Setting};
+use std::path::PathBuf;
+
+use laocoon_core::{Coded, Setting, stored};
 use laocoon_tables::ReadError;
 use laocoon_traces::TraceError;
 
@@ -16,6 +18,16 @@ pub enum ScreenError {
     Traces(#[from] TraceError),
     #[error(transparent)]
     Learning(#[from] laocoon_learn::Error),
+    #[error("{}: {cause}", .file.display())]
+    Saved { file: PathBuf, cause: stored::Error },
+    #[error("{}: this reference holds another kind of measurement than the other inputs", .0.display())]
+    ReferenceOfOtherKind(PathBuf),
+    #[error("references of traces cannot be merged; extend one with the traces of the other")]
+    SeveralTraceReferences,
+    #[error("{0} cannot be used with a saved reference of traces, which brings its own preprocessing and captures")]
+    NotWithTraceReference(Setting),
+    #[error("{0} is for rings, and these are parametric tests; if they are not, add {kind} rings", kind = Setting("kind"))]
+    NotForParameters(Setting),
     #[error("a golden-free method takes no {}", Setting("golden"))]
     GoldenNotTaken,
     #[error("only the default method takes a {}", Setting("baseline"))]
@@ -38,6 +50,8 @@ pub enum ScreenError {
     NotFrequencies,
     #[error("no ring has a usable reading: all are empty, zero or stuck")]
     NoUsableRing,
+    #[error("no test has results on both the lot and its reference that are not all zero")]
+    NoUsableTest,
     #[error("the correlations of {rings} rings on {chips} chips are over the limit of 2^28 values")]
     TooManyCorrelations { rings: usize, chips: usize },
     #[error("these features need several readings of each chip")]
@@ -61,6 +75,7 @@ impl Coded for ScreenError {
             Self::Read(error) => error.code(),
             Self::Traces(error) => error.code(),
             Self::Learning(error) => error.code(),
+            Self::Saved { cause, .. } => cause.code(),
             own => own.into(),
         }
     }

@@ -71,6 +71,8 @@ pub enum DataFault {
     HasDuplicate {
         copy: String,
     },
+    SomeSettingsUncovered,
+    AtRareSetting,
     PatternMismatch,
     GoldenChipsTooAlike,
     IdsMixedUp {

@@ -1,6 +1,6 @@
 //! Verdicts on chips: which of a lot are suspect, how sure that is, and where to look.
 //!
-//! [`rings::screen`] and [`traces::screen`] each fit a reference, and then judge a lot against it. Every method
+//! [`rings::screen`], [`parameters::screen`] and [`traces::screen`] each fit a reference, and then judge a lot against it. Every method
 //! ends in a [`Screening`], and compares chips through [`population`].
 //! Reading files and showing results happen elsewhere.
 //!
@@ -20,13 +20,21 @@
 //! # Ok::<(), laocoon_screen::ScreenError>(())
 //! ```
 
+mod account;
+mod algebra;
+mod assumptions;
+mod conditions;
 mod error;
 mod fault;
+mod json;
 mod lanes;
+pub mod parameters;
 pub mod population;
 mod ranks;
 mod reason;
+mod reference_summary;
 pub mod rings;
+pub mod saved;
 mod signature;
 pub mod tail;
 pub mod traces;
@@ -34,10 +42,13 @@ mod verdict;
 mod warning;
 mod wording;
 
+pub use account::Account;
+pub use conditions::{Beyond, Uncovered};
 pub use error::ScreenError;
 pub use fault::{ChipName, DataFault, Role};
 pub use laocoon_core::{FalseAlarmRate, Verdict};
 pub use reason::{ChipReason, ChipReasons, LotReason};
+pub use reference_summary::{ReferenceSummary, Settled};
 pub use signature::{RingSignature, Signal, TraceSignature};
-pub use verdict::{ChipVerdict, LotVerdict, Screening};
+pub use verdict::{ChipVerdict, LotVerdict, Screening, SharedDifference};
 pub use warning::Warning;

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};
 
 use itertools::Itertools;
-use laocoon_tables::stats::median;
+use laocoon_tables::stats::{median, robust_spread};
 use ndarray::ArrayView1;
 use rand::SeedableRng;
 use rand_distr::{Distribution, StandardNormal};
@@ -109,8 +109,7 @@ impl Comparison {
 
 /// The median, and the standard deviation that the median distance from it implies.
 pub(crate) fn robust_estimate(values: ArrayView1<f64>) -> (f64, f64) {
-    let centre = median(values.iter().copied());
-    (centre, 1.4826 * median(values.iter().map(|value| (value - centre).abs())))
+    (median(values.iter().copied()), robust_spread(values.iter().copied()))
 }
 
 /// Values in rising order, with running sums that give any prefix's spread at once.

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
+use crate::conditions::Uncovered;
 use crate::fault::DataFault;
+use crate::parameters::TestSignature;
 use crate::signature::{RingSignature, TraceSignature};
 
 #[derive(Clone, Debug, Serialize)]
@@ -25,6 +27,30 @@ pub enum ChipReason {
     },
     FasterThanBaseline {
         percent: f64,
+    },
+
+    ConditionNotCovered {
+        #[serde(flatten)]
+        uncovered: Uncovered,
+        against_baseline: bool,
+    },
+    InSlowBatch {
+        percent: f64,
+    },
+    SharesLotDifference,
+
+    TestSignature(TestSignature),
+    /// It stands out, but so do enough other chips to pass for a part of the process.
+    InOutlyingGroup {
+        signature: TestSignature,
+    },
+    /// It is far from the golden chips, and not from its own lot.
+    DiffersWithItsLot {
+        signature: TestSignature,
+    },
+    TestsMissing {
+        missing: usize,
+        tests: usize,
     },
 
     InInfectedCluster,
@@ -77,7 +103,7 @@ pub enum ChipReason {
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct ChipReasons(pub Vec<ChipReason>);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
 pub enum LotReason {
     Flagged {
@@ -104,6 +130,9 @@ pub enum LotReason {
     FlaggedUncalibrated {
         suspect: usize,
         chips: usize,
+    },
+    SharedDifference {
+        evidence: ChipReason,
     },
     FewCleanScores {
         suspect: usize,

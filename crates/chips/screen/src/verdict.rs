@@ -5,7 +5,8 @@ use laocoon_core::{FalseAlarmRate, Reason, Verdict, Warnings};
 use serde::Serialize;
 use statrs::distribution::{Binomial, DiscreteCDF};
 
-use crate::reason::{ChipReasons, LotReason};
+use crate::account::Account;
+use crate::reason::{ChipReason, ChipReasons, LotReason};
 use crate::warning::Warning;
 
 /// `L` is a place: a ring, or a window of time.
@@ -34,7 +35,17 @@ pub struct LotVerdict {
     pub clear: usize,
 }
 
-#[derive(Clone, Debug, Serialize)]
+/// A difference from the golden chips that the whole lot shares.
+#[derive(Clone, Debug)]
+pub struct SharedDifference<L> {
+    pub evidence: ChipReason,
+    pub p_value: f64,
+    /// False where another wafer or tester could explain it.
+    pub is_suspect: bool,
+    pub locations: Vec<L>,
+}
+
+#[derive(Clone, Debug)]
 pub struct Screening<L> {
     pub lot: LotVerdict,
     pub false_alarm: FalseAlarmRate,
@@ -42,8 +53,14 @@ pub struct Screening<L> {
     pub calibrated: bool,
     /// In the order of the input.
     pub chips: Vec<ChipVerdict<L>>,
-    #[serde(flatten)]
+    pub shared: Option<SharedDifference<L>>,
     pub warnings: Warnings<Warning>,
+    pub account: Account,
+}
+
+/// A part of a rate, for one of several methods that share it.
+pub(crate) fn rate_share(rate: FalseAlarmRate, share: f64) -> FalseAlarmRate {
+    FalseAlarmRate::new(rate.get() * share).unwrap_or(rate)
 }
 
 impl<L> Screening<L> {
@@ -76,8 +93,47 @@ impl<L> Screening<L> {
             false_alarm,
             calibrated: true,
             chips,
+            shared: None,
             warnings: warnings.into(),
+            account: Account::default(),
         }
+    }
+
+    /// Lets a finding about the whole lot set its verdict, unless its chips make it suspect and the finding does not.
+    pub(crate) fn share(&mut self, shared: SharedDifference<L>) {
+        if shared.is_suspect || self.lot.verdict != Verdict::Suspect {
+            self.lot.verdict = if shared.is_suspect { Verdict::Suspect } else { Verdict::Inconclusive };
+            self.lot.reason = LotReason::SharedDifference { evidence: shared.evidence.clone() }.into();
+        }
+        if shared.is_suspect {
+            self.lot.p_value = self.lot.p_value.min(shared.p_value);
+        }
+        self.shared = Some(shared);
+    }
+
+    /// With another method's verdicts on the same chips. Their two rates make up `false_alarm`.
+    pub(crate) fn joined<M>(self, other: Screening<M>, false_alarm: FalseAlarmRate, place: fn(M) -> Option<L>) -> Self {
+        let [own_scale, other_scale] = [self.false_alarm, other.false_alarm].map(|rate| false_alarm.get() / rate.get());
+        let places = |places: Vec<M>| places.into_iter().filter_map(place).collect_vec();
+        let join = |(own, other): (ChipVerdict<L>, ChipVerdict<M>)| {
+            let p_value = (own.p_value * own_scale).min(other.p_value * other_scale).min(1.0);
+            let mut parts =
+                [(own.verdict, own.reason, own.locations), (other.verdict, other.reason, places(other.locations))];
+            parts.sort_by_key(|(verdict, ..)| *verdict);
+            let [(verdict, mut reason, locations), (_, more, _)] = parts;
+            reason.details.0.extend(more.details.0);
+            reason.details.0 = reason.details.0.into_iter().unique_by(ChipReason::to_string).collect();
+            ChipVerdict { id: own.id, verdict, p_value, reason, locations }
+        };
+        let chips = self.chips.into_iter().zip(other.chips).map(join).collect();
+        let warnings = Warning::distinct(self.warnings.iter().chain(other.warnings.iter()).cloned().collect());
+        let mut joined = Self { account: self.account, ..Self::new(chips, false_alarm, warnings) };
+        let others = other.shared.map(|SharedDifference { evidence, p_value, is_suspect, locations }| {
+            SharedDifference { evidence, p_value: p_value * other_scale, is_suspect, locations: places(locations) }
+        });
+        let own = self.shared.map(|shared| SharedDifference { p_value: shared.p_value * own_scale, ..shared });
+        others.into_iter().chain(own).for_each(|shared| joined.share(shared));
+        joined
     }
 
     /// How many of the judged chips would be flagged if all were clean.

@@ -4,7 +4,8 @@ use itertools::Itertools;
 use laocoon_tables::{Note, Notes};
 use serde::Serialize;
 
-use crate::fault::{ChipName, DataFault};
+use crate::fault::{ChipName, DataFault, Role};
+use crate::parameters::TestSignature;
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
@@ -43,6 +44,17 @@ pub enum Warning {
     },
     TooFewReadingsForTiming {
         chips: Vec<String>,
+    },
+    RingsNotPlaced,
+    TestsLeftOut {
+        tests: Vec<String>,
+    },
+    TestsNotInReference {
+        role: Role,
+        tests: Vec<String>,
+    },
+    LotDiffersFromGolden {
+        signature: TestSignature,
     },
     UncalibratedMethod {
         method: &'static str,

@@ -44,6 +44,9 @@ pub enum Problem {
     ListColumn {
         column_name: String,
     },
+    UnknownColumn {
+        column_name: String,
+    },
     StrayValue {
         cell: String,
     },

@@ -136,5 +136,8 @@ fn axes(table: &Table) -> Option<[usize; 2]> {
 }
 
 pub(crate) fn is_positions(table: &Table) -> bool {
-    table.columns.len() == 2 && table.text("ring").is_some() && axes(table).is_some()
+    // For a lot, places are read as text.
+    let has_places =
+        table.columns.is_empty() && table.texts.len() == 3 || table.columns.len() == 2 && axes(table).is_some();
+    has_places && table.text("ring").is_some()
 }

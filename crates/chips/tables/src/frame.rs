@@ -8,7 +8,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::sheet::number::is_number;
-use crate::{Problem, ReadError, ReadOptions, Table, TextColumn, names, ring_names};
+use crate::{Problem, ReadError, ReadOptions, Table, TextColumn, ring_names};
 
 /// What a reader is given: a path, or a table in memory.
 pub trait TableInput: Sync {
@@ -32,7 +32,7 @@ pub struct Frame {
     pub columns: Option<Vec<String>>,
     /// Copies out the numbers, row by row.
     pub values: Arc<dyn Fn() -> Array2<f64> + Send + Sync>,
-    /// Every other column, and any that has a [role](names::role).
+    /// Every other column, and any that has a [role](crate::syntax::role).
     pub texts: Vec<TextColumn>,
     /// Its owner says that each row is a trace.
     pub holds_traces: bool,
@@ -49,9 +49,10 @@ impl Frame {
     pub fn table(&self, path: &Path, options: &ReadOptions) -> Result<Table, ReadError> {
         let is_wanted = |name: &str| !options.ignores(name);
         let texts = self.texts.iter().filter(|text| is_wanted(text.name())).collect_vec();
-        let claims = texts.iter().filter_map(|text| names::role(text.name())).into_grouping_map().min();
-        let named_for_role = |text: &TextColumn| match names::role(text.name()) {
+        let claims = texts.iter().filter_map(|text| options.owner_role(text.name())).into_grouping_map().min();
+        let named_for_role = |text: &TextColumn| match options.owner_role(text.name()) {
             Some((role, rank)) if claims[role] == rank => Ok(text.renamed(role)),
+            None if options.for_lot && options.purpose(text.name()).is_some() => Ok(text.clone()),
             // One stray word makes text of a whole column, which would then be left out.
             None if 2 * text.iter().filter(|cell| is_number(cell)).count() > text.codes().len() => {
                 Err(Problem::NumbersAsText { column_name: text.name().to_owned() }.in_file(path))
@@ -65,6 +66,9 @@ impl Frame {
         let mut table = Table::new(columns, values, texts).read_from(path, Vec::new());
         table.named = self.columns.is_some();
         table.keep_columns(&kept);
+        if table.named {
+            table.turn_into_text(|name| options.keeps_as_text(name));
+        }
         check(&table, options)?;
         Ok(table)
     }

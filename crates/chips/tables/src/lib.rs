@@ -30,6 +30,7 @@ mod options;
 pub mod parquet;
 mod read;
 mod reshape;
+mod roles;
 mod sheet;
 mod sources;
 mod spread;
@@ -44,10 +45,11 @@ mod wording;
 pub use error::{Problem, ReadError};
 pub use floorplan::{Floorplan, Grid, Placement, spacing};
 pub use frame::{Frame, TableInput};
-pub use lot::{Chip, Lot, MAX_RINGS, ring_names};
+pub use lot::{Chip, Condition, LeftOut, Lot, MAX_RINGS, ring_names};
 pub use names::{is_clean_label, match_columns};
 pub use notes::{Note, NoteKind, Notes};
 pub use options::{ChipPer, DecimalMark, Progress, ReadOptions};
+pub use roles::{Column, ColumnRole, GivenRole, Ground, Measured, Purpose, Quantity};
 pub use sheet::TableParts;
 pub use summary::{TableSummary, TextSummary};
 pub use table::Table;
@@ -57,4 +59,5 @@ pub use text_column::TextColumn;
 pub mod syntax {
     pub use crate::manifest::{parse_rows, spell_rows};
     pub use crate::names::{OWNERS, is_condition, key, role};
+    pub use crate::roles::name_words;
 }

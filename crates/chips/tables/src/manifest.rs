@@ -7,6 +7,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::limits::MAX_VALUES;
+use crate::roles::purpose_by_name;
 use crate::{Problem, ReadError, ReadOptions, Table, reshape, sheet, table_files};
 
 /// One file or folder that a manifest lists.
@@ -31,7 +32,8 @@ impl<'a> Listed<'a> {
 
 /// What each row names: a path from the manifest's folder, or all that match a pattern such as `day1/*.csv`.
 pub fn list(manifest: &Table) -> Result<Vec<Listed<'_>>, ReadError> {
-    if let Some(unknown) = manifest.columns.iter().find(|name| crate::names::key(name) == "row") {
+    let mut names = manifest.columns.iter().map(String::as_str).chain(manifest.texts.iter().map(|text| text.name()));
+    if let Some(unknown) = names.find(|name| crate::names::key(name) == "row") {
         return Err(ReadError::new(manifest.file(), format!("a manifest's column is named `rows`, not `{unknown}`")));
     }
     let folder = manifest.file().with_file_name("");
@@ -61,12 +63,16 @@ fn matching(folder: &Path, pattern: &str, manifest: &Path) -> Vec<PathBuf> {
 pub(crate) fn is_manifest(table: &Table) -> bool {
     let names_a_table = |file: &str| table_files::is_table(file.as_ref());
     // A table of readings may also note each row's source file; it then has many numeric columns.
-    table
-        .text("file")
-        .is_some_and(|files| table.columns.is_empty() || table.columns.len() <= 2 && files.iter().all(names_a_table))
+    let readings = table.columns.iter().filter(|name| purpose_by_name(name).is_none()).count();
+    table.text("file").is_some_and(|files| table.columns.is_empty() || readings <= 2 && files.iter().all(names_a_table))
 }
 
 pub(crate) fn read(manifest: &Table, options: &ReadOptions) -> Result<Vec<Table>, ReadError> {
+    let mut manifest = manifest.clone();
+    let describes_chip = |name: &str| options.for_lot && options.purpose(name).is_some();
+    manifest.turn_into_text(describes_chip);
+    let manifest = &manifest;
+    let described = manifest.texts.iter().map(|text| text.name()).filter(|name| describes_chip(name)).collect_vec();
     let mut entries = Vec::new();
     let mut notes = Vec::new();
     for listed in list(manifest)? {
@@ -108,7 +114,7 @@ pub(crate) fn read(manifest: &Table, options: &ReadOptions) -> Result<Vec<Table>
         if part.chip().is_none() {
             part.fill_text("chip", entry.cell("sheet").unwrap_or(&table_files::stem(table.file())));
         }
-        for name in crate::names::OWNERS {
+        for name in crate::names::OWNERS.iter().chain(&described) {
             if let Some(value) = entry.cell(name) {
                 part.fill_text(name, value);
             }

@@ -68,7 +68,7 @@ fn fold(text: &str) -> String {
 }
 
 /// `ro1 (MHz)` as `ro1` and `MHz`. A bracketed number, as in `ro[3]`, is part of the name.
-fn split_unit(name: &str) -> (&str, &str) {
+pub(crate) fn split_unit(name: &str) -> (&str, &str) {
     name.trim_end()
         .strip_suffix([')', ']', '）'])
         .and_then(|open| open.rsplit_once(['(', '[', '（']))
@@ -109,13 +109,6 @@ pub(crate) fn numbered_order(names: &[String]) -> Option<Vec<usize>> {
     let order = (0..names.len()).sorted_by_key(|&place| parts[place].1).collect_vec();
     let follows = |(&a, &b): (&usize, &usize)| parts[a].0 == parts[b].0 && parts[b].1 - parts[a].1 == 1;
     if order.iter().tuple_windows().all(follows) { Some(order) } else { None }
-}
-
-/// Whether a column holds ring periods, which grow when a ring slows.
-pub(crate) fn is_period(name: &str) -> bool {
-    let (stem, unit) = split_unit(name);
-    let stem = fold(stem);
-    ["ps", "ns", "us", "µs"].contains(&unit.trim()) || stem.contains("period") || stem.contains("delay")
 }
 
 /// Whether a label means "no Trojan": `clean`, `golden`, `0` or `Trojan free`, in any case or quotes.

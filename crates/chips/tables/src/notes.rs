@@ -31,6 +31,11 @@ pub enum NoteKind {
     ColumnsNotRings {
         columns: Vec<String>,
     },
+    /// By their values they are no measurements.
+    ColumnsUnlikeOthers {
+        columns: Vec<String>,
+    },
+    OtherBinsFailed,
     LogNotClosed,
     PeriodsInverted,
     InfectedRowsLeftOut {

@@ -4,12 +4,13 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use ndarray::ArcArray2;
 
-use crate::{ReadError, Table, TextColumn, names, ring_names};
+use crate::roles::{Naming, Purpose, Quantity};
+use crate::{ReadError, ReadOptions, Table, TextColumn, names, ring_names};
 
-/// Turns a table that has a `ring` column, or any table if `transpose` is set.
-pub(crate) fn readings_in_rows(mut table: Table, transpose: bool) -> Result<Table, ReadError> {
+/// Turns a table that has a `ring` column, or any table if the options say so.
+pub(crate) fn readings_in_rows(mut table: Table, options: &ReadOptions) -> Result<Table, ReadError> {
     let mut rings = table.take_text("ring");
-    if rings.is_none() && !transpose {
+    if rings.is_none() && !options.transpose {
         return Ok(table);
     }
     // In a table that was turned whole, the corner cell `chip` heads the chips' names, not its column.
@@ -17,10 +18,20 @@ pub(crate) fn readings_in_rows(mut table: Table, transpose: bool) -> Result<Tabl
         rings = table.take_text("chip");
     }
     if rings.is_some() && table.named {
-        let measured = table.columns.iter().positions(|name| !names::is_condition(name)).collect_vec();
-        table.keep_columns(&measured);
+        table.turn_into_text(|name| options.purpose(name).is_some_and(|purpose| purpose != Purpose::Measurement));
     }
-    let owners = names::OWNERS.iter().filter_map(|name| table.text(name)).collect_vec();
+    // Beside a ring's name, a place or a time is the ring's.
+    let purpose = |text: &TextColumn| if options.for_lot { options.purpose(text.name()) } else { None };
+    let is_owner = |text: &TextColumn| {
+        names::OWNERS.contains(&text.name())
+            || matches!(purpose(text), Some(Purpose::Chip | Purpose::Lot | Purpose::Wafer))
+            || purpose(text).is_some() && Naming::of(text.name()).is_some()
+    };
+    let is_carried = |text: &TextColumn| {
+        !is_owner(text) && purpose(text).is_some_and(|it| !matches!(it, Purpose::X | Purpose::Y | Purpose::Ignored))
+    };
+    let owners = table.texts.iter().filter(|text| is_owner(text)).collect_vec();
+    let carried = table.texts.iter().filter(|text| is_carried(text));
     let mut groups = IndexMap::<Vec<u32>, Vec<usize>>::new();
     for row in 0..table.row_count() {
         groups.entry(owners.iter().map(|text| text.codes()[row]).collect()).or_default().push(row);
@@ -50,11 +61,11 @@ pub(crate) fn readings_in_rows(mut table: Table, transpose: bool) -> Result<Tabl
             lengths[ring] += table.columns.len();
         }
     }
-    let mut texts = owners.iter().map(|text| text.select(&first_rows)).collect_vec();
+    let mut texts = owners.iter().copied().chain(carried).map(|text| text.select(&first_rows)).collect_vec();
     if table.named && table.chip().is_none() && first_rows.len() == table.columns.len() {
         texts.push(TextColumn::new(HEADINGS, &table.columns));
     }
-    let periods = table.named && table.columns.iter().all(|name| names::is_period(name));
+    let periods = table.named && table.columns.iter().all(|name| Quantity::of(name).is_time());
     let named = |ring: &str| {
         let name = if ring.parse::<u32>().is_ok() { format!("ro{ring}") } else { ring.to_owned() };
         if periods { format!("{name} period") } else { name }

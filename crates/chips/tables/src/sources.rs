@@ -61,9 +61,9 @@ pub(crate) fn read(
         notes.extend(note);
     }
     let first_path = paths.first().map_or(Path::new("."), TableInput::name);
-    let first = parts
-        .first_mut()
-        .ok_or_else(|| ReadError::new(first_path, "there is no CSV, TSV or XLSX file of readings here"))?;
+    let first = parts.first_mut().ok_or_else(|| {
+        ReadError::new(first_path, "there is no CSV, TSV, XLSX, Parquet or STDF file of readings here")
+    })?;
     first.notes.extend(notes);
     Ok(parts)
 }

@@ -57,6 +57,13 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     if odd { upper } else { upper.midpoint(below.iter().copied().fold(f64::NEG_INFINITY, f64::max)) }
 }
 
+/// The standard deviation that the median distance from the median implies.
+pub fn robust_spread(values: impl IntoIterator<Item = f64>) -> f64 {
+    let values: Vec<f64> = values.into_iter().collect();
+    let centre = median(values.iter().copied());
+    1.4826 * median(values.iter().map(|value| (value - centre).abs()))
+}
+
 /// The mean of the values that are not NaN; NaN if there are none.
 pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) = values

@@ -168,6 +168,16 @@ impl Table {
         }
     }
 
+    /// Moves the numeric columns with such names among the text columns.
+    pub(crate) fn turn_into_text(&mut self, is_text: impl Fn(&str) -> bool) {
+        let (moved, kept): (Vec<_>, Vec<_>) =
+            (0..self.columns.len()).partition(|&column| is_text(&self.columns[column]));
+        for column in moved {
+            self.texts.push(TextColumn::of_numbers(&self.columns[column], self.values.column(column).iter().copied()));
+        }
+        self.keep_columns(&kept);
+    }
+
     pub(crate) fn take_text(&mut self, name: &str) -> Option<TextColumn> {
         let place = self.texts.iter().position(|text| text.name() == name)?;
         Some(self.texts.remove(place))

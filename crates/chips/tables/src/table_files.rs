@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Note, ReadError, ReadOptions, Table, folder, parquet, reshape, sheet, stdf};
+use crate::{Note, ReadError, ReadOptions, Table, folder, lot, parquet, reshape, sheet, stdf};
 
 /// By its name. Files that are often notes do not count.
 fn is_usual_table(path: &Path) -> bool {
@@ -25,8 +25,11 @@ pub(crate) fn list_folder(path: &Path, notes: &mut Vec<Note>) -> Result<Vec<Path
 /// A file's table with a reading in each row.
 pub(crate) fn of_readings(mut table: Table, options: &ReadOptions) -> Result<Table, ReadError> {
     table.drop_summary_rows();
-    let table = reshape::readings_in_rows(table, options.transpose)?;
+    let mut table = reshape::readings_in_rows(table, options)?;
     if !table.columns.is_empty() && table.row_count() > 0 {
+        if options.for_lot {
+            lot::identify_chips(&mut table, options);
+        }
         return Ok(table);
     }
     let example = match table.texts.last() {

@@ -71,6 +71,9 @@ impl Display for Problem {
                 Setting("kind"),
                 Setting("ignore")
             ),
+            Self::UnknownColumn { column_name } => {
+                write!(f, "{} names `{column_name}`, and there is no such column", Setting("role"))
+            }
             Self::StrayValue { cell } => {
                 write!(f, "`{}` stands in a column that has no name or other values", shortened(cell))
             }
@@ -143,7 +146,18 @@ impl Display for NoteKind {
                 "its rows agree too closely to be different chips, and are read as one; {} row says otherwise",
                 Setting("chip_per")
             ),
-            Self::ColumnsNotRings { columns } => write!(f, "not read as rings: {}", quoted(columns).join(", ")),
+            Self::ColumnsNotRings { columns } => write!(f, "not read as measurements: {}", quoted(columns).join(", ")),
+            Self::ColumnsUnlikeOthers { columns } => write!(
+                f,
+                "not read as measurements, as their values do not behave like the others: {}; {} COLUMN=ROLE says what they are",
+                quoted(columns).join(", "),
+                Setting("role")
+            ),
+            Self::OtherBinsFailed => write!(
+                f,
+                "dies outside bin 1 are taken to have failed; {} COLUMN=identity has them judged",
+                Setting("role")
+            ),
             Self::LogNotClosed => {
                 f.write_str("the log has no closing record (MRR), so parts may be missing from its end")
             }

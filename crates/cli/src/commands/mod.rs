@@ -9,6 +9,7 @@ mod harden;
 mod insert;
 mod inspect;
 mod predict;
+mod reference;
 mod reproduce;
 mod scan;
 mod screen;
@@ -46,6 +47,7 @@ pub struct Cli {
 pub enum Command {
     Demo(demo::Args),
     Screen(screen::Args),
+    Reference(reference::Args),
     Scan(scan::Args),
     Inspect(inspect::Args),
     Features(features::Args),
@@ -77,6 +79,7 @@ impl Command {
         match self {
             Self::Demo(args) => args.run(shared),
             Self::Screen(args) => args.run(shared),
+            Self::Reference(args) => args.run(shared),
             Self::Scan(args) => args.run(shared),
             Self::Inspect(args) => args.run(shared),
             Self::Features(args) => args.run(shared),

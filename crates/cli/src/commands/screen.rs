@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use laocoon::{Drift, FalseAlarmRate, Grid, Kind, ModelInput, RingOptions, ScreenOptions, Status};
+use laocoon::{Drift, FalseAlarmRate, GivenRole, Grid, Kind, ModelInput, RingOptions, ScreenOptions, Status};
 
 use crate::flags::{TableFlags, TraceFlags};
 use crate::shared::Shared;
@@ -11,10 +11,11 @@ use crate::values::{choice, described, inputs, shown};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   laocoon screen lot.csv --golden trusted.csv --report lot.html
-  laocoon screen chips/ --transpose --grid 32x16")]
+  laocoon screen chips/ --transpose --grid 32x16
+  laocoon screen wafer.stdf.gz --report wafer.html")]
 #[command(mut_args = described::<ScreenOptions>())]
 pub struct Args {
-    /// Tables, folders with a file for each chip, or manifests
+    /// Tables, STDF logs, folders with a file for each chip, or manifests
     #[arg(required = true, value_name = "LOT")]
     lot: Vec<PathBuf>,
     #[arg(long, num_args = 1.., value_name = "PATH")]
@@ -27,6 +28,8 @@ pub struct Args {
     model: Option<PathBuf>,
     #[arg(long, value_parser = choice::<Kind>())]
     kind: Option<Kind>,
+    #[arg(long, value_name = "COLUMN=ROLE")]
+    role: Vec<GivenRole>,
     #[command(flatten)]
     rings: RingFlags,
     #[command(flatten)]
@@ -66,6 +69,7 @@ impl Args {
             model: self.model.map(ModelInput::Path),
             false_alarm: self.false_alarm,
             kind: self.kind,
+            role: self.role,
             rings: RingOptions { grid, positions, baseline_rows, drift, method, by_ring, clusters, no_normalise },
             traces: self.traces.into(),
             tables: self.tables.into(),

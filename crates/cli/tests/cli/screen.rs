@@ -1,5 +1,9 @@
 //! `screen`, `simulate rings`, `inspect` and `demo` on ring readings.
 
+mod floor;
+mod lots;
+mod reference;
+
 use crate::workspace::Workspace;
 
 fn with_lots() -> Workspace {
@@ -28,7 +32,11 @@ fn the_exit_status_and_json_follow_the_verdict() {
 fn labels_and_threads_do_not_change_the_result() {
     let workspace = with_lots();
     workspace.write("blind.csv", workspace.read("infected.csv").replace(",trojan,", ",clean,"));
-    let result = |arguments: &str| workspace.run(&format!("screen {arguments} --format json")).exits(1).stdout;
+    let result = |arguments: &str| {
+        let mut result = workspace.run(&format!("screen {arguments} --format json")).exits(1).json();
+        result["provenance"]["inputs"].take();
+        result
+    };
     assert_eq!(result("infected.csv --threads 1"), result("blind.csv --threads 3"));
 }
 

@@ -98,7 +98,7 @@ pub fn features(inputs: &[Input], options: &FeatureOptions, session: &Session) -
     let traces = TraceInputs::new(inputs, &options.traces, &options.tables);
     let result = if inputs.iter().any(is_of_designs) {
         Features::Designs(design_features(&Input::design_paths(inputs)?, &options.figures, output, &run)?)
-    } else if Kind::of(options.kind, inputs) == Kind::Rings {
+    } else if Kind::of(options.kind, inputs) != Kind::Traces {
         Features::Rings(ring_features(inputs, options, output, &run)?.into())
     } else if options.statistics.is_some() || inputs.iter().any(|input| saved_statistics(input).is_some()) {
         Features::Statistics(statistics(traces, options.statistics, output, &run)?.into())

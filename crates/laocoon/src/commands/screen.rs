@@ -1,10 +1,13 @@
 use std::path::PathBuf;
 
-use laocoon_core::{FalseAlarmRate, Setting};
+use laocoon_core::inputs::Ledger;
+use laocoon_core::{FalseAlarmRate, Provenance, Setting};
+use laocoon_screen::parameters::{self, ParameterScreening};
 use laocoon_screen::rings::paper::{PaperMethod, Sample, Stage, USUAL_CLUSTERS};
 use laocoon_screen::rings::{self, Drift, Inputs, Method, RingScreening, Settings};
 use laocoon_screen::traces::{TraceScreening, screen_with_model};
-use laocoon_tables::{Floorplan, Grid, Lot, Placement};
+use laocoon_screen::{Account, ScreenError};
+use laocoon_tables::{Floorplan, GivenRole, Grid, Lot, Measured, Placement, Quantity, ReadOptions, TableInput};
 
 use crate::choice::{Choice, written};
 use crate::cluster::Cluster;
@@ -12,6 +15,7 @@ use crate::error::{Refusal, Result, in_range, not_both, one_of, only_with, requi
 use crate::input::{Input, ModelInput};
 use crate::options::options;
 use crate::outcome::{Outcome, Status, reported_as, worded};
+use crate::reading::golden::GoldenInputs;
 use crate::reading::tables::{Kind, TableOptions};
 use crate::reading::traces::{TraceInputs, TraceOptions};
 use crate::run::Run;
@@ -22,7 +26,7 @@ const DEFAULT_METHOD: &str = "default";
 options! {
     /// For [`screen`].
     pub struct ScreenOptions {
-        /// Other chips, known to be clean.
+        /// Other chips, known to be clean, or a file from `reference`.
         golden: Vec<Input> = Vec::new(),
         /// Earlier clean readings of these same chips.
         baseline: Vec<Input> = Vec::new(),
@@ -34,6 +38,9 @@ options! {
         /// What a table holds, where its header does not say.
         #[serde(with = "written")]
         kind: Option<Kind> = None => Kind::names(),
+        /// A column's role, as COLUMN=ROLE: measurement, ignored, identity (or chip, lot, wafer, x, y, bin, pass), or
+        /// condition (or temperature, supply, site, batch) [default: worked out].
+        role: Vec<GivenRole> = Vec::new(),
     }
     with { rings: RingOptions, traces: TraceOptions, tables: TableOptions }
 }
@@ -65,10 +72,11 @@ options! {
 /// Verdicts on a lot and its chips.
 pub enum Screened {
     Rings(Box<RingScreening>),
+    Parameters(Box<ParameterScreening>),
     Traces(Box<TraceScreening>),
 }
 
-reported_as!(Screened { Self::Rings(result) => result, Self::Traces(result) => result });
+reported_as!(Screened { Self::Rings(result) => result, Self::Parameters(result) => result, Self::Traces(result) => result });
 
 impl Outcome for Screened {
     fn details(&self, name: &str) -> Option<laocoon_tables::Table> {
@@ -82,6 +90,7 @@ impl Outcome for Screened {
     fn status(&self) -> Status {
         match self {
             Self::Rings(result) => result.screening.lot.verdict.into(),
+            Self::Parameters(result) => result.screening.lot.verdict.into(),
             Self::Traces(result) => result.screening.lot.verdict.into(),
         }
     }
@@ -89,19 +98,46 @@ impl Outcome for Screened {
     fn warnings(&self) -> Vec<String> {
         match self {
             Self::Rings(result) => worded(&result.screening.warnings),
+            Self::Parameters(result) => worded(&result.screening.warnings),
             Self::Traces(result) => worded(&result.screening.warnings),
+        }
+    }
+}
+
+impl Screened {
+    fn account_mut(&mut self) -> &mut Account {
+        match self {
+            Self::Rings(result) => &mut result.screening.account,
+            Self::Parameters(result) => &mut result.screening.account,
+            Self::Traces(result) => &mut result.screening.account,
         }
     }
 }
 
 /// Says which chips of a lot are suspect, and where on the die to look.
 pub fn screen(lot: &[Input], options: &ScreenOptions, session: &Session) -> Result<Screened> {
+    let ledger = Ledger::open();
     let run = Run::begin_on(lot, session)?;
-    let result = match Kind::of(options.kind, lot) {
-        Kind::Rings => Screened::Rings(screen_rings(lot, options, &run)?.into()),
-        Kind::Traces => Screened::Traces(screen_traces(lot, options, &run)?.into()),
+    let golden = GoldenInputs::new(&options.golden, &run)?;
+    let mut result = match Kind::of(options.kind.or(golden.saved_kind()), lot) {
+        Kind::Rings | Kind::Parameters => screen_table(lot, golden, options, &run)?,
+        Kind::Traces => Screened::Traces(screen_traces(lot, golden, options, &run)?.into()),
     };
+    result.account_mut().provenance = Some(Provenance::new(&ledger, &options.by_name())?);
     run.finish(result)
+}
+
+impl ScreenOptions {
+    /// With what is in memory replaced by its name, so that it can be serialised.
+    fn by_name(&self) -> Self {
+        let names =
+            |inputs: &[Input]| inputs.iter().map(|input| input.name().to_string_lossy().as_ref().into()).collect();
+        let model = self.model.clone().map(|model| match model {
+            ModelInput::Path(path) => ModelInput::Path(path.to_string_lossy().as_ref().into()),
+            ModelInput::Memory(_) => ModelInput::Path("<model>".into()),
+        });
+        Self { golden: names(&self.golden), baseline: names(&self.baseline), model, ..self.clone() }
+    }
 }
 
 impl RingOptions {
@@ -148,24 +184,55 @@ fn check_for_rings(options: &ScreenOptions) -> Result<()> {
     only_with(method, &[("by_ring", rings.by_ring), ("no_normalise", rings.no_normalise)])
 }
 
-fn screen_rings(lot: &[Input], options: &ScreenOptions, run: &Run) -> Result<RingScreening> {
+/// Read alike, as whatever the golden chips turn out to hold.
+fn read_tables(
+    lot: &[Input],
+    golden: GoldenInputs,
+    mut reading: ReadOptions,
+    options: &ScreenOptions,
+    run: &Run,
+) -> Result<Inputs> {
+    let golden = golden.into_lot(&mut reading, run)?;
+    let of_lot = ReadOptions { roles: options.role.clone(), ..reading.clone() };
+    let lot = run.read(Lot::read(lot, &of_lot, &run.progress("Reading the lot")))?;
+    reading.measured = Some(lot.measured);
+    let baseline = match &options.baseline[..] {
+        [] => None,
+        inputs => Some(run.read(Lot::read_trusted(inputs, &reading, &run.progress("Reading the baseline")))?),
+    };
+    Ok(Inputs { golden, baseline, ..Inputs::new(lot) })
+}
+
+fn screen_table(lot: &[Input], golden: GoldenInputs, options: &ScreenOptions, run: &Run) -> Result<Screened> {
     check_for_rings(options)?;
+    let reading = |kind| options.tables.for_lot(kind, &options.role);
+    let mut inputs = read_tables(lot, golden, reading(options.kind), options, run)?;
+    if inputs.lot.measured == Measured::Parameters {
+        let Some(option) = options.rings.first_given().or(options.model.as_ref().map(|_| Setting("model"))) else {
+            return Ok(Screened::Parameters(parameters::screen(inputs, options.false_alarm)?.into()));
+        };
+        // Such an option says that delays are those of rings, and a model takes any columns.
+        let is_speed =
+            |name: &String| matches!(Quantity::of(name), Quantity::Frequency | Quantity::Period | Quantity::Delay);
+        if options.kind.is_some() || options.model.is_none() && !inputs.lot.rings.iter().any(is_speed) {
+            return Err(ScreenError::NotForParameters(option).into());
+        }
+        inputs = read_tables(lot, GoldenInputs::new(&options.golden, run)?, reading(Some(Kind::Rings)), options, run)?;
+    }
+    Ok(Screened::Rings(screen_rings(inputs, options, run)?.into()))
+}
+
+fn screen_rings(mut inputs: Inputs, options: &ScreenOptions, run: &Run) -> Result<RingScreening> {
     let method = match &options.model {
         Some(model) => Method::Trained(model.load()?),
         None => options.rings.method(),
     };
-    let reading = options.tables.for_reader();
-    let lot = Lot::read(lot, &reading, &run.progress("Reading the lot"))?;
-    let reference = |inputs: &[Input], stage| match inputs {
-        [] => Ok(None),
-        _ => Lot::read_trusted(inputs, &reading, &run.progress(stage)).map(Some),
-    };
-    let mut inputs = Inputs {
-        golden: reference(&options.golden, "Reading golden chips")?,
-        baseline: reference(&options.baseline, "Reading the baseline")?,
-        floorplan: run.read(options.rings.floorplan(&lot))?,
-        lot,
-    };
+    if options.model.is_some() {
+        inputs.lot = inputs.lot.with_side_tests_as_rings();
+        inputs.golden = inputs.golden.map(Lot::with_side_tests_as_rings);
+    }
+    inputs = inputs.harmonised()?;
+    inputs.floorplan = run.read(options.rings.floorplan(&inputs.lot))?;
     let drift = options.rings.drift;
     if let Some(rows) = &options.rings.baseline_rows {
         inputs = inputs.with_baseline_rows(rows, drift)?;
@@ -173,12 +240,21 @@ fn screen_rings(lot: &[Input], options: &ScreenOptions, run: &Run) -> Result<Rin
     Ok(rings::screen(inputs, &Settings { method, seed: run.seed, false_alarm: options.false_alarm, drift })?)
 }
 
-fn screen_traces(lot: &[Input], options: &ScreenOptions, run: &Run) -> Result<TraceScreening> {
-    if let Some(option) = options.rings.first_given() {
+fn screen_traces(lot: &[Input], golden: GoldenInputs, options: &ScreenOptions, run: &Run) -> Result<TraceScreening> {
+    if let Some(option) = options.rings.first_given().or(options.role.first().map(|_| Setting("role"))) {
         return Err(Refusal::OptionIsForRings(option).into());
     }
     let mut inputs = TraceInputs::new(lot, &options.traces, &options.tables);
-    inputs.golden.clone_from(&options.golden);
+    if golden.saved_kind().is_some() {
+        for (name, is_given) in [("baseline", !options.baseline.is_empty()), ("model", options.model.is_some())] {
+            if is_given {
+                return Err(ScreenError::NotWithTraceReference(Setting(name)).into());
+            }
+        }
+        let reference = golden.into_traces(&options.traces, &options.tables, run)?;
+        return Ok(reference.judge(&inputs.stored(run)?, options.false_alarm, &run.progress("Screening"))?);
+    }
+    inputs.golden = golden.raw;
     inputs.baseline.clone_from(&options.baseline);
     if let Some(model) = &options.model {
         require(options.traces.preprocess.is_empty(), Refusal::ModelPreprocesses)?;

@@ -1,4 +1,4 @@
-use laocoon_tables::{ChipPer, DecimalMark, ReadOptions, Table};
+use laocoon_tables::{ChipPer, DecimalMark, GivenRole, Measured, ReadOptions, Table};
 use laocoon_traces::looks_like_traces;
 
 use crate::choice::{Choice, written};
@@ -11,17 +11,19 @@ use crate::run::Run;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Rings,
+    /// Supply currents, path delays, or any other tests.
+    Parameters,
     Traces,
 }
 
 impl Choice for Kind {
     fn choices() -> Vec<(Self, &'static str, &'static str)> {
-        vec![(Self::Rings, "rings", ""), (Self::Traces, "traces", "")]
+        vec![(Self::Rings, "rings", ""), (Self::Parameters, "parameters", ""), (Self::Traces, "traces", "")]
     }
 }
 
 impl Kind {
-    /// The kind that the user named, else the one that the inputs show.
+    /// The kind that the user named, else traces if the inputs show that. Rings then stand for any table.
     pub(crate) fn of(named: Option<Self>, inputs: &[Input]) -> Self {
         match named {
             Some(kind) => kind,
@@ -54,7 +56,13 @@ options! {
 impl TableOptions {
     pub(crate) fn for_reader(&self) -> ReadOptions {
         let Self { transpose, ignore, sheet, header, decimal, chip_per } = self.clone();
-        ReadOptions { transpose, header, decimal, chip_per, sheet, ignore }
+        ReadOptions { transpose, header, decimal, chip_per, sheet, ignore, ..ReadOptions::default() }
+    }
+
+    /// For a lot or a reference, which may lack some of the columns that have roles.
+    pub(crate) fn for_lot(&self, kind: Option<Kind>, roles: &[GivenRole]) -> ReadOptions {
+        let measured = kind.map(|kind| if kind == Kind::Parameters { Measured::Parameters } else { Measured::Rings });
+        ReadOptions { measured, optional_roles: roles.to_vec(), ..self.for_reader() }
     }
 
     pub(crate) fn read(&self, inputs: &[Input], run: &Run) -> Result<Table> {

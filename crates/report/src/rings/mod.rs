@@ -1,5 +1,7 @@
-//! Reports on ring oscillators.
+//! Reports on ring oscillators, parametric tests and saved references.
 
+mod parameters;
+mod reference;
 mod screening;
 mod simulation;
 

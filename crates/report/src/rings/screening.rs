@@ -4,7 +4,7 @@ use laocoon_screen::rings::{Basis, DieMap, Location, RingScreening, Sensitivity}
 use laocoon_screen::{ChipVerdict, Verdict};
 use laocoon_tables::{Floorplan, Grid};
 
-use crate::screening::{chip_table, lot_facts, opening, with_ranking};
+use crate::screening::{chip_table, closing, lot_facts, opening, whole_table, with_ranking};
 use crate::{DataTable, Document, HeatMap, Palette, Report, Tile, significant};
 
 /// Rings named in a table and marked on a map.
@@ -14,11 +14,11 @@ const MOST_TILES: usize = 300_000;
 
 impl Report for RingScreening {
     fn document(&self) -> Document {
-        document(self, "Ring-oscillator screening")
+        closing(document(self, "Ring-oscillator screening"), &self.screening)
     }
 
     fn csv(&self) -> DataTable {
-        chip_table(self.screening.chips.iter(), places)
+        whole_table(&self.screening, places)
     }
 }
 
@@ -40,17 +40,25 @@ pub(super) fn document(result: &RingScreening, title: &str) -> Document {
         let ranked = screening.ranked();
         let maps = ranked.iter().filter_map(|&(place, chip)| Some((chip, result.maps[place].as_ref()?))).collect_vec();
         let shown = maps.len().min(MOST_TILES / result.rings.len());
-        let mut page = if maps.is_empty() { page } else { page.heading("Where to look") };
-        if result.floorplan.is_none() && !maps.is_empty() {
+        let shared = screening.shared.as_ref().zip(result.lot_map.as_ref());
+        let has_maps = !maps.is_empty() || shared.is_some();
+        let mut page = if has_maps { page.heading("Where to look") } else { page };
+        if result.floorplan.is_none() && has_maps {
             page = page.paragraph(format!(
                 "The rings are drawn in their order; pass {} or {} to place them on the die.",
                 Setting("grid"),
                 Setting("positions")
             ));
         }
+        if let Some((shared, map)) = shared {
+            let caption = format!("The whole lot: {}. Red: {}.", shared.evidence, map.meaning);
+            page = page.figure(caption, heat_map(result, &shared.locations, map));
+        }
         for (chip, map) in &maps[..shown] {
-            page = page
-                .figure(format!("{}: {}. Red: {}.", chip.id, chip.reason, map.meaning), heat_map(result, chip, map));
+            page = page.figure(
+                format!("{}: {}. Red: {}.", chip.id, chip.reason, map.meaning),
+                heat_map(result, &chip.locations, map),
+            );
         }
         if shown < maps.len() {
             page = page.paragraph(format!("Maps of the {} weaker suspects are left out.", maps.len() - shown));
@@ -84,12 +92,11 @@ fn smallest_visible(visible: Sensitivity) -> String {
     effects.into_iter().filter_map(|(size, what)| Some(format!("{}{what}", significant(size?, 2)))).join(", ")
 }
 
-fn heat_map(result: &RingScreening, chip: &ChipVerdict<Location>, map: &DieMap) -> HeatMap {
+fn heat_map(result: &RingScreening, locations: &[Location], map: &DieMap) -> HeatMap {
     let columns = result.rings.len().isqrt().next_power_of_two().max(8);
     let in_order = || Floorplan::grid(Grid { rows: result.rings.len().div_ceil(columns), columns });
     let floorplan = result.floorplan.clone().unwrap_or_else(in_order);
-    let marked = chip
-        .locations
+    let marked = locations
         .iter()
         .take(SHOWN_RINGS)
         .filter(|location| location.local)

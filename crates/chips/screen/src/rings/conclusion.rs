@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::checks::{Checked, DataQuality};
 use super::finding::{Finding, Findings};
 use super::result::{DieMap, Location, RingScreening};
-use crate::{ChipReason, ChipReasons, ChipVerdict, FalseAlarmRate, Screening, Verdict};
+use crate::{ChipReason, ChipReasons, ChipVerdict, FalseAlarmRate, Screening, SharedDifference, Verdict};
 
 pub(super) fn conclude(checked: &Checked, findings: Findings, false_alarm: FalseAlarmRate) -> RingScreening {
     let mut by_place = checked.quality.iter().map(|_| Finding::untested()).collect_vec();
@@ -27,7 +27,16 @@ pub(super) fn conclude(checked: &Checked, findings: Findings, false_alarm: False
         maps.push(map.map(|map| over_all_rings(checked, map)));
     }
     let warnings = checked.warnings.iter().cloned().chain(findings.warnings).collect();
-    let screening = Screening::new(chips, false_alarm, warnings);
+    let mut screening = Screening::new(chips, false_alarm, warnings);
+    screening.account = checked.account.clone();
+    let mut lot_map = None;
+    if let Some(shared) = findings.shared
+        && let Some(evidence) = shared.evidence.clone()
+    {
+        let locations = locations(checked, &shared);
+        screening.share(SharedDifference { evidence, p_value: shared.p_value, is_suspect: true, locations });
+        lot_map = shared.map.map(|map| over_all_rings(checked, map));
+    }
     RingScreening {
         screening: if findings.uncalibrated {
             screening.uncalibrated()
@@ -40,6 +49,7 @@ pub(super) fn conclude(checked: &Checked, findings: Findings, false_alarm: False
         rings: checked.all_rings.clone(),
         floorplan: checked.floorplan.clone(),
         maps,
+        lot_map,
     }
 }
 

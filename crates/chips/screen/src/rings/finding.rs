@@ -38,6 +38,8 @@ impl Finding {
 pub(super) struct Findings {
     /// One for each usable chip of the lot.
     pub chips: Vec<Finding>,
+    /// A local difference that the whole lot shares.
+    pub shared: Option<Finding>,
     pub compared_with: Vec<Basis>,
     pub golden_chips: usize,
     pub sensitivity: Option<Sensitivity>,

@@ -4,6 +4,8 @@ use std::str::FromStr;
 
 use laocoon_tables::{Floorplan, Lot};
 
+use crate::{Role, ScreenError};
+
 #[derive(Clone, Debug)]
 pub struct Inputs {
     pub lot: Lot,
@@ -18,6 +20,20 @@ pub struct Inputs {
 impl Inputs {
     pub fn new(lot: Lot) -> Self {
         Self { lot, golden: None, baseline: None, floorplan: None }
+    }
+
+    /// With the same conditions in every input.
+    pub fn harmonised(mut self) -> Result<Self, ScreenError> {
+        let references = [(Role::Golden, self.golden.as_mut()), (Role::Baseline, self.baseline.as_mut())];
+        let mut lots = Vec::new();
+        for (group, lot) in [(Role::Lot, Some(&mut self.lot))].into_iter().chain(references) {
+            if lot.as_ref().is_some_and(|lot| !lot.is_well_formed()) {
+                return Err(ScreenError::NoReadings { group });
+            }
+            lots.extend(lot);
+        }
+        Lot::harmonise(&mut lots);
+        Ok(self)
     }
 }
 

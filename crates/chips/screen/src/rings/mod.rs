@@ -11,6 +11,7 @@ mod own_baseline;
 pub mod paper;
 mod pattern;
 mod result;
+mod side_tests;
 mod signals;
 mod trained;
 
@@ -48,6 +49,7 @@ pub fn screen(inputs: Inputs, settings: &Settings) -> Result<RingScreening, Scre
     match (method, &inputs.golden, &inputs.baseline) {
         (Method::Paper(_), Some(_), _) => Err(ScreenError::GoldenNotTaken),
         (Method::Paper(_) | Method::Trained(_), _, Some(_)) => Err(ScreenError::BaselineNotTaken),
+        (Method::Default, ..) if !inputs.lot.side_tests.is_empty() => side_tests::screen(inputs, settings),
         (Method::Default, ..) => {
             let prepared = Prepared::new(inputs, drift)?;
             prepared.judge(&prepared.fit_reference(), false_alarm)

@@ -38,14 +38,13 @@ impl Inputs {
                 })),
             }
         }
-        let Lot { rings, named, notes, .. } = self.lot;
-        let baseline = Lot { rings: rings.clone(), named, chips: baseline, notes: Default::default() };
-        Ok(Self { lot: Lot { rings, named, chips: later, notes }, baseline: Some(baseline), ..self })
+        let baseline = Lot { chips: baseline, notes: Default::default(), ..self.lot.clone() };
+        Ok(Self { lot: Lot { chips: later, ..self.lot }, baseline: Some(baseline), ..self })
     }
 }
 
 fn part(chip: &Chip, id: String, rows: &[usize]) -> Chip {
-    Chip { id, readings: chip.readings.select(Axis(0), rows).into_shared(), ..chip.clone() }
+    Chip { id, ..chip.with_readings(rows) }
 }
 
 /// All of `rows` if they agree; else cut wherever the die's speed jumps.

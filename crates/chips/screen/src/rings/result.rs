@@ -48,6 +48,9 @@ pub struct RingScreening {
     /// For each chip, if it is suspect; a value for each of `rings`.
     #[serde(skip)]
     pub maps: Vec<Option<DieMap>>,
+    /// Of a difference that the whole lot shares.
+    #[serde(skip)]
+    pub lot_map: Option<DieMap>,
 }
 
 /// The smallest effects that would flag nine chips in ten. `None` where the data cannot show one.

@@ -33,9 +33,7 @@ impl ChipSignals {
         max_windows: usize,
         step: f64,
     ) -> Self {
-        let mut maps = Array2::from_elem((Signal::ALL.len(), means.len()), f64::NAN);
-        maps.row_mut(0).assign(&means.mapv(|mean| -mean.ln()));
-        let mut signals = Self { maps, common_mode_jitter: f64::NAN, error: step / 12_f64.sqrt() };
+        let mut signals = Self::of_slowing(&-means.ln(), step / 12_f64.sqrt());
         let count = readings.nrows();
         if count < MIN_TIMELINE.max(window / 2) {
             return signals;
@@ -59,10 +57,21 @@ impl ChipSignals {
         self.maps.row(signal as usize)
     }
 
-    /// The change from earlier signals of the same chip.
-    pub fn since(&self, earlier: &Self) -> Self {
+    /// A chip of which only this is known.
+    pub fn of_slowing(slowing: &Array1<f64>, error: f64) -> Self {
+        let mut maps = Array2::from_elem((Signal::ALL.len(), slowing.len()), f64::NAN);
+        maps.row_mut(Signal::Slowing as usize).assign(slowing);
+        Self { maps, common_mode_jitter: f64::NAN, error }
+    }
+
+    /// The change from earlier signals of the same chip. `slowing` is that change, if it was taken at equal conditions.
+    pub fn since(&self, earlier: &Self, slowing: Option<&Array1<f64>>) -> Self {
+        let mut maps = &self.maps - &earlier.maps;
+        if let Some(slowing) = slowing {
+            maps.row_mut(Signal::Slowing as usize).assign(slowing);
+        }
         Self {
-            maps: &self.maps - &earlier.maps,
+            maps,
             common_mode_jitter: self.common_mode_jitter - earlier.common_mode_jitter,
             error: self.error.hypot(earlier.error),
         }

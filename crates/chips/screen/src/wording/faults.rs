@@ -85,6 +85,10 @@ impl Display for DataFault {
             Self::DuplicateOfLotChip => f.write_str("its readings are a duplicate of a chip in the lot"),
             Self::DuplicateOf { original } => write!(f, "its readings are a duplicate of {original}'s"),
             Self::HasDuplicate { copy } => write!(f, "its readings have a duplicate in {copy}"),
+            Self::SomeSettingsUncovered => {
+                f.write_str("its readings at settings that the clean chips do not cover were left out")
+            }
+            Self::AtRareSetting => f.write_str("too few chips were measured under its conditions to correct for them"),
             Self::PatternMismatch => {
                 f.write_str("its rings do not follow the reference's pattern: a different ring order or design")
             }

@@ -1,6 +1,8 @@
 //! The words for reasons, faults and warnings.
 
+mod conditions;
 mod faults;
+mod parameters;
 mod reasons;
 mod warnings;
 

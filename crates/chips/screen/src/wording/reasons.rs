@@ -3,6 +3,7 @@ use std::fmt::{self, Display, Formatter};
 use itertools::Itertools;
 use laocoon_core::{Setting, counted};
 
+use super::conditions::describe_gap;
 use crate::population::MIN_REFERENCE;
 use crate::reason::{ChipReason, ChipReasons, LotReason};
 use crate::signature::TraceSignature;
@@ -50,6 +51,22 @@ impl Display for ChipReason {
                 f,
                 "{percent:.2}% faster than its baseline: the test conditions differ, or the baseline was not clean"
             ),
+            &Self::ConditionNotCovered { ref uncovered, against_baseline } => describe_gap(f, uncovered, against_baseline),
+            Self::InSlowBatch { percent } => write!(
+                f,
+                "its whole batch is {percent:.1}% slower than another: a Trojan in all of it or another wafer run could cause that; pass {GOLDEN} chips of that batch"
+            ),
+            Self::SharesLotDifference => f.write_str("it shares the lot's difference from the clean chips"),
+            Self::TestSignature(signature) => signature.fmt(f),
+            Self::InOutlyingGroup { signature } => write!(
+                f,
+                "{signature}, as on a number of other chips: a Trojan in all of them, a probe's contact or the process could cause that; test it again"
+            ),
+            Self::DiffersWithItsLot { signature } => write!(
+                f,
+                "{signature}, but much of its own lot is so too; measure golden chips of this batch on the same tester"
+            ),
+            Self::TestsMissing { missing, tests } => write!(f, "it has no result for {missing} of {tests} tests"),
             Self::InInfectedCluster => f.write_str("in the group that looks infected"),
             Self::RingsInInfectedCluster { share } => {
                 write!(f, "{:.0}% of its rings are in the group that looks infected", 100.0 * share)
@@ -135,6 +152,9 @@ impl Display for LotReason {
             }
             Self::FlaggedUncalibrated { suspect, chips } => {
                 write!(f, "{suspect} of {chips} chips flagged, by a method that flags chips in a clean lot too")
+            }
+            Self::SharedDifference { ref evidence } => {
+                write!(f, "its chips share a difference from the clean ones: {evidence}")
             }
             Self::FewCleanScores { suspect, chips } => {
                 write!(f, "{suspect} of {chips} chips flagged, on too few clean chips to judge a lot of this size")

@@ -68,6 +68,22 @@ impl Display for Warning {
             Self::TooFewReadingsForTiming { chips } => {
                 write!(f, "{}: too few readings for the tests of jitter and correlation.", first_few(chips, LISTED))
             }
+            Self::RingsNotPlaced => write!(
+                f,
+                "The rings' places are unknown, so a patch of them must be much deeper to be seen. Pass {} or {}.",
+                Setting("grid"),
+                Setting("positions")
+            ),
+            Self::TestsLeftOut { tests } => {
+                write!(f, "Empty or zero on nearly every clean chip, and left out: {}.", first_few(tests, LISTED))
+            }
+            Self::TestsNotInReference { role, tests } => {
+                write!(f, "Left out, as {role} does not have them: {}.", first_few(tests, LISTED))
+            }
+            Self::LotDiffersFromGolden { signature } => write!(
+                f,
+                "The lot as a whole differs a little from the golden chips, as another wafer or tester would: {signature}."
+            ),
             Self::UncalibratedMethod { method } => write!(
                 f,
                 "The method `{method}` splits every lot in two, a clean one too, and holds no false-alarm rate. Use the default method to decide on real chips."

@@ -213,7 +213,7 @@ fn name_columns(sample: &Sample, header: Option<usize>, start: usize, options: &
     let title = |column| header.map_or("", |row| sample.records[row].cell(column).trim_start_matches("# "));
     let kinds = (0..width).map(|column| sample.column_kind(column, start)).collect_vec();
     let margin = (0..width).take_while(|&column| title(column).is_empty() && kinds[column] == Cell::Missing).count();
-    let roles = (0..width).map(|column| names::role(title(column))).collect_vec();
+    let roles = (0..width).map(|column| options.owner_role(title(column))).collect_vec();
     let claims = roles.iter().flatten().copied().into_grouping_map().min();
     let mut rings = 0;
     let mut name = |column: usize| {
@@ -223,6 +223,7 @@ fn name_columns(sample: &Sample, header: Option<usize>, start: usize, options: &
             _ if !title.is_empty() && options.ignores(title) => Column::Skipped,
             (Some((role, rank)), _) if claims[role] == rank => Column::Text(role.to_owned()),
             (Some(_), _) => Column::Text(fallback()),
+            _ if options.keeps_as_text(title) => Column::Text(fallback()),
             (_, Cell::Missing) if column < margin || (header.is_some() && title.is_empty()) => Column::Blank,
             (_, Cell::Text) if column == margin && title.is_empty() && !claims.contains_key("chip") => {
                 Column::Text("chip".to_owned())

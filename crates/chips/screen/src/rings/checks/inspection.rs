@@ -1,7 +1,9 @@
 //! What the data checks work on: every chip of every input, and what has been found so far.
 
+use laocoon_tables::{Chip, Condition};
 use ndarray::{ArcArray2, Array1, Array2, ArrayView2};
 
+use super::conditions::Doubt;
 use crate::lanes::{known, presence, vectorised};
 use crate::rings::inputs::Drift;
 use crate::rings::pattern::stack;
@@ -14,6 +16,11 @@ pub(super) struct Inspection {
     pub rings: Vec<String>,
     pub ring_places: Vec<usize>,
     pub drift: Drift,
+    pub conditions: Vec<Condition>,
+    /// Those of them that were fitted.
+    pub corrected_for: Vec<String>,
+    /// What that fit adds to the variance of the gap between the lot and the golden chips, in chips' variances.
+    pub extra_leverage: f64,
     /// The resolution of a reading, as a share of it; 0 until it is measured.
     pub step: f64,
     pub warnings: Vec<Warning>,
@@ -47,6 +54,12 @@ pub(in crate::rings) struct CheckedChip {
     pub copy_of: Option<usize>,
     /// Its place in the checked baseline.
     pub baseline: Option<usize>,
+    /// Of each ring, at equal conditions, if any are known.
+    pub slowing_since_baseline: Option<Array1<f64>>,
+    pub doubt: Option<Doubt>,
+    pub(super) origin: Option<String>,
+    /// As they were read.
+    pub(super) conditions: ArcArray2<f64>,
     pub(super) role: Role,
     pub(super) lows: Array1<f64>,
     pub(super) highs: Array1<f64>,
@@ -57,7 +70,7 @@ pub(in crate::rings) struct CheckedChip {
 }
 
 impl CheckedChip {
-    pub(super) fn new(id: String, place: usize, role: Role, readings: ArcArray2<f64>) -> Self {
+    pub(super) fn new(Chip { id, origin, readings, conditions, .. }: Chip, place: usize, role: Role) -> Self {
         let [means, lows, highs] = std::array::from_fn(|_| Array1::zeros(0));
         let quality = DataQuality { id: id.clone(), ..DataQuality::default() };
         let mut chip = Self {
@@ -67,6 +80,10 @@ impl CheckedChip {
             means,
             copy_of: None,
             baseline: None,
+            slowing_since_baseline: None,
+            doubt: None,
+            origin,
+            conditions,
             role,
             lows,
             highs,

@@ -1,7 +1,9 @@
 //! Faults in the data that would otherwise pass for a Trojan, or hide one.
 
+mod conditions;
 mod counters;
 mod duplicates;
+mod fingerprints;
 mod inspection;
 mod order;
 mod pairs;
@@ -12,7 +14,7 @@ mod units;
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use laocoon_tables::{Floorplan, Lot, match_columns};
+use laocoon_tables::{Chip, Floorplan, Lot, match_columns};
 use ndarray::{ArcArray2, Axis};
 use rayon::prelude::*;
 
@@ -20,7 +22,7 @@ use self::inspection::Inspection;
 pub(super) use self::inspection::{CheckedChip, DataQuality};
 use super::die::Die;
 use super::inputs::{Drift, Inputs};
-use crate::{DataFault, Role, ScreenError, Warning};
+use crate::{Account, DataFault, Role, ScreenError, Warning};
 
 /// Mends the readings, notes a fault of a chip, or refuses the inputs.
 type Check = fn(&mut Inspection) -> Result<(), ScreenError>;
@@ -33,9 +35,10 @@ const CHECKS: &[Check] = &[
     units::reconcile,
     counters::measure_resolution,
     rings::drop_faulty,
-    repeats::check,
     pairs::find,
     duplicates::find,
+    conditions::correct,
+    repeats::check,
     order::check,
     repeats::advise,
 ];
@@ -57,12 +60,17 @@ pub(super) struct Checked {
     pub die: Die,
     /// The resolution of a reading, as a share of it.
     pub step: f64,
+    /// See [`Inspection::extra_leverage`].
+    pub extra_leverage: f64,
+    pub account: Account,
     pub warnings: Vec<Warning>,
 }
 
 impl Checked {
     pub fn new(inputs: Inputs, drift: Drift) -> Result<Self, ScreenError> {
-        let Inputs { lot, golden, baseline, floorplan } = inputs;
+        let Inputs { lot, golden, baseline, floorplan } = inputs.harmonised()?;
+        let mut account = Account::of(&lot);
+        let conditions = lot.conditions.clone();
         let all_rings = lot.rings.clone();
         let named = lot.named;
         if floorplan.as_ref().is_some_and(|plan| plan.positions().len() != all_rings.len()) {
@@ -76,12 +84,24 @@ impl Checked {
             chips.extend(enrol(group, role, &all_rings, named)?);
         }
         let ring_places = (0..all_rings.len()).collect();
-        let mut inspection =
-            Inspection { chips, rings: all_rings, ring_places, drift, step: 0.0, warnings, advice: Vec::new() };
+        let mut inspection = Inspection {
+            chips,
+            rings: all_rings,
+            ring_places,
+            drift,
+            conditions,
+            corrected_for: Vec::new(),
+            extra_leverage: 0.0,
+            step: 0.0,
+            warnings,
+            advice: Vec::new(),
+        };
         for check in CHECKS {
             check(&mut inspection)?;
         }
-        let Inspection { mut chips, rings: all_rings, ring_places, step, mut warnings, advice, .. } = inspection;
+        account.corrected_for = std::mem::take(&mut inspection.corrected_for);
+        let Inspection { mut chips, rings: all_rings, ring_places, step, extra_leverage, mut warnings, advice, .. } =
+            inspection;
         warnings.extend(summarise(&chips).into_iter().chain(advice));
 
         let quality = chips.iter().filter(|chip| chip.role == Role::Lot).map(|chip| chip.quality.clone()).collect();
@@ -110,6 +130,8 @@ impl Checked {
             die: Die::new(ring_places.len(), positions),
             ring_places,
             step,
+            extra_leverage,
+            account,
             warnings,
         })
     }
@@ -117,11 +139,6 @@ impl Checked {
 
 /// A group's chips, with their rings in the lot's order.
 fn enrol(group: Lot, role: Role, rings: &[String], named: bool) -> Result<Vec<CheckedChip>, ScreenError> {
-    let malformed =
-        |chip: &&laocoon_tables::Chip| chip.readings.is_empty() || chip.readings.ncols() != group.rings.len();
-    if group.chips.is_empty() || group.chips.iter().any(|chip| malformed(&chip)) {
-        return Err(ScreenError::NoReadings { group: role });
-    }
     if group.rings.len() != rings.len() {
         return Err(ScreenError::RingCountMismatch { group: role, rings: group.rings.len(), lot_rings: rings.len() });
     }
@@ -141,7 +158,7 @@ fn enrol(group: Lot, role: Role, rings: &[String], named: bool) -> Result<Vec<Ch
         .chips
         .into_par_iter()
         .enumerate()
-        .map(|(place, chip)| CheckedChip::new(chip.id, place, role, arrange(chip.readings)))
+        .map(|(place, chip)| CheckedChip::new(Chip { readings: arrange(chip.readings), ..chip }, place, role))
         .collect())
 }
 

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use laocoon_tables::stats::{mean, median};
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 
+use super::fingerprints::Fingerprints;
 use super::inspection::{Inspection, log_means};
 use crate::population::robust_estimate;
 use crate::rings::pattern::{Pattern, root_mean_square};
@@ -42,15 +43,21 @@ pub(super) fn check(inspection: &mut Inspection) -> Result<(), ScreenError> {
         }
     }
     let earlier: HashMap<usize, usize> = baseline.iter().map(|&chip| (chips[chip].place, chip)).collect();
+    if baseline.is_empty() {
+        return Ok(());
+    }
+    let fingerprints = Fingerprints::new(shapes.select(Axis(0), &baseline));
+    let other_die = fingerprints.usual_distance();
     for &chip in &lot {
         let Some(&own) = chips[chip].baseline.and_then(|place| earlier.get(&place)) else { continue };
         let distance = |other: usize| spread_between(shapes.row(chip), shapes.row(other));
-        // Rings of separate dies differ by well over this; a chip so near its baseline is the same chip.
+        // A chip so near its baseline is the same chip.
         let own_distance = distance(own);
-        if own_distance < (2.0 * step).max(0.001) {
+        if own_distance < (2.0 * step).max(other_die / 6.0) {
             continue;
         }
-        if let Some(&twin) = baseline.iter().find(|&&other| 3.0 * distance(other) < own_distance) {
+        let mut candidates = fingerprints.candidates(shapes.row(chip)).into_iter().map(|row| baseline[row]);
+        if let Some(twin) = candidates.find(|&other| 3.0 * distance(other) < own_distance) {
             let fault = DataFault::IdsMixedUp { baseline: chips[twin].id.clone() };
             chips[chip].refuse(fault);
         } else if is_reordered(shapes.row(chip), shapes.row(own), step) {
@@ -65,7 +72,7 @@ fn spread_between(a: ArrayView1<f64>, b: ArrayView1<f64>) -> f64 {
     root_mean_square((&differences - mean(differences.iter().copied())).view())
 }
 
-/// Whether two patterns differ far beyond `noise`, yet hold the same values. A Trojan only takes speed away.
+/// Whether two patterns differ far beyond `noise`, yet hold the same values. No Trojan does that.
 fn is_reordered(shape: ArrayView1<f64>, usual: ArrayView1<f64>, noise: f64) -> bool {
     let distance = spread_between(shape, usual);
     if distance <= 4.0 * noise {
@@ -111,12 +118,14 @@ impl Design {
         let noise = (2.0 / chips as f64).sqrt().min(1.0);
         let shortfall = self.slope - slope(shape, self.pattern.view());
         let unrelated = self.slope > 0.5 && shortfall > (0.6 * self.slope).max(7.0 * noise * self.slope_spread);
-        // A strong Trojan can also bend the slope, but it leaves a few rings far slower than any is fast.
+        // A strong Trojan can also bend the slope, but it moves a few rings far one way, and none the other.
         let departures = &shape - &self.pattern;
         let centre = median(departures.iter().copied());
         let (slowest, fastest) =
             departures.fold((centre, centre), |(low, high), &value| (low.min(value), high.max(value)));
-        let one_sided = centre - slowest > (1.6 * (fastest - centre)).max(5.0 * self.scatter);
+        let outweighs = |far: f64, other: f64, times: f64| far > (times * other).max(5.0 * self.scatter);
+        let one_sided =
+            outweighs(centre - slowest, fastest - centre, 1.6) || outweighs(fastest - centre, centre - slowest, 3.0);
         unrelated && !one_sided || is_reordered(shape, self.pattern.view(), self.scatter)
     }
 }

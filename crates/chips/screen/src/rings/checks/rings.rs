@@ -6,12 +6,11 @@ use ndarray::Axis;
 use rayon::prelude::*;
 
 use super::inspection::{CheckedChip, Inspection, log_means};
+use crate::assumptions::BROKEN_RATIO;
 use crate::population::MIN_REFERENCE;
 use crate::rings::signals::MIN_TIMELINE;
 use crate::{DataFault, ScreenError, Warning};
 
-/// A ring this many times faster or slower than it should be is broken, not loaded.
-const BROKEN_RATIO: f64 = 2.0;
 /// A chip that lacks a larger share of its rings cannot be cleared.
 const MAX_BLIND_SHARE: f64 = 0.25;
 

@@ -4,10 +4,8 @@ use itertools::Itertools;
 use laocoon_tables::stats::median;
 
 use super::inspection::Inspection;
+use crate::assumptions::MAX_SPEED_RATIO;
 use crate::{DataFault, Role, ScreenError};
-
-/// Neither a process corner nor a working Trojan changes a whole chip's speed by more than this factor.
-const MAX_SPEED_RATIO: f64 = 1.7;
 
 pub(super) fn require_frequencies(inspection: &mut Inspection) -> Result<(), ScreenError> {
     let lows = inspection.chips.iter().flat_map(|chip| &chip.lows);

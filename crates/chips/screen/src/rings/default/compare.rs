@@ -86,7 +86,7 @@ impl Comparer {
         all
     }
 
-    fn test_signal(&self, signal: Signal, chips: &[&ChipSignals], mut clean_rows: CleanRows) -> Compared {
+    pub(super) fn test_signal(&self, signal: Signal, chips: &[&ChipSignals], mut clean_rows: CleanRows) -> Compared {
         let mut compared = Compared::untested(chips.len());
         let rows = chips.iter().positions(|chip| chip.map(signal).iter().any(|value| !value.is_nan())).collect_vec();
         if let CleanRows::From(first) = &mut clean_rows {

@@ -1,11 +1,9 @@
 //! How clean rings vary together across a die, fitted by restricted maximum likelihood.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt;
-use faer::{Mat, MatRef, Par};
 use itertools::Itertools;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
+use crate::algebra::inverse;
 use crate::rings::die::{Die, squared_distance};
 
 /// Each ring alone; a shared row; a shared column; smooth fields of range 24, 12, 6, 3 and 1.5 spacings.
@@ -93,22 +91,7 @@ impl Covariance {
 
 /// Reads only the upper triangle of `covariance`, row by row.
 fn without_level(covariance: &[f64], size: usize) -> Option<Array2<f64>> {
-    // On one thread, so that the thread count cannot change the last digits.
-    let mut factor = MatRef::from_column_major_slice(covariance, size, size).to_owned();
-    let needed = llt::factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default())
-        .or(llt::inverse::inverse_scratch::<f64>(size, Par::Seq));
-    let mut memory = MemBuffer::new(needed);
-    llt::factor::cholesky_in_place(
-        factor.as_mut(),
-        Default::default(),
-        Par::Seq,
-        MemStack::new(&mut memory),
-        Default::default(),
-    )
-    .ok()?;
-    let mut lower = Mat::zeros(size, size);
-    llt::inverse::inverse(lower.as_mut(), factor.as_ref(), Par::Seq, MemStack::new(&mut memory));
-    let inverse = Array2::from_shape_fn((size, size), |(i, j)| lower[(i.max(j), i.min(j))]);
+    let inverse = inverse(covariance, size)?;
     let sums = inverse.sum_axis(Axis(1));
     let total = sums.sum();
     Some(Array2::from_shape_fn((size, size), |(i, j)| inverse[[i, j]] - sums[i] * sums[j] / total))

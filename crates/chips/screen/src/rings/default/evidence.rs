@@ -2,7 +2,7 @@
 
 use super::compare::{ChipResults, TestPower, TestResult, joint_p_value};
 use super::ring_test::TestId;
-use super::signatures::{level, local};
+use super::signatures::{faster, level, local};
 use crate::ChipReason;
 use crate::rings::checks::{Checked, CheckedChip};
 use crate::rings::finding::Finding;
@@ -26,14 +26,26 @@ pub(super) struct ChipEvidence {
 
 /// The local test that best says where a signature is. Correlations level off near a strong Trojan
 /// and jitter does not, so jitter places any timing signature where it can.
-fn best_place(tests: &[TestResult], signal: Signal) -> Option<&TestResult> {
+fn best_place(tests: &[TestResult], TestId { code, signal, .. }: TestId) -> Option<&TestResult> {
+    let is_same_way = |test: &&TestResult| (test.id.code == faster::CODE) == (code == faster::CODE);
     let highest = |signal: Signal| {
-        let local = tests.iter().filter(|test| !test.score.rings.is_empty() && test.id.signal == signal);
+        let local =
+            tests.iter().filter(|test| !test.score.rings.is_empty() && test.id.signal == signal).filter(is_same_way);
         local.max_by(|a, b| a.score.rings[0].1.total_cmp(&b.score.rings[0].1))
     };
     match highest(Signal::Jitter) {
         Some(jitter) if signal != Signal::Slowing && jitter.score.p_value < CLEAR_PLACE => Some(jitter),
         _ => highest(signal),
+    }
+}
+
+/// Whether conditions that may change single rings by `leeway` could give this result. Die-wide slowing has already
+/// been allowed for.
+fn is_explained(test: &TestResult, leeway: f64) -> bool {
+    match (test.id.signal, test.id.width) {
+        _ if test.id == level::SLOWING => false,
+        (Signal::Slowing, Some(_)) => test.score.effect <= leeway,
+        _ => leeway > 0.0,
     }
 }
 
@@ -61,12 +73,33 @@ impl ChipEvidence {
         if in_slow_half {
             tests.retain(|test| test.id != level::SLOWING);
         }
-        let caveat = self.weightiest_caveat(chip, checked, in_slow_half);
-        let Some((p_value, decisive)) = joint_p_value(&tests) else { return Finding { caveat, ..Finding::untested() } };
+        let mut caveat = self.weightiest_caveat(chip, checked, in_slow_half);
+        if let Some(doubt) = &chip.doubt {
+            let was_flagged = joint_p_value(&tests).is_some_and(|(p_value, _)| p_value <= false_alarm);
+            tests.iter_mut().filter(|test| is_explained(test, doubt.leeway)).for_each(|test| test.score.p_value = 1.0);
+            if doubt.withholds_clear || was_flagged {
+                caveat = Some(doubt.reason.clone());
+            }
+        }
+        Finding { caveat, ..self.of_tests(&tests, checked, false_alarm) }
+    }
+
+    /// Of all its tests so far; 1 if there are none.
+    pub fn p_value(&self) -> f64 {
+        joint_p_value(&self.results.tests).map_or(1.0, |(p_value, _)| p_value)
+    }
+
+    /// What the tests say, with no caveat.
+    pub fn strongest(&self, checked: &Checked, false_alarm: f64) -> Finding {
+        self.of_tests(&self.results.tests, checked, false_alarm)
+    }
+
+    fn of_tests(&self, tests: &[TestResult], checked: &Checked, false_alarm: f64) -> Finding {
+        let Some((p_value, decisive)) = joint_p_value(tests) else { return Finding::untested() };
         let decisive = &tests[decisive];
         let TestId { code, signal, width } = decisive.id;
         let effect = decisive.score.effect;
-        let place = best_place(&tests, signal);
+        let place = best_place(tests, decisive.id);
         let rings = place.map_or(Vec::new(), |test| test.score.rings.clone());
         let is_local = width.is_some() || place.is_some_and(|test| test.score.p_value < CLEAR_PLACE);
         let ring = width.and(rings.first()).map(|&(ring, _)| checked.rings[ring].clone());
@@ -78,7 +111,15 @@ impl ChipEvidence {
             _ if decisive.id == level::SLOWING => self.map(signal, effect),
             _ => self.map(signal, 0.0),
         };
-        Finding { p_value, flagged, evidence: Some(ChipReason::RingSignature(signature)), rings, is_local, map, caveat }
+        Finding {
+            p_value,
+            flagged,
+            evidence: Some(ChipReason::RingSignature(signature)),
+            rings,
+            is_local,
+            map,
+            caveat: None,
+        }
     }
 
     fn weightiest_caveat(&self, chip: &CheckedChip, checked: &Checked, in_slow_half: bool) -> Option<ChipReason> {

@@ -5,13 +5,13 @@ use laocoon_tables::stats::mean;
 
 use super::compare::{ChipResults, Compared, Comparer, TestPower, TestResult, joint_p_value};
 use super::evidence::{ChipEvidence, sensitivity};
-use super::lot_shift;
 use super::patches::CleanRows;
 use super::reference::{Reference, signals_of};
 use super::signatures::level;
+use super::{lot_shift, shared};
 use crate::population::{Comparison, MIN_REFERENCE};
 use crate::rings::checks::Checked;
-use crate::rings::finding::Findings;
+use crate::rings::finding::{Finding, Findings};
 use crate::rings::result::Basis;
 use crate::rings::signals::ChipSignals;
 use crate::signature::{Signal, percent_slower};
@@ -19,6 +19,9 @@ use crate::{ChipReason, FalseAlarmRate, ScreenError, Warning};
 
 /// With fewer golden chips than this, a much larger lot is also compared with itself.
 const FEW_GOLDEN: usize = 12;
+
+/// From this many rings on, knowing their places finds a patch much sooner.
+const MANY_RINGS: usize = 16;
 
 /// The comparisons made so far.
 struct Comparisons<'a> {
@@ -94,7 +97,11 @@ impl Comparisons<'_> {
         let slowings = modest_slowings(of_lot, self.false_alarm);
         let has_enough_golden = golden.len() >= MIN_REFERENCE;
         let shift = if has_enough_golden {
-            lot_shift::against_golden(&values(&slowings), &values(&modest_slowings(of_golden, 0.0)))
+            lot_shift::against_golden(
+                &values(&slowings),
+                &values(&modest_slowings(of_golden, 0.0)),
+                self.checked.extra_leverage,
+            )
         } else {
             None
         };
@@ -115,7 +122,35 @@ impl Comparisons<'_> {
             self.findings.warnings.push(Warning::LotSlowerThanGolden);
         }
         self.add(Basis::Golden, compared, 0..lot.len(), has_enough_golden);
+        if has_enough_golden {
+            self.look_for_shared_difference(lot, golden);
+        }
         is_faster
+    }
+
+    /// Chips that are plainly suspect by themselves are left out, so that a few cannot pass for all.
+    fn look_for_shared_difference(&mut self, lot: &[ChipSignals], golden: &[ChipSignals]) {
+        let checked = self.checked;
+        let is_ordinary = |&chip: &usize| {
+            checked.lot[chip].copy_of.is_none() && self.evidence[chip].p_value() * lot.len() as f64 > self.false_alarm
+        };
+        let ordinary = (0..lot.len()).filter(is_ordinary).collect_vec();
+        if ordinary.len() < 3 {
+            return;
+        }
+        let chips = ordinary.iter().map(|&chip| &lot[chip]).collect_vec();
+        let Some(mut shared) = shared::test(&chips, golden, checked.extra_leverage, self.comparer) else { return };
+        let leeway =
+            mean(ordinary.iter().map(|&chip| checked.lot[chip].doubt.as_ref().map_or(0.0, |doubt| doubt.leeway)));
+        let decisive = joint_p_value(&shared.results.tests).map(|(_, place)| &shared.results.tests[place]);
+        if shared.p_value > self.false_alarm || decisive.is_none_or(|test| test.score.effect <= leeway) {
+            return;
+        }
+        let mut evidence = ChipEvidence::default();
+        evidence.add(std::mem::take(&mut shared.results), true);
+        let finding = Finding { p_value: shared.p_value, ..evidence.strongest(checked, self.false_alarm) };
+        self.evidence.iter_mut().for_each(|evidence| evidence.caveat = Some(ChipReason::SharesLotDifference));
+        self.findings.shared = Some(finding);
     }
 
     fn among_peers(&mut self, lot: &[ChipSignals], golden: &[ChipSignals]) {
@@ -160,7 +195,10 @@ impl Comparisons<'_> {
     fn against_baseline(&mut self, lot: &[ChipSignals], baseline: &[ChipSignals]) {
         let pairs =
             self.checked.lot.iter().enumerate().filter_map(|(place, chip)| Some((place, chip.baseline?))).collect_vec();
-        let changes = pairs.iter().map(|&(chip, earlier)| lot[chip].since(&baseline[earlier])).collect_vec();
+        let change = |&(chip, earlier): &(usize, usize)| {
+            lot[chip].since(&baseline[earlier], self.checked.lot[chip].slowing_since_baseline.as_ref())
+        };
+        let changes = pairs.iter().map(change).collect_vec();
         let compared = self.comparer.run(&changes.iter().collect_vec(), changes.len(), CleanRows::Zero);
         let drift = self.comparer.drift.in_log_frequency();
         let drift_percent = self.comparer.drift.percent();
@@ -198,6 +236,9 @@ impl Comparisons<'_> {
         }
         if evidence.iter().any(|evidence| evidence.well_compared) {
             findings.sensitivity = Some(sensitivity(&powers, false_alarm, checked.die.placed));
+            if !checked.die.placed && checked.rings.len() >= MANY_RINGS {
+                findings.warnings.push(Warning::RingsNotPlaced);
+            }
         }
         findings.chips = chips().map(|(evidence, chip)| evidence.finding(chip, checked, false_alarm)).collect();
         findings

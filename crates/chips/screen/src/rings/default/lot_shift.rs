@@ -1,5 +1,7 @@
 //! Many chips that are each too little slower to be flagged, and together too slow to be cleared.
 
+use std::f64::consts::TAU;
+
 use itertools::Itertools;
 use laocoon_core::Moments;
 use laocoon_tables::stats::{Welch, mean, median};
@@ -7,8 +9,12 @@ use rand::SeedableRng;
 use rand_distr::{Distribution, Normal};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-/// The widest that one process is taken to spread chip speeds, in log frequency: 21% at three standard deviations.
-const WIDEST_PROCESS: f64 = 0.07;
+use crate::assumptions::WIDEST_PROCESS;
+use crate::tail::normal_tail;
+
+/// The lot that a clean one is weighed against: half of its chips are slowed by anything up to this many of their
+/// standard deviations.
+const GRADED_REACH: f64 = 10.0;
 /// The share of a lot that is taken to be clean, as where chips are set aside.
 const CORE_SHARE: f64 = 0.4;
 /// The chance that a clean lot from the widest process is not cleared, if die-wide slowing is all that its rings can
@@ -26,10 +32,39 @@ const LEAST_SHIFT: f64 = 0.75;
 /// `share` is die-wide slowing's share of the false alarms.
 pub(super) fn slow_trail(slowings: &[f64], share: f64) -> Option<f64> {
     let (stretch, core_end) = stretch(slowings.to_vec())?;
+    if slowings.iter().all_equal() {
+        return None;
+    }
     // No limit is lower, which spares most lots the simulation.
     let is_too_long =
-        stretch > 1.4 * WIDEST_PROCESS && stretch > limit(slowings.len().min(MOST_CHIPS), share * STRETCH_CHANCE);
-    if is_too_long { Some(core_end) } else { None }
+        || stretch > 1.4 * WIDEST_PROCESS && stretch > limit(slowings.len().min(MOST_CHIPS), share * STRETCH_CHANCE);
+    // Where rings are many, a Trojan would rather show in a place.
+    if graded_log_odds(slowings) > -share.ln() || is_too_long() { Some(core_end) } else { None }
+}
+
+/// The logarithm of how much likelier these slowings are with graded Trojans in half of the chips than with none.
+/// It knows no scale, so it serves a process of any spread.
+fn graded_log_odds(slowings: &[f64]) -> f64 {
+    let moments: Moments = slowings.iter().copied().collect();
+    let count = slowings.len() as f64;
+    let deviation = (moments.variance() * (count - 1.0) / count).sqrt();
+    let scores = slowings.iter().map(|slowing| (slowing - moments.mean()) / deviation).collect_vec();
+    let normal = |score: f64| (-0.5 * score * score).exp() / TAU.sqrt();
+    let graded =
+        |score: f64| (normal(score) + (normal_tail(score - GRADED_REACH) - normal_tail(score)) / GRADED_REACH) / 2.0;
+    let graded_mean = GRADED_REACH / 4.0;
+    let graded_deviation = (1.0 + GRADED_REACH.powi(2) / 6.0 - graded_mean.powi(2)).sqrt();
+    // The clean chips' centre and spread are unknown, so the likelihood is averaged over a grid of them.
+    let log_odds = |(scale_step, centre_step): (i32, i32)| {
+        let scale = graded_deviation * (0.15 * f64::from(scale_step)).exp();
+        let centre = graded_mean + 0.4 * f64::from(centre_step);
+        // A stray chip counts for neither side.
+        let density = |score: f64| 0.99 * scale * graded(centre + scale * score) + 0.005 * normal(score / 2.0);
+        scores.iter().map(|&score| (density(score) / normal(score)).ln()).sum::<f64>()
+    };
+    let grid = (-2..=2).cartesian_product(-3..=3).map(log_odds).collect_vec();
+    let best = grid.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    best + mean(grid.iter().map(|odds| (odds - best).exp())).ln()
 }
 
 /// How far the slow side reaches from the core, weighted by how tight the core is beside that; and the core's end.
@@ -56,23 +91,28 @@ fn limit(count: usize, chance: f64) -> f64 {
 }
 
 /// How much slower a lot is than the golden chips on the whole, if it clearly differs. Negative if it is faster.
-pub(super) fn against_golden(lot: &[f64], golden: &[f64]) -> Option<f64> {
+/// `extra_leverage` is what the fit of conditions adds to the variance of the gap, in chips' variances.
+pub(super) fn against_golden(lot: &[f64], golden: &[f64], extra_leverage: f64) -> Option<f64> {
     let [lot, golden] = [lot, golden].map(|values| values.iter().copied().collect::<Moments>());
     let gap = lot.mean() - golden.mean();
     let is_sure = lot.count() >= 3 && Welch::new(&lot, &golden)?.p_value() < 2.0 * SHIFT_CHANCE;
-    if is_sure && gap.abs() > LEAST_SHIFT * golden.variance().sqrt() { Some(gap) } else { None }
+    if is_sure && gap.abs() > (LEAST_SHIFT + 2.0 * extra_leverage.sqrt()) * golden.variance().sqrt() {
+        Some(gap)
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn share_withheld(spread: f64, infected: usize) -> f64 {
+    fn share_withheld(spread: f64, largest: f64, infected: usize) -> f64 {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(5);
         let process = Normal::new(0.0, spread).unwrap();
         let mut lot = || {
             let graded =
-                (0..32).map(|chip| if chip < infected { 0.26 * (chip + 1) as f64 / infected as f64 } else { 0.0 });
+                (0..32).map(|chip| if chip < infected { largest * (chip + 1) as f64 / infected as f64 } else { 0.0 });
             graded.map(|slowing| slowing + process.sample(&mut rng)).collect_vec()
         };
         (0..100).filter(|_| slow_trail(&lot(), 1.0).is_some()).count() as f64 / 100.0
@@ -80,8 +120,10 @@ mod tests {
 
     #[test]
     fn graded_trojans_in_half_a_lot_are_no_wide_process() {
-        assert!(share_withheld(0.02, 16) > 0.9);
-        assert!(share_withheld(0.067, 0) <= 0.06);
-        assert_eq!(share_withheld(0.02, 0), 0.0);
+        assert!(share_withheld(0.02, 0.26, 16) > 0.9);
+        for spread in [0.005, 0.02, 0.067] {
+            assert!(share_withheld(spread, 10.0 * spread, 16) >= 0.95, "{spread}");
+            assert!(share_withheld(spread, 0.0, 0) <= 0.06, "{spread}");
+        }
     }
 }

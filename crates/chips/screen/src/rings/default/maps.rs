@@ -5,14 +5,13 @@ use ndarray::{Array1, Array2, Axis};
 
 use super::filters::Bumps;
 use super::patches::{CleanRows, Peaks, Search, SearchResult};
+use crate::assumptions::UNEVEN_DRIFT;
 use crate::population::Allowance;
 use crate::rings::die::Die;
 use crate::rings::pattern::{Pattern, root_mean_square, stack};
 use crate::rings::signals::ChipSignals;
 use crate::signature::Signal;
 
-/// Rings differ in how they answer to temperature and supply, by about this share of the drift.
-const UNEVEN_DRIFT: f64 = 0.025;
 /// The least by which a timing figure differs between clean chips or rings.
 pub(super) const MIN_TIMING_SPREAD: f64 = 0.02;
 
@@ -35,6 +34,8 @@ pub(super) struct SignalMaps<'a> {
     pub roughness: Array1<f64>,
     /// For each width of bump, every chip's highest.
     pub peaks: Vec<Peaks>,
+    /// The same of the map turned over, for slowing only.
+    pub troughs: Vec<Peaks>,
 }
 
 impl<'a> SignalMaps<'a> {
@@ -60,14 +61,27 @@ impl<'a> SignalMaps<'a> {
         } else {
             Allowance { min_spread: MIN_TIMING_SPREAD, max_degrees_of_freedom: 12.0 }
         };
-        let SearchResult { widths: peaks, residuals } = if bumps.is_empty() {
-            SearchResult { widths: Vec::new(), residuals: Array2::zeros(maps.dim()) }
+        let SearchResult { peaks, troughs, residuals } = if bumps.is_empty() {
+            SearchResult { peaks: Vec::new(), troughs: Vec::new(), residuals: Array2::zeros(maps.dim()) }
         } else {
-            Search { die, bumps, allowance, correlated: signal == Signal::Slowing }.run(maps.view(), clean_rows)
+            Search { die, bumps, allowance, is_speed: signal == Signal::Slowing }.run(maps.view(), clean_rows)
         };
         let levels = pattern.levels(maps.view());
         let roughness = residuals.map_axis(Axis(1), root_mean_square);
         let level_errors = roughness.mapv(|spread| spread.max(allowance.min_spread) / (maps.ncols() as f64).sqrt());
-        Self { signal, die, drift, chips, clean_rows, error, levels, level_errors, residuals, roughness, peaks }
+        Self {
+            signal,
+            die,
+            drift,
+            chips,
+            clean_rows,
+            error,
+            levels,
+            level_errors,
+            residuals,
+            roughness,
+            peaks,
+            troughs,
+        }
     }
 }

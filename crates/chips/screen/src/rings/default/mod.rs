@@ -12,6 +12,7 @@ mod patches;
 mod peak_chance;
 mod reference;
 mod ring_test;
+mod shared;
 mod signatures;
 
 pub(super) use compare::Comparer;

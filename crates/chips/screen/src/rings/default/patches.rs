@@ -19,6 +19,8 @@ const ROUGHNESS_TRUST: f64 = 50.0;
 const MAX_ROUGHNESS: f64 = 1.7;
 /// A peak this many normal scores above clean ones keeps its chip out of the reference.
 const SET_ASIDE_SCORE: f64 = 2.8;
+/// Few Trojans make rings faster, so that takes more.
+const SET_ASIDE_TROUGH_SCORE: f64 = 3.8;
 /// Noise alone lifts peaks by no more than this over the model's; more is a change from the baseline.
 const MAX_BASELINE_SHIFT: f64 = 2.0;
 /// Outlying rings are pulled in to this many standard deviations.
@@ -41,8 +43,8 @@ pub(super) struct Search<'a> {
     /// The first is the single ring.
     pub bumps: &'a [Bumps],
     pub allowance: Allowance,
-    /// Whether to learn how neighbouring rings vary together.
-    pub correlated: bool,
+    /// For speeds it learns how neighbouring rings vary together, and looks for a fall as well as a rise.
+    pub is_speed: bool,
 }
 
 /// A chip's highest filter output at one width.
@@ -84,7 +86,9 @@ impl PeakModel {
 
 pub(super) struct SearchResult {
     /// One for each width.
-    pub widths: Vec<Peaks>,
+    pub peaks: Vec<Peaks>,
+    /// The same of the maps turned over, for speeds.
+    pub troughs: Vec<Peaks>,
     /// Each chip's map, less the clean pattern and its own level.
     pub residuals: Array2<f64>,
 }
@@ -100,14 +104,13 @@ impl Search<'_> {
         for pass in 1.. {
             let found = self.pass(maps, &clean, clean_rows);
             let mut next = vec![true; count];
-            for peaks in &found.widths {
+            let rises = found.peaks.iter().map(|peaks| (peaks, SET_ASIDE_SCORE));
+            for (peaks, limit) in rises.chain(found.troughs.iter().map(|peaks| (peaks, SET_ASIDE_TROUGH_SCORE))) {
                 let scores = peaks.chips.iter().map(|peak| peak.score).sorted_by(f64::total_cmp).collect_vec();
                 // The lower quartile shows how far clean peaks exceed the model, even if most chips are infected.
                 let shift = (scores[count / 4] + normal_score(0.25)).max(0.0);
                 let shift = if clean_rows == CleanRows::Zero { shift.min(MAX_BASELINE_SHIFT) } else { shift };
-                next.iter_mut()
-                    .zip(&peaks.chips)
-                    .for_each(|(clean, peak)| *clean &= peak.score < shift + SET_ASIDE_SCORE);
+                next.iter_mut().zip(&peaks.chips).for_each(|(clean, peak)| *clean &= peak.score < shift + limit);
             }
             let too_few = clean_rows == CleanRows::Peers && next.iter().filter(|&&clean| clean).count() < 3;
             if next == clean || pass == MAX_PASSES || too_few {
@@ -164,7 +167,7 @@ impl Search<'_> {
         residuals
     }
 
-    /// No Trojan makes a ring stand out downwards, and one that does would make its neighbours look high.
+    /// A ring that stands out downwards would make its neighbours look high.
     fn clip_low_rings(&self, residuals: &mut Array2<f64>) {
         let estimates = residuals.map_axis(Axis(1), robust_estimate);
         let usual = median(estimates.iter().map(|estimate| estimate.1)).max(self.allowance.min_spread);
@@ -187,20 +190,28 @@ impl Search<'_> {
                 row /= (1.0 + if clean { -1.0 } else { 1.0 } / members).sqrt();
             }
         }
+        let turned_over = if self.is_speed { Some(-&standard) } else { None };
         self.clip_low_rings(&mut standard);
         let covariance =
-            if self.correlated { Covariance::fit(standard.select(Axis(0), &rows).view(), self.die) } else { None };
+            if self.is_speed { Covariance::fit(standard.select(Axis(0), &rows).view(), self.die) } else { None };
         let precisions: Option<Vec<_>> = covariance
             .and_then(|covariance| self.die.blocks.iter().map(|rings| covariance.precision(rings, self.die)).collect());
         let filters = self.bumps.iter().map(|bumps| Filters::new(bumps, precisions.as_deref(), self.die)).collect_vec();
-        let outputs = filters.iter().map(|filters| filters.apply(standard.view(), self.die)).collect_vec();
         let pool = Pool { clean, lost: f64::from(clean_rows != CleanRows::Zero) };
-        // A chip's squared length once its rings are made independent; the single-ring filters do that.
-        let energies = (&standard * &outputs[0]).dot(&filters[0].gains);
-        let widths = izip!(self.bumps, &filters, &outputs);
-        let widths =
-            widths.map(|(bumps, filters, outputs)| self.peaks(bumps, filters, outputs.view(), &energies, &pool));
-        SearchResult { widths: widths.collect(), residuals }
+        let search = |standard: &Array2<f64>| {
+            let outputs = filters.iter().map(|filters| filters.apply(standard.view(), self.die)).collect_vec();
+            // A chip's squared length once its rings are made independent; the single-ring filters do that.
+            let energies = (standard * &outputs[0]).dot(&filters[0].gains);
+            let widths = izip!(self.bumps, &filters, &outputs);
+            widths
+                .map(|(bumps, filters, outputs)| self.peaks(bumps, filters, outputs.view(), &energies, &pool))
+                .collect()
+        };
+        let troughs = turned_over.map_or(Vec::new(), |mut turned_over| {
+            self.clip_low_rings(&mut turned_over);
+            search(&turned_over)
+        });
+        SearchResult { peaks: search(&standard), troughs, residuals }
     }
 
     fn peaks(

@@ -1,6 +1,7 @@
 //! The ring tests, one signature of a Trojan a file.
 
 mod common_mode;
+pub(super) mod faster;
 pub(super) mod level;
 pub(super) mod local;
 mod lowered;
@@ -8,4 +9,5 @@ mod unevenness;
 
 use super::ring_test::RingTest;
 
-pub(super) const TESTS: &[RingTest] = &[local::TEST, level::TEST, unevenness::TEST, lowered::TEST, common_mode::TEST];
+pub(super) const TESTS: &[RingTest] =
+    &[local::TEST, faster::TEST, level::TEST, unevenness::TEST, lowered::TEST, common_mode::TEST];
