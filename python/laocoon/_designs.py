@@ -18,6 +18,8 @@ def scan(
     public: str | Sequence[str] | None = None,
     waivers: Path | None = None,
     write_waivers: Path | None = None,
+    known: Path | Sequence[Path] | None = None,
+    save_patterns: Path | None = None,
     model: Path | None = None,
     false_alarm: float | None = None,
     one_design: bool = False,

@@ -94,6 +94,7 @@ causes! {
     laocoon_core::stored::Error,
     laocoon_netlist::labels::LabelError,
     laocoon_scan::ModelError,
+    laocoon_scan::PatternError,
     laocoon_scan::training::TrainingError,
     laocoon_insert::InsertError,
     laocoon_learn::Error,
@@ -146,6 +147,8 @@ pub enum Refusal {
     DesignInMemory(PathBuf),
     #[error("{}: no netlist in this folder", .0.display())]
     NoNetlistInFolder(PathBuf),
+    #[error("{}: no pattern in this folder", .0.display())]
+    NoPatternInFolder(PathBuf),
     #[error(
         "{}: no synthesis report in this folder; for netlists, give their Liberty file with {}",
         .0.display(), Setting("lib")

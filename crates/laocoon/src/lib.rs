@@ -24,6 +24,7 @@ mod input;
 mod options;
 mod outcome;
 mod outputs;
+mod patterns;
 mod reading;
 mod run;
 mod scanner;

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use laocoon_core::FalseAlarmRate;
 use laocoon_netlist::{Cause, Netlist, ReadOptions};
-use laocoon_scan::{Batch, Bound, Model, Scan, Settings, Waivers, scan, scan_files};
+use laocoon_scan::{Batch, Bound, Model, Pattern, Scan, Settings, Waivers, scan, scan_files};
 use serde::{Deserialize, Serialize};
 
 use crate::choice::written;
 use crate::error::{About, Result};
+use crate::patterns::read_patterns;
 use crate::reading::designs::DesignOptions;
 use crate::session::Caller;
 
@@ -24,6 +25,8 @@ pub(crate) struct ScanInputs {
     pub secret: Vec<String>,
     pub public: Vec<String>,
     pub waivers: Option<PathBuf>,
+    pub known: Vec<PathBuf>,
+    pub make_patterns: bool,
     pub reading: DesignOptions,
     #[serde(with = "written")]
     pub false_alarm: Option<FalseAlarmRate>,
@@ -33,7 +36,7 @@ pub(crate) struct ScanInputs {
 
 impl ScanInputs {
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let designs = self.designs.iter_mut().flatten().chain(&mut self.golden);
+        let designs = self.designs.iter_mut().flatten().chain(&mut self.golden).chain(&mut self.known);
         designs.chain(&mut self.model).chain(&mut self.waivers).chain(self.reading.paths_mut())
     }
 }
@@ -44,6 +47,7 @@ pub(crate) struct Scanner {
     options: ReadOptions,
     model: Option<Model>,
     golden: Option<Netlist>,
+    known: Vec<Pattern>,
     pub waivers: Option<Waivers>,
 }
 
@@ -71,7 +75,8 @@ impl Scanner {
             files => Some(read_golden(files, &options)?),
         };
         let waivers = inputs.waivers.as_deref().map(|path| Waivers::load(path).about(path.display())).transpose()?;
-        Ok(Self { inputs, options, model, golden, waivers })
+        let known = read_patterns(&inputs.known, &options, caller)?;
+        Ok(Self { inputs, options, model, golden, known, waivers })
     }
 
     pub fn design_count(&self) -> usize {
@@ -87,6 +92,8 @@ impl Scanner {
             secrets: &self.inputs.secret,
             public: &self.inputs.public,
             waivers: self.waivers.as_ref(),
+            known: &self.known,
+            make_patterns: self.inputs.make_patterns,
             seed: self.inputs.seed,
         }
     }

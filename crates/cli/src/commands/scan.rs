@@ -12,6 +12,7 @@ use crate::values::described;
   laocoon scan uart.v --report uart.html
   laocoon scan uart.v --golden trusted.v --prove
   laocoon scan aes.v --secret key --waivers waivers.json
+  laocoon scan archive/ --known trojans/
   laocoon scan -f core.f --top core -D FPGA -G WIDTH=32
   laocoon scan designs/ --lib cells.lib --format sarif --output scan.sarif
 
@@ -40,6 +41,10 @@ pub struct Args {
     waivers: Option<PathBuf>,
     #[arg(long, help_heading = "Sign-off", value_name = "FILE")]
     write_waivers: Option<PathBuf>,
+    #[arg(long, help_heading = "Known Trojans", value_name = "PATH")]
+    known: Vec<PathBuf>,
+    #[arg(long, help_heading = "Known Trojans", value_name = "FOLDER")]
+    save_patterns: Option<PathBuf>,
     #[arg(long, help_heading = "Proving")]
     prove: bool,
     #[arg(long, help_heading = "Proving", requires = "prove", value_name = "FOLDER", default_value_os_t = ScanOptions::default().proofs)]
@@ -62,6 +67,8 @@ impl Args {
             public: self.public,
             waivers: self.waivers,
             write_waivers: self.write_waivers,
+            known: self.known,
+            save_patterns: self.save_patterns,
             model: self.model,
             false_alarm: self.false_alarm,
             output: self.output,

@@ -22,6 +22,7 @@
 //! ```
 
 mod counter;
+mod equal;
 mod equivalence;
 mod fire;
 mod jump;
@@ -35,6 +36,7 @@ mod unroll;
 mod walk;
 mod witness;
 
+pub use equal::always_equal;
 pub use equivalence::{Comparison, Equivalence, NodeMatch, compare};
 pub use fire::{Answer, Question, agree_from_reset, fire};
 pub use pair::{Pair, Ports, Twin};

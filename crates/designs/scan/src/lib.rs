@@ -43,5 +43,6 @@ pub use diagnostics::{
     CounterJump, EditCounts, ProblemCount, ProofReason, ScanReason, ScanWarning, Summary, Unchanged,
 };
 pub use laocoon_core::{FalseAlarmRate, Verdict};
+pub use laocoon_known::{Pattern, PatternError};
 pub use laocoon_prove::Bound;
 pub use result::*;

@@ -27,6 +27,9 @@ pub(crate) fn scan_build(netlist: &Netlist, settings: &Settings) -> Scan {
     let candidates = conclusion.suspects.into_iter().chain(conclusion.closest_calls).collect_vec();
     let mut described = describe(&subject, candidates, settings);
     let closest_calls = described.split_off(suspect_count);
+    if settings.make_patterns {
+        checks::known::add_patterns(&subject, &mut described);
+    }
     if let Some(bound) = settings.prove
         && !described.is_empty()
     {

@@ -11,7 +11,7 @@ mod inspect;
 mod learning;
 mod lot_files;
 mod predict;
-mod proofs;
+pub(crate) mod proofs;
 mod reference;
 mod reproduce;
 mod scan;

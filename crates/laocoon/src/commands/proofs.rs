@@ -12,15 +12,21 @@ use crate::outputs::{OutputError, Outputs};
 const TESTBENCH: &str = ".tb.sv";
 const WAVEFORM: &str = ".vcd";
 
-/// Writes `NAME-N.tb.sv` and `NAME-N.vcd`, and removes those that an earlier scan left for these designs.
-pub(crate) fn write_proofs(scans: &mut [Scan], folder: &Path, outputs: &Outputs) -> Result<(), OutputError> {
+/// For each design, the start of the names of its files. Designs in different folders may share a name.
+pub(crate) fn file_names(scans: &[Scan]) -> Vec<String> {
     let mut taken = HashSet::new();
-    let mut names = HashSet::new();
-    for scan in scans {
-        // Designs in different folders may share a name.
+    let name = |scan: &Scan| {
         let stem = scan.file.as_deref().map(stem).unwrap_or_default();
         let mut candidates = [stem.clone()].into_iter().chain((2..).map(|copy| format!("{stem}.{copy}")));
-        let name = candidates.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
+        candidates.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
+    };
+    scans.iter().map(name).collect()
+}
+
+/// Writes `NAME-N.tb.sv` and `NAME-N.vcd`, and removes those that an earlier scan left for these designs.
+pub(crate) fn write_proofs(scans: &mut [Scan], folder: &Path, outputs: &Outputs) -> Result<(), OutputError> {
+    let mut names = HashSet::new();
+    for (name, scan) in file_names(scans).into_iter().zip(scans) {
         for (finding, number) in scan.findings.iter_mut().zip(1..) {
             let Some(proof) = &mut finding.proof else { continue };
             let Some(replay) = &proof.replay else { continue };

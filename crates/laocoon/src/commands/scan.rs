@@ -16,6 +16,7 @@ use crate::cluster::Cluster;
 use crate::error::{Refusal, Result, only_with, require};
 use crate::options::options;
 use crate::outcome::{Format, Outcome, Status, reported_as, worded, write_json, write_report};
+use crate::patterns::save_patterns;
 use crate::reading::designs::DesignOptions;
 use crate::run::Run;
 use crate::scanner::{ScanInputs, Scanner};
@@ -39,6 +40,10 @@ options! {
         waivers: Option<PathBuf> = None,
         /// Write such a list, with an entry for each item that is waived or needs review.
         write_waivers: Option<PathBuf> = None,
+        /// A known Trojan to search for, as RTL, a netlist or a saved pattern, or a folder of them; repeat it for several.
+        known: Vec<PathBuf> = Vec::new(),
+        /// Save each finding in this folder, as a pattern to search other designs for.
+        save_patterns: Option<PathBuf> = None,
         /// Judge with your own model [default: the built-in one].
         model: Option<PathBuf> = None,
         /// The chance that a clean design is called suspect [default: the model's own].
@@ -156,6 +161,9 @@ pub fn scan(paths: &[PathBuf], options: &ScanOptions, session: &Session) -> Resu
     if options.prove {
         run.outputs.allow_folder(&options.proofs)?;
     }
+    if let Some(folder) = &options.save_patterns {
+        run.outputs.allow_folder(folder)?;
+    }
     run.will_read(&files)?;
     let inputs = ScanInputs {
         designs: if is_one_design { vec![paths.to_vec()] } else { files.into_iter().map(|file| vec![file]).collect() },
@@ -164,6 +172,8 @@ pub fn scan(paths: &[PathBuf], options: &ScanOptions, session: &Session) -> Resu
         secret: options.secret.clone(),
         public: options.public.clone(),
         waivers: options.waivers.clone(),
+        known: options.known.clone(),
+        make_patterns: options.save_patterns.is_some(),
         reading: options.designs.clone(),
         false_alarm: options.false_alarm,
         prove,
@@ -182,6 +192,9 @@ pub fn scan(paths: &[PathBuf], options: &ScanOptions, session: &Session) -> Resu
     }
     if options.prove {
         write_proofs(result.designs_mut(), &options.proofs, &run.outputs)?;
+    }
+    if let Some(folder) = &options.save_patterns {
+        save_patterns(result.designs_mut(), folder, &run.outputs, &*session.caller)?;
     }
     if let Some(output) = &output {
         run.outputs.write(output, |file| result.write(options.format, file))?;

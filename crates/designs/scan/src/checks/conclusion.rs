@@ -88,12 +88,15 @@ fn joint_p_value(own: f64, share: f64, checks: usize) -> f64 {
 /// as the earlier check has it, unless only the later one finds it suspect.
 fn merged(rankings: Vec<Ranking>, false_alarm: f64) -> Vec<Candidate> {
     let weights: f64 = rankings.iter().map(|ranking| ranking.weight).sum();
-    let checks = rankings.len();
+    let checks = rankings.iter().filter(|ranking| ranking.weight > 0.0).count();
     let mut merged = Vec::<Candidate>::new();
     for ranking in rankings {
         let mut added = Vec::new();
         for mut candidate in ranking.candidates {
-            let own = joint_p_value(p_value(&candidate), ranking.weight / weights, checks);
+            let mut own = p_value(&candidate);
+            if ranking.weight > 0.0 {
+                own = joint_p_value(own, ranking.weight / weights, checks);
+            }
             candidate.p_value = Some(own);
             let overlapping = merged.iter_mut().filter(|earlier| overlap(earlier, &candidate));
             match overlapping.min_by(|a, b| p_value(a).total_cmp(&p_value(b))) {

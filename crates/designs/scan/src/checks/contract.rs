@@ -55,6 +55,7 @@ pub(crate) struct Ranking {
     pub doubt: Option<ScanReason>,
     /// What the p-values were calibrated on.
     pub provenance: String,
-    /// The checks that rank one design share its false alarms in proportion to this.
+    /// The checks that rank one design share its false alarms in proportion to this. With 0 it takes no share, and
+    /// its own come on top.
     pub weight: f64,
 }

@@ -4,6 +4,7 @@ mod conclusion;
 mod contract;
 mod gate_level;
 mod golden;
+pub(crate) mod known;
 mod learned;
 pub(crate) mod secret;
 mod settings;
@@ -21,6 +22,7 @@ pub use words::training as word_training;
 pub(crate) fn all<'a>(settings: &Settings<'a>) -> Vec<Box<dyn Check + 'a>> {
     vec![
         Box::new(golden::GoldenComparison { golden: settings.golden }),
+        Box::new(known::KnownTrojans { patterns: settings.known }),
         Box::new(gate_level::GateLevelModel { model: settings.model }),
         Box::new(words::WordLevelModel { is_replaced: settings.model.is_some() }),
     ]

@@ -1,6 +1,7 @@
 //! What a user chooses of a scan.
 
 use laocoon_core::{Coded, FalseAlarmRate, Setting};
+use laocoon_known::Pattern;
 use laocoon_netlist::Netlist;
 use laocoon_prove::Bound;
 
@@ -22,6 +23,10 @@ pub struct Settings<'a> {
     /// Outputs and inner signals that may show them.
     pub public: &'a [String],
     pub waivers: Option<&'a Waivers>,
+    /// Trojans to search for by their function.
+    pub known: &'a [Pattern],
+    /// Gives each finding a pattern, by which other scans can search for it.
+    pub make_patterns: bool,
     pub seed: u64,
 }
 

@@ -3,6 +3,7 @@
 mod audit;
 mod finding;
 mod iccad;
+mod known;
 mod sarif;
 mod secrets;
 

@@ -51,6 +51,14 @@ pub struct Marks {
     pub waiver: Option<String>,
     /// How a secret gets out through it.
     pub leak: Option<Outlet>,
+    /// The known Trojan that it matches.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known: Option<crate::result::KnownMatch>,
+    /// Made on request. The caller that saves it leaves its file in its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pattern: Option<laocoon_known::Pattern>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pattern_file: Option<std::path::PathBuf>,
     /// Its lines with those around them, if the caller has read them for a report.
     #[serde(skip)]
     pub source: Vec<SourceLine>,
