@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from scalib.metrics import SNR, Ttest
 from scipy import signal, stats
 
 sys.path.append(str(Path(__file__).parent.parent / "bench"))
+import traces_planted as planted
 from traces_detection import Study, size_found
 
 # The time in ms that lies between the two days of `power-fpga`.
@@ -124,3 +126,29 @@ def test_half_the_size_that_the_baselines_find(tmp_path, activity):
     found = np.array([study.found("--trojan-size", size, "--trojan-activity", activity) for size in sizes])
     ours, t_test, pca = (size_found(sizes, column) for column in found.T[:3])
     assert ours <= min(t_test, pca, sizes[-1]) / 2
+
+
+@pytest.mark.parametrize("name", ["aligned", "jittered"])
+def test_clean_cuts_of_real_traces_are_clear(data, name):
+    traces = planted.load(data / "real-traces", name)
+    found = sum((planted.clean_splits(traces, setting, 5) for setting in planted.SETTINGS), Counter())
+    assert found["suspect"] <= stats.binom.ppf(0.95, found.total(), 0.01) and found["clear"] >= 0.9 * found.total()
+
+
+@pytest.mark.parametrize("name", ["aligned", "jittered"])
+def test_a_pulse_in_any_share_of_a_real_lot_is_not_cleared(data, name):
+    traces = planted.load(data / "real-traces", name)
+    for infected in range(1, 10):
+        assert "clear" not in planted.pulse_in_some(traces, infected, infected)[:infected], infected
+
+
+def test_what_is_called_visible_is_not_cleared(data):
+    traces = planted.load(data / "real-traces", "aligned")
+    kept = [is_kept for setting in planted.SETTINGS for _, is_kept in planted.promises(traces, setting, 3)]
+    assert len(kept) > 50 and np.mean(kept) >= 0.9
+
+
+@pytest.mark.parametrize("period", [2, 3.5, 7])
+def test_tones_that_averaging_would_cancel_are_found_in_real_long_traces(data, period):
+    traces = planted.load(data / "real-traces", "long")
+    assert planted.tone_is_found(traces, period, planted.noise(traces))

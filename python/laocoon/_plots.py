@@ -49,6 +49,10 @@ def _chart(chart: Drawn, axes: Axes) -> None:
         if series["mark"] == "bars":
             gaps = np.diff(np.unique(x))
             axes.bar(x, y, 0.8 * (gaps.min() if len(gaps) else 1), **style)
+        elif series["mark"] == "bands":
+            for start, end in series["points"]:
+                axes.axvspan(start, end, alpha=0.25, **style)
+                style["label"] = None
         elif series["mark"] == "points":
             axes.plot(x, y, "o", markersize=4, **style)
         else:

@@ -35,7 +35,7 @@ pub(crate) fn difference_curves(result: &TraceScreening) -> Table {
     for evidence in &result.evidence {
         let curves = [&evidence.means[0], &evidence.means[1], &evidence.difference, &evidence.t];
         for cell in 0..evidence.difference.len() {
-            let sample = (cell * result.bin) as f64;
+            let sample = (evidence.start + cell * evidence.bin) as f64;
             let time = result.info.sample_period_s.map(|period| result.info.start_s.unwrap_or(0.0) + sample * period);
             let [reference, mean, difference, t] = curves.map(|curve| curve.get(cell).copied().unwrap_or(f64::NAN));
             chips.push(&result.screening.chips[evidence.chip].id);

@@ -12,6 +12,12 @@ const COLOURS: [u32; 12] = [
     0x888888,
 ];
 
+/// In pixels: a chart as wide as the page, and the same on a phone, where shrinking it would leave its text unreadable.
+const WIDE: (u32, u32) = (1040, 300);
+const PHONE: (u32, u32) = (350, 280);
+/// A band is at least this share of a chart's width.
+const LEAST_BAND: f64 = 0.005;
+
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 enum Mark {
@@ -19,6 +25,7 @@ enum Mark {
     Dashed,
     Points,
     Bars,
+    Bands,
 }
 
 /// One named set of points. An empty name keeps it out of the legend.
@@ -52,6 +59,11 @@ impl Series {
     /// Bars from zero, as wide as the gaps between their `x` allow.
     pub fn bars(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         Self::new(name, Mark::Bars, points)
+    }
+
+    /// Shades each stretch of the x axis, from the bottom to the top and behind all else.
+    pub fn bands(name: impl Into<String>, stretches: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self::new(name, Mark::Bands, stretches).toned(Tone::Unsure)
     }
 
     pub fn toned(self, tone: Tone) -> Self {
@@ -90,7 +102,7 @@ impl Chart {
 
     /// As wide as the page, where the default fits two side by side.
     pub fn wide(self) -> Self {
-        Self { size: (1040, 300), ..self }
+        Self { size: WIDE, ..self }
     }
 
     pub fn with(mut self, series: Series) -> Self {
@@ -121,15 +133,24 @@ impl Chart {
         if ticks.iter().all(|(y, label)| *label == tick(*y)) { Vec::new() } else { ticks }
     }
 
-    pub(crate) fn draw(&self) -> Markup {
+    /// plotters escapes the text that it draws.
+    fn svg(&self, size: (u32, u32)) -> Markup {
         let mut svg = String::new();
-        self.plot(SVGBackend::with_string(&mut svg, self.size).into_drawing_area())
+        self.plot(SVGBackend::with_string(&mut svg, size).into_drawing_area())
             .expect("drawing into a string cannot fail");
+        PreEscaped(svg)
+    }
+
+    pub(crate) fn draw(&self) -> Markup {
         let listed =
             self.series.iter().enumerate().filter(|(_, series)| !series.name.is_empty() && !series.points.is_empty());
         html! {
-            // plotters escapes the text that it draws.
-            (PreEscaped(svg))
+            @if self.size == WIDE {
+                div.on-desk { (self.svg(WIDE)) }
+                div.on-phone { (self.svg(PHONE)) }
+            } @else {
+                (self.svg(self.size))
+            }
             div.legend {
                 @for (place, series) in listed {
                     span { i style={ "background:#" (format!("{:06x}", series.colour(place))) } {} (series.name) }
@@ -142,7 +163,8 @@ impl Chart {
         &self,
         area: DrawingArea<SVGBackend, plotters::coord::Shift>,
     ) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
-        let all = || self.series.iter().flat_map(|series| &series.points);
+        let is_phone = area.dim_in_pixel() == PHONE;
+        let all = || self.series.iter().filter(|series| series.mark != Mark::Bands).flat_map(|series| &series.points);
         let bars = self
             .series
             .iter()
@@ -166,20 +188,20 @@ impl Chart {
             .x_label_area_size(40)
             .y_label_area_size(70)
             .build_cartesian_2d(left..right, low..high)?;
-        let font = ("sans-serif", 15);
+        let font = ("sans-serif", if is_phone { 14 } else { 15 });
         chart
             .configure_mesh()
             .max_light_lines(0)
             .bold_line_style(RGBColor(230, 233, 238))
             .label_style(font)
-            .x_labels(8)
+            .x_labels(if is_phone { 5 } else { 8 })
             .y_labels(7)
             .x_label_formatter(&|&x| tick(x))
             .y_label_formatter(&|&y| (self.y_label)(y))
             .x_desc(&self.x_title)
             .y_desc(&self.y_title)
             .draw()?;
-        for (place, series) in self.series.iter().enumerate() {
+        for (place, series) in self.series.iter().enumerate().sorted_by_key(|(_, series)| series.mark != Mark::Bands) {
             let [_, red, green, blue] = series.colour(place).to_be_bytes();
             let colour = RGBColor(red, green, blue);
             let points = series.points.iter().copied();
@@ -193,6 +215,11 @@ impl Chart {
                 Mark::Points | Mark::Line => {
                     chart.draw_series(points.map(|point| Circle::new(point, 3, colour.mix(0.8).filled())))?
                 }
+                Mark::Bands => chart.draw_series(points.map(|(start, end)| {
+                    let more = (LEAST_BAND * (right - left) - (end - start)).max(0.0) / 2.0;
+                    let corners = [((start - more).max(left), low), ((end + more).min(right), high)];
+                    Rectangle::new(corners, colour.mix(0.25).filled())
+                }))?,
                 Mark::Bars => chart.draw_series(points.map(|(x, y)| {
                     Rectangle::new([(x - half_bar, 0.0), (x + half_bar, y)], colour.mix(0.85).filled())
                 }))?,

@@ -83,7 +83,6 @@ pub enum ChipReason {
     OutlierTraces {
         traces: usize,
     },
-    GainOrLevelOutlier,
     TraceShapeMismatch,
     SingleTraces,
     GoldenTracesUnusable,
@@ -97,6 +96,8 @@ pub enum ChipReason {
 
     #[serde(untagged)]
     Data(DataFault),
+    #[serde(untagged)]
+    Traces(crate::traces::TraceReason),
 }
 
 /// The weightiest first. Empty for a clear chip with nothing to add.

@@ -51,6 +51,10 @@ pub enum TraceSignature {
     Tone,
     /// A few traces stand out from the chip's others.
     Burst,
+    /// The traces are larger throughout.
+    Gain,
+    /// The traces are higher throughout.
+    Level,
 }
 
 /// A fall in log frequency, in percent.

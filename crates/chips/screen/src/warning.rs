@@ -63,9 +63,6 @@ pub enum Warning {
     InfectedTracesLeftOut {
         traces: usize,
     },
-    SamplesAveraged {
-        samples: usize,
-    },
     ReferenceCaptureLeftOut {
         chip: String,
     },
@@ -75,6 +72,8 @@ pub enum Warning {
     NoTraceReference,
     VariationAssumed,
 
+    #[serde(untagged)]
+    Traces(crate::traces::TraceWarning),
     #[serde(untagged)]
     Reader(Note),
     /// From matching the data to a trained model.

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use laocoon_screen::traces::{Inputs, Reference, TraceScreening, screen};
+use laocoon_screen::traces::{Inputs, Reference, TraceScreening, screen, screen_channels};
 use laocoon_screen::{FalseAlarmRate, TraceSignature, Verdict};
 use laocoon_traces::{Capture, InMemory, TraceSet};
 use rand::{Rng, SeedableRng};
@@ -75,15 +75,65 @@ fn bump(sample: usize) -> f64 {
 
 #[test]
 fn gain_offset_delay_and_units_are_no_trojan() {
-    // Seven clean chips, at a rate that makes it unlikely that chance flags any.
+    // Several clean chips, at a rate that makes it unlikely that chance flags any.
     let verdict =
         |suspect, golden| judge_at(FalseAlarmRate::new(0.001).unwrap(), suspect, golden).screening.chips[0].verdict;
     for (gain, offset, delay) in [(1.3, 50.0, 7.4), (1e-3, -1e3, -11.0), (1e9, 0.0, 0.5)] {
-        assert_eq!(verdict(Bench { gain, offset, delay, ..USUAL }, [USUAL]), Verdict::Clear, "{gain}");
-        assert_eq!(verdict(Bench { gain, offset, ..FLAT }, [FLAT]), Verdict::Clear, "{gain}");
+        for usual in [USUAL, FLAT] {
+            let bench = Bench { gain, offset, ..usual };
+            assert_eq!(verdict(Bench { delay, gain: 1.1 * gain, ..bench }, [bench]), Verdict::Clear, "{gain}");
+            assert_ne!(verdict(Bench { delay, ..bench }, [usual]), Verdict::Suspect, "{gain}");
+        }
     }
     let faint = Bench { height: 1.0, ..USUAL };
     assert_eq!(verdict(Bench { delay: 9.0, ..faint }, [faint]), Verdict::Clear);
+}
+
+#[test]
+fn gain_and_offset_are_weighed_against_the_reference() {
+    let golden = |batch, spread: f64| {
+        (0..12).map(move |chip| Bench { gain: (spread * f64::from(chip - 6)).exp(), batch, ..USUAL })
+    };
+    let larger = Bench { gain: 1.5, ..USUAL };
+    let result = judge(larger, golden(None, 0.01));
+    let chip = &result.screening.chips[0];
+    assert!(chip.verdict == Verdict::Inconclusive && (chip.locations[0].size - 1.5).abs() < 0.03, "{chip:?}");
+    assert_eq!(verdict(larger, golden(None, 0.1)), Verdict::Clear);
+    assert_eq!(verdict(Bench { batch: Some("Monday"), ..larger }, golden(Some("Monday"), 0.01)), Verdict::Suspect);
+    assert_eq!(verdict(Bench { offset: 10.0, ..USUAL }, golden(None, 0.01)), Verdict::Inconclusive);
+    assert_eq!(verdict(Bench { gain: 3.0, ..USUAL }, [USUAL]), Verdict::Inconclusive);
+}
+
+#[test]
+fn a_small_group_is_suspect_and_a_large_one_clears_nobody() {
+    let usual = Bench { traces: 40, process: 0.01, ..USUAL };
+    let with = |added, infected| {
+        let bench = |chip| if chip < infected { Bench { added, ..usual } } else { usual };
+        verdicts((0..20).map(|chip| capture(chip, bench(chip))), vec![], vec![])
+    };
+    let pulse: fn(usize, usize) -> f64 = |_, sample| 3.0 * bump(sample);
+    assert_eq!(with(pulse, 0), [Verdict::Clear; 20]);
+    assert_eq!(with(pulse, 4), [&[Verdict::Suspect; 4][..], &[Verdict::Clear; 16]].concat());
+    for infected in [6, 9, 12] {
+        assert_eq!(with(pulse, infected), [Verdict::Inconclusive; 20], "{infected}");
+    }
+    let tone = |trace, sample| 3.0 * (TAU * 0.3 * sample as f64 + 2.4 * trace as f64).sin();
+    for added in [pulse, tone] {
+        assert!(!with(added, 18)[..18].contains(&Verdict::Clear));
+    }
+}
+
+#[test]
+fn channels_are_joined_and_the_strongest_is_named() {
+    let steps: [fn(usize, usize) -> f64; 3] =
+        [|_, _| 0.0, |_, sample| 4.0 * bump(sample), |_, sample| 2.0 * bump(sample)];
+    let screen = |channel: &str, rate| {
+        Ok::<_, ()>(judge_at(rate, Bench { added: steps[channel.parse::<usize>().unwrap()], ..USUAL }, [USUAL; 6]))
+    };
+    let result = screen_channels(&["0", "2", "1"], FalseAlarmRate::default(), screen).unwrap();
+    let channels: Vec<_> = result.screening.chips[0].locations.iter().map(|window| window.channel.as_deref()).collect();
+    assert_eq!((result.screening.lot.verdict, &channels[..2]), (Verdict::Suspect, &[Some("1"), Some("2")][..]));
+    assert!(!channels.contains(&Some("0")));
 }
 
 #[test]

@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod aes;
 mod error;
 mod formats;
 mod kind;
@@ -31,6 +32,7 @@ mod stimuli;
 mod storage;
 mod units;
 
+pub use aes::AesRound;
 pub use error::TraceError;
 pub use formats::{TraceInput, write_npy_header};
 pub use kind::{looks_like_traces, needs_trace_reader};

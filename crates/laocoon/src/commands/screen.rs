@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use laocoon_core::inputs::Ledger;
 use laocoon_core::{FalseAlarmRate, Provenance, Setting};
 use laocoon_screen::parameters::{self, ParameterScreening};
 use laocoon_screen::rings::paper::{PaperMethod, Sample, Stage, USUAL_CLUSTERS};
 use laocoon_screen::rings::{self, Drift, Inputs, Method, RingScreening, Settings};
-use laocoon_screen::traces::{TraceScreening, screen_with_model};
+use laocoon_screen::traces::{self, TraceScreening, screen_with_model};
 use laocoon_screen::{Account, ScreenError};
 use laocoon_tables::{Floorplan, GivenRole, Grid, Lot, Measured, Placement, Quantity, ReadOptions, TableInput};
 
@@ -121,7 +122,7 @@ pub fn screen(lot: &[Input], options: &ScreenOptions, session: &Session) -> Resu
     let golden = GoldenInputs::new(&options.golden, &run)?;
     let mut result = match Kind::of(options.kind.or(golden.saved_kind()), lot) {
         Kind::Rings | Kind::Parameters => screen_table(lot, golden, options, &run)?,
-        Kind::Traces => Screened::Traces(screen_traces(lot, golden, options, &run)?.into()),
+        Kind::Traces => Screened::Traces(screen_channels(lot, golden, options, &run)?.into()),
     };
     result.account_mut().provenance = Some(Provenance::new(&ledger, &options.by_name())?);
     run.finish(result)
@@ -238,6 +239,21 @@ fn screen_rings(mut inputs: Inputs, options: &ScreenOptions, run: &Run) -> Resul
         inputs = inputs.with_baseline_rows(rows, drift)?;
     }
     Ok(rings::screen(inputs, &Settings { method, seed: run.seed, false_alarm: options.false_alarm, drift })?)
+}
+
+/// Each of the channels that the options list with commas, or else the one.
+fn screen_channels(lot: &[Input], golden: GoldenInputs, options: &ScreenOptions, run: &Run) -> Result<TraceScreening> {
+    let listed = options.traces.channel.iter().flat_map(|names| names.split(','));
+    let channels = listed.map(str::trim).unique().collect_vec();
+    if channels.len() < 2 {
+        return screen_traces(lot, golden, options, run);
+    }
+    in_range("channel", golden.saved_kind().is_none(), "one channel, as a saved reference holds one")?;
+    traces::screen_channels(&channels, options.false_alarm, |channel, false_alarm| {
+        let mut options = ScreenOptions { false_alarm, ..options.clone() };
+        options.traces.channel = Some(channel.to_owned());
+        screen_traces(lot, GoldenInputs::new(&options.golden, run)?, &options, run)
+    })
 }
 
 fn screen_traces(lot: &[Input], golden: GoldenInputs, options: &ScreenOptions, run: &Run) -> Result<TraceScreening> {

@@ -12,7 +12,7 @@ use crate::run::Run;
 options! {
     /// How to read traces.
     pub struct TraceOptions {
-        /// The channel, array or dataset to read in files that hold several.
+        /// The channel, array or dataset to read in files that hold several. `screen` takes a list, with commas.
         channel: Option<String> = None,
         /// The type of the samples in files that hold nothing else, such as int16, float32, int16be (big-endian),
         /// iq-float32 (I/Q pairs) or int16:64 (after 64 bytes of header).

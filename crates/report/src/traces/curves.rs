@@ -41,12 +41,19 @@ impl Axis {
         }
     }
 
-    pub fn frequency(info: &TraceInfo) -> Self {
+    /// The bins of a spectrum of so many cells, each of `bin` samples.
+    pub fn frequency(info: &TraceInfo, cells: usize, bin: usize) -> Self {
+        let step = 1.0 / (cells * bin) as f64;
         let Some(period) = info.sample_period_s else {
-            return Self { title: "Cycles per trace".into(), start: 0.0, step: 1.0 };
+            return Self { title: "Frequency (cycles a sample)".into(), start: 0.0, step };
         };
-        let (name, size) = prefix(0.5 / period);
-        Self { title: format!("Frequency ({name}Hz)"), start: 0.0, step: 1.0 / (period * info.samples as f64 * size) }
+        let (name, size) = prefix(0.5 / period / bin as f64);
+        Self { title: format!("Frequency ({name}Hz)"), start: 0.0, step: step / (period * size) }
+    }
+
+    /// The same axis, beginning at this place.
+    pub fn starting_at(&self, place: f64) -> Self {
+        Self { title: self.title.clone(), start: self.at(place), step: self.step }
     }
 
     pub fn at(&self, place: f64) -> f64 {

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use itertools::{Itertools, izip};
+use itertools::Itertools;
+use laocoon_core::vectorised;
 use laocoon_tables::stats::median;
 use statrs::function::beta::beta_reg;
 
-use super::features::Features;
-use super::template::{add_scaled, vectorised};
+use super::features::{Features, Meter};
+use super::vectors::total;
 
 /// The fewest traces that show a capture's own noise.
-const MIN_TRACES: usize = 32;
+pub(super) const MIN_TRACES: usize = 32;
 const KEPT: usize = 256;
 /// A burst is at least this many standard deviations, and this much larger than the reference's own.
 const MIN_SCORE: f64 = 6.0;
@@ -20,8 +21,8 @@ const RANKS: [(usize, f64); 3] = [(1, 0.6), (4, 0.2), (16, 0.2)];
 /// A trace that is far out in this share of its cells is a missed trigger or another operation.
 const OUTLIER_SHARE: f64 = 0.4;
 const OUTLIER_SCORE: f64 = 3.0;
-/// A little under the least score that is kept.
-const QUIET_SCORE: f64 = 0.99 * MIN_SCORE / MARGIN;
+/// Traces that vary by less than this share of their height have no noise but that of the arithmetic.
+const LEAST_SPREAD: f32 = 1e-7;
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Burst {
@@ -42,99 +43,70 @@ pub(super) struct Bursts {
 pub(super) struct BurstFinder<'a> {
     features: &'a Features,
     /// One over each window's standard deviation. Empty if there are too few traces.
-    weights: Vec<f64>,
-    /// The ends of each window of several cells, and a sum within which it surely holds no burst.
-    quiet: Vec<([u32; 2], f64)>,
-    /// Scratch memory for running sums.
-    sums: Vec<f64>,
+    weights: Vec<f32>,
     found: Bursts,
 }
 
 impl<'a> BurstFinder<'a> {
-    pub fn new(features: &'a Features, head: &[Vec<f64>], centre: &[f64]) -> Self {
-        let usual = features.of_windows(centre);
-        let mut spreads = vec![0.0; features.windows];
+    pub fn new(features: &'a Features, meter: &mut Meter, head: &[&[f32]], centre: &[f32]) -> Self {
+        let mut finder = Self { features, weights: Vec::new(), found: Bursts::default() };
+        if head.len() < MIN_TRACES {
+            return finder;
+        }
+        let mut usual = vec![0.0; features.windows];
+        let mut values = usual.clone();
+        let mut spreads = usual.clone();
+        meter.windows(centre, &mut usual);
+        // From absolute deviations, which the bursts themselves raise less than they would a variance.
+        let share = std::f32::consts::FRAC_PI_2.sqrt() / head.len() as f32;
         for trace in head {
-            // From absolute deviations, which the bursts themselves raise less than they would a variance.
-            let deviations =
-                features.of_windows(trace).iter().zip(&usual).map(|(value, usual)| (value - usual).abs()).collect_vec();
-            add_scaled(&mut spreads, std::f64::consts::FRAC_PI_2.sqrt() / head.len() as f64, &deviations);
+            meter.windows(trace, &mut values);
+            vectorised!(for (spread, (value, usual)) in spreads.iter_mut().zip(values.iter().zip(&usual)) {
+                *spread += share * (value - usual).abs();
+            });
         }
         for family in features.window_families() {
-            let typical = median(spreads[family.features.clone()].iter().copied());
-            spreads[family.features.clone()].iter_mut().for_each(|spread| *spread = spread.max(typical));
+            let spreads = &mut spreads[family.features.clone()];
+            let typical = median(spreads.iter().copied().map(f64::from)) as f32;
+            spreads.iter_mut().for_each(|spread| *spread = spread.max(typical));
         }
-        let usable = head.len() >= MIN_TRACES && spreads.iter().all(|&spread| spread > 0.0);
-        let quiet = |(span, spread): (&Range<usize>, &f64)| {
-            ([span.start as u32, span.end as u32], QUIET_SCORE * spread * span.len() as f64)
-        };
-        Self {
-            features,
-            quiet: features.spans[..features.windows - features.cells].iter().zip(&spreads).map(quiet).collect(),
-            sums: vec![0.0; features.cells + 1],
-            weights: if usable { spreads.iter().map(|spread| spread.recip()).collect() } else { Vec::new() },
-            found: Bursts::default(),
+        if spreads.iter().all(|&spread| spread > LEAST_SPREAD) {
+            finder.weights = spreads.iter().map(|spread| spread.recip()).collect();
         }
+        finder
     }
 
-    pub fn push(&mut self, trace: usize, deviation: &[f64]) {
+    /// `values` is scratch memory for the windows.
+    pub fn push(&mut self, trace: usize, deviation: &[f32], meter: &mut Meter, values: &mut [f32]) {
         if self.weights.is_empty() {
             return;
         }
         self.found.traces += 1;
-        if self.is_quiet(deviation) {
-            return;
-        }
-        let values = self.features.of_windows(deviation);
-        let scores = values.iter().zip(&self.weights).map(|(value, weight)| (value * weight).abs()).collect_vec();
-        let single_cells = &scores[scores.len() - deviation.len()..];
-        if single_cells.iter().filter(|&&score| score > OUTLIER_SCORE).count() as f64
-            > OUTLIER_SHARE * deviation.len() as f64
+        let values = &mut values[..self.weights.len()];
+        meter.windows(deviation, values);
+        let count_beyond = |windows: Range<usize>, limit: f64| {
+            let is_beyond = |value: f32, weight: f32| f32::from((value * weight).abs() > limit as f32);
+            f64::from(vectorised!(total(&values[windows.clone()], &self.weights[windows], is_beyond)))
+        };
+        if self.features.is_overview
+            && count_beyond(self.features.single_cells(), OUTLIER_SCORE) > OUTLIER_SHARE * deviation.len() as f64
         {
             self.found.outliers += 1;
-        } else if scores.iter().fold(false, |any, &score| any | (score * MARGIN > MIN_SCORE)) {
-            let window = scores.iter().position_max_by(|a, b| a.total_cmp(b)).expect("there are windows");
-            self.found.largest.push(Burst {
-                trace,
-                score: scores[window],
-                size: values[window],
-                cells: self.features.spans[window].clone(),
-            });
+        } else if count_beyond(0..values.len(), MIN_SCORE / MARGIN) > 0.0 {
+            let score = |window: usize| f64::from(values[window] * self.weights[window]).abs();
+            let window = (0..values.len()).max_by(|&a, &b| score(a).total_cmp(&score(b))).expect("there are windows");
+            let cells = self.features.spans[window].clone();
+            self.found.largest.push(Burst { trace, score: score(window), size: values[window].into(), cells });
             if self.found.largest.len() > 2 * KEPT {
                 self.found.prune();
             }
         }
     }
 
-    /// A quick test that nearly every trace passes, and no burst or outlier.
-    fn is_quiet(&mut self, deviation: &[f64]) -> bool {
-        let weights = &self.weights[self.quiet.len()..];
-        let (far, wild) = vectorised(
-            #[inline(always)]
-            || {
-                let mut far = 0_usize;
-                let mut wild = false;
-                for (value, weight) in deviation.iter().zip(weights) {
-                    let score = (value * weight).abs();
-                    far += usize::from(score > OUTLIER_SCORE);
-                    wild |= score > QUIET_SCORE;
-                }
-                (far, wild)
-            },
-        );
-        let mut total = 0.0;
-        for (sum, value) in izip!(&mut self.sums[1..], deviation) {
-            total += value;
-            *sum = total;
-        }
-        let is_within = |&([start, end], most): &([u32; 2], f64)| {
-            (self.sums[end as usize] - self.sums[start as usize]).abs() <= most
-        };
-        !wild && (far as f64) < OUTLIER_SHARE / 2.0 * deviation.len() as f64 && self.quiet.iter().all(is_within)
-    }
-
-    pub fn finish(mut self) -> Bursts {
+    /// `gain` is that of the traces over the template's.
+    pub fn finish(mut self, gain: f64) -> Bursts {
         self.found.prune();
+        self.found.largest.iter_mut().for_each(|burst| burst.size /= gain);
         self.found
     }
 }
@@ -156,14 +128,7 @@ impl Bursts {
         if self.traces == 0 || reference.iter().all(|other| other.traces == 0) {
             return (f64::NAN, Vec::new());
         }
-        let theirs = reference
-            .iter()
-            .flat_map(|other| &other.largest)
-            .map(|burst| burst.score)
-            .sorted_by(|a, b| b.total_cmp(a))
-            .collect_vec();
-        let above_rank = |(rank, share): (usize, f64)| {
-            let limit = theirs.get(rank - 1).map_or(MIN_SCORE, |score| MIN_SCORE.max(MARGIN * score));
+        let above_rank = |(rank, share, limit): (usize, f64, f64)| {
             let bursts = &self.largest[..self.largest.partition_point(|burst| burst.score > limit)];
             // One alone may be a glitch, however many traces the reference has.
             let many = if bursts.len() < 2 { 1.0 } else { self.chance(bursts.len(), rank, reference) };
@@ -172,8 +137,23 @@ impl Bursts {
             ((2.0 * many.min(together) / share).min(1.0), bursts)
         };
         let (p, bursts) =
-            RANKS.into_iter().map(above_rank).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are ranks");
+            limits(reference).into_iter().map(above_rank).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are ranks");
         (p, bursts.to_vec())
+    }
+
+    /// The fewest bursts that reach this p-value wherever they fall, and the score that they must pass.
+    pub fn fewest_visible(&self, reference: &[&Self], p_value: f64) -> Option<(usize, f64)> {
+        if reference.iter().all(|other| other.traces == 0) {
+            return None;
+        }
+        let (rank, share, limit) = limits(reference)[0];
+        let count = (2..=self.traces).find(|&count| 2.0 * self.chance(count, rank, reference) / share <= p_value)?;
+        Some((count, limit))
+    }
+
+    /// By how much so many bursts raise the spread that they are measured by, as a share of their size.
+    pub fn pull(&self, count: usize) -> f64 {
+        std::f64::consts::FRAC_PI_2.sqrt() * count as f64 / self.traces as f64
     }
 
     /// The traces that are unlike the capture's others throughout, if the reference has clearly fewer.
@@ -182,6 +162,14 @@ impl Bursts {
         let is_excess = self.outliers > 1 && self.chance(self.outliers, theirs + 1, reference) < 0.05;
         if is_excess { Some(self.outliers) } else { None }
     }
+}
+
+/// Each of the ranks, with its share and the score that a burst must pass.
+fn limits(reference: &[&Bursts]) -> [(usize, f64, f64); 3] {
+    let scores = reference.iter().flat_map(|other| &other.largest).map(|burst| burst.score);
+    let theirs = scores.k_largest_by(RANKS[2].0, f64::total_cmp).collect_vec();
+    let limit = |rank: usize| theirs.get(rank - 1).map_or(MIN_SCORE, |score| MIN_SCORE.max(MARGIN * score));
+    RANKS.map(|(rank, share)| (rank, share, limit(rank)))
 }
 
 /// The chance that as many bursts would fall near the largest, if they fell anywhere.

@@ -1,55 +1,45 @@
-//! The three settings: against golden chips, against a baseline, and against each other.
-
-use std::collections::HashSet;
+//! The three settings, in one view: against golden chips, against a baseline, and against each other.
 
 use itertools::Itertools;
-use laocoon_tables::stats::median;
 use rayon::prelude::*;
 
-use super::caveats;
-use super::features::Features;
 use super::finding::{Judgement, judge};
 use super::null_model::NullModel;
-use super::summary::Summary;
-use super::template::{Alignment, Template};
+use super::summary::{Facts, Summary, chips};
 use super::unmeasured::{BATCH_ALLOWANCE, CHIP_ALLOWANCE};
+use super::view::View;
 use crate::population::MIN_REFERENCE;
 use crate::{ChipReason, Warning};
 
-/// Among peers, this share of the captures is trusted at first, and others join at this p-value.
-const CORE_SHARE: f64 = 0.6;
-const JOINS_AT: f64 = 0.002;
 /// A trusted capture is set aside below this p-value.
 const LEAVES_AT: f64 = 1e-5;
 
 pub(super) struct Comparer<'a> {
-    features: &'a Features,
-    leverage: Vec<f64>,
+    pub view: &'a View<'a>,
+    pub leverage: Vec<f64>,
     /// Flat traces have no amplitude for chips to differ by a share of.
     flat: bool,
-    false_alarm: f64,
-}
-
-fn chips(captures: &[&Summary]) -> usize {
-    captures.iter().map(|capture| &capture.chip).unique().count()
+    pub false_alarm: f64,
 }
 
 fn batches(captures: &[&Summary]) -> usize {
-    captures.iter().map(|capture| &capture.batch).unique().count()
+    captures.iter().map(|capture| &capture.facts.batch).unique().count()
 }
 
-fn matching(captures: &[Summary]) -> Vec<&Summary> {
-    captures.iter().filter(|capture| capture.matches).collect()
+pub(super) fn matching(captures: &[Summary]) -> Vec<&Summary> {
+    captures.iter().filter(|capture| capture.facts.matches).collect()
+}
+
+/// A capture's earlier ones. One chip on each side is the same chip, whatever the files are called.
+pub(super) fn past<'a>(capture: &Summary, lot: &[Summary], baseline: &[&'a Summary]) -> Vec<&'a Summary> {
+    let is_only_pair = baseline.iter().map(|old| &old.facts.chip).all_equal()
+        && lot.iter().map(|capture| &capture.facts.chip).all_equal();
+    baseline.iter().copied().filter(|old| is_only_pair || old.facts.chip == capture.facts.chip).collect()
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(features: &'a Features, template: &Template, false_alarm: f64) -> Self {
-        Self {
-            features,
-            leverage: features.leverage(&template.shape),
-            flat: template.alignment == Alignment::None,
-            false_alarm,
-        }
+    pub fn new(view: &'a View<'a>, flat: bool, false_alarm: f64) -> Self {
+        Self { view, leverage: view.features.leverage(&view.shape), flat, false_alarm }
     }
 
     /// A judgement for each capture of the lot.
@@ -60,9 +50,6 @@ impl<'a> Comparer<'a> {
         baseline: &[Summary],
         warnings: &mut Vec<Warning>,
     ) -> Vec<Judgement> {
-        for odd in golden.iter().chain(baseline).filter(|capture| !capture.matches) {
-            warnings.push(Warning::ReferenceCaptureLeftOut { chip: odd.chip.clone() });
-        }
         let mut found = Vec::new();
         if !golden.is_empty() {
             found.push(self.against_golden(lot, matching(golden), warnings));
@@ -70,33 +57,25 @@ impl<'a> Comparer<'a> {
         if !baseline.is_empty() {
             found.push(self.against_baseline(lot, &matching(baseline)));
         }
-        if found.is_empty() {
-            warnings.push(Warning::NoTraceReference);
-            found.push(self.among(lot));
-        }
         let joined = found.into_iter().reduce(|a, b| {
             a.into_iter().zip(b).map(|(a, b)| Judgement::either(vec![a, b], self.false_alarm)).collect()
         });
-        let mut joined = joined.expect("one setting applies");
-        caveats::raise(lot, golden, baseline, &mut joined);
-        joined.iter_mut().for_each(|judgement| judgement.heed_wide_difference(self.false_alarm, lot.len()));
-        if joined.iter().any(|judgement| judgement.assumed) {
-            warnings.push(Warning::VariationAssumed);
-        }
         joined
+            .or_else(|| Some(self.among(lot)?.judgements))
+            .unwrap_or_else(|| vec![Judgement::impossible(ChipReason::TooFewPeers); lot.len()])
     }
 
-    fn reference<'b>(&'b self, members: Vec<&'b Summary>) -> NullModel<'b> {
+    pub fn reference<'b>(&'b self, members: Vec<&'b Summary>) -> NullModel<'b> {
         let by_chip = chips(&members) > 1;
-        NullModel::new(self.features, &self.leverage, members, |member| {
-            if by_chip { Some(&member.chip) } else { member.batch.as_deref() }
+        NullModel::new(self.view, &self.leverage, members, |member| {
+            if by_chip { Some(&member.facts.chip) } else { member.facts.batch.as_deref() }
         })
     }
 
     /// What must be assumed because the reference cannot show it; `None` if nothing.
-    fn allowance(&self, capture: &Summary, reference: &[&Summary]) -> Option<f64> {
-        let same_chip = reference.iter().all(|other| other.chip == capture.chip);
-        let new_batch = reference.iter().all(|other| other.batch != capture.batch);
+    fn allowance(&self, capture: &Facts, reference: &[&Summary]) -> Option<f64> {
+        let same_chip = reference.iter().all(|other| other.facts.chip == capture.chip);
+        let new_batch = reference.iter().all(|other| other.facts.batch != capture.batch);
         let allowance = if !same_chip && chips(reference) < MIN_REFERENCE {
             CHIP_ALLOWANCE
         } else if (new_batch || same_chip) && batches(reference) < MIN_REFERENCE {
@@ -107,28 +86,29 @@ impl<'a> Comparer<'a> {
         Some(if self.flat { 0.0 } else { allowance })
     }
 
-    fn judge_one(&self, capture: &Summary, reference: &NullModel, member: Option<usize>) -> Judgement {
+    pub fn judge_one(&self, capture: &Summary, reference: &NullModel, member: Option<usize>) -> Judgement {
         let others = reference.others(member).map(|other| reference.members[other]).collect_vec();
-        judge(capture, reference, member, self.allowance(capture, &others), self.false_alarm)
+        judge(capture, reference, member, self.allowance(&capture.facts, &others), self.false_alarm)
     }
 
     fn against_golden(&self, lot: &[Summary], golden: Vec<&Summary>, warnings: &mut Vec<Warning>) -> Vec<Judgement> {
         if golden.is_empty() {
-            return lot.iter().map(|_| Judgement::impossible(ChipReason::GoldenTracesUnusable)).collect();
+            return vec![Judgement::impossible(ChipReason::GoldenTracesUnusable); lot.len()];
         }
-        let (by_chip, odd) = self.without_outliers(golden);
-        warnings.extend(odd.iter().map(|odd| Warning::GoldenCaptureLeftOut { chip: odd.chip.clone() }));
+        let (by_chip, odd) = self.without_outliers(self.reference(golden));
+        warnings.extend(odd.iter().map(|odd| Warning::GoldenCaptureLeftOut { chip: odd.facts.chip.clone() }));
         let members = &by_chip.members;
         // Chips of one batch share its drift, so for another batch they count as one.
         let mut by_batch = None;
         if (MIN_REFERENCE..chips(members)).contains(&batches(members)) {
-            by_batch =
-                Some(NullModel::new(self.features, &self.leverage, members.clone(), |member| member.batch.as_deref()));
+            by_batch = Some(NullModel::new(self.view, &self.leverage, members.clone(), |member| {
+                member.facts.batch.as_deref()
+            }));
         }
         let judge = |capture: &Summary| {
-            let new_batch = members.iter().all(|member| member.batch != capture.batch);
+            let new_batch = members.iter().all(|member| member.facts.batch != capture.facts.batch);
             // A chip cannot vouch for itself.
-            match members.iter().position(|member| member.mean == capture.mean) {
+            match members.iter().position(|member| member.is_copy_of(capture)) {
                 None if new_batch => self.judge_one(capture, by_batch.as_ref().unwrap_or(&by_chip), None),
                 None => self.judge_one(capture, &by_chip, None),
                 own if by_chip.others(own).next().is_some() => self.judge_one(capture, &by_chip, own),
@@ -138,102 +118,46 @@ impl<'a> Comparer<'a> {
         lot.par_iter().map(judge).collect()
     }
 
-    /// Sets aside, one at a time, captures that are far from all the others.
-    fn without_outliers<'b>(&'b self, mut members: Vec<&'b Summary>) -> (NullModel<'b>, Vec<&'b Summary>) {
+    /// Sets aside, one at a time, members that are far from all the others.
+    pub fn without_outliers<'b>(&'b self, mut reference: NullModel<'b>) -> (NullModel<'b>, Vec<&'b Summary>) {
         let mut odd = Vec::new();
-        loop {
-            let reference = self.reference(members.clone());
-            let testable =
-                if chips(&members) > MIN_REFERENCE && 4 * odd.len() < members.len() { members.len() } else { 0 };
-            let p_value = |member: usize| (self.judge_one(members[member], &reference, Some(member)).p_value, member);
-            let worst =
-                (0..testable).into_par_iter().map(p_value).min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-            match worst.filter(|(p, _)| *p < LEAVES_AT) {
-                Some((_, member)) => odd.push(members.remove(member)),
-                None => return (reference, odd),
-            }
+        while chips(&reference.members) > MIN_REFERENCE && 4 * odd.len() < reference.members.len() {
+            let doubtful = (0..reference.members.len()).filter(|&member| reference.least_p_value(member) < LEAVES_AT);
+            let p_value =
+                |member: usize| (self.judge_one(reference.members[member], &reference, Some(member)).p_value, member);
+            let judged: Vec<_> = doubtful.collect_vec().into_par_iter().map(p_value).collect();
+            let worst = judged.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+            let Some((_, member)) = worst.filter(|(p, _)| *p < LEAVES_AT) else { break };
+            let mut members = reference.members;
+            odd.push(members.remove(member));
+            reference = self.reference(members);
         }
-    }
-
-    fn among(&self, lot: &[Summary]) -> Vec<Judgement> {
-        let Some(reference) = self.core(matching(lot)) else {
-            return lot.iter().map(|_| Judgement::impossible(ChipReason::TooFewPeers)).collect();
-        };
-        self.judge_peers(lot, &reference)
-    }
-
-    fn judge_peers(&self, lot: &[Summary], reference: &NullModel) -> Vec<Judgement> {
-        let place = |capture| reference.members.iter().position(|member| std::ptr::eq(*member, capture));
-        lot.par_iter().map(|capture| self.judge_one(capture, reference, place(capture))).collect()
-    }
-
-    /// Grows a clean group from the most typical captures, so that Trojans cannot hide each other.
-    fn core<'b>(&'b self, captures: Vec<&'b Summary>) -> Option<NullModel<'b>> {
-        if chips(&captures) <= MIN_REFERENCE {
-            return None;
-        }
-        let ranked = self.by_typicality(captures);
-        let mut seen = HashSet::new();
-        let enough = ranked.iter().position(|capture| seen.insert(&capture.chip) && seen.len() == MIN_REFERENCE)? + 1;
-        let (core, rest) = ranked.split_at(enough.max((CORE_SHARE * ranked.len() as f64).ceil() as usize));
-        let mut core = core.to_vec();
-        let mut rest = rest.to_vec();
-        loop {
-            let reference = self.reference(core.clone());
-            let (joining, left): (Vec<_>, Vec<_>) =
-                rest.par_iter().copied().partition(|capture| reference.membership_p_value(capture, None) > JOINS_AT);
-            if joining.is_empty() {
-                return Some(self.without_outliers(core).0);
-            }
-            core.extend(joining);
-            rest = left;
-        }
-    }
-
-    /// Sorts by the largest distance, in any window, from the median capture.
-    fn by_typicality<'b>(&self, captures: Vec<&'b Summary>) -> Vec<&'b Summary> {
-        let windows = captures.iter().map(|capture| self.features.of_windows(&capture.residual)).collect_vec();
-        let mut distances = vec![0.0_f64; captures.len()];
-        for family in self.features.window_families() {
-            let centre_and_spread = |feature: usize| {
-                let centre = median(windows.iter().map(|values| values[feature]));
-                (centre, median(windows.iter().map(|values| (values[feature] - centre).abs())))
-            };
-            let usual = family.features.clone().map(centre_and_spread).collect_vec();
-            let typical = median(usual.iter().map(|(_, spread)| *spread));
-            for (distance, values) in distances.iter_mut().zip(&windows) {
-                let scores = values[family.features.clone()]
-                    .iter()
-                    .zip(&usual)
-                    .map(|(value, (centre, spread))| (value - centre).abs() / (spread + typical));
-                *distance = scores.fold(*distance, f64::max);
-            }
-        }
-        captures.into_iter().zip(distances).sorted_by(|a, b| a.1.total_cmp(&b.1)).map(|(capture, _)| capture).collect()
+        (reference, odd)
     }
 
     /// Each chip against its own past; and where there are enough, each chip's change against the others'.
     fn against_baseline(&self, lot: &[Summary], baseline: &[&Summary]) -> Vec<Judgement> {
-        // One capture on each side is the same chip, whatever the files are called.
-        let only_pair = chips(baseline) == 1 && lot.iter().map(|capture| &capture.chip).all_equal();
-        let past = |capture: &Summary| {
-            baseline.iter().copied().filter(|old| only_pair || old.chip == capture.chip).collect_vec()
-        };
-        let against_past = |capture: &Summary| match past(capture) {
+        let against_past = |capture: &Summary| match past(capture, lot, baseline) {
             old if old.is_empty() => Judgement::impossible(ChipReason::NoBaselineCapture),
             old => {
-                self.judge_one(&Summary { chip: old[0].chip.clone(), ..capture.clone() }, &self.reference(old), None)
+                let mut renamed = capture.clone();
+                renamed.facts.chip.clone_from(&old[0].facts.chip);
+                self.judge_one(&renamed, &self.reference(old), None)
             }
         };
         let mut judgements: Vec<Judgement> = lot.par_iter().map(against_past).collect();
-        let change = |(place, capture): (usize, &Summary)| Some((place, capture.change_since(past(capture).last()?)));
+        let change = |(place, capture): (usize, &Summary)| {
+            let past = past(capture, lot, baseline);
+            // A change of data is no change of the chip, and its peers may not share it.
+            if judgements[place].ran_other_data() { None } else { Some((place, capture.change_since(past.last()?))) }
+        };
         let (places, changes): (Vec<usize>, Vec<Summary>) =
-            lot.iter().enumerate().filter(|(_, capture)| capture.matches).filter_map(change).unzip();
-        let Some(reference) = self.core(changes.iter().collect()) else { return judgements };
+            lot.iter().enumerate().filter(|(_, capture)| capture.facts.matches).filter_map(change).unzip();
+        let Some(peers) = self.among(&changes) else { return judgements };
         // If every chip changed alike, the peers cannot say whether the day or a Trojan did it.
         let unchanged = Summary { noise: changes[0].noise.clone(), ..changes[0].change_since(&changes[0]) };
-        let all_changed = reference.membership_p_value(&unchanged, None) <= self.false_alarm;
-        for (place, among) in places.into_iter().zip(self.judge_peers(&changes, &reference)) {
+        let all_changed = peers.usual.membership_p_value(&unchanged) <= self.false_alarm;
+        for (place, among) in places.into_iter().zip(peers.judgements) {
             if !all_changed || among.p_value <= self.false_alarm {
                 judgements[place] = Judgement::either(vec![judgements[place].clone(), among], self.false_alarm);
             }

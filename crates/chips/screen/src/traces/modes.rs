@@ -2,8 +2,10 @@
 
 use faer::{Mat, Side};
 use itertools::Itertools;
+use laocoon_core::vectorised;
 
-use super::template::{add_scaled, dot, mean_of, project_out};
+use super::vectors::{add_scaled, dot, mean_of};
+use super::view::project_out;
 
 /// The fewest captures that show a mode, the most that are used to find them, and the most modes.
 const MIN_CAPTURES: usize = 6;
@@ -29,7 +31,8 @@ impl Modes {
             .step_by(residuals.len().div_ceil(MAX_CAPTURES))
             .map(|row| modes.deviation(row))
             .collect_vec();
-        let products = Mat::from_fn(rows.len(), rows.len(), |a, b| if a < b { 0.0 } else { dot(&rows[a], &rows[b]) });
+        let products =
+            Mat::from_fn(rows.len(), rows.len(), |a, b| if a < b { 0.0 } else { vectorised!(dot(&rows[a], &rows[b])) });
         let Ok(eigen) = products.self_adjoint_eigen(Side::Lower) else { return modes };
         let variances = eigen.S();
         let weights = eigen.U();
@@ -53,6 +56,10 @@ impl Modes {
 
     pub fn deviation(&self, residual: &[f64]) -> Vec<f64> {
         residual.iter().zip(&self.mean).map(|(value, mean)| value - mean).collect()
+    }
+
+    pub fn scores(&self, deviation: &[f64]) -> Vec<f64> {
+        self.axes.iter().map(|axis| dot(axis, deviation)).collect()
     }
 
     /// The mean square of a deviation's scores along the modes: about 1 for a typical chip.

@@ -1,18 +1,18 @@
-//! What clean captures look like, and a lot's verdicts against that.
+//! What clean captures look like.
 
 use itertools::Itertools;
 use laocoon_tables::{Problem, Progress};
 use laocoon_traces::{Capture, Preprocessing, Step, TraceSet, TraceSource};
 use serde::{Deserialize, Serialize};
 
-use super::compare::Comparer;
-use super::features::Features;
-use super::finding;
 use super::inputs::{captures, trusted};
+use super::leakage::Leakage;
+use super::lot::judge_lot;
+use super::record::{Record, Recorder};
 use super::result::TraceScreening;
-use super::summary::{self, Summary};
 use super::template::Template;
-use crate::{FalseAlarmRate, ScreenError, Screening, Warning};
+use super::view::Views;
+use crate::{FalseAlarmRate, ScreenError, Warning};
 
 const MIN_SAMPLES: usize = 16;
 
@@ -20,25 +20,25 @@ const MIN_SAMPLES: usize = 16;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Reference {
     preprocessing: Preprocessing,
-    /// Of the traces once they are preprocessed.
-    pub(super) samples: usize,
-    pub(super) template: Template,
-    pub(super) golden: Vec<Summary>,
-    pub(super) baseline: Vec<Summary>,
+    template: Template,
+    leakage: Option<Leakage>,
+    pub(super) golden: Vec<Record>,
+    pub(super) baseline: Vec<Record>,
     /// From reading the clean traces. They are not stored.
     #[serde(skip)]
     warnings: Vec<Warning>,
 }
 
-/// A reference that lacks its summaries, and the captures that they are to be made from.
-pub(super) struct Unsummarised {
+/// A reference that lacks its records, and the captures that they are to be made from.
+pub(super) struct Unrecorded {
     pub reference: Reference,
+    pub views: Views,
     pub golden: Vec<Capture>,
     pub baseline: Vec<Capture>,
 }
 
-impl Unsummarised {
-    /// Fits the preprocessing and the template: to the clean traces, or to `peers` where there are none.
+impl Unrecorded {
+    /// Fits the preprocessing, the template and the leakage: to the clean traces, or to `peers` where there are none.
     pub fn new(
         golden: Option<&TraceSet>,
         baseline: Option<&TraceSet>,
@@ -48,9 +48,9 @@ impl Unsummarised {
         let first = golden.or(baseline).unwrap_or(peers);
         let preprocessing = Preprocessing::fit(steps, first)?;
         let processed = preprocessing.apply(first)?;
-        let info = processed.info().clone();
-        if info.samples < MIN_SAMPLES {
-            let detail = format!("traces of {} samples are too short to screen", info.samples);
+        let samples = processed.info().samples;
+        if samples < MIN_SAMPLES {
+            let detail = format!("traces of {samples} samples are too short to screen");
             return Err(Problem::NeedsTranspose(detail).in_file(peers.file()).into());
         }
         let mut warnings = Vec::new();
@@ -64,31 +64,29 @@ impl Unsummarised {
         if models.is_empty() {
             models = captures(processed.captures())?;
         }
-        let template = Template::learn(&models.iter().collect::<Vec<_>>(), info.samples)?;
-        if template.bin > 1 {
-            warnings.push(Warning::SamplesAveraged { samples: template.bin });
-        }
-        let samples = info.samples;
+        let template = Template::learn(&models, samples)?;
+        let views = Views::new(&template);
+        let leakage = Leakage::learn(&models, &template, &views.overview(&template))?;
         let reference =
-            Reference { preprocessing, samples, template, golden: Vec::new(), baseline: Vec::new(), warnings };
-        Ok(Self { reference, golden, baseline })
+            Reference { preprocessing, template, leakage, golden: Vec::new(), baseline: Vec::new(), warnings };
+        Ok(Self { reference, views, golden, baseline })
     }
 }
 
 impl Reference {
-    /// Reads the golden traces once. `steps` are applied to them, and later to each lot.
+    /// Reads the golden traces. `steps` are applied to them, and later to each lot.
     pub fn fit(golden: &TraceSet, steps: &[Step], progress: Progress) -> Result<Self, ScreenError> {
-        let Unsummarised { mut reference, golden, .. } = Unsummarised::new(Some(golden), None, golden, steps)?;
-        reference.golden = Summary::read_all(&golden, &reference.template, &reference.features(), progress)?;
+        let Unrecorded { mut reference, views, golden, .. } = Unrecorded::new(Some(golden), None, golden, steps)?;
+        reference.golden = reference.recorder(&views).read_all(&golden, progress)?;
         Ok(reference)
     }
 
     /// Adds golden chips, which are aligned with the first ones. A capture that is there already is left as it is.
     pub fn extend(&mut self, golden: &TraceSet, progress: Progress) -> Result<(), ScreenError> {
         let captures = trusted(Some(&self.preprocess(golden)?), &mut self.warnings)?;
-        for summary in Summary::read_all(&captures, &self.template, &self.features(), progress)? {
-            if self.golden.iter().all(|known| known.mean != summary.mean) {
-                self.golden.push(summary);
+        for record in self.recorder(&Views::new(&self.template)).read_all(&captures, progress)? {
+            if !self.golden.iter().any(|known| known.overview.is_copy_of(&record.overview)) {
+                self.golden.push(record);
             }
         }
         Ok(())
@@ -96,17 +94,17 @@ impl Reference {
 
     /// The golden chips' ids, in the order that they were added.
     pub fn chips(&self) -> Vec<&str> {
-        self.golden.iter().map(|capture| capture.chip.as_str()).unique().collect()
+        self.golden.iter().map(|record| record.overview.facts.chip.as_str()).unique().collect()
     }
 
     /// The golden traces in all.
     pub fn traces(&self) -> usize {
-        self.golden.iter().map(|capture| capture.traces).sum()
+        self.golden.iter().map(|record| record.overview.facts.traces).sum()
     }
 
     /// The samples in a trace, once it is preprocessed.
     pub fn samples(&self) -> usize {
-        self.samples
+        self.template.shape.len()
     }
 
     /// What there was to say of the golden traces, as they were read.
@@ -121,58 +119,35 @@ impl Reference {
         progress: Progress,
     ) -> Result<TraceScreening, ScreenError> {
         let lot = self.preprocess(lot)?;
-        let features = self.features();
-        let summaries = Summary::read_all(&captures(lot.captures())?, &self.template, &features, progress)?;
-        Ok(self.clone().judge_summaries(&lot, summaries, &features, false_alarm))
+        let views = Views::new(&self.template);
+        let records = self.recorder(&views).read_all(&captures(lot.captures())?, progress)?;
+        self.judge_records(&lot, &records, &views, false_alarm)
     }
 
-    pub(super) fn features(&self) -> Features {
-        Features::new(self.template.shape.len())
+    pub(super) fn recorder<'a>(&'a self, views: &'a Views) -> Recorder<'a> {
+        Recorder {
+            template: &self.template,
+            leakage: self.leakage.as_ref(),
+            views,
+            overview: views.overview(&self.template),
+        }
     }
 
     pub(super) fn preprocess(&self, lot: &TraceSet) -> Result<TraceSet, ScreenError> {
         Ok(self.preprocessing.apply(lot)?)
     }
 
-    /// `summaries` are those of the captures of `lot`.
-    pub(super) fn judge_summaries(
-        self,
+    /// `records` are those of the captures of `lot`.
+    pub(super) fn judge_records(
+        &self,
         lot: &TraceSet,
-        summaries: Vec<Summary>,
-        features: &Features,
+        records: &[Record],
+        views: &Views,
         false_alarm: FalseAlarmRate,
-    ) -> TraceScreening {
-        let Self { template, golden, baseline, .. } = self;
-        let info = lot.info().clone();
+    ) -> Result<TraceScreening, ScreenError> {
         let mut warnings = Warning::of_reader(&lot.notes);
-        warnings.extend(self.warnings);
-        let traces = lot.info().traces;
-        let golden_count = golden.len();
-        let reference_captures = golden.len() + baseline.len();
-        let mut all: Vec<Summary> = golden.into_iter().chain(baseline).chain(summaries).collect();
-        let models = if reference_captures > 0 { reference_captures } else { all.len() };
-        let compared = summary::make_comparable(&mut all, models, features);
-        let (clean, lot) = all.split_at(reference_captures);
-        let (golden, baseline) = clean.split_at(golden_count);
-        let comparer = Comparer::new(features, &template, false_alarm.get());
-        let judgements = comparer.judge(lot, golden, baseline, &mut warnings);
-        let (chips, evidence, smallest_effects) =
-            finding::by_chip(lot, judgements, &info, template.bin, false_alarm.get());
-        TraceScreening {
-            screening: Screening::new(chips, false_alarm, Warning::distinct(warnings)),
-            setting: match (golden, baseline) {
-                ([], []) => "each other",
-                (_, []) => "golden chips",
-                ([], _) => "their baseline",
-                _ => "golden chips and their baseline",
-            },
-            traces,
-            reference_captures,
-            compared_samples: [compared.start, compared.end].map(|cell| cell * template.bin),
-            smallest_effects,
-            info,
-            bin: template.bin,
-            evidence,
-        }
+        warnings.extend_from_slice(&self.warnings);
+        let sides = [&self.golden[..], &self.baseline, records];
+        Ok(judge_lot(sides, &self.recorder(views), lot.info(), false_alarm, warnings)?)
     }
 }

@@ -68,7 +68,9 @@ pub fn screen_with_model(
         compared_samples: [0, info.samples],
         smallest_effects: Vec::new(),
         info,
-        bin: 1,
+        clocks: Vec::new(),
+        explained_by_data: None,
+        channels: Vec::new(),
         evidence: Vec::new(),
     })
 }

@@ -5,9 +5,10 @@
 
 use itertools::Itertools;
 
+use super::floor::timing_floor;
 use super::null_model::{Deviation, NullModel, Peak, Spread};
 use super::summary::Summary;
-use super::template::{add_scaled, centred, dot, mean_of};
+use super::vectors::{add_scaled, centred, dot};
 use crate::TraceSignature;
 
 /// The standard deviation that is allowed in any case, as a share of the trace's local amplitude.
@@ -17,7 +18,10 @@ pub(super) const BATCH_ALLOWANCE: f64 = 0.015;
 const REST_FACTOR: f64 = 4.0;
 
 pub(super) fn allow_for_drift(reference: &NullModel, spread: &mut Spread) {
-    let drift = mean_of(&reference.members.iter().map(|member| &member.drift).collect_vec());
+    let mut drift = vec![0.0; reference.features.spans.len()];
+    for member in &reference.members {
+        add_scaled(&mut drift, 1.0 / reference.members.len() as f64, &member.drift);
+    }
     spread
         .variances
         .iter_mut()
@@ -50,7 +54,7 @@ fn best_window(reference: &NullModel, peaks: &[Peak]) -> std::ops::Range<usize> 
     reference.features.spans[reference.feature_of(peak.place)].clone()
 }
 
-/// Widens the spread by `allowance` of the signal, and by what the deviation shows away from its best window.
+/// Widens the spread by `allowance` of the signal, by all that timing may do, and by what the deviation shows away from its best window.
 pub(super) fn allow_for_chip(
     reference: &NullModel,
     deviation: &Deviation,
@@ -59,6 +63,7 @@ pub(super) fn allow_for_chip(
     spread: &mut Spread,
 ) {
     let features = reference.features;
+    let timing = timing_floor(features, &reference.members, &reference.noise, true);
     let window = best_window(reference, peaks);
     let mut rest = deviation.cells.clone();
     let reach = (2 * window.len()).max(features.cells / 50);
@@ -79,11 +84,10 @@ pub(super) fn allow_for_chip(
     };
     let share =
         allowance.powi(2) * 2.0 + REST_FACTOR * features.window_families().map(excess_share).fold(0.0, f64::max);
+    let allowed = |feature: usize| share * reference.leverage[feature] + timing[feature];
     for test in
         reference.tests.iter().filter(|test| matches!(test.signature, TraceSignature::Mean | TraceSignature::Line))
     {
-        test.places
-            .clone()
-            .for_each(|place| spread.variances[place] += share * reference.leverage[reference.feature_of(place)]);
+        test.places.clone().for_each(|place| spread.variances[place] += allowed(reference.feature_of(place)));
     }
 }

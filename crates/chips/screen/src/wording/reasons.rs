@@ -94,6 +94,8 @@ impl Display for ChipReason {
                 Some(TraceSignature::Spread) => "its traces vary more in a window of time",
                 Some(TraceSignature::Tone) => "its traces carry a tone of their own",
                 Some(TraceSignature::Burst) => "a few of its traces stand out from the rest",
+                Some(TraceSignature::Gain) => "its traces are larger throughout",
+                Some(TraceSignature::Level) => "its traces are higher throughout",
                 None => "it differs from the reference",
             }),
             Self::WithinChipVariation => write!(
@@ -107,9 +109,7 @@ impl Display for ChipReason {
                 f,
                 "{traces} of its traces are unlike its others throughout; check the trigger, and capture it again"
             ),
-            Self::GainOrLevelOutlier => f.write_str(
-                "its traces are far larger or higher throughout than the others of its batch: a Trojan that is always on or another probe setting does that; capture it again beside a clean chip",
-            ),
+            Self::Traces(reason) => reason.fmt(f),
             Self::TraceShapeMismatch => f.write_str(
                 "its traces do not have the reference's shape; check the operation, the channel, the trigger and the probe's polarity",
             ),

@@ -92,11 +92,7 @@ impl Display for Warning {
             Self::InfectedTracesLeftOut { traces } => {
                 write!(f, "{traces} traces of the reference are not labelled clean, and were left out")
             }
-            Self::SamplesAveraged { samples } => write!(
-                f,
-                "each {samples} samples were averaged; {} crop=START:END shows a part in full detail",
-                Setting("preprocess")
-            ),
+            Self::Traces(warning) => warning.fmt(f),
             Self::ReferenceCaptureLeftOut { chip } => {
                 write!(f, "the reference capture of `{chip}` has another shape than the rest, and was left out")
             }

@@ -18,7 +18,7 @@ pub use step::Step;
 
 use crate::set::Run;
 use crate::source::usual_block;
-use crate::{Block, Buffer, TraceError, TraceInfo, TraceSet, TraceSource, for_each_trace};
+use crate::{Block, Buffer, Stimuli, TraceError, TraceInfo, TraceSet, TraceSource, for_each_trace};
 use stage::{Stage, share_of_rate};
 
 /// The most traces, and the most samples in all, that an alignment's reference is made from.
@@ -30,14 +30,16 @@ const REFERENCE_SAMPLES: usize = 1 << 23;
 pub struct Preprocessing {
     samples: usize,
     sample_period_s: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unit: Option<String>,
     steps: Vec<Step>,
 }
 
 impl Preprocessing {
     /// Only alignment learns anything: a reference, from the first traces and not their labels.
     pub fn fit(steps: &[Step], traces: &TraceSet) -> Result<Self, TraceError> {
-        let mut fitted =
-            Self { samples: traces.info().samples, sample_period_s: traces.info().sample_period_s, steps: Vec::new() };
+        let TraceInfo { samples, sample_period_s, unit, .. } = traces.info().clone();
+        let mut fitted = Self { samples, sample_period_s, unit, steps: Vec::new() };
         for step in steps {
             let mut step = step.clone();
             let input = fitted.apply(traces)?;
@@ -70,8 +72,12 @@ impl Preprocessing {
     /// The processed traces, which are worked out as they are read.
     pub fn apply(&self, traces: &TraceSet) -> Result<TraceSet, TraceError> {
         let mut traces = traces.clone();
-        let fitted =
-            TraceInfo { samples: self.samples, sample_period_s: self.sample_period_s, ..traces.info().clone() };
+        let fitted = TraceInfo {
+            samples: self.samples,
+            sample_period_s: self.sample_period_s,
+            unit: self.unit.clone(),
+            ..traces.info().clone()
+        };
         traces.cut_to(&fitted)?;
         if self.steps.is_empty() {
             return Ok(traces);
@@ -166,5 +172,10 @@ impl TraceSource for Processed {
         })?;
         idle().push(stages);
         Ok(Block::new(output, &self.info))
+    }
+
+    fn stimuli_of(&self, traces: Range<usize>) -> Result<Stimuli, ReadError> {
+        // An average of traces has no one plaintext.
+        if self.group > 1 { Ok(Stimuli::default()) } else { self.input.stimuli_of(traces) }
     }
 }
