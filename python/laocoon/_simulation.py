@@ -50,9 +50,12 @@ def simulate_traces(
     trigger: str | None = None,
     payload: str | None = None,
     payload_size: int | None = None,
+    trojan_at: str | None = None,
     samples: int | None = None,
     cycles: int | None = None,
     fixed_inputs: bool = False,
+    plaintexts: bool = False,
+    probe: Words | None = None,
     noise: float | None = None,
     jitter: float | None = None,
     bandwidth: float | None = None,
@@ -61,5 +64,5 @@ def simulate_traces(
     output: Path | None = None,
     **options: Unpack[ReadingDesigns],
 ) -> SimulatedTraces:
-    """Simulate power traces of an AES-128 core, or of a clean netlist to which a Trojan is added."""
+    """Simulate power or EM traces of an AES-128 core, or of a clean netlist to which a Trojan is added."""
     return SimulatedTraces(_commands.run("simulate traces", locals(), "design"))

@@ -8,7 +8,7 @@ use laocoon_learn::augment::Augmenter;
 use laocoon_learn::select::Method;
 use laocoon_screen::rings::Drift;
 use laocoon_screen::rings::features::FeatureSet;
-use laocoon_simulate::traces::{AesTrojan, TrojanState};
+use laocoon_simulate::traces::{AesTrojan, DiePlace, TrojanState};
 use laocoon_tables::{ChipPer, DecimalMark, Grid};
 use laocoon_traces::Step;
 use serde::de::{DeserializeOwned, Error};
@@ -163,6 +163,7 @@ macro_rules! written_as_parsed {
 }
 written_as_parsed! {
     AesTrojan as String: |trojan| format!("{trojan:?}");
+    DiePlace as String: |place| place.to_string();
     Drift as f64: |drift| drift.percent();
     FalseAlarmRate as f64: |rate| rate.get();
     Grid as String: |grid| format!("{}x{}", grid.rows, grid.columns);

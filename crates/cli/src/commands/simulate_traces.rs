@@ -1,14 +1,15 @@
 use std::path::PathBuf;
 
 use laocoon::{
-    AesTrojan, BenchOptions, Choice, Payload, SimulateTracesOptions, Status, Trigger, TrojanOptions, TrojanState,
+    AesTrojan, BenchOptions, Choice, DiePlace, Payload, SimulateTracesOptions, Status, Trigger, TrojanOptions,
+    TrojanState,
 };
 
 use crate::flags::DesignFlags;
 use crate::shared::Shared;
 use crate::values::{choice, described, shown};
 
-/// Power traces of an AES-128 core or of a netlist, with process variation, drift, jitter and noise
+/// Power or EM traces of an AES-128 core or of a netlist, with process variation, drift, jitter and noise
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   laocoon simulate traces --trojan T1000 -o sim && laocoon screen sim/lot.csv --golden sim/golden.csv
@@ -60,6 +61,8 @@ struct TrojanFlags {
     payload: Payload,
     #[arg(long, requires = "paths", value_name = "N")]
     payload_size: Option<usize>,
+    #[arg(long, default_value_t = TrojanOptions::default().trojan_at, value_name = "X:Y", requires = "probe")]
+    trojan_at: DiePlace,
 }
 
 #[derive(clap::Args)]
@@ -71,6 +74,10 @@ struct BenchFlags {
     cycles: usize,
     #[arg(long)]
     fixed_inputs: bool,
+    #[arg(long, conflicts_with = "paths")]
+    plaintexts: bool,
+    #[arg(long, value_delimiter = ',', value_name = "X:Y")]
+    probe: Vec<DiePlace>,
     #[arg(long, default_value_t = BenchOptions::default().noise, value_name = "MV")]
     noise: f64,
     #[arg(long, default_value_t = BenchOptions::default().jitter, value_name = "CYCLES")]
@@ -89,8 +96,10 @@ fn usual_trojans() -> Vec<&'static str> {
 
 impl Args {
     pub fn run(self, shared: &Shared) -> anyhow::Result<Status> {
-        let TrojanFlags { state, trojan_activity, trojan, trojan_size, trigger, payload, payload_size } = self.trojans;
-        let BenchFlags { samples, cycles, fixed_inputs, noise, jitter, bandwidth, process, drift } = self.bench;
+        let TrojanFlags { state, trojan_activity, trojan, trojan_size, trigger, payload, payload_size, trojan_at } =
+            self.trojans;
+        let BenchFlags { samples, cycles, fixed_inputs, plaintexts, probe, noise, jitter, bandwidth, process, drift } =
+            self.bench;
         let mut options = SimulateTracesOptions {
             output: self.output,
             chips: self.chips,
@@ -99,8 +108,28 @@ impl Args {
             traces: self.traces,
             batches: self.batches,
             run: self.run,
-            trojans: TrojanOptions { state, trojan_activity, trojan, trojan_size, trigger, payload, payload_size },
-            bench: BenchOptions { samples, cycles, fixed_inputs, noise, jitter, bandwidth, process, drift },
+            trojans: TrojanOptions {
+                state,
+                trojan_activity,
+                trojan,
+                trojan_size,
+                trigger,
+                payload,
+                payload_size,
+                trojan_at,
+            },
+            bench: BenchOptions {
+                samples,
+                cycles,
+                fixed_inputs,
+                plaintexts,
+                probe,
+                noise,
+                jitter,
+                bandwidth,
+                process,
+                drift,
+            },
             designs: self.designs.into(),
         };
         // Only a folder has a place for golden chips.

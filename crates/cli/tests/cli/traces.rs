@@ -39,6 +39,19 @@ fn the_report_shows_the_evidence() {
 }
 
 #[test]
+fn of_several_probes_the_one_over_the_trojan_is_named() {
+    let workspace = Workspace::new();
+    let probes = "--probe 0.1:0.9,0.7:0.3,0.5:0.5 --trojan-at 0.75:0.25";
+    let infected = simulate(&workspace, &format!("{SMALL} --chips 4 --plaintexts {probes}"));
+    let command = "screen sim/lot.csv --golden sim/golden.csv --channel probe1,probe2,probe3 --false-alarm 0.001";
+    let result = workspace.run(&format!("{command} --format json")).exits(1).json();
+    assert_eq!(suspects(&result), [&infected[0]]);
+    let chip = result["chips"].as_array().unwrap().iter().find(|chip| chip["id"] == infected[0]).unwrap();
+    assert_eq!(chip["locations"][0]["channel"], "probe2");
+    assert!(result["explained_by_data"].as_f64() > Some(0.0));
+}
+
+#[test]
 fn many_traces_of_one_golden_chip_are_still_one_chip() {
     let workspace = Workspace::new();
     simulate(&workspace, "--samples 256 --traces 3000 --chips 1 --golden 1");

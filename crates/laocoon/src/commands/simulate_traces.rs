@@ -5,7 +5,9 @@ use laocoon_core::first_few;
 use laocoon_insert::{Host, Payload, Settings, Trigger};
 use laocoon_papers::netlist_power::HostAndTrojan;
 use laocoon_report::write_table;
-use laocoon_simulate::traces::{Aes, AesTrojan, Bench, Design, Inputs, LotPlan, Simulation, TrojanState};
+use laocoon_simulate::traces::{
+    Aes, AesTrojan, Bench, Design, DiePlace, Inputs, LotPlan, Probe, Simulation, TrojanState,
+};
 use laocoon_traces::TraceSet;
 
 use super::lot_files::write_lot;
@@ -59,6 +61,9 @@ options! {
         payload: Payload = Payload::Flip => Payload::names(),
         /// Netlist: as for `insert`.
         payload_size: Option<usize> = None,
+        /// Its place on the die, which EM probes see.
+        #[serde(with = "written")]
+        trojan_at: DiePlace = DiePlace::default(),
     }
 }
 
@@ -71,6 +76,12 @@ options! {
         cycles: usize = 16,
         /// The same inputs in every trace, instead of random ones.
         fixed_inputs: bool = false,
+        /// AES: keep each trace's plaintext and key. The files are then .npz.
+        plaintexts: bool = false,
+        /// EM probes in place of the supply's current, each at X:Y from 0 to 1. The files are then .npz, with the
+        /// channels probe1, probe2 and so on.
+        #[serde(with = "written")]
+        probe: Vec<DiePlace> = Vec::new(),
         /// White noise, beside pulses of 10 to 25 mV.
         noise: f64 = Bench::default().noise_mv,
         /// The trigger's standard deviation.
@@ -117,9 +128,11 @@ impl SimulateTracesOptions {
         self.output.as_deref().filter(|path| path.extension().is_none_or(|ending| !ending.eq_ignore_ascii_case("csv")))
     }
 
-    fn bench(&self) -> Bench {
+    /// One for each probe, or the supply's.
+    fn benches(&self) -> Vec<Bench> {
         let bench = &self.bench;
-        Bench {
+        let supply = Bench {
+            plaintexts: bench.plaintexts,
             samples: bench.samples,
             inputs: if bench.fixed_inputs { Inputs::Fixed } else { Inputs::Random },
             noise_mv: bench.noise,
@@ -129,7 +142,9 @@ impl SimulateTracesOptions {
             batch_drift: bench.drift / 100.0,
             activity: self.trojans.trojan_activity,
             ..Bench::default()
-        }
+        };
+        let with_probe = |&at| Bench { probe: Some(Probe { at, trojan_at: self.trojans.trojan_at }), ..supply };
+        if bench.probe.is_empty() { vec![supply] } else { bench.probe.iter().map(with_probe).collect() }
     }
 
     fn check(&self, has_netlist: bool) -> Result<()> {
@@ -139,6 +154,16 @@ impl SimulateTracesOptions {
         not_both(("trojan", trojans.trojan != usual.trojans.trojan), design)?;
         not_both(("trojan_size", trojans.trojan_size != usual.trojans.trojan_size), design)?;
         in_range("trojan_size", (0.0..=1000.0).contains(&trojans.trojan_size), "from 0 to 1000")?;
+        not_both(("plaintexts", self.bench.plaintexts), design)?;
+        only_with(
+            ("probe", !self.bench.probe.is_empty()),
+            &[("trojan_at", trojans.trojan_at != usual.trojans.trojan_at)],
+        )?;
+        in_range(
+            "probe",
+            self.bench.probe.len() < 2 || self.folder().is_some(),
+            "one place, unless the output is a folder",
+        )?;
         let for_netlists = [
             ("trigger", trojans.trigger.is_some()),
             ("payload", trojans.payload != usual.trojans.payload),
@@ -174,7 +199,7 @@ impl SimulateTracesOptions {
     }
 }
 
-/// Simulates power traces of the clean netlist in these files, with and without a Trojan; or, with no file, of an
+/// Simulates power or EM traces of the clean netlist in these files, with and without a Trojan; or, with no file, of an
 /// AES-128 core.
 pub fn simulate_traces(
     paths: &[PathBuf],
@@ -183,7 +208,8 @@ pub fn simulate_traces(
 ) -> Result<SimulatedTraces> {
     let run = Run::begin(session)?;
     options.check(!paths.is_empty())?;
-    let simulation = Simulation::new(options.bench(), run.seed)?;
+    let benches = options.benches();
+    let simulations: Vec<_> = benches.iter().map(|&bench| Simulation::new(bench, run.seed)).try_collect()?;
     let plan = LotPlan {
         golden: options.golden,
         chips: options.chips,
@@ -193,10 +219,12 @@ pub fn simulate_traces(
         run: options.run.into(),
     };
     let designs = if paths.is_empty() { options.aes_designs() } else { options.netlist_designs(paths, &run)? };
-    let simulated = plan.simulate(&simulation, &*designs.clean, &*designs.infected)?;
+    let simulate = |simulation| plan.simulate(simulation, &*designs.clean, &*designs.infected);
+    let channels: Vec<_> = simulations.iter().map(simulate).try_collect()?;
+    let simulated = &channels[0];
     let lot = TraceSet::join(simulated.lot.clone())?;
     if let Some(folder) = options.folder() {
-        let earlier = write_lot(&simulated, folder, &run.outputs, &run.progress("Simulating"))?;
+        let earlier = write_lot(&channels, &benches[0], folder, &run.outputs, &run.progress("Simulating"))?;
         if !earlier.is_empty() {
             let names = first_few(earlier, 3);
             session.caller.warn(&format_args!("{} also holds {names}, of an earlier lot", folder.display()));
@@ -206,7 +234,8 @@ pub fn simulate_traces(
         let table = lot.to_table()?;
         run.outputs.write(&output, |file| write_table(&table, file, &run.progress("Writing")))?;
     }
-    let summary = laocoon_report::traces::SimulatedTraces::new(&simulated, designs.about, *simulation.bench());
-    let golden = if plan.golden > 0 { Some(TraceSet::join(simulated.golden)?) } else { None };
+    let summary =
+        laocoon_report::traces::SimulatedTraces::new(simulated, designs.about, benches[0], options.bench.probe.clone());
+    let golden = if plan.golden > 0 { Some(TraceSet::join(simulated.golden.clone())?) } else { None };
     run.finish(SimulatedTraces { lot, golden, summary })
 }

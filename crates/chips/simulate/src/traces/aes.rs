@@ -5,6 +5,7 @@
 
 use std::str::FromStr;
 
+use laocoon_traces::AesRound;
 use rand::Rng;
 use serde::Serialize;
 
@@ -15,7 +16,7 @@ use super::{Circuit, Design, SLOTS, Stimulus};
 const CYCLES: usize = 16;
 const LOAD: usize = 2;
 const OUTPUT: usize = LOAD + 11;
-const KEY: [u8; 16] = 0x2b7e151628aed2a6abf7158809cf4f3c_u128.to_be_bytes();
+const KEY: u128 = 0x2b7e151628aed2a6abf7158809cf4f3c;
 /// The clock tree's load for each flip-flop that it drives, and the core's flip-flops.
 const CLOCK_LOAD: f64 = 0.1;
 const FLIP_FLOPS: f64 = 1408.0;
@@ -86,7 +87,6 @@ impl Aes {
 
 struct Die {
     design: Aes,
-    round_keys: [u128; 11],
     /// Each round is its own hardware, so each slot of each cycle has its own variation.
     factors: [[f64; SLOTS]; CYCLES],
     trojan_factor: f64,
@@ -99,12 +99,7 @@ impl Design for Aes {
 
     fn make(&self, variation: &mut dyn FnMut() -> f64) -> Box<dyn Circuit> {
         let factors = std::array::from_fn(|_| std::array::from_fn(|_| variation()));
-        Box::new(Die {
-            design: self.clone(),
-            round_keys: expand_key(KEY),
-            factors,
-            trojan_factor: self.size * variation(),
-        })
+        Box::new(Die { design: self.clone(), factors, trojan_factor: self.size * variation() })
     }
 }
 
@@ -112,10 +107,18 @@ fn ones(bits: u128) -> f64 {
     bits.count_ones().into()
 }
 
+fn plaintext(stimulus: &Stimulus) -> u128 {
+    generator(stimulus.inputs, &[]).random()
+}
+
 impl Circuit for Die {
+    fn plaintext_and_key(&self, stimulus: &Stimulus) -> Option<[u128; 2]> {
+        Some([plaintext(stimulus), KEY])
+    }
+
     fn switch(&self, stimuli: &[Stimulus], loads: &mut [[f64; SLOTS]]) {
         for (stimulus, loads) in stimuli.iter().zip(loads.chunks_mut(CYCLES)) {
-            let plaintext: u128 = generator(stimulus.inputs, &[]).random();
+            let plaintext = plaintext(stimulus);
             self.encrypt(plaintext, loads);
             for &(trojan, state) in &self.design.trojans {
                 self.run_trojan(trojan, state, plaintext, stimulus, loads);
@@ -126,31 +129,26 @@ impl Circuit for Die {
 
 impl Die {
     /// Each stage starts from zero, so a bit that is set is a bit that switches.
-    fn encrypt(&self, plaintext: u128, loads: &mut [[f64; SLOTS]]) -> u128 {
-        let mut state = plaintext ^ self.round_keys[0];
-        loads[LOAD][1..3].copy_from_slice(&[ones(plaintext), 0.5 * ones(state)]);
-        for (round, key) in self.round_keys.iter().enumerate().skip(1) {
-            let substituted = u128::from_be_bytes(state.to_be_bytes().map(|byte| SBOX[usize::from(byte)]));
-            let shifted = std::array::from_fn(|place| substituted.to_be_bytes()[(place + 4 * (place % 4)) % 16]);
-            let mixed = u128::from_be_bytes(if round == 10 { shifted } else { mix_columns(shifted) });
+    fn encrypt(&self, plaintext: u128, loads: &mut [[f64; SLOTS]]) {
+        let rounds = AesRound::all(plaintext, KEY);
+        loads[LOAD][1..3].copy_from_slice(&[ones(plaintext), 0.5 * ones(rounds[0].input)]);
+        for (round, loads) in rounds.iter().zip(&mut loads[LOAD + 1..]) {
             // An S-box is several gates deep, and its inner nets switch with its inputs and its outputs.
             let stages = [
-                ones(state),
-                1.5 * ones(state ^ substituted),
-                1.5 * ones(substituted),
-                ones(*key),
-                ones(mixed),
-                0.5 * ones(mixed ^ key),
+                ones(round.input),
+                1.5 * ones(round.input ^ round.substituted),
+                1.5 * ones(round.substituted),
+                ones(round.key),
+                ones(round.mixed),
+                0.5 * ones(round.output()),
             ];
-            loads[LOAD + round][1..7].copy_from_slice(&stages);
-            state = mixed ^ key;
+            loads[1..7].copy_from_slice(&stages);
         }
-        loads[OUTPUT][1] = ones(state);
+        loads[OUTPUT][1] = ones(rounds[9].output());
         for (loads, factors) in loads.iter_mut().zip(&self.factors) {
             loads[0] = CLOCK_LOAD * FLIP_FLOPS;
             loads.iter_mut().zip(factors).for_each(|(load, factor)| *load *= factor);
         }
-        state
     }
 
     fn run_trojan(
@@ -190,52 +188,6 @@ impl Die {
     }
 }
 
-const fn double(byte: u8) -> u8 {
-    (byte << 1) ^ ((byte >> 7) * 0x1b)
-}
-
-/// Inverses in the field, from the powers of 3, under the affine map of FIPS 197.
-const SBOX: [u8; 256] = {
-    let mut powers = [1_u8; 256];
-    let mut table = [0x63; 256];
-    let mut place = 1;
-    while place < 256 {
-        powers[place] = powers[place - 1] ^ double(powers[place - 1]);
-        place += 1;
-    }
-    while place > 0 {
-        place -= 1;
-        let inverse = powers[255 - place];
-        table[powers[place] as usize] ^= if place == 255 {
-            0
-        } else {
-            inverse ^ inverse.rotate_left(1) ^ inverse.rotate_left(2) ^ inverse.rotate_left(3) ^ inverse.rotate_left(4)
-        };
-    }
-    table
-};
-
-fn mix_columns(state: [u8; 16]) -> [u8; 16] {
-    std::array::from_fn(|place| {
-        let below = |rows: usize| state[place / 4 * 4 + (place + rows) % 4];
-        double(below(0) ^ below(1)) ^ below(1) ^ below(2) ^ below(3)
-    })
-}
-
-fn expand_key(mut key: [u8; 16]) -> [u128; 11] {
-    let mut constant = 1;
-    std::array::from_fn(|round| {
-        if round > 0 {
-            for place in 0..16 {
-                key[place] ^= if place < 4 { SBOX[usize::from(key[12 + (place + 1) % 4])] } else { key[place - 4] };
-                key[0] ^= if place == 0 { constant } else { 0 };
-            }
-            constant = double(constant);
-        }
-        u128::from_be_bytes(key)
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -244,18 +196,6 @@ mod tests {
         let mut loads = [[0.0; SLOTS]; CYCLES];
         design.make(&mut || 1.0).switch(&[Stimulus { inputs: 1, history: 2, active }], &mut loads);
         loads.as_flattened().iter().sum()
-    }
-
-    #[test]
-    fn encrypts_the_example_of_fips_197() {
-        let die = Die {
-            design: Aes::clean(),
-            round_keys: expand_key(KEY),
-            factors: [[1.0; SLOTS]; CYCLES],
-            trojan_factor: 0.0,
-        };
-        let ciphertext = die.encrypt(0x3243f6a8885a308d313198a2e0370734, &mut [[0.0; SLOTS]; CYCLES]);
-        assert_eq!(ciphertext, 0x3925841d02dc09fbdc118597196a0b32);
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::Probe;
 use crate::error::PlanError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -33,6 +34,11 @@ pub struct Bench {
     pub batch_drift: f64,
     /// The share of traces in which a triggered Trojan is at work.
     pub activity: f64,
+    /// An EM probe, in place of the supply's current.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probe: Option<Probe>,
+    /// Whether each trace's plaintext and key are kept with it, where the design has them.
+    pub plaintexts: bool,
 }
 
 impl Default for Bench {
@@ -47,6 +53,8 @@ impl Default for Bench {
             process: 0.05,
             batch_drift: 0.03,
             activity: 1.0,
+            probe: None,
+            plaintexts: false,
         }
     }
 }

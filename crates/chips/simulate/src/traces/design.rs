@@ -25,4 +25,9 @@ pub trait Design: Sync {
 pub trait Circuit: Send + Sync {
     /// Adds the load that switches in each slot of each cycle of each of up to 64 traces. A flip-flop is 1.
     fn switch(&self, stimuli: &[Stimulus], loads: &mut [[f64; SLOTS]]);
+
+    /// A cipher's plaintext and key in one trace.
+    fn plaintext_and_key(&self, _stimulus: &Stimulus) -> Option<[u128; 2]> {
+        None
+    }
 }

@@ -59,7 +59,8 @@ impl LotPlan {
             let batch =
                 if self.run == 0 { format!("batch{}", day + 1) } else { format!("run{}-batch{}", self.run, day + 1) };
             let (design, label) = if is_infected { (infected, "trojan") } else { (clean, "clean") };
-            let recording = simulation.record(design, number as u64, self.run << 32 | day as u64, self.traces);
+            let recording =
+                simulation.record_beside(design, clean, number as u64, self.run << 32 | day as u64, self.traces);
             Capture::new(&format!("{name}{}", place + 1), Some(label), Some(&batch), recording)
         };
         Ok(SimulatedLot {

@@ -1,4 +1,4 @@
-//! Simulated power traces: a design's switching, through a chip's process variation and a lab's bench.
+//! Simulated power and EM traces: a design's switching, through a chip's process variation and a lab's bench.
 //!
 //! ```
 //! use laocoon_simulate::traces::{Aes, AesTrojan, Bench, Simulation, TrojanState};
@@ -15,10 +15,12 @@ mod aes;
 mod bench;
 mod design;
 mod lot;
+mod probe;
 mod recording;
 
 pub use aes::{Aes, AesTrojan, TrojanState};
 pub use bench::{Bench, Inputs};
 pub use design::{Circuit, Design, SLOTS, Stimulus};
 pub use lot::{LotPlan, SimulatedLot};
+pub use probe::{DiePlace, Probe};
 pub use recording::{Expectation, Recording, Simulation};

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use laocoon_tables::ReadError;
-use laocoon_traces::{Block, Buffer, SampleType, TraceInfo, TraceSource};
+use laocoon_traces::{Block, Buffer, SampleType, Stimuli, TraceInfo, TraceSource};
 use ndarray::{Array1, Array2, Axis};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
+use super::probe::Coupling;
 use super::{Bench, Circuit, Design, Inputs, SLOTS, Stimulus};
 use crate::error::PlanError;
 use crate::random::normal;
@@ -22,6 +23,8 @@ const FIRST_SLOT: f64 = 0.15;
 const SLOT_STEP: f64 = 0.08;
 /// A two-pole response falls by 3 dB at this frequency times its time constant.
 const BANDWIDTH_TIME: f64 = 0.1024;
+/// A probe sees the change of current over this many time constants.
+const PROBE_DELAY: f64 = 2.0;
 /// The traces that a circuit switches at once.
 const BATCH: usize = 64;
 
@@ -44,6 +47,8 @@ pub struct Recording {
     info: TraceInfo,
     bench: Bench,
     circuit: Box<dyn Circuit>,
+    /// For an EM probe: its coupling, and the same die without a Trojan.
+    probe: Option<(Coupling, Box<dyn Circuit>)>,
     cycles: usize,
     /// The seeds of this capture and of the fixed inputs.
     seeds: [u64; 2],
@@ -81,6 +86,18 @@ impl Simulation {
     }
 
     pub fn record(&self, design: &dyn Design, chip: u64, batch: u64, traces: usize) -> Recording {
+        self.record_beside(design, design, chip, batch, traces)
+    }
+
+    /// The same for a design that is `host` with a Trojan, which an EM probe sees at the Trojan's own place.
+    pub fn record_beside(
+        &self,
+        design: &dyn Design,
+        host: &dyn Design,
+        chip: u64,
+        batch: u64,
+        traces: usize,
+    ) -> Recording {
         let Bench { process, batch_drift, samples, .. } = self.bench;
         let mut die = generator(self.seed, &[1, chip]);
         let mut day = generator(self.seed, &[2, batch]);
@@ -92,15 +109,20 @@ impl Simulation {
             sample_period_s: Some(cycles as f64 / self.bench.clock_hz / samples as f64),
             ..TraceInfo::new("simulated", traces, samples, SampleType::Float32)
         };
+        let make =
+            |design: &dyn Design, mut die: Xoshiro256PlusPlus| design.make(&mut || factor(&mut die, 0.2 * process));
+        // A coil passes no steady current.
+        let level_mv = if self.bench.probe.is_some() { 0.0 } else { LEAKAGE_MV };
         Recording {
             gain: factor(&mut die, process) * factor(&mut day, batch_drift),
-            offset_mv: LEAKAGE_MV * (factor(&mut die, 4.0 * process) + 4.0 * batch_drift * normal(&mut day)),
+            offset_mv: level_mv * (factor(&mut die, 4.0 * process) + 4.0 * batch_drift * normal(&mut day)),
             clock_gain: factor(&mut die, 0.6 * process),
-            drift: [1.0, LEAKAGE_MV].map(|size| size * batch_drift * normal(&mut capture)),
+            drift: [1.0, level_mv].map(|size| size * batch_drift * normal(&mut capture)),
             delay: batch_drift * normal(&mut day),
             slot_step: SLOT_STEP * factor(&mut die, 0.6 * process) * factor(&mut day, 0.3 * batch_drift),
             time_constant: BANDWIDTH_TIME / self.bench.bandwidth * factor(&mut day, batch_drift),
-            circuit: design.make(&mut || factor(&mut die, 0.2 * process)),
+            probe: self.bench.probe.map(|probe| (probe.coupling(cycles, self.seed), make(host, die.clone()))),
+            circuit: make(design, die),
             seeds: [capture.random(), generator(self.seed, &[4]).random()],
             bench: self.bench,
             cycles,
@@ -110,16 +132,25 @@ impl Simulation {
 }
 
 impl Recording {
+    fn stimulus(&self, trace: usize) -> Stimulus {
+        let mut rng = generator(self.seeds[0], &[0, trace as u64]);
+        // Drawn either way, so that the later draws do not depend on the choice.
+        let random_inputs = rng.random();
+        let inputs = if self.bench.inputs == Inputs::Random { random_inputs } else { self.seeds[1] };
+        Stimulus { inputs, history: rng.random(), active: rng.random_bool(self.bench.activity) }
+    }
+
     fn loads(&self, traces: Range<usize>) -> Vec<[f64; SLOTS]> {
-        let stimulus = |trace: usize| {
-            let mut rng = generator(self.seeds[0], &[0, trace as u64]);
-            // Drawn either way, so that the later draws do not depend on the choice.
-            let random_inputs = rng.random();
-            let inputs = if self.bench.inputs == Inputs::Random { random_inputs } else { self.seeds[1] };
-            Stimulus { inputs, history: rng.random(), active: rng.random_bool(self.bench.activity) }
+        let stimuli: Vec<_> = traces.map(|trace| self.stimulus(trace)).collect();
+        let switch = |circuit: &dyn Circuit| {
+            let mut loads = vec![[0.0; SLOTS]; stimuli.len() * self.cycles];
+            circuit.switch(&stimuli, &mut loads);
+            loads
         };
-        let mut loads = vec![[0.0; SLOTS]; traces.len() * self.cycles];
-        self.circuit.switch(&traces.map(stimulus).collect::<Vec<_>>(), &mut loads);
+        let mut loads = switch(&*self.circuit);
+        if let Some((coupling, host)) = &self.probe {
+            coupling.apply(&mut loads, &switch(&**host));
+        }
         loads
     }
 
@@ -132,6 +163,11 @@ impl Recording {
                 loads[slot] * MV_PER_LOAD * std::f64::consts::E * if slot == 0 { self.clock_gain } else { 1.0 }
             };
             pulses.extend((0..SLOTS).map(|slot| (edge + slot as f64 * self.slot_step, height(slot))));
+        }
+        if self.probe.is_some() {
+            let echoes: Vec<_> =
+                pulses.iter().map(|(time, height)| (time + PROBE_DELAY * self.time_constant, -height)).collect();
+            pulses.extend(echoes);
         }
         pulses.sort_by(|a, b| b.0.total_cmp(&a.0));
         let period = self.cycles as f64 / self.info.samples as f64;
@@ -161,9 +197,12 @@ impl Recording {
             let elapsed = trace as f64 / self.info.traces as f64 - 0.5;
             let gain = self.gain * (1.0 + self.drift[0] * elapsed);
             let offset = self.offset_mv + self.drift[1] * elapsed;
-            for (sample, value) in
-                samples.iter_mut().zip(self.response(loads, self.bench.jitter_cycles * normal(&mut rng)))
-            {
+            let jitter = self.bench.jitter_cycles * normal(&mut rng);
+            // Probes share the trigger, and each has its own noise.
+            if let Some(probe) = self.bench.probe {
+                rng = generator(rng.random(), &probe.stream());
+            }
+            for (sample, value) in samples.iter_mut().zip(self.response(loads, jitter)) {
                 *sample = (gain * value + offset + noise_mv * normal(&mut rng)) as f32;
             }
         }
@@ -218,12 +257,27 @@ impl TraceSource for Recording {
         self.fill(traces.start, samples, self.bench.noise_mv);
         Ok(Block::new(samples, &self.info))
     }
+
+    fn stimuli_of(&self, traces: Range<usize>) -> Result<Stimuli, ReadError> {
+        if !self.bench.plaintexts {
+            return Ok(Stimuli::default());
+        }
+        let blocks: Option<Vec<_>> =
+            traces.map(|trace| self.circuit.plaintext_and_key(&self.stimulus(trace))).collect();
+        let [plaintexts, keys] = [0, 1].map(|part| {
+            let rows = |blocks: &Vec<[u128; 2]>| {
+                Array2::from(blocks.iter().map(|pair| pair[part].to_be_bytes()).collect::<Vec<_>>())
+            };
+            blocks.as_ref().map(rows)
+        });
+        Ok(Stimuli { plaintexts, keys })
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::traces::{Aes, AesTrojan, TrojanState};
+    use crate::traces::{Aes, AesTrojan, Probe, TrojanState};
 
     #[test]
     fn the_expectation_describes_the_traces() {
@@ -237,6 +291,21 @@ mod tests {
         assert!(scores.iter().all(|score| score.abs() < 4.5), "{scores}");
         // Loads of one cycle are somewhat correlated, which the factors leave out.
         assert!((traces.var_axis(Axis(0), 1.0) / variance).iter().all(|ratio| (0.75..1.35).contains(ratio)));
+    }
+
+    #[test]
+    fn a_probe_sees_most_of_a_trojan_right_under_it() {
+        let infected = Aes::with(&[(AesTrojan::T100, TrojanState::Triggered)], 1.0);
+        let seen_from = |at: &str| {
+            let probe = Some(Probe { at: at.parse().unwrap(), trojan_at: "0.8:0.2".parse().unwrap() });
+            let simulation = Simulation::new(Bench { samples: 400, probe, ..Bench::default() }, 1).unwrap();
+            let [with, without] = [&infected, &Aes::clean()]
+                .map(|design| simulation.record_beside(design, &Aes::clean(), 0, 0, 4).noise_free());
+            assert!(without.mean().unwrap().abs() < 0.05 * without.std(0.0), "a coil passes no steady current");
+            (with - without).std(0.0)
+        };
+        // One height away, the distance is √2 heights.
+        assert!((seen_from("0.8:0.2") / seen_from("0.8:0.4") - 8.0_f32.sqrt()).abs() < 0.01);
     }
 
     #[test]
