@@ -300,9 +300,12 @@ impl<'a> NullModel<'a> {
                 let variance =
                     (of_chips + own_noise[place] + of_reference + floor[place]).max(1e-11 * leverage[place] + 1e-14);
                 // Satterthwaite's degrees of freedom.
-                let unsure = of_chips * of_chips / between_freedom
-                    + own_noise[place] * own_noise[place] / own_freedoms[place]
-                    + of_reference * of_reference * their_freedom.recip();
+                let as_lent = own_noise[place].powi(2) / own_freedoms[place] + of_reference.powi(2) / their_freedom;
+                // What the reference lent is the same estimate as its own part, and no surer for being used twice.
+                let measured = own_noise[place] * capture.noise_freedom / own_freedoms[place];
+                let theirs = own_noise[place] - measured + of_reference;
+                let by_source = measured.powi(2) / capture.noise_freedom.max(1.0) + theirs.powi(2) / their_freedom;
+                let unsure = of_chips * of_chips / between_freedom + as_lent.max(by_source);
                 variances[place] = variance;
                 freedoms[place] = (variance * variance / unsure).min(1e4);
             });

@@ -123,8 +123,9 @@ pub(super) fn make_comparable(summaries: &mut [Summary], models: usize, features
             .collect_vec();
         // A tone that most captures have must not be fitted away in one that lacks it.
         let bands = if range.start == features.spreads { BROAD_BANDS } else { 1 };
-        let course = |part: &[f64]| std::iter::repeat_n(MOST_PULL * median(part.iter().copied()), part.len());
-        let broad = usual.chunks(bands).flat_map(course).zip(&usual).map(|(most, usual)| usual.min(most)).collect_vec();
+        let course = |part: &[f64]| std::iter::repeat_n(median(part.iter().copied()), part.len());
+        let without_tone = |(course, &usual): (f64, &f64)| if usual > MOST_PULL * course { course } else { usual };
+        let broad = usual.chunks(bands).flat_map(course).zip(&usual).map(without_tone).collect_vec();
         summaries.par_iter_mut().for_each(|summary| summary.normalise(range.clone(), features.linear, &usual, &broad));
     }
     for summary in summaries {
