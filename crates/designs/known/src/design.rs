@@ -54,6 +54,10 @@ impl<'a> Design<'a> {
             || circuit.controls().resets.iter().map(|reset| logic.input(reset.input).inverted_if(!reset.active_high));
         let mut design =
             Self::new(wiring, logic, &resets().chain(circuit.controls().scan_off(logic)).collect::<Vec<_>>());
+        // A reset cuts the host's logic off from its registers, and so from the outputs.
+        for node in 0..design.network.nodes.len() {
+            design.is_observed[node] |= design.fan_out(node) == 0;
+        }
         design.may_start.fill(false);
         for (node, reads_reset) in logic.reach(resets()).into_iter().enumerate() {
             let image = design.images[node].node();
