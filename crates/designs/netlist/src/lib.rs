@@ -14,6 +14,7 @@
 //! # Ok::<(), laocoon_netlist::ReadError>(())
 //! ```
 
+mod annotations;
 mod cell;
 mod delivery;
 mod digest;

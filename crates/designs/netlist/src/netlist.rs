@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::annotations::Annotations;
 use crate::cell::{Cell, Direction};
 use crate::notes::{Choice, Note, Unexamined};
 use crate::source::{Line, Location, SourceMap};
@@ -176,6 +177,7 @@ pub struct Netlist {
     pub(crate) nets: Vec<Net>,
     pub(crate) scopes: Vec<Scope>,
     pub(crate) names: String,
+    pub(crate) annotations: Annotations,
     pub(crate) places: Places,
     pub(crate) sources: SourceMap,
     pub(crate) unflattened: Option<Unflattened>,
@@ -200,6 +202,7 @@ impl Netlist {
             nets: Vec::new(),
             scopes: vec![Scope::default()],
             names: String::new(),
+            annotations: Annotations::default(),
             places: Places::default(),
             sources: SourceMap::default(),
             unflattened: None,
@@ -241,6 +244,7 @@ impl Netlist {
         self.nets = gates.nets;
         self.scopes = gates.scopes;
         self.names = gates.names;
+        self.annotations = gates.annotations;
         self.places = gates.places;
     }
 

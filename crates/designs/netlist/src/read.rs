@@ -14,7 +14,10 @@ impl Netlist {
     /// Reads files and folders, with the options' file lists, as one design. Any file may be gzipped.
     pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self, ReadError> {
         let paths: Vec<_> = paths.iter().map(AsRef::as_ref).collect();
-        read(Delivery::open(&paths, options)?, source::read_bytes)
+        let mut netlist = read(Delivery::open(&paths, options)?, source::read_bytes)?;
+        netlist.annotations.reading =
+            Some((paths.iter().map(|path| path.to_path_buf()).collect(), options.clone()).into());
+        Ok(netlist)
     }
 
     /// As [`Self::read`], for structural text in memory. `path` gives the format, and a name for messages.

@@ -63,6 +63,7 @@ impl DesignOptions {
             work: self.work.clone(),
             clocks: self.clock.clone(),
             resets: self.reset.clone(),
+            obeys_case_pragmas: false,
             front_end,
         })
     }

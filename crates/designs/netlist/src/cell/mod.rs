@@ -135,6 +135,8 @@ pub struct Cell {
     pub supplies: Vec<String>,
     /// Why the cell's function is unknown, if it is. Its outputs then count as inputs of the design.
     pub opaque: Option<String>,
+    /// What an instance of an opaque cell sets its parameters to, as the source has it but for white space.
+    pub parameters: String,
     /// See [`Self::is_memory`].
     pub memory: bool,
     /// In the library's unit, as a rule square micrometres.
@@ -151,6 +153,7 @@ impl Cell {
             states: Vec::new(),
             supplies: Vec::new(),
             opaque: None,
+            parameters: String::new(),
             memory: false,
             area: None,
             power: None,

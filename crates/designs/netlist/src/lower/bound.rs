@@ -18,6 +18,7 @@ pub(super) struct BoundCell {
     pub cell: Arc<Cell>,
     /// A bit for each pin of the cell; floating where it is open.
     pub pins: Word,
+    pub supplies: Vec<(String, Bit)>,
 }
 
 /// By the box's place among the module's cells.
@@ -92,6 +93,7 @@ fn connection(pin: &BoxPin) -> Connection<'_> {
 
 fn connect(cell: &words::Cell, pins: &[BoxPin], binding: &Binding) -> Result<BoundCell, Problem> {
     let mut bits = vec![Bit::FLOATING; binding.cell.pins.len()];
+    let mut supplies = Vec::new();
     let mut inputs = cell.inputs.iter();
     let mut outputs = &cell.output[..];
     for (pin, place) in pins.iter().zip(&binding.pins) {
@@ -107,7 +109,10 @@ fn connect(cell: &words::Cell, pins: &[BoxPin], binding: &Binding) -> Result<Bou
             let (name, given) = (excerpt(&pin.name), word.len());
             return Err(Problem::Syntax(format!("{given} bits are connected to the pin `{name}` of {}", place.len())));
         }
+        if place.is_empty() {
+            supplies.extend(word.first().map(|&bit| (pin.name.clone(), bit)));
+        }
         bits[place.clone()].iter_mut().zip(word).for_each(|(bit, given)| *bit = *given);
     }
-    Ok(BoundCell { cell: binding.cell.clone(), pins: bits })
+    Ok(BoundCell { cell: binding.cell.clone(), pins: bits, supplies })
 }

@@ -10,6 +10,7 @@ use super::memory::{self, Write};
 use super::names;
 use super::plan::{self, MemoryPlan, Plan};
 use super::sweep::{Lowered, sweep};
+use crate::annotations::Supply;
 use crate::cell::{self, Direction, Pin, Primitive};
 use crate::netlist::{NetId, Netlist, Port};
 use crate::words::{Bit, Cell, Design, Module, Op, Span, Trigger, Word};
@@ -214,7 +215,11 @@ impl Lowering<'_> {
     fn library_cell(&mut self, bound: &BoundCell) {
         let pins: Vec<_> =
             bound.pins.iter().map(|&bit| if bit == Bit::FLOATING { NetId::OPEN } else { self.net(bit) }).collect();
-        self.gates.instance(&bound.cell, &pins);
+        let gate = self.gates.instance(&bound.cell, &pins);
+        for (pin, bit) in &bound.supplies {
+            let supply = Supply { gate, pin: self.gates.netlist.keep_name(pin), net: self.net(*bit) };
+            self.gates.netlist.annotations.supplies.push(supply);
+        }
     }
 
     /// Makes the last of an instance's gates stand for it.

@@ -8,6 +8,7 @@ mod memory;
 mod names;
 mod plan;
 mod sweep;
+mod unknowns;
 
 use std::any::Any;
 use std::sync::{Arc, OnceLock};

@@ -23,6 +23,7 @@ pub(super) struct MemoryPlan {
 #[derive(Debug)]
 pub(super) struct Plan {
     pub memories: Vec<MemoryPlan>,
+    pub memory_bits: usize,
 }
 
 impl Plan {
@@ -55,7 +56,7 @@ impl Plan {
                 limits::GATES
             )));
         }
-        Ok(Self { memories })
+        Ok(Self { memories, memory_bits })
     }
 }
 

@@ -1,7 +1,8 @@
 //! The finished gate view.
 
+use crate::annotations::Supply;
 use crate::cell::CellKind;
-use crate::netlist::{Gate, NetId, Netlist};
+use crate::netlist::{Gate, GateId, NetId, Netlist};
 
 #[derive(Debug)]
 pub(super) struct Lowered {
@@ -20,6 +21,7 @@ pub(super) fn sweep(lowered: Lowered) -> Lowered {
     let mut keeps_gate = vec![false; netlist.gates.len()];
     let mut pending: Vec<NetId> = netlist.ports.iter().flat_map(|port| &port.nets).copied().collect();
     pending.extend(netlist.nets().filter(|net| !net.is_wire() || !netlist.nets[net.index()].name.is_empty()));
+    pending.extend(netlist.annotations.supplies.iter().map(|supply| supply.net));
     for gate in netlist.gates() {
         let pins = netlist.pins(gate);
         // Such a gate's first pin is its output. A net's further drivers are kept.
@@ -53,7 +55,15 @@ pub(super) fn sweep(lowered: Lowered) -> Lowered {
     let mut gates = Vec::new();
     let mut pins = Vec::new();
     let mut kept_cells = Vec::new();
+    let mut supplies = std::mem::take(&mut netlist.annotations.supplies).into_iter().peekable();
     for gate in netlist.gates().filter(|gate| keeps_gate[gate.index()]) {
+        while let Some(supply) = supplies.next_if(|supply| supply.gate == gate) {
+            netlist.annotations.supplies.push(Supply {
+                gate: GateId(gates.len() as u32),
+                net: kept(&supply.net),
+                ..supply
+            });
+        }
         gates.push(Gate { first_pin: pins.len() as u32, ..netlist.gates[gate.index()] });
         pins.extend(netlist.pins(gate).iter().map(kept));
         kept_cells.push(cells[gate.index()]);

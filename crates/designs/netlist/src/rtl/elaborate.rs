@@ -36,6 +36,9 @@ pub(super) fn elaborate(program: &Program, settings: &[String], delivery: &Deliv
             edits.insert_before(unit.range.start, "(* blackbox *)");
         }
     }
+    if delivery.options.obeys_case_pragmas {
+        super::case_pragmas::obey(program, &mut edits);
+    }
     program.needed_units().for_each(|unit| ports::make_plain(program, unit, &mut edits));
     leave_random_values_open(program, &mut edits);
     let mut mends = Mends::new(program, &mut edits);

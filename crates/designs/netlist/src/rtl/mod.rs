@@ -7,6 +7,7 @@
 mod branches;
 mod build;
 mod builds;
+pub(crate) mod case_pragmas;
 mod definitions;
 mod elaborate;
 mod layout;

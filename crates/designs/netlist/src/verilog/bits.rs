@@ -3,7 +3,7 @@
 use std::iter::repeat;
 
 use super::cells::CellTable;
-use super::syntax::{Compound, Expr, Literal, Module, Operator, WireId, range_width};
+use super::syntax::{Compound, Expr, Literal, Module, Operator, UNKNOWN, WireId, range_width};
 use super::template::{Alias, Template};
 use crate::cell::{Direction, Primitive};
 use crate::limits;
@@ -81,6 +81,29 @@ impl<'m, 'a> Bits<'m, 'a> {
         Ok(())
     }
 
+    /// The net that stands for `x` until the design is flat.
+    fn unknown(&mut self) -> NetId {
+        let net = self.template.unknown.unwrap_or_else(|| self.new_net());
+        *self.template.unknown.insert(net)
+    }
+
+    /// Notes the value at power-up of each wire that has one.
+    pub fn initial_values(&mut self) -> Result<(), Fault> {
+        for (index, wire) in self.module.wires.iter().enumerate() {
+            let Some(initial) = &wire.initial else { continue };
+            let values = (self.first_bits[index]..).map(NetId).zip(self.value(initial, wire.width())?);
+            let given = values.filter(|(_, value)| [NetId::ZERO, NetId::ONE].contains(value));
+            self.template.initial_values.extend(given.map(|(net, value)| (net, value == NetId::ONE)));
+        }
+        Ok(())
+    }
+
+    /// Whether any bit of a wire is 1.
+    pub fn truth(&mut self, wire: WireId) -> Result<NetId, Fault> {
+        let bits = self.own_value(&Expr::Wire(wire))?;
+        self.combine(Operator::Or, &bits)
+    }
+
     pub fn new_net(&mut self) -> NetId {
         self.template.nets.push(Net { line: self.line, ..Net::default() });
         NetId(self.template.nets.len() as u32 - 1)
@@ -135,7 +158,10 @@ impl<'m, 'a> Bits<'m, 'a> {
             Expr::Wire(wire) => (self.module.wires[*wire as usize].width(), self.module.wires[*wire as usize].signed),
             Expr::Select(_, left, right) => (range_width((*left, *right)), false),
             Expr::Compound(compound) => match &**compound {
-                Compound::Literal(literal) => (literal.size.unwrap_or(literal.bits.len().max(32)), literal.signed),
+                Compound::Literal(literal) => {
+                    let own = if literal.bits.is_empty() { 1 } else { literal.bits.len().max(32) };
+                    (literal.size.unwrap_or(own), literal.signed)
+                }
                 Compound::Concatenation(parts, count) => {
                     let once = parts.iter().fold(0usize, |sum, part| sum.saturating_add(self.shape(part).0));
                     (once.saturating_mul(*count), false)
@@ -185,7 +211,9 @@ impl<'m, 'a> Bits<'m, 'a> {
     pub fn target(&mut self, expr: &Expr) -> Result<Vec<NetId>, Fault> {
         let gates = self.template.gates.len();
         let nets = self.value(expr, self.width(expr))?;
-        if self.template.gates.len() > gates || nets.iter().any(|net| !net.is_wire()) {
+        if self.template.gates.len() > gates
+            || nets.iter().any(|&net| !net.is_wire() || Some(net) == self.template.unknown)
+        {
             return Err(self.fault("expected nets here, not a constant or an expression"));
         }
         Ok(nets)
@@ -231,7 +259,8 @@ impl<'m, 'a> Bits<'m, 'a> {
     fn compound(&mut self, compound: &Compound, width: usize, signed: bool) -> Result<Vec<NetId>, Fault> {
         match compound {
             Compound::Literal(Literal { bits, size, fill, .. }) => {
-                Ok(bits.iter().chain(repeat(fill)).take(size.map_or(width, |size| size.min(width))).copied().collect())
+                let digits = bits.iter().chain(repeat(fill)).take(size.map_or(width, |size| size.min(width)));
+                Ok(digits.map(|&digit| if digit == UNKNOWN { self.unknown() } else { digit }).collect())
             }
             Compound::Concatenation(parts, count) => {
                 let mut once = Vec::new();

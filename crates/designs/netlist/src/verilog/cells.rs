@@ -13,7 +13,7 @@ use super::syntax::{Symbol, Symbols};
 use crate::cell::{Cell, Direction, Primitive, StateKind};
 use crate::library::binding::{self, Connection};
 use crate::limits;
-use crate::netlist::{CellId, Netlist};
+use crate::netlist::{CellId, Name, Netlist};
 use crate::read::ReadOptions;
 use crate::source::{Fault, Line};
 use crate::words::Level;
@@ -29,6 +29,8 @@ pub(super) struct Binding {
     pub pin_count: usize,
     /// The cell's pins for each connection; none for a supply.
     pub pins: Vec<Range<usize>>,
+    /// The place and the name of each connection that is a supply.
+    pub supplies: Vec<(usize, Name)>,
 }
 
 /// The ports of an empty module of the cell's name, which give the order and direction of its pins.
@@ -163,8 +165,14 @@ impl<'a> CellTable<'a> {
         let refuse = |cause| Fault::new(line, cause);
         let Some(directions) = self.built_from_parameters(name, &connections) else {
             let bound = binding::bind(name, &connections, &self.options.libraries, self.options.opaque);
-            let binding::Binding { cell, pins } = bound.map_err(refuse)?;
-            return Ok(Binding { pin_count: cell.pins.len(), cell: self.intern(cell), pins });
+            let binding::Binding { mut cell, pins } = bound.map_err(refuse)?;
+            if let (Some(_), Some(list)) = (&cell.opaque, parameters) {
+                Arc::make_mut(&mut cell).parameters = self.symbols.name(list).split_whitespace().collect();
+            }
+            let names =
+                pins.iter().positions(Range::is_empty).filter_map(|place| Some((place, connections[place].pin?)));
+            let supplies = names.map(|(place, name)| (place, self.netlist.keep_name(name))).collect();
+            return Ok(Binding { pin_count: cell.pins.len(), cell: self.intern(cell), pins, supplies });
         };
         connections.iter_mut().zip(directions).for_each(|(connection, direction)| connection.direction = direction);
         let binding::Binding { cell, pins } = binding::opaque_box(name, &connections).map_err(refuse)?;
@@ -173,7 +181,7 @@ impl<'a> CellTable<'a> {
         let parameters =
             parameters.map_or(Ok(Parameters::new()), |list| parameters::parse(self.symbols.name(list), line))?;
         self.placeholders.insert(cell, parameters);
-        Ok(Binding { pin_count, cell, pins })
+        Ok(Binding { pin_count, cell, pins, supplies: Vec::new() })
     }
 
     /// The direction of each connection, if the cell is an FPGA's primitive or one of Yosys's word-level cells.

@@ -9,9 +9,10 @@ use super::cells::{CellTable, Outline, Slot};
 use super::hierarchy::Hierarchy;
 use super::syntax::{Assignment, Clocking, Compound, Connection, Expr, Instance, Module, Symbol, range_width};
 use super::template::{Alias, Child, Template, TemplatePort};
+use crate::annotations::Supply;
 use crate::cell::{Direction, Primitive, StateKind};
 use crate::limits;
-use crate::netlist::{Name, NetId, bit_index};
+use crate::netlist::{GateId, Name, NetId, bit_index};
 use crate::source::{Fault, excerpt};
 
 /// What an instantiated name stands for.
@@ -82,6 +83,7 @@ pub(super) fn template<'a>(
         this.assignment(assignment, &mut registered)?;
     }
     this.bits.pull_up()?;
+    this.bits.initial_values()?;
     // Design Compiler writes these names on the unused bits of a bus port.
     let placeholders = this.bits.wires_named("SYNOPSYS_UNCONNECTED");
     let mut template = this.bits.template;
@@ -130,6 +132,7 @@ impl<'a> Elaborator<'_, 'a> {
                 direction: direction.unwrap_or(Direction::Input),
                 range,
                 nets,
+                signed: matches!(expr, Expr::Wire(wire) if self.bits.module.wires[*wire as usize].signed),
             });
         }
         Ok(())
@@ -246,6 +249,11 @@ impl<'a> Elaborator<'_, 'a> {
         for (connection, pins) in connections.iter().zip(&binding.pins).filter(|(_, pins)| !pins.is_empty()) {
             self.connect(&connection.expr, pins.clone(), member)?;
         }
+        for &(place, pin) in &binding.supplies {
+            let net = self.bits.value(&connections[place].expr, 1)?[0];
+            let gate = GateId(self.bits.template.gates.len() as u32);
+            self.bits.template.supplies.push(Supply { gate, pin, net });
+        }
         self.bits.add_gate(binding.cell, name, true, &self.pins);
         Ok(())
     }
@@ -276,7 +284,7 @@ impl<'a> Elaborator<'_, 'a> {
             match self.share(expr, width, member)? {
                 Some(share) => nets.extend(share),
                 None if port.direction == Direction::Input => nets.extend(self.bits.value(expr, width)?),
-                None => nets.extend(self.output(expr, width)?),
+                None => nets.extend(self.output(expr, port)?),
             }
             nets.resize(end, NetId::OPEN);
         }
@@ -284,16 +292,14 @@ impl<'a> Elaborator<'_, 'a> {
         Ok(())
     }
 
-    /// What an output port of `width` bits drives. Any further bits get 0, as in an assignment.
-    fn output(&mut self, expr: &Expr, width: usize) -> Result<Vec<NetId>, Fault> {
+    /// What an output port drives. Any further bits get 0 or its sign, as in an assignment.
+    fn output(&mut self, expr: &Expr, port: &TemplatePort) -> Result<Vec<NetId>, Fault> {
         let nets = self.bits.value(expr, self.bits.width(expr))?;
         let line = self.bits.line;
-        let zeroed = nets.iter().skip(width).filter(|net| net.is_wire()).map(|&target| Alias {
-            target,
-            source: NetId::ZERO,
-            line,
-        });
-        self.bits.template.aliases.extend(zeroed);
+        let width = port.nets.len();
+        let source = if port.signed && nets.len() > width { nets[width - 1] } else { NetId::ZERO };
+        let further = nets.iter().skip(width).filter(|net| net.is_wire()).map(|&target| Alias { target, source, line });
+        self.bits.template.aliases.extend(further);
         self.bits.cells.spend(width, line).map(|()| nets)
     }
 
@@ -306,7 +312,10 @@ impl<'a> Elaborator<'_, 'a> {
             self.bits.template.aliases.extend(driven.map(|(target, source)| Alias { target, source, line }));
             return Ok(());
         };
-        let (cell, clock) = (self.bits.cells.register(kind, active_high), self.bits.value(&Expr::Wire(clock), 1)?[0]);
+        let cell = self.bits.cells.register(kind, active_high);
+        // An edge is the lowest bit's, but a condition is the whole wire's.
+        let clock =
+            if kind == StateKind::Latch { self.bits.truth(clock)? } else { self.bits.value(&Expr::Wire(clock), 1)?[0] };
         for (target, source) in pairs {
             if std::mem::replace(&mut registered[target.index()], true) {
                 return Err(Fault::behavioural(line, "a register that is assigned twice"));

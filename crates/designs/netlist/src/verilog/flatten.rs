@@ -1,9 +1,13 @@
 //! Stamps out the templates, and merges the nets that `assign` joins.
 
+use foldhash::HashSet;
+use itertools::Itertools;
+
 use super::cells::CellTable;
 use super::template::{Alias, Joins, Template};
+use crate::annotations::Supply;
 use crate::cell::{Direction, Primitive};
-use crate::netlist::{Gate, Name, Net, NetId, Netlist, Port, Scope};
+use crate::netlist::{Gate, GateId, Name, Net, NetId, Netlist, Port, Scope};
 use crate::source::Fault;
 
 const RESERVED: [NetId; NetId::RESERVED] = [NetId::ZERO, NetId::ONE, NetId::OPEN];
@@ -14,12 +18,12 @@ pub(super) fn flatten<'p>(
     port_names: impl Iterator<Item = &'p str>,
     mut cells: CellTable,
 ) -> Result<Netlist, Fault> {
-    let mut flattener = Flattener { netlist: &mut cells.netlist, templates, aliases: Vec::new() };
+    let mut flattener = Flattener { netlist: &mut cells.netlist, templates, aliases: Vec::new(), unknowns: Vec::new() };
     let size = templates[top].size;
     flattener.netlist.gates.reserve(size.gates as usize);
     flattener.netlist.pins.reserve(size.pins as usize);
     let nets = flattener.stamp(&templates[top], 0, &[], None);
-    let aliases = flattener.aliases;
+    let Flattener { aliases, unknowns, .. } = flattener;
     for (position, (name, port)) in
         port_names.zip(&templates[top].ports).enumerate().filter(|(_, (_, port))| !port.nets.is_empty())
     {
@@ -27,7 +31,8 @@ pub(super) fn flatten<'p>(
         let nets = port.nets.iter().map(|net| nets[net.index()]).collect();
         cells.netlist.add_port(Port { name, direction: port.direction, range: port.range, nets });
     }
-    let joins = join(&aliases, &mut cells)?;
+    let mut joins = join(&aliases, &mut cells)?;
+    tie_off(&mut cells.netlist, &mut joins, &unknowns);
     renumber(&mut cells.netlist, joins);
     cells.finish()
 }
@@ -36,6 +41,7 @@ struct Flattener<'a> {
     netlist: &'a mut Netlist,
     templates: &'a [Template],
     aliases: Vec<Alias>,
+    unknowns: Vec<NetId>,
 }
 
 impl Flattener<'_> {
@@ -59,6 +65,17 @@ impl Flattener<'_> {
             *net = NetId(self.netlist.nets.len() as u32);
             self.netlist.nets.push(Net { scope, ..*declared });
         }
+        self.unknowns.extend(template.unknown.map(|net| nets[net.index()]));
+        let first_gate = self.netlist.gates.len() as u32;
+        let annotations = &mut self.netlist.annotations;
+        annotations
+            .initial_values
+            .extend(template.initial_values.iter().map(|&(net, value)| (nets[net.index()], value)));
+        annotations.supplies.extend(template.supplies.iter().map(|supply| Supply {
+            gate: GateId(first_gate + supply.gate.0),
+            net: nets[supply.net.index()],
+            ..*supply
+        }));
         let first_pin = self.netlist.pins.len() as u32;
         self.netlist.pins.extend(template.pins.iter().map(|net| nets[net.index()]));
         self.netlist.gates.extend(template.gates.iter().map(|gate| {
@@ -114,10 +131,26 @@ fn join(aliases: &[Alias], cells: &mut CellTable) -> Result<Joins, Fault> {
     Ok(joins)
 }
 
+/// Makes each `x` a 0, and notes where it was.
+fn tie_off(netlist: &mut Netlist, joins: &mut Joins, unknowns: &[NetId]) {
+    if unknowns.is_empty() {
+        return;
+    }
+    let roots: HashSet<_> = unknowns.iter().map(|&net| joins.root(net)).filter(|net| net.is_wire()).collect();
+    let mut places = |nets: &[NetId]| nets.iter().positions(|&net| roots.contains(&joins.root(net))).collect_vec();
+    netlist.annotations.unknown_pins = places(&netlist.pins);
+    for (port, nets) in netlist.ports.iter().map(|port| &port.nets).enumerate() {
+        netlist.annotations.unknown_port_bits.extend(places(nets).into_iter().map(|bit| (port, bit)));
+    }
+    for &net in unknowns {
+        joins.join(net, NetId::ZERO);
+    }
+}
+
 /// Keeps one net of each set, and none that nothing is connected to.
 fn renumber(netlist: &mut Netlist, mut joins: Joins) {
     let mut numbers = vec![NetId::OPEN; netlist.nets.len()];
-    let Netlist { ports, pins, nets, .. } = netlist;
+    let Netlist { ports, pins, nets, annotations, .. } = netlist;
     // An operator's output has no name but the one that it is assigned to.
     for net in (NetId::RESERVED..nets.len()).map(|index| NetId(index as u32)) {
         let root = joins.root(net).index();
@@ -125,7 +158,8 @@ fn renumber(netlist: &mut Netlist, mut joins: Joins) {
             nets[root] = nets[net.index()];
         }
     }
-    for net in ports.iter_mut().flat_map(|port| &mut port.nets).chain(pins.iter_mut()) {
+    let supplies = annotations.supplies.iter_mut().map(|supply| &mut supply.net);
+    for net in ports.iter_mut().flat_map(|port| &mut port.nets).chain(pins.iter_mut()).chain(supplies) {
         *net = joins.root(*net);
         numbers[net.index()] = NetId::ZERO;
     }
@@ -138,7 +172,12 @@ fn renumber(netlist: &mut Netlist, mut joins: Joins) {
         kept += 1;
     }
     nets.truncate(kept);
-    for net in ports.iter_mut().flat_map(|port| &mut port.nets).chain(pins) {
+    let supplies = annotations.supplies.iter_mut().map(|supply| &mut supply.net);
+    for net in ports.iter_mut().flat_map(|port| &mut port.nets).chain(pins).chain(supplies) {
         *net = numbers[net.index()];
     }
+    annotations.initial_values.retain_mut(|(net, _)| {
+        *net = numbers[joins.root(*net).index()];
+        net.is_wire()
+    });
 }

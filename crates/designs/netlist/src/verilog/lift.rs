@@ -31,6 +31,9 @@ pub(super) fn lift(netlist: &Netlist, placeholders: &Placeholders, most_bits: us
         Lifter { netlist, placeholders, builder: Builder::new(netlist.name(), 0), files: HashMap::default() };
     lifter.builder.nets(netlist.nets.len() - NetId::RESERVED);
     lifter.names();
+    for &(net, value) in netlist.initial_values() {
+        lifter.builder.start_at(&bits(&[net]), &[Bit::constant(value)]);
+    }
     let built = lifter.gates(most_bits);
     let files = lifter.files.into_iter().sorted_by_key(|&(_, index)| index).map(|(file, _)| file).collect();
     let design = Design { files, ..Design::default() };

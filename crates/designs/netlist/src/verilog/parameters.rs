@@ -67,9 +67,9 @@ fn value(text: &str) -> Option<Value<'static>> {
     if is_real { Some(Value::of_text(text)) } else { Value::literal(text) }
 }
 
-/// The value of `src` among the `(* ... *)` groups with which `before` ends.
+/// The value of an attribute, without any quotes, among the `(* ... *)` groups with which `before` ends.
 #[inline]
-pub(super) fn source(before: &str) -> Option<&str> {
+pub(super) fn attribute<'a>(before: &'a str, wanted: &str) -> Option<&'a str> {
     // So that a comment which ends like a group costs no search through the whole file.
     const MOST_BYTES: usize = 8 << 10;
     let before = before.trim_ascii_end();
@@ -80,10 +80,11 @@ pub(super) fn source(before: &str) -> Option<&str> {
     loop {
         let (earlier, group) = rest.strip_suffix("*)")?.rsplit_once("(*")?;
         let mut pieces = group.split('"');
-        while let (Some(name), Some(inside)) = (pieces.next(), pieces.next()) {
-            let name = name.trim_end().strip_suffix('=').and_then(|name| name.rsplit(',').next());
-            if name.map(str::trim) == Some("src") {
-                return Some(inside);
+        while let Some(unquoted) = pieces.next() {
+            let quoted = pieces.next();
+            let mut settings = unquoted.split(',').filter_map(|setting| setting.split_once('='));
+            if let Some((_, value)) = settings.find(|(name, _)| name.trim() == wanted) {
+                return if value.trim().is_empty() { quoted } else { Some(value.trim()) };
             }
         }
         rest = earlier.trim_ascii_end();

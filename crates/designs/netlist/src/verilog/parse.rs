@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::lexer::{Lexer, Token};
 use super::parameters;
+use super::parse_expression::attribute_value;
 use super::syntax::{
     Assignment, Clocking, Compound, Connection, Expr, Instance, Module, Symbols, Wire, WireId, range_width,
 };
@@ -23,7 +24,7 @@ pub(super) struct Parser<'a, 's> {
 
 /// What one declaration says of each name in its list.
 #[derive(Clone, Copy, Default)]
-struct Declaration {
+struct Declaration<'a> {
     direction: Option<Direction>,
     range: Option<(i32, i32)>,
     signed: bool,
@@ -31,6 +32,8 @@ struct Declaration {
     pulled_up: bool,
     variable: bool,
     supply: Option<bool>,
+    /// Its `init` attribute.
+    initial: Option<&'a str>,
 }
 
 fn is_net_kind(word: &str) -> bool {
@@ -265,8 +268,13 @@ impl<'a> Parser<'a, '_> {
         Ok(Some(range))
     }
 
-    fn declaration(&mut self) -> Result<Declaration, Fault> {
-        let mut declaration = Declaration::default();
+    /// One that is written just before the token in hand.
+    fn attribute(&self, name: &str) -> Option<&'a str> {
+        parameters::attribute(&self.lexer.text[..self.lexer.start], name)
+    }
+
+    fn declaration(&mut self) -> Result<Declaration<'a>, Fault> {
+        let mut declaration = Declaration { initial: self.attribute("init"), ..Declaration::default() };
         while let Token::Word(word) = self.token {
             match word {
                 "signed" => declaration.signed = true,
@@ -304,6 +312,7 @@ impl<'a> Parser<'a, '_> {
         wire.signed |= declaration.signed;
         wire.holds_charge |= declaration.holds_charge;
         wire.pulled_up |= declaration.pulled_up;
+        wire.initial = declaration.initial.and_then(attribute_value).or(wire.initial.take());
         let width = wire.width();
         if self.token == Token::Mark(b'[') {
             return Err(Fault::behavioural(line, "an array"));
@@ -320,7 +329,8 @@ impl<'a> Parser<'a, '_> {
             Some(value) if !declaration.variable => {
                 self.module.assignments.push(Assignment { target: Expr::Wire(id), value, clocking: None, line })
             }
-            _ => {}
+            Some(value) => self.module.wires[id as usize].initial = Some(value),
+            None => {}
         }
         Ok(id)
     }
@@ -433,7 +443,7 @@ impl<'a> Parser<'a, '_> {
     fn instances(&mut self, of: &'a str) -> Result<(), Fault> {
         let (of, mut statement_line) = (self.symbols.intern(of), Some(self.lexer.line));
         self.module.mentions.extend((self.module.mentions.last() != Some(&of)).then_some(of));
-        let source = parameters::source(&self.lexer.text[..self.lexer.start]).map(|source| self.symbols.intern(source));
+        let source = self.attribute("src").map(|source| self.symbols.intern(source));
         self.advance();
         let list =
             if self.token == Token::Mark(b'#') { parameters::list(&self.lexer.text[self.lexer.at..]) } else { None };

@@ -2,7 +2,7 @@
 
 use super::lexer::Token;
 use super::parse::Parser;
-use super::syntax::{Compound, Expr, Literal, Operator};
+use super::syntax::{Compound, Expr, Literal, Operator, UNKNOWN};
 use crate::limits;
 use crate::netlist::NetId;
 use crate::source::{Fault, excerpt};
@@ -236,7 +236,21 @@ fn decimal(digits: &str) -> Option<u128> {
 }
 
 fn binary(value: u128) -> Vec<NetId> {
-    (0..128 - value.leading_zeros()).map(|bit| NetId::constant(value >> bit & 1 == 1)).collect()
+    (0..128 - (value | 1).leading_zeros()).map(|bit| NetId::constant(value >> bit & 1 == 1)).collect()
+}
+
+fn open_digit(digit: char) -> Option<NetId> {
+    match digit {
+        'x' => Some(UNKNOWN),
+        'z' | '?' => Some(NetId::OPEN),
+        _ => None,
+    }
+}
+
+/// The constant that an attribute gives, such as `4'h9`.
+pub(super) fn attribute_value(text: &str) -> Option<Expr> {
+    let digits = text.split_once('\'').map_or_else(|| format!("d{text}"), |(_, digits)| digits.to_owned());
+    Some(Compound::Literal(based_literal(&digits, None)?).into())
 }
 
 fn based_literal(text: &str, size: Option<usize>) -> Option<Literal> {
@@ -245,7 +259,8 @@ fn based_literal(text: &str, size: Option<usize>) -> Option<Literal> {
     let (base, digits) = unsigned.split_at_checked(1)?;
     let (bits, fill) = match (base, digits) {
         // SystemVerilog's '0, '1, 'x and 'z fill any width.
-        ("0" | "x", "") | ("d", "x") => (Vec::new(), NetId::ZERO),
+        ("0", "") => (Vec::new(), NetId::ZERO),
+        ("x", "") | ("d", "x") => (Vec::new(), UNKNOWN),
         ("1", "") => (Vec::new(), NetId::ONE),
         ("z", "") | ("d", "z" | "?") => (Vec::new(), NetId::OPEN),
         ("d", _) => (binary(decimal(digits)?), NetId::ZERO),
@@ -255,12 +270,10 @@ fn based_literal(text: &str, size: Option<usize>) -> Option<Literal> {
             let mut bits = Vec::new();
             for digit in digits.chars().rev() {
                 let value = if "xz?".contains(digit) { 0 } else { digit.to_digit(1 << digit_bits)? };
-                let bit = |place: u32| {
-                    if "z?".contains(digit) { NetId::OPEN } else { NetId::constant(value >> place & 1 == 1) }
-                };
+                let bit = |place: u32| open_digit(digit).unwrap_or(NetId::constant(value >> place & 1 == 1));
                 bits.extend((0..digit_bits).map(bit));
             }
-            (bits, if digits.starts_with(['z', '?']) { NetId::OPEN } else { NetId::ZERO })
+            (bits, digits.chars().next().and_then(open_digit).unwrap_or(NetId::ZERO))
         }
     };
     let bits = bits.into_iter().take(size.unwrap_or(usize::MAX)).collect();

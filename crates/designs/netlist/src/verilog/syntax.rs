@@ -73,6 +73,8 @@ pub(super) struct Wire<'a> {
     pub holds_charge: bool,
     /// A `tri1`, which is 1 while nothing drives it.
     pub pulled_up: bool,
+    /// Its value at power-up, from its declaration or an `init` attribute.
+    pub initial: Option<Expr>,
 }
 
 impl Wire<'_> {
@@ -145,10 +147,12 @@ impl From<Compound> for Expr {
     }
 }
 
+pub(super) const UNKNOWN: NetId = NetId(u32::MAX);
+
 pub(super) struct Literal {
-    /// The digits that are written, from the lowest. `x` is read as 0, and `z` as [`NetId::OPEN`].
+    /// The digits that are written, from the lowest. `x` is [`UNKNOWN`], and `z` is [`NetId::OPEN`].
     pub bits: Vec<NetId>,
-    /// `None` where the literal has no size, and so takes at least 32 bits.
+    /// `None` where the literal has no size, and so takes at least 32 bits. One with no digits, as `'1`, has one bit.
     pub size: Option<usize>,
     /// What the written digits are padded with.
     pub fill: NetId,

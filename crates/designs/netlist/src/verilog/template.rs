@@ -1,5 +1,6 @@
 //! One module as single bits and gates, ready to be stamped out for each of its instances.
 
+use crate::annotations::Supply;
 use crate::cell::Direction;
 use crate::netlist::{Gate, Name, Net, NetId, Unflattened};
 use crate::source::Line;
@@ -14,12 +15,17 @@ pub(super) struct Template {
     pub children: Vec<Child>,
     pub aliases: Vec<Alias>,
     pub size: Size,
+    pub supplies: Vec<Supply>,
+    pub initial_values: Vec<(NetId, bool)>,
+    /// The net of every `x`.
+    pub unknown: Option<NetId>,
 }
 
 pub(super) struct TemplatePort {
     pub direction: Direction,
     pub range: Option<(i32, i32)>,
     pub nets: Vec<NetId>,
+    pub signed: bool,
 }
 
 /// An instance of another module.
@@ -69,7 +75,8 @@ impl Template {
         placeholders.iter().chain(&[NetId::OPEN]).for_each(|net| used[net.index()] = false);
         let count = |flags: &[bool]| flags.iter().filter(|&&flag| flag).count() as u64;
         let unflattened = Unflattened { port_bits, nets: count(&used), constants: count(&used[..2]), references: 0 };
-        let (gates, pins) = (self.gates.len() + self.children.len(), self.pins.len() + self.aliases.len());
+        let (gates, pins) =
+            (self.gates.len() + self.children.len(), self.pins.len() + self.aliases.len() + self.supplies.len());
         let mut size = Size {
             gates: gates as u64,
             nets: self.nets.len() as u64,

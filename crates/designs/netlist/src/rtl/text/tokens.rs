@@ -25,6 +25,8 @@ pub(crate) struct Token<'a> {
     /// A keyword or an identifier.
     pub is_name: bool,
     pub in_library: bool,
+    /// Whether `parallel_case`, and `full_case`, is named just before it.
+    pub case_pragmas: [bool; 2],
     /// For a bracket, the one that it pairs with.
     partner: u32,
 }
@@ -64,7 +66,16 @@ impl<'a> Tokens<'a> {
             pair_brackets(&mut tokens, first)?;
         }
         let line = tokens.last().map_or(0, |last| last.line);
-        let nothing = Token { text: "", line, column: 0, spaced: true, is_name: false, in_library: false, partner: 0 };
+        let nothing = Token {
+            text: "",
+            line,
+            column: 0,
+            spaced: true,
+            is_name: false,
+            in_library: false,
+            case_pragmas: [false; 2],
+            partner: 0,
+        };
         Ok(Self { tokens, nothing })
     }
 
@@ -161,6 +172,7 @@ fn split<'a>(part: &'a Part, tokens: &mut Vec<Token<'a>>) -> Result<(), Fault> {
             spaced: start > last_end || start == 0,
             is_name: matches!(token, lexer::Token::Word(_) | lexer::Token::Escaped(_)),
             in_library: part.is_library,
+            case_pragmas: crate::rtl::case_pragmas::named_in(&text[last_end..start]),
             partner: 0,
         });
     }

@@ -320,7 +320,8 @@ impl Preprocessor<'_> {
             Some(Pragma::Hides(obstacle)) => self.expanded.obstacles.push((obstacle, line)),
             None => {}
         }
-        self.output.push(' ');
+        let obeys_pragmas = self.delivery.options.obeys_case_pragmas;
+        self.output += if obeys_pragmas { crate::rtl::case_pragmas::kept_of(comment) } else { " " };
         if was_off || cursor.line != line {
             self.mark_line(cursor);
         }

@@ -163,7 +163,8 @@ fn shift(builder: &mut Builder, cell: &Instance, width: usize) -> Result<Word, P
     let right = Op::ShiftRight { arithmetic: signed_a && cell.cell == "$sshr", signed };
     let (op, a) = match cell.cell {
         "$shl" | "$sshl" => (Op::ShiftLeft, resized(a, width, signed_a)),
-        "$shiftx" => (right, a.to_vec()),
+        // One `x` stands for all that lies outside.
+        "$shiftx" => (right, [a, &[Bit::UNKNOWN]].concat()),
         _ => (right, resized(a, width.max(a.len()), signed_a)),
     };
     Ok(builder.cell(op, vec![a, cell.word("B")?.to_vec()], width))
