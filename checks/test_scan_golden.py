@@ -1,10 +1,10 @@
-"""`scan --golden` on scrambled benchmark pairs, on copies that Yosys has optimised, and on single edits."""
+"""`scan --golden` on scrambled benchmark pairs, on copies that Yosys has optimised, on single edits, and on RTL."""
 
 import random
 import re
 
 import pytest
-from circuits import Design, resynthesise, score, yosys_finds_equal
+from circuits import Design, resynthesise, run, score, yosys_finds_equal
 
 ANY_VERDICT = (0, 1, 3)
 GOLDEN = "--golden {golden}"
@@ -56,3 +56,54 @@ def test_one_edit_is_named_and_judged_as_yosys_judges_it(laocoon, data, tmp_path
     assert (change, gate[2]) in [(row["change"], row["name"]) for row in result["golden"]["gates"]]
     assert len(result["golden"]["gates"]) <= 2
     assert (result["verdict"] == "suspect") != yosys_finds_equal(design, Design(laocoon, edited), tmp_path)
+
+
+# Each leaves something to synthesis. It comes with an edit that changes what it defines.
+PORTS = "input clk, rst, go, input [2:0] i, input [7:0] a, b, output reg [7:0] y"
+RTL = {
+    "unknown": ("always @(posedge clk) case (i) 0: y <= a + b; 1: y <= a ^ b; default: y <= 'bx; endcase", "^", "|"),
+    "pragmas": (
+        "always @(posedge clk) case (1'b1) // synopsys parallel_case full_case\n i[0]: y <= a; i[1]: y <= ~b; endcase",
+        "~b",
+        "b",
+    ),
+    "part-select": ("wire [4:0] v = a[4:0]; always @(posedge clk) y <= {b[7:1], v[i]};", "a[4:0]", "a[5:1]"),
+    "short-memory": (
+        "reg [7:0] m [0:5]; always @(posedge clk) begin if (go) m[i] <= a; y <= m[b[2:0]]; end",
+        "go)",
+        "!go)",
+    ),
+    "large-memory": (
+        "reg [31:0] m [0:127]; always @(posedge clk) begin if (go) m[a[6:0]] <= {4{b}};"
+        " y <= m[b[6:0]] >> 8 * i[1:0]; end",
+        "{4{b}}",
+        "{4{~b}}",
+    ),
+    "initial-value": ("reg [7:0] s = 8'h5a; always @(posedge clk) begin if (go) s <= a; y <= s ^ b; end", "^", "&"),
+    "state-machine": (
+        "reg [2:0] s; always @(posedge clk) if (rst) s <= 0; else case (s) 0: if (go) s <= 3; 3: s <= i[0] ? 5 : 6;"
+        " 5: s <= 6; 6: if (!go) s <= 0; endcase always @(posedge clk) y <= s == 5 ? a : s == 6 ? b : 0;",
+        "5: s <= 6",
+        "5: s <= 0",
+    ),
+    "long-sum": ("always @(posedge clk) y <= a + b - {a[3:0], b[7:4]} + {b[3:0], a[7:4]} + i;", "+ b", "- b"),
+}
+
+
+def synthesised(body, folder, library):
+    folder.mkdir()
+    source, netlist = folder / "rtl.v", folder / "netlist.v"
+    source.write_text(f"module m({PORTS});\n{body}\nendmodule\n")
+    mapping = f"dfflibmap -liberty {library}; abc -liberty {library}; opt_clean -purge"
+    run("yosys", "-q", "-p", f"read_verilog {source}; synth -noabc; {mapping}; write_verilog -noattr {netlist}")
+    return source, netlist
+
+
+@pytest.mark.parametrize("name", RTL)
+def test_rtl_is_proved_the_same_as_its_netlist_and_not_as_an_edited_one(laocoon, data, tmp_path, name):
+    body, old, new = RTL[name]
+    library = data / "liberty/gscl45nm.lib"
+    source, netlist = synthesised(body, tmp_path / "sent", library)
+    assert laocoon.json("scan", netlist, "--golden", source)["golden"]["function"] == "same"
+    _, edited = synthesised(body.replace(old, new), tmp_path / "edited", library)
+    assert laocoon.json("scan", edited, "--golden", source, status=(1,))["golden"]["function"] == "different"

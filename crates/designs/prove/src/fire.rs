@@ -10,7 +10,7 @@ use crate::machine::Machine;
 use crate::pair::{Pair, Twin};
 use crate::plan::{Plan, plan, relevant};
 use crate::sat::{Outcome, Sat, Work};
-use crate::search::{Bound, LONG_WAIT, ONE_ATTEMPT, Search};
+use crate::search::{Bound, ONE_ATTEMPT, Search};
 use crate::walk::{Walk, Walker};
 use crate::witness::Witness;
 
@@ -78,21 +78,16 @@ pub fn fire(pair: Pair, question: &Question, bound: Bound, seed: u64) -> Answer 
     let mut walker = Walker::new(&machine, seed);
     let walk = after_reset(pair, &mut walker);
     let reset_cycles = walk.stimulus.cycles.len();
-    let tracked = trigger.map(|trigger| (trigger, relevant(&machine, &[trigger], &unscanned(pair.design, question))));
-    let planned = tracked
-        .filter(|(_, tracked)| !tracked.is_empty())
-        .map(|(trigger, tracked)| plan(&machine, trigger, &tracked, walk.state(), &mut budget(PLANNING)));
-    let steps = match planned {
-        Some(Plan::Unreachable { states, starts_from_reset }) if machine.is_exact => {
+    let steps = match plan_for(&machine, pair.design, question, &walk, &mut budget(PLANNING)) {
+        Plan::Unreachable { states, starts_from_reset } if machine.is_exact => {
             return if starts_from_reset {
                 Answer::Unreachable { states }
             } else {
                 Answer::UnreachableFromZero { states }
             };
         }
-        Some(Plan::Steps(steps)) => Some(steps),
-        Some(_) => None,
-        None => Some(Vec::new()),
+        Plan::Steps(steps) => Some(steps),
+        Plan::Unreachable { .. } | Plan::Unknown => None,
     };
     let is_masked = !question.firing_is_enough && never_spreads(&machine, question, spreads, &mut budget(ONE_ATTEMPT));
     let spreads = if question.firing_is_enough || is_masked { None } else { Some(spreads) };
@@ -122,17 +117,13 @@ pub fn fire(pair: Pair, question: &Question, bound: Bound, seed: u64) -> Answer 
     witness.map_or(Answer::NotWithinBound, if is_masked { Answer::Masked } else { Answer::Fired })
 }
 
-/// Whether most random runs from reset give the same outputs, as they would not if the two powered up differently.
-pub fn agree_from_reset(pair: Pair, seed: u64) -> bool {
-    let machine = Machine::new(pair);
-    let mut walker = Walker::new(&machine, seed);
-    let walk = after_reset(pair, &mut walker);
-    let mut differing = 0u64;
-    walker.simulate(walk.state(), &Vec::new(), LONG_WAIT, &mut Work::new(WITH_SCAN_OFF), |_, _, words, _| {
-        differing |= Graph::word(words, machine.outputs_differ);
-        None::<()>
-    });
-    differing.count_ones() < 16
+/// The steps that the trigger's own bits must take from the end of a walk. There are none if it has no such bits.
+pub(crate) fn plan_for(machine: &Machine, design: &Circuit, question: &Question, walk: &Walk, work: &mut Work) -> Plan {
+    let Some(trigger) = question.trigger.map(|trigger| trigger.image(&machine.sampled)) else {
+        return Plan::Steps(Vec::new());
+    };
+    let tracked = relevant(machine, &[trigger], &unscanned(design, question));
+    if tracked.is_empty() { Plan::Steps(Vec::new()) } else { plan(machine, trigger, &tracked, walk.state(), work) }
 }
 
 fn is_contradictory(design: &Circuit, trigger: Lit, work: &mut Work) -> bool {
@@ -162,12 +153,7 @@ fn never_spreads(machine: &Machine, question: &Question, spreads: Lit, work: &mu
 }
 
 fn after_reset(pair: Pair, walker: &mut Walker) -> Walk {
-    let mut walk = Walk::new(walker.machine);
-    for _ in 0..RandomInputs::new(pair.design, &RandomRun::default(), 0).reset_cycles() {
-        walker.follow(&mut walk, 0, &walker.resetting(1), 0, &[], &mut Work::new(f64::MAX));
-    }
-    walk.forget_earlier_stops();
-    walk
+    walker.after_reset(RandomInputs::new(pair.design, &RandomRun::default(), 0).reset_cycles())
 }
 
 /// The bits that only the trigger's own logic can move.

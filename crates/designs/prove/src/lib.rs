@@ -1,7 +1,8 @@
 //! SAT on circuits.
 //!
 //! [`fire`] searches for inputs that turn a trigger on and make a design's outputs differ from a reference's.
-//! [`compare`] checks whether two designs compute the same function. Both count their work instead of watching the
+//! [`compare`] checks whether two designs compute the same function; [`compare_knowing`] does so for a design and the
+//! source that it was made from, and [`diverge`] shows a difference between those on an output. All count their work instead of watching the
 //! clock, so the same question gets the same answer on any machine. The crate knows nothing of learning or of files.
 //!
 //! ```
@@ -21,24 +22,31 @@
 //! # Ok::<(), laocoon_netlist::ReadError>(())
 //! ```
 
+mod cases;
 mod counter;
+mod divergence;
 mod equal;
 mod equivalence;
 mod fire;
 mod jump;
+mod knowledge;
 mod machine;
 mod pair;
 mod plan;
 mod sat;
 mod search;
 mod sweep;
+mod ternary;
 mod unroll;
 mod walk;
+mod window;
 mod witness;
 
+pub use divergence::{Divergence, diverge, diverge_at_once};
 pub use equal::always_equal;
-pub use equivalence::{Comparison, Equivalence, NodeMatch, compare};
-pub use fire::{Answer, Question, agree_from_reset, fire};
+pub use equivalence::{Comparison, Equivalence, NodeMatch, Places, compare, compare_in_place, compare_knowing, locate};
+pub use fire::{Answer, Question, fire};
+pub use knowledge::Knowledge;
 pub use pair::{Pair, Ports, Twin};
 pub use search::Bound;
 pub use witness::{Change, Jump, Witness};

@@ -35,7 +35,11 @@ pub(crate) struct Machine {
     pub reference_bits: usize,
     /// Each node of the design's logic, as a cycle samples it.
     pub sampled: Vec<Lit>,
+    /// Each of the design's, with the reference's.
+    pub outputs: Vec<(Lit, Lit)>,
     pub outputs_differ: Lit,
+    /// A leaf for each input of the reference that the design lacks. It reads as 0.
+    pub loose_inputs: Vec<Lit>,
     /// Whether it does just what the simulator does, as it must to prove anything.
     pub is_exact: bool,
 }
@@ -56,12 +60,17 @@ impl Machine {
         }
 
         let design = Cycle::run(&mut graph, pair.design, |input| inputs[input].0);
-        let feed = |input| pair.source(input).map_or(Lit::FALSE, |source| inputs[source].0);
-        let reference = Cycle::run(&mut graph, pair.reference, feed);
+        let sources = (0..pair.reference.logic().inputs().len()).map(|input| pair.source(input)).collect_vec();
+        let feeds =
+            sources.iter().map(|source| source.map_or_else(|| graph.leaf(), |source| inputs[source].0)).collect_vec();
+        let reference = Cycle::run(&mut graph, pair.reference, |input| feeds[input]);
         let outputs =
             pair.outputs().map(|(ours, theirs)| (ours.image(&design.sampled), theirs.image(&reference.sampled)));
+        let outputs = outputs.collect_vec();
         Self {
-            outputs_differ: graph.any_differ(outputs),
+            outputs_differ: graph.any_differ(outputs.iter().copied()),
+            outputs,
+            loose_inputs: sources.iter().positions(Option::is_none).map(|input| feeds[input]).collect(),
             graph,
             inputs,
             reference_bits: design.bits.len(),

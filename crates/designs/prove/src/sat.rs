@@ -17,6 +17,14 @@ impl Work {
         self.0 <= 0
     }
 
+    pub fn left(&self) -> f64 {
+        self.0 as f64
+    }
+
+    pub fn earn(&mut self, units: f64) {
+        self.0 = self.0.saturating_add(units as i64);
+    }
+
     /// What will be left after this many units.
     pub fn less(&self, units: f64) -> Self {
         Self(self.0.saturating_sub(units as i64))
@@ -76,11 +84,14 @@ const SLICE: u64 = 500;
 pub(crate) struct Sat {
     solver: Solver<ConflictsLeft>,
     variables: Vec<Option<Var>>,
+    /// The leaves that have a variable.
+    leaves: Vec<Lit>,
 }
 
 impl Sat {
     pub fn new() -> Self {
-        Self { solver: Solver::new(SolverOpts::default(), ConflictsLeft::default()), variables: Vec::new() }
+        let solver = Solver::new(SolverOpts::default(), ConflictsLeft::default());
+        Self { solver, variables: Vec::new(), leaves: Vec::new() }
     }
 
     pub fn variable_count(&self) -> usize {
@@ -122,6 +133,11 @@ impl Sat {
         Some((*self.solver.get_model().get(variable.idx() as usize)? == lbool::TRUE) != lit.is_inverted())
     }
 
+    /// The literals of leaves that the last solution makes true.
+    pub fn true_leaves(&self) -> impl Iterator<Item = Lit> {
+        self.leaves.iter().filter_map(|&leaf| Some(leaf.inverted_if(!self.value(leaf)?)))
+    }
+
     fn known(&self, lit: Lit) -> Option<batsat::Lit> {
         Some(batsat::Lit::new(self.variables[lit.node()]?, !lit.is_inverted()))
     }
@@ -140,6 +156,9 @@ impl Sat {
             } else {
                 let variable = self.solver.new_var_default();
                 self.variables[index] = Some(variable);
+                if node == Node::Leaf && index > 0 {
+                    self.leaves.push(Lit::of(index));
+                }
                 let y = batsat::Lit::new(variable, true);
                 let [a, b] = node.operands().map_or([y; 2], |both| both.map(|lit| self.known(lit).unwrap_or(y)));
                 let clauses: &[&[batsat::Lit]] = match node {

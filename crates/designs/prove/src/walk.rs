@@ -113,6 +113,16 @@ impl<'a> Walker<'a> {
         self.holding(cycles, |role| if let Role::Reset(off) = role { Some(!off) } else { None })
     }
 
+    /// A walk from power-up with the resets on, which nothing can go back into.
+    pub fn after_reset(&mut self, cycles: usize) -> Walk {
+        let mut walk = Walk::new(self.machine);
+        for _ in 0..cycles {
+            self.follow(&mut walk, 0, &self.resetting(1), 0, &[], &mut Work::new(f64::MAX));
+        }
+        walk.forget_earlier_stops();
+        walk
+    }
+
     pub fn shifting(&self, cycles: usize) -> Script {
         self.holding(cycles, |role| if let Role::ScanEnable(off) = role { Some(!off) } else { None })
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use laocoon_core::{Coded, Verdict};
-use laocoon_netlist::{Netlist, ReadOptions};
+use laocoon_netlist::{Cause, Netlist, ReadError, ReadOptions};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +38,18 @@ pub struct Failure {
     pub message: String,
 }
 
+/// A netlist has no parameters left, so those given may be for its golden RTL alone.
+fn read(files: &[PathBuf], options: &ReadOptions, settings: &Settings) -> Result<Netlist, ReadError> {
+    let has_golden_rtl = settings.golden.is_some_and(|golden| golden.words().is_some());
+    match Netlist::read(files, options) {
+        Err(error) if has_golden_rtl && matches!(error.cause(), Cause::UnknownParameter { .. }) => {
+            let netlist = Netlist::read(files, &ReadOptions { parameters: Vec::new(), ..options.clone() })?;
+            if netlist.words().is_some() { Err(error) } else { Ok(netlist) }
+        }
+        read => read,
+    }
+}
+
 /// Each design is a list of files. `progress` gets the designs done, and the designs in all.
 pub fn scan_files(
     designs: &[Vec<PathBuf>],
@@ -51,7 +63,7 @@ pub fn scan_files(
         laocoon_core::stop::check();
         let files = &designs[index];
         let file = designs[index].first().or(options.file_lists.first()).cloned().unwrap_or_default();
-        let result = match Netlist::read(files, options).map(|netlist| scan(&netlist, settings)) {
+        let result = match read(files, options, settings).map(|netlist| scan(&netlist, settings)) {
             Ok(Ok(scan)) => Ok(Scan { file: Some(file), ..scan }),
             Ok(Err(error)) => {
                 Err(Failure { message: format!("{}: {error}", file.display()), code: error.code().into(), file })

@@ -4,6 +4,8 @@ use laocoon_logic::ProblemKind;
 use laocoon_netlist::{Choice, Lines, Note, Unexamined};
 use serde::{Deserialize, Serialize};
 
+use crate::checks::GoldenReason;
+
 /// Why a design has its verdict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
@@ -54,8 +56,9 @@ pub enum ScanReason {
     ExtraLogic,
     TristateDriversDiffer,
     GoldenHasUnknowns,
-    DifferenceUnconfirmed,
-    EquivalenceTooHard,
+    /// With its own code.
+    #[serde(untagged)]
+    Golden(GoldenReason),
 }
 
 /// How much of a design differs from its golden netlist. The first four count gates.

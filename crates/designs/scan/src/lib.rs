@@ -38,6 +38,7 @@ mod wording;
 pub use batch::{Batch, Failure, scan_files};
 pub use builds::scan;
 pub use checks::signoff::{Waiver, Waivers};
+pub use checks::{GoldenReason, Signals};
 pub use checks::{Model, ModelError, ScanError, Settings, training, word_training};
 pub use diagnostics::{
     CounterJump, EditCounts, ProblemCount, ProofReason, ScanReason, ScanWarning, Summary, Unchanged,

@@ -22,10 +22,18 @@ impl Display for ScanReason {
                     None => Ok(()),
                 }
             }
-            Self::NeedsReview { items: 1 } => f.write_str("nothing is suspect, but the closest call needs a person's eye"),
-            Self::NeedsReview { items } => write!(f, "nothing is suspect, but the first {items} closest calls need a person's eye"),
-            Self::NothingSuspect => f.write_str("nothing in it looks more like a Trojan than the logic of clean designs does"),
-            Self::NothingButWaived { items } => write!(f, "nothing in it needs a person's eye, with {} waived", counted(*items, "item")),
+            Self::NeedsReview { items: 1 } => {
+                f.write_str("nothing is suspect, but the closest call needs a person's eye")
+            }
+            Self::NeedsReview { items } => {
+                write!(f, "nothing is suspect, but the first {items} closest calls need a person's eye")
+            }
+            Self::NothingSuspect => {
+                f.write_str("nothing in it looks more like a Trojan than the logic of clean designs does")
+            }
+            Self::NothingButWaived { items } => {
+                write!(f, "nothing in it needs a person's eye, with {} waived", counted(*items, "item"))
+            }
             Self::SecretLeaks { outlets } => write!(f, "a secret gets out at {}", first_few(outlets, 4)),
             Self::NoGates => f.write_str("it has no gates to examine"),
             Self::MostlyOpaque { share_of_pins } => {
@@ -37,11 +45,19 @@ impl Display for ScanReason {
                  chance; look at that call",
             ),
             Self::InOtherBuild { choices, reason } => write!(f, "with {}, {reason}", Choice::list(choices)),
-            Self::UnexaminedText { lines } => write!(f, "text that can change its signals was not examined, at {}", first_few(lines, 4)),
-            Self::MatchesGolden => f.write_str("it matches the golden netlist gate for gate, buffers and pairs of inverters apart"),
-            Self::EquivalentToGolden => f.write_str("it is restructured, but proved to compute what the golden netlist does"),
+            Self::UnexaminedText { lines } => {
+                write!(f, "text that can change its signals was not examined, at {}", first_few(lines, 4))
+            }
+            Self::MatchesGolden => {
+                f.write_str("it matches the golden netlist gate for gate, buffers and pairs of inverters apart")
+            }
+            Self::EquivalentToGolden => {
+                f.write_str("it is restructured, but proved to compute what the golden netlist does")
+            }
             Self::DiffersFromGolden(edits) => write!(f, "against the golden netlist, {edits}"),
-            Self::EditsChangeNoOutput(edits) => write!(f, "against the golden netlist, {edits}, though no output changes"),
+            Self::EditsChangeNoOutput(edits) => {
+                write!(f, "against the golden netlist, {edits}, though no output changes")
+            }
             Self::OutputDiffersFromGolden { cycle, through_scan } => {
                 let start = if *through_scan { "that uses the scan chain" } else { "from reset" };
                 write!(
@@ -50,15 +66,20 @@ impl Display for ScanReason {
                      sequence {start}"
                 )
             }
-            Self::GoldenUnrelated => f.write_str("it shares too few ports with the golden netlist to be the same design"),
+            Self::GoldenUnrelated => {
+                f.write_str("it shares too few ports with the golden netlist to be the same design")
+            }
             Self::OpaqueCellsUnpaired => f.write_str("its opaque cells do not pair up with the golden netlist's"),
-            Self::ExtraLogic => f.write_str("it computes what the golden netlist does, but has logic, stored bits or ports besides"),
-            Self::TristateDriversDiffer => f.write_str("its tristate drivers differ from the golden netlist's, and floating is not compared"),
-            Self::GoldenHasUnknowns => f.write_str("its logic differs, but perhaps only where the golden netlist leaves values open with `x`"),
-            Self::DifferenceUnconfirmed => f.write_str(
-                "it is restructured, and could be neither proved equal to the golden netlist nor made to differ from it",
-            ),
-            Self::EquivalenceTooHard => f.write_str("it is restructured, and too hard to prove equal to the golden netlist"),
+            Self::ExtraLogic => {
+                f.write_str("it computes what the golden netlist does, but has logic, stored bits or ports besides")
+            }
+            Self::TristateDriversDiffer => {
+                f.write_str("its tristate drivers differ from the golden netlist's, and floating is not compared")
+            }
+            Self::GoldenHasUnknowns => {
+                f.write_str("its logic differs, but perhaps only where the golden netlist leaves values open with `x`")
+            }
+            Self::Golden(reason) => reason.fmt(f),
         }
     }
 }

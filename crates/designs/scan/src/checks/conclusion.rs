@@ -5,6 +5,7 @@ use itertools::Itertools;
 use laocoon_core::Verdict;
 
 use super::contract::{Assessment, CLOSEST_CALLS, Check, Compared, Context, Decision, Ranking};
+use super::golden::GoldenReason;
 use super::learned::calibration::USUAL_FALSE_ALARM;
 use crate::candidate::Candidate;
 use crate::diagnostics::ScanReason;
@@ -43,7 +44,7 @@ pub(crate) fn run<'a>(
         match check.run(context) {
             Some(Assessment::Ranked(ranking)) => rankings.push(ranking),
             Some(Assessment::Compared(compared)) => {
-                let is_settled = compared.decision.verdict != Verdict::Inconclusive;
+                let is_settled = compared.decision.verdict != Verdict::Inconclusive && compared.added.is_empty();
                 comparison = Some(compared);
                 if is_settled {
                     break;
@@ -153,6 +154,16 @@ impl<'a> Conclusion<'a> {
         self.differences = Some(compared.differences);
         self.reference = Some(compared.reference);
         let Decision { verdict, reason, candidates } = compared.decision;
+        if verdict == Verdict::Clear {
+            self.suspects.retain(|suspect| compared.added.holds(suspect));
+            if !self.suspects.is_empty() {
+                self.verdict = Verdict::Inconclusive;
+                self.reason = GoldenReason::SuspectAddedLogic { findings: self.suspects.len() }.into();
+                self.closest_calls = std::mem::take(&mut self.suspects);
+                return;
+            }
+            self.calibration = None;
+        }
         if verdict == Verdict::Inconclusive
             && let ScanReason::SuspectLogic { golden, .. } = &mut self.reason
         {

@@ -2,6 +2,7 @@
 
 use laocoon_core::Verdict;
 
+use super::golden::AddedLogic;
 use crate::candidate::Candidate;
 use crate::diagnostics::ScanReason;
 use crate::proof::Reference;
@@ -38,6 +39,8 @@ pub(crate) enum Assessment<'a> {
 pub(crate) struct Compared<'a> {
     pub decision: Decision,
     pub differences: Differences,
+    /// If there is any, `clear` does not end the scan, and stands only if no other check finds it suspect.
+    pub added: Box<AddedLogic>,
     pub reference: Box<dyn Reference + 'a>,
 }
 

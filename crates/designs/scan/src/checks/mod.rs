@@ -15,6 +15,7 @@ pub(crate) use conclusion::run;
 use contract::Check;
 pub(crate) use contract::Context;
 pub use gate_level::{Model, ModelError, training};
+pub use golden::{GoldenReason, Signals};
 pub use settings::{ScanError, Settings};
 pub use words::training as word_training;
 

@@ -1,3 +1,5 @@
+mod synthesis;
+
 use std::collections::{HashMap, HashSet};
 
 use laocoon_insert::{Host, example_host};
@@ -127,7 +129,7 @@ fn a_gate_that_is_only_removed_is_not_clear_even_if_no_output_changes() {
 fn synthesis_may_choose_what_the_golden_netlist_leaves_open() {
     let chosen = read("xor g(y, a, k[0]);");
     let verdict = |open| against(&chosen, &read(&format!("assign y = b ? {open} : (a & ~k[0] | ~a & k[0]);"))).verdict;
-    assert_eq!([verdict("1'bx"), verdict("1'b0")], [Verdict::Inconclusive, Verdict::Suspect]);
+    assert_eq!([verdict("1'bx"), verdict("1'b0")], [Verdict::Clear, Verdict::Suspect]);
 }
 
 #[test]

@@ -66,6 +66,7 @@ pub(super) fn of_comparison(design: &Design, comparison: &Comparison, unused: &[
     let behind = logic.cone(differing.iter().map(|&node| Lit::of(node)));
     let roots = extra.iter().chain(unused).copied().collect_vec();
     let mut pending = ends.filter(|&net| behind[logic.net(net).node()]).collect_vec();
+    let last_gates = pending.iter().flat_map(|&net| design.wiring.drivers(net)).map(|pin| pin.gate).collect_vec();
     pending.extend(roots.iter().flat_map(|&gate| design.read_by(gate)));
     let mut found: HashSet<_> = roots.into_iter().collect();
     while let Some(net) = pending.pop() {
@@ -81,6 +82,10 @@ pub(super) fn of_comparison(design: &Design, comparison: &Comparison, unused: &[
     // The host's logic after a payload differs too, but only as rarely as the payload acts.
     let is_odd = |net| node_match(net) == NodeMatch::None;
     found.retain(|&gate| design.read_by(gate).chain(design.driven_by(gate)).any(is_odd));
+    // An edit can make a net equal to another of the golden netlist's.
+    if found.is_empty() {
+        found.extend(last_gates);
+    }
     let mut groups = groups(design, found.into_iter()).into_iter().enumerate().collect_vec();
     groups.retain(|(rank, group)| *rank == 0 || group.iter().any(|gate| extra.contains(gate)));
     let candidate = |group: Vec<GateId>| Candidate {

@@ -38,7 +38,7 @@ impl CellFunction {
         let functions = driven.chain(state_functions).collect_vec();
         let variables = functions.iter().flat_map(|(_, function)| function.vars()).sorted().dedup().collect_vec();
         let mut this = Self {
-            kind: hash(&cell.name),
+            kind: hash((&cell.name, &cell.parameters)),
             inputs: Vec::new(),
             outputs: cell.drives().map(|(pin, _)| pin).collect(),
             passes: None,

@@ -2,25 +2,27 @@
 
 use std::sync::OnceLock;
 
-use foldhash::HashMap;
 use itertools::Itertools;
 use laocoon_core::Verdict;
-use laocoon_logic::{Circuit, Connectivity, Logic};
+use laocoon_logic::Connectivity;
 use laocoon_netlist::{CellKind, Direction, GateId, Netlist};
-use laocoon_prove::{
-    Answer, Bound, Comparison, Equivalence, NodeMatch, Pair, Ports, Question, Twin, agree_from_reset, compare, fire,
-};
+use laocoon_prove::{Pair, Twin};
 
+use super::added_logic::AddedLogic;
 use super::candidates;
 use super::cell_graph::CellGraph;
 use super::edits::Edits;
+use super::loads::Loads;
 use super::ports::PortPairs;
+use super::reasons::GoldenReason;
+use super::reference::Reference;
+use super::scan_chains::AddedScan;
+use super::supplies::{odd_supply, supply_ports};
 use crate::candidate::Candidate;
 use crate::checks::contract::Decision;
-use crate::describe::Describer;
 use crate::design::{Design, port_bits};
 use crate::diagnostics::{EditCounts, ScanReason};
-use crate::proof::{Reference, with_host_controls};
+use crate::proof;
 use crate::result::{Change, Difference, Differences, Function};
 
 /// A design that has lost more of the golden gates than both of these is restructured, not edited.
@@ -30,23 +32,62 @@ const EDITED_SHARE: f64 = 0.01;
 const LISTED_SHARE: f64 = 0.2;
 
 pub(super) struct Golden<'a> {
-    design: &'a Design<'a>,
+    pub design: &'a Design<'a>,
     wiring: Connectivity<'a>,
     ports: PortPairs,
-    edits: Edits,
+    pub edits: Edits,
+    pub scan: AddedScan,
+    /// The design's idle gates, if it has clearly more than the golden netlist, and how many more.
+    added_load: Option<(usize, Vec<GateId>)>,
     /// Made only if functions are compared.
-    reference: OnceLock<(Circuit, Ports)>,
+    reference: OnceLock<Reference<'a>>,
+}
+
+pub(super) struct Outcome {
+    pub function: Function,
+    pub decision: Decision,
+    pub added: AddedLogic,
+}
+
+impl Outcome {
+    pub fn suspect(function: Function, reason: ScanReason, candidates: Vec<Candidate>) -> Self {
+        Self {
+            function,
+            decision: Decision { verdict: Verdict::Suspect, reason, candidates },
+            added: AddedLogic::default(),
+        }
+    }
+
+    pub fn inconclusive(function: Function, reason: ScanReason, candidates: Vec<Candidate>) -> Self {
+        Self {
+            function,
+            decision: Decision { verdict: Verdict::Inconclusive, reason, candidates },
+            added: AddedLogic::default(),
+        }
+    }
 }
 
 impl<'a> Golden<'a> {
     pub fn new(design: &'a Design<'a>, trusted: &'a Netlist) -> Self {
         let wiring = Connectivity::new(trusted);
-        let ports = PortPairs::new([design.netlist, trusted]);
-        let (ours, theirs) =
-            rayon::join(|| CellGraph::new(&design.wiring, &ports, 0), || CellGraph::new(&wiring, &ports, 1));
-        let edits = Edits::new([&ours, &theirs], &ports);
-        drop((ours, theirs));
-        Self { design, wiring, ports, edits, reference: OnceLock::new() }
+        let ports = PortPairs::new([design.netlist, trusted], [&design.wiring, &wiring].map(supply_ports));
+        let scan = AddedScan::find(design, &wiring, &ports);
+        let graph = |wiring, side| {
+            let graph = CellGraph::new(wiring, &ports, side);
+            let loads = Loads::new(&graph);
+            (graph, loads)
+        };
+        let (ours, theirs) = rayon::join(|| graph(&design.wiring, 0), || graph(&wiring, 1));
+        let edits = Edits::new([&ours.0, &theirs.0], &ports);
+        let added_load = ours.1.beyond(&theirs.1, design.netlist.gates().len());
+        drop((ours.0, theirs));
+        Self { design, wiring, ports, edits, scan, added_load, reference: OnceLock::new() }
+    }
+
+    pub fn reference(&self) -> &Reference<'a> {
+        self.reference.get_or_init(|| {
+            Reference::new(self.design, self.wiring.netlist(), &self.ports, &self.edits.pairs, &self.scan)
+        })
     }
 
     pub fn differences(&self, function: Function) -> Differences {
@@ -78,12 +119,12 @@ impl<'a> Golden<'a> {
         self.edits.lost_gates as f64 / self.edits.golden_gates.max(1) as f64
     }
 
-    fn is_edited(&self) -> bool {
+    pub fn is_edited(&self) -> bool {
         self.edits.lost_gates <= EDITED_GATES || self.lost_share() <= EDITED_SHARE
     }
 
     /// Whether any gate of this kind was added, removed or touched.
-    fn touches(&self, kind: CellKind) -> bool {
+    pub fn touches(&self, kind: CellKind) -> bool {
         let edits = &self.edits;
         let mut ours = edits.added.iter().chain(&edits.changed).chain(edits.rewired.iter().map(|(gate, _)| gate));
         ours.any(|&gate| self.design.netlist.cell_of(gate).kind() == kind) || self.lost(kind)
@@ -93,7 +134,7 @@ impl<'a> Golden<'a> {
         self.edits.removed.iter().any(|&gate| self.wiring.netlist().cell_of(gate).kind() == kind)
     }
 
-    fn edit_counts(&self) -> EditCounts {
+    pub fn edit_counts(&self) -> EditCounts {
         let [added_ports, removed_ports] = &self.ports.unpaired;
         EditCounts {
             added: self.edits.added.len(),
@@ -106,202 +147,117 @@ impl<'a> Golden<'a> {
         }
     }
 
-    fn ports_differ(&self) -> bool {
-        self.ports.unpaired.iter().any(|names| !names.is_empty())
+    /// But for those of added scan chains.
+    pub fn ports_differ(&self) -> bool {
+        let [added, removed] = &self.ports.unpaired;
+        if added.is_empty() || !removed.is_empty() {
+            return !removed.is_empty();
+        }
+        let [inputs, outputs] =
+            [Direction::Output, Direction::Input].map(|except| port_bits(self.design.netlist, except));
+        let of_scan = self
+            .scan
+            .inputs
+            .iter()
+            .map(|&input| &inputs[input])
+            .chain(self.scan.outputs.iter().map(|&output| &outputs[output]));
+        let of_scan = of_scan.collect_vec();
+        added.iter().any(|name| !of_scan.contains(&name))
     }
 
-    fn edited_gates(&self) -> Vec<Candidate> {
+    pub fn edited_gates(&self) -> Vec<Candidate> {
         candidates::of_edits(self.design, &self.edits)
     }
 
-    fn suspect_edits(&self) -> Decision {
-        suspect(ScanReason::DiffersFromGolden(self.edit_counts()), self.edited_gates())
+    pub fn edits_reason(&self) -> ScanReason {
+        ScanReason::DiffersFromGolden(self.edit_counts())
     }
 
-    pub fn decide(&self, seed: u64) -> (Function, Decision) {
-        if self.ports.are_unrelated() {
-            return (Function::NotCompared, inconclusive(ScanReason::GoldenUnrelated, Vec::new()));
+    pub fn decide(&self, seed: u64) -> Outcome {
+        if self.ports.are_unrelated() && self.ports_differ() || self.ports.outputs.is_empty() {
+            return Outcome::inconclusive(Function::NotCompared, ScanReason::GoldenUnrelated, Vec::new());
         }
         if self.edits.is_empty() && !self.ports_differ() {
-            return (Function::Same, clear(ScanReason::MatchesGolden));
+            return self.gate_for_gate();
         }
         let gains_logic = self.edits.novel.iter().any(|&gate| self.design.computes(gate));
-        if gains_logic && self.edits.lost_gates == 0 || self.ports_differ() && self.is_edited() {
-            return (Function::NotCompared, self.suspect_edits());
-        }
-        let gains_opaque = self.edits.added.iter().any(|&gate| self.design.netlist.cell_of(gate).opaque.is_some());
-        if gains_opaque || self.lost(CellKind::Opaque) {
-            return (Function::Unknown, inconclusive(ScanReason::OpaqueCellsUnpaired, Vec::new()));
+        let gains_only = gains_logic && self.edits.lost_gates == 0 && self.scan.enables.is_empty();
+        if gains_only || self.ports_differ() && self.is_edited() {
+            return Outcome::suspect(Function::NotCompared, self.edits_reason(), self.edited_gates());
         }
         self.decide_by_function(seed)
     }
 
-    /// Also returns whether the two differ when their state bits are paired as the matching has them.
-    fn compare_functions(&self, seed: u64) -> (Comparison, bool) {
-        let pair = self.pair();
-        let twins = self.twins();
-        let keeps_state = twins.len() == pair.reference.logic().storage().len();
-        let mut differs_in_place = false;
-        if keeps_state && self.is_edited() {
-            let comparison = compare(pair, Some(&twins), seed);
-            differs_in_place = comparison.equivalence == Equivalence::Different;
-            let is_combinational = pair.design.logic().elements().next().is_none() && twins.is_empty();
-            if comparison.equivalence == Equivalence::Same || is_combinational {
-                return (comparison, differs_in_place);
+    /// A netlist's `init` attributes are no part of its gates.
+    fn gate_for_gate(&self) -> Outcome {
+        let netlists = [self.design.netlist, self.wiring.netlist()];
+        let mut lost = Vec::new();
+        if netlists.iter().flat_map(|netlist| netlist.initial_values()).any(|&(_, value)| value) {
+            let reference = self.reference();
+            let mut differing = Vec::new();
+            for twin in reference.matched_twins() {
+                match [
+                    reference.knowledge.initial_value(0, twin.design),
+                    reference.knowledge.initial_value(1, twin.reference),
+                ] {
+                    [None, Some(true)] => lost.push(twin.reference),
+                    [Some(ours), theirs] if ours != theirs.unwrap_or(false) => differing.push(twin.reference),
+                    _ => {}
+                }
+            }
+            if !differing.is_empty() {
+                let reason = GoldenReason::InitialValuesDiffer { registers: reference.registers(&differing) };
+                return Outcome::inconclusive(Function::Unknown, reason.into(), Vec::new());
             }
         }
-        (compare(pair, None, seed), differs_in_place)
+        self.clear_unless_loaded(self.with_allowances(&lost, ScanReason::MatchesGolden), AddedLogic::default())
     }
 
-    fn decide_by_function(&self, seed: u64) -> (Function, Decision) {
-        let (comparison, differs_in_place) = self.compare_functions(seed);
-        let unused = self.unused_logic(&comparison);
-        let located = || {
-            if self.is_edited() {
-                self.edited_gates()
-            } else {
-                candidates::of_comparison(self.design, &comparison, &unused)
-            }
-        };
-        match comparison.equivalence {
-            Equivalence::Same => {
-                let decision = if !unused.is_empty() || !comparison.extra_bits.is_empty() || self.ports_differ() {
-                    inconclusive(ScanReason::ExtraLogic, located())
-                } else if self.touches(CellKind::Tristate) {
-                    inconclusive(ScanReason::TristateDriversDiffer, Vec::new())
-                } else if self.edits.added.is_empty() && self.edits.changed.is_empty() {
-                    inconclusive(ScanReason::EditsChangeNoOutput(self.edit_counts()), self.edited_gates())
-                } else {
-                    clear(ScanReason::EquivalentToGolden)
-                };
-                (Function::Same, decision)
-            }
-            Equivalence::Different if self.wiring.netlist().has_unknowns() && self.edits.lost_gates > 0 => {
-                let candidates = if self.is_edited() { located() } else { Vec::new() };
-                (Function::Unknown, inconclusive(ScanReason::GoldenHasUnknowns, candidates))
-            }
-            _ if differs_in_place => (Function::Different, self.suspect_edits()),
-            Equivalence::Different => match self.confirm(&comparison, located(), seed) {
-                Some(reason) => (Function::Different, suspect(reason, located())),
-                None => (Function::Unknown, inconclusive(ScanReason::DifferenceUnconfirmed, located())),
-            },
-            Equivalence::Unknown => (Function::Unknown, inconclusive(ScanReason::EquivalenceTooHard, Vec::new())),
+    /// `otherwise`, unless scan was added or these stored bits of the golden design lost their initial values.
+    pub fn with_allowances(&self, lost: &[usize], otherwise: ScanReason) -> ScanReason {
+        if lost.is_empty() && self.scan.enables.is_empty() {
+            return otherwise;
         }
+        let inputs = port_bits(self.design.netlist, Direction::Output);
+        let scan_enables = self.scan.enables.iter().map(|&(input, _)| inputs[input].clone()).collect();
+        GoldenReason::EquivalentWithAllowances { scan_enables, lost_initial_values: self.reference().registers(lost) }
+            .into()
     }
 
-    /// Gates that reach no output and have no equal: all that a Trojan needs if it leaks through the supply.
-    fn unused_logic(&self, comparison: &Comparison) -> Vec<GateId> {
-        let design = self.design;
-        let logic = self.design.circuit.logic();
-        let watched = design.netlist.outputs().chain(design.opaque_gates().flat_map(|gate| design.read_by(gate)));
-        let used = logic.influence(watched.map(|net| logic.net(net)));
-        let is_unused = |net| {
-            let node = logic.net(net).node();
-            !used[node] && comparison.node_matches[node] != NodeMatch::Same
-        };
-        self.edits
-            .added
-            .iter()
-            .copied()
-            .filter(|&gate| design.computes(gate) && design.driven_by(gate).all(is_unused))
-            .collect()
-    }
-
-    /// A difference in some state of the stored bits may never come about, so an input sequence must show it.
-    fn confirm(&self, comparison: &Comparison, located: Vec<Candidate>, seed: u64) -> Option<ScanReason> {
-        let pair = self.pair();
-        if self.design.opaque_gates().next().is_some() || !comparison.state_corresponds && !agree_from_reset(pair, seed)
-        {
-            return None;
-        }
-        let aimed = located.into_iter().next().map(|candidate| Describer::new(self.design, seed).describe(candidate));
-        let design = &with_host_controls(self.design, aimed.iter().flat_map(|described| &described.triggers));
-        let triggers = aimed.iter().flat_map(|described| described.triggers.first()).map(|&(on, _)| Some(on));
-        triggers.chain([None]).find_map(|trigger| {
-            let question =
-                Question { trigger, own_bits: &comparison.extra_bits, twins: &comparison.twins, ..Question::default() };
-            let Answer::Fired(witness) = fire(Pair { design, ..pair }, &question, Bound::default(), seed) else {
-                return None;
+    /// For a design with the golden one's function: what is left to differ is how its gates draw power.
+    pub fn clear_unless_loaded(&self, reason: ScanReason, added: AddedLogic) -> Outcome {
+        let doubt = |reason: GoldenReason, gates: &[GateId]| {
+            let candidate = Candidate {
+                gates: gates.iter().map(|&gate| (gate, None)).collect(),
+                evidence: vec![reason.to_string()],
+                ..Candidate::default()
             };
-            Some(ScanReason::OutputDiffersFromGolden {
-                cycle: witness.change?.cycle,
-                through_scan: witness.through_scan,
-            })
-        })
+            Outcome::inconclusive(Function::Same, reason.into(), vec![candidate])
+        };
+        if let Some((gate, reason)) = odd_supply([&self.design.wiring, &self.wiring], &self.edits.pairs) {
+            return doubt(reason, &[gate]);
+        }
+        if let Some((surplus, gates)) = &self.added_load {
+            return doubt(GoldenReason::AddedLoad { gates: *surplus }, gates);
+        }
+        Outcome {
+            function: Function::Same,
+            decision: Decision { verdict: Verdict::Clear, reason, candidates: Vec::new() },
+            added,
+        }
     }
 }
 
-impl Reference for Golden<'_> {
-    /// The pins of opaque cells count as ports.
+impl proof::Reference for Golden<'_> {
     fn pair(&self) -> Pair<'_> {
-        let (reference, ports) = self.reference.get_or_init(|| {
-            let design = self.design.netlist;
-            let golden = self.wiring.netlist();
-            let logic = Logic::new(&self.wiring);
-            let mut inputs = vec![None; logic.inputs().len()];
-            for &[ours, theirs] in self.ports.inputs.iter() {
-                inputs[theirs] = Some(ours);
-            }
-            let nets = [design, golden].map(|netlist| netlist.outputs().collect_vec());
-            let mut outputs =
-                self.ports.outputs.iter().map(|&[ours, theirs]| (nets[0][ours], nets[1][theirs])).collect_vec();
-            let places = [self.design.circuit.logic(), &logic]
-                .map(|logic| logic.inputs().iter().copied().zip(0..).collect::<HashMap<_, _>>());
-            for &[ours, theirs] in self.edits.pairs.iter().filter(|[gate, _]| design.cell_of(*gate).opaque.is_some()) {
-                let by_name = |netlist: &Netlist, gate| {
-                    netlist
-                        .cell_of(gate)
-                        .pins
-                        .iter()
-                        .map(|pin| pin.name.clone())
-                        .zip(netlist.pins(gate).to_vec())
-                        .sorted_by(|a, b| a.0.cmp(&b.0))
-                };
-                for ((_, ours), (_, theirs)) in by_name(design, ours).zip(by_name(golden, theirs)) {
-                    outputs.push((ours, theirs));
-                    if let Some(&place) = places[1].get(&theirs).filter(|&&place| inputs[place].is_none()) {
-                        inputs[place] = places[0].get(&ours).copied();
-                    }
-                }
-            }
-            let theirs: HashMap<_, _> =
-                inputs.iter().zip(0..).filter_map(|(ours, theirs)| Some(((*ours)?, theirs))).collect();
-            let mut controls = self.design.circuit.controls().clone();
-            let translate = |input: &mut usize| theirs.get(input).map(|&place| *input = place).is_some();
-            controls.clocks.retain_mut(|clock| translate(&mut clock.input));
-            controls.resets.retain_mut(|reset| translate(&mut reset.input));
-            controls.scan_enables.retain_mut(|scan| translate(&mut scan.input));
-            for scan in controls.scan_enables.iter_mut() {
-                scan.chains.clear();
-            }
-            (Circuit::with_controls(logic, controls), Ports { inputs, outputs })
-        });
-        Pair { design: &self.design.circuit, reference, ports }
+        self.reference().pair()
     }
 
     fn output_names(&self) -> Vec<String> {
-        let names = port_bits(self.design.netlist, Direction::Input);
-        self.ports.outputs.iter().map(|&[ours, _]| names[ours].clone()).collect()
+        self.reference().output_names.clone()
     }
 
     fn twins(&self) -> Vec<Twin> {
-        let pair = self.pair();
-        let [ours, theirs] = [pair.design, pair.reference].map(|circuit| {
-            circuit.logic().storage().iter().enumerate().map(|(index, bit)| (bit.gate, index)).into_group_map()
-        });
-        let bits = self.edits.pairs.iter().filter_map(|[a, b]| Some(ours.get(a)?.iter().zip(theirs.get(b)?)));
-        bits.flatten().map(|(&design, &reference)| Twin { design, reference, inverted: false }).collect()
+        self.reference().matched_twins()
     }
-}
-
-fn clear(reason: ScanReason) -> Decision {
-    Decision { verdict: Verdict::Clear, reason, candidates: Vec::new() }
-}
-
-fn suspect(reason: ScanReason, candidates: Vec<Candidate>) -> Decision {
-    Decision { verdict: Verdict::Suspect, reason, candidates }
-}
-
-fn inconclusive(reason: ScanReason, candidates: Vec<Candidate>) -> Decision {
-    Decision { verdict: Verdict::Inconclusive, reason, candidates }
 }

@@ -1,8 +1,8 @@
 //! Which port bits of a design and of its golden netlist are the same: by name, else by position.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use laocoon_netlist::{Direction, Netlist};
+use laocoon_netlist::{Direction, Netlist, Port};
 
 use crate::design::port_bits;
 
@@ -10,20 +10,19 @@ use crate::design::port_bits;
 pub(super) struct PortPairs {
     pub inputs: Vec<[usize; 2]>,
     pub outputs: Vec<[usize; 2]>,
-    /// The bits that only the design has, and those that only the golden netlist has.
+    /// The bits that only the design has, and those that only the golden netlist has. Supplies are left out.
     pub unpaired: [Vec<String>; 2],
 }
 
 impl PortPairs {
-    pub fn new(netlists: [&Netlist; 2]) -> Self {
+    /// `supplies` are each netlist's bits that reach only supply pins.
+    pub fn new(netlists: [&Netlist; 2], supplies: [HashSet<String>; 2]) -> Self {
         let mut unpaired = [Vec::new(), Vec::new()];
         let [inputs, outputs] = [Direction::Output, Direction::Input].map(|except| {
             let names = netlists.map(|netlist| port_bits(netlist, except));
-            let mut theirs: HashMap<_, _> = names[1].iter().zip(0..).collect();
-            let by_name = names[0].iter().enumerate().filter_map(|(ours, name)| Some([ours, theirs.remove(name)?]));
-            let mut pairs = by_name.collect_vec();
+            let mut pairs = by_name(netlists, except, &names);
             let left = |pairs: &[[usize; 2]], side: usize| {
-                let mut is_left = vec![true; names[side].len()];
+                let mut is_left = names[side].iter().map(|name| !supplies[side].contains(name)).collect_vec();
                 for pair in pairs.iter() {
                     is_left[pair[side]] = false;
                 }
@@ -43,7 +42,27 @@ impl PortPairs {
 
     /// Too few are shared for the two to be versions of one design.
     pub fn are_unrelated(&self) -> bool {
-        let lone = self.unpaired.iter().map(Vec::len);
-        self.outputs.is_empty() || lone.max().is_some_and(|lone| lone > self.inputs.len() + self.outputs.len())
+        self.unpaired.iter().any(|lone| lone.len() > self.inputs.len() + self.outputs.len())
     }
+}
+
+/// A parent connects a bus from its rightmost bit, however the bits are numbered. So two ports of one name and width
+/// are paired in that order, and only other bits by their own names.
+fn by_name(netlists: [&Netlist; 2], except: Direction, bit_names: &[Vec<String>; 2]) -> Vec<[usize; 2]> {
+    let ports = netlists.map(|netlist| netlist.ports().iter().filter(|port| port.direction != except).collect_vec());
+    let shapes =
+        ports.each_ref().map(|ports| ports.iter().map(|port| (&port.name, port.nets.len())).collect::<HashSet<_>>());
+    let [ours, theirs] = [0, 1].map(|side| {
+        let bits = ports[side].iter().flat_map(|port| (0..port.nets.len()).map(move |offset| (port, offset)));
+        let key = |((port, offset), name): ((&&Port, usize), &String)| {
+            if shapes[1 - side].contains(&(&port.name, port.nets.len())) {
+                (port.name.clone(), Some(offset))
+            } else {
+                (name.clone(), None)
+            }
+        };
+        bits.zip(&bit_names[side]).map(key).collect_vec()
+    });
+    let mut theirs: HashMap<_, _> = theirs.into_iter().zip(0..).collect();
+    ours.iter().enumerate().filter_map(|(ours, key)| Some([ours, theirs.remove(key)?])).collect()
 }
