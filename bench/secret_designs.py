@@ -132,7 +132,7 @@ def hosts(data: Path, packages: Path) -> dict[str, Host]:
         "sha256d": Host("bitcoin_sha256d", ["block_a"], [benchmarks / "large/bitcoin/rtl/bitcoin_sha256d.v", *sha256]),
         "opentitan-aes": Host("aes_cipher_core", ["key_init_i"], [aes]),
         "trivium": Host("prim_trivium", ["seed_state_full_i"], [aes]),
-        "opentitan-sha2": Host("prim_sha2", ["fifo_rdata_i"], [benchmarks / "blocks/hmac/rtl/hmac.sv"]),
+        "opentitan-sha2": Host("prim_sha2", ["fifo_rdata_i[71:8]"], [benchmarks / "blocks/hmac/rtl/hmac.sv"]),
         "prince": Host("prim_prince", ["key_i"], [ciphers, prim / "prim_prince.sv"], headers),
         "keccak": Host("keccak_round", ["data_i"], sorted((ip / "kmac/rtl").glob("keccak_*.sv")), headers),
     }

@@ -16,6 +16,7 @@ def scan(
     golden: Path | Sequence[Path] | None = None,
     secret: str | Sequence[str] | None = None,
     public: str | Sequence[str] | None = None,
+    tests: Path | Sequence[Path] | None = None,
     waivers: Path | None = None,
     write_waivers: Path | None = None,
     known: Path | Sequence[Path] | None = None,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use laocoon_core::FalseAlarmRate;
 use laocoon_netlist::{Cause, Netlist, ReadOptions};
-use laocoon_scan::{Batch, Bound, Model, Pattern, Scan, Settings, Waivers, scan, scan_files};
+use laocoon_scan::{Batch, Bound, Model, Pattern, Scan, Settings, Waivers, Waves, scan, scan_files};
 use serde::{Deserialize, Serialize};
 
 use crate::choice::written;
@@ -24,6 +24,7 @@ pub(crate) struct ScanInputs {
     pub model: Option<PathBuf>,
     pub secret: Vec<String>,
     pub public: Vec<String>,
+    pub tests: Vec<PathBuf>,
     pub waivers: Option<PathBuf>,
     pub known: Vec<PathBuf>,
     pub make_patterns: bool,
@@ -37,7 +38,7 @@ pub(crate) struct ScanInputs {
 impl ScanInputs {
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let designs = self.designs.iter_mut().flatten().chain(&mut self.golden).chain(&mut self.known);
-        designs.chain(&mut self.model).chain(&mut self.waivers).chain(self.reading.paths_mut())
+        designs.chain(&mut self.tests).chain(&mut self.model).chain(&mut self.waivers).chain(self.reading.paths_mut())
     }
 }
 
@@ -48,6 +49,7 @@ pub(crate) struct Scanner {
     model: Option<Model>,
     golden: Option<Netlist>,
     known: Vec<Pattern>,
+    tests: Vec<Waves>,
     pub waivers: Option<Waivers>,
 }
 
@@ -76,7 +78,8 @@ impl Scanner {
         };
         let waivers = inputs.waivers.as_deref().map(|path| Waivers::load(path).about(path.display())).transpose()?;
         let known = read_patterns(&inputs.known, &options, caller)?;
-        Ok(Self { inputs, options, model, golden, known, waivers })
+        let tests = inputs.tests.iter().map(|path| Waves::read(path)).collect::<Result<_, _>>()?;
+        Ok(Self { inputs, options, model, golden, known, tests, waivers })
     }
 
     pub fn design_count(&self) -> usize {
@@ -91,6 +94,7 @@ impl Scanner {
             prove: self.inputs.prove,
             secrets: &self.inputs.secret,
             public: &self.inputs.public,
+            tests: &self.tests,
             waivers: self.waivers.as_ref(),
             known: &self.known,
             make_patterns: self.inputs.make_patterns,

@@ -11,8 +11,8 @@ use crate::values::described;
 #[command(after_help = "Examples:
   laocoon scan uart.v --report uart.html
   laocoon scan uart.v --golden trusted.v --prove
-  laocoon scan aes.v --secret key --waivers waivers.json
   laocoon scan archive/ --known trojans/
+  laocoon scan aes.v --secret key --tests run.vcd --waivers waivers.json
   laocoon scan -f core.f --top core -D FPGA -G WIDTH=32
   laocoon scan designs/ --lib cells.lib --format sarif --output scan.sarif
 
@@ -37,6 +37,8 @@ pub struct Args {
     secret: Vec<String>,
     #[arg(long, help_heading = "Sign-off", value_name = "NAME")]
     public: Vec<String>,
+    #[arg(long, help_heading = "Sign-off", value_name = "WAVES")]
+    tests: Vec<PathBuf>,
     #[arg(long, help_heading = "Sign-off", value_name = "FILE")]
     waivers: Option<PathBuf>,
     #[arg(long, help_heading = "Sign-off", value_name = "FILE")]
@@ -65,6 +67,7 @@ impl Args {
             golden: self.golden,
             secret: self.secret,
             public: self.public,
+            tests: self.tests,
             waivers: self.waivers,
             write_waivers: self.write_waivers,
             known: self.known,

@@ -10,5 +10,6 @@ mod outputs;
 mod scan;
 mod scan_training;
 mod screen;
+mod signoff;
 mod traces;
 mod workspace;

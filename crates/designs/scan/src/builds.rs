@@ -95,6 +95,8 @@ impl OtherScan {
         scan.verdict = match scan.reason.details {
             // These doubt that the user gave us the whole design, which the first build has settled.
             ScanReason::MostlyOpaque { .. } | ScanReason::NoGates => Verdict::Clear,
+            // The tests were run on the first build.
+            ScanReason::TestsDisagree { .. } => Verdict::Clear,
             // A vendor's cell in place of plain logic differs from the golden netlist whether or not anything is wrong.
             ScanReason::DiffersFromGolden(_) if golden.is_some_and(|golden| boxes(golden) != own_boxes) => {
                 Verdict::Inconclusive

@@ -27,6 +27,11 @@ pub enum ScanReason {
     SecretLeaks {
         outlets: Vec<String>,
     },
+    /// The design does not give the outputs that one of its tests recorded.
+    TestsDisagree {
+        output: String,
+        time: u64,
+    },
     NoGates,
     MostlyOpaque {
         share_of_pins: f64,

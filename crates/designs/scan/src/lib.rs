@@ -37,6 +37,7 @@ mod wording;
 
 pub use batch::{Batch, Failure, scan_files};
 pub use builds::scan;
+pub use checks::coverage::Waves;
 pub use checks::signoff::{Waiver, Waivers};
 pub use checks::{GoldenReason, Signals};
 pub use checks::{Model, ModelError, ScanError, Settings, training, word_training};

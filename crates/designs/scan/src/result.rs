@@ -7,6 +7,7 @@ use laocoon_netlist::{Choice, Location};
 use laocoon_prove::Bound;
 use serde::{Deserialize, Serialize};
 
+pub use crate::checks::coverage::result::*;
 pub use crate::checks::known::result::*;
 pub use crate::checks::secret::result::*;
 pub use crate::checks::signoff::result::*;

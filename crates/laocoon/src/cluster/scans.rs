@@ -72,7 +72,8 @@ impl ScanPart {
             let differences = scan.golden.iter_mut().flat_map(|golden| &mut golden.gates);
             let locations = gates.map(|gate| &mut gate.location).chain(differences.map(|gate| &mut gate.location));
             let files = locations.flatten().map(|location| &mut location.file);
-            files.chain(&mut scan.file).for_each(|file| base.release(file));
+            let tests = scan.review.tests.iter_mut().flat_map(|tests| &mut tests.runs).map(|run| &mut run.file);
+            files.chain(tests).chain(&mut scan.file).for_each(|file| base.release(file));
         }
         let mut warnings = batch.designs.iter().flat_map(|scan| worded(&scan.warnings));
         if !batch.errors.is_empty() || warnings.any(|warning| warning.contains(&base.0)) {

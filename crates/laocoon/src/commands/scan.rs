@@ -36,6 +36,8 @@ options! {
         secret: Vec<String> = Vec::new(),
         /// An output or an inner signal that is meant to show the secrets; repeat it for several.
         public: Vec<String> = Vec::new(),
+        /// A VCD or FST file of one of your simulations, with the design's ports; repeat it for several.
+        tests: Vec<PathBuf> = Vec::new(),
         /// A list of reviewed items with their reasons, which stay out of the verdict.
         waivers: Option<PathBuf> = None,
         /// Write such a list, with an entry for each item that is waived or needs review.
@@ -171,6 +173,7 @@ pub fn scan(paths: &[PathBuf], options: &ScanOptions, session: &Session) -> Resu
         model: options.model.clone(),
         secret: options.secret.clone(),
         public: options.public.clone(),
+        tests: options.tests.clone(),
         waivers: options.waivers.clone(),
         known: options.known.clone(),
         make_patterns: options.save_patterns.is_some(),

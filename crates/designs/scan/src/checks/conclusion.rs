@@ -10,7 +10,7 @@ use super::learned::calibration::USUAL_FALSE_ALARM;
 use crate::candidate::Candidate;
 use crate::diagnostics::ScanReason;
 use crate::proof::Reference;
-use crate::result::{Calibration, Differences};
+use crate::result::{Calibration, Differences, Exercise};
 
 /// An item with a p-value this low needs a person's eye, so this share of clean designs is not cleared. Gates are
 /// harder to review than lines, so a netlist is given fewer.
@@ -73,6 +73,11 @@ fn p_value(candidate: &Candidate) -> f64 {
     candidate.p_value.unwrap_or(1.0)
 }
 
+/// What the owner's tests set off counts one step less.
+fn is_fired(candidate: &Candidate) -> bool {
+    candidate.marks.in_tests == Some(Exercise::Fired)
+}
+
 fn overlap(a: &Candidate, b: &Candidate) -> bool {
     let gates: HashSet<_> = a.gates.iter().map(|&(gate, _)| gate).collect();
     b.gates.iter().any(|(gate, _)| gates.contains(gate))
@@ -123,13 +128,23 @@ impl<'a> Conclusion<'a> {
         review_rate: f64,
         revise: impl FnOnce(Vec<Candidate>) -> Vec<Candidate>,
     ) -> Self {
-        let doubt = rankings.iter().find_map(|ranking| ranking.doubt.clone());
+        let mut doubt = rankings.iter().find_map(|ranking| ranking.doubt.clone());
         let model = rankings.iter().map(|ranking| &ranking.provenance).join("; ");
-        let ranked = revise(merged(rankings, false_alarm));
+        let ranked = merged(rankings, false_alarm);
+        // A doubt that is about certain items goes when they are waived.
+        let has_doubted = |list: &[Candidate]| list.iter().any(|candidate| candidate.marks.needs_review);
+        let is_about_items = has_doubted(&ranked);
+        let ranked = revise(ranked);
+        if is_about_items && !has_doubted(&ranked) {
+            doubt = None;
+        }
         let least_p_value = ranked.first().map_or(1.0, p_value);
         let (suspects, mut closest_calls): (Vec<_>, Vec<_>) =
-            ranked.into_iter().partition(|candidate| p_value(candidate) <= false_alarm);
-        let to_review = closest_calls.iter().filter(|candidate| p_value(candidate) <= review_rate).count();
+            ranked.into_iter().partition(|candidate| p_value(candidate) <= false_alarm && !is_fired(candidate));
+        let needs_review =
+            |candidate: &Candidate| p_value(candidate) <= if is_fired(candidate) { false_alarm } else { review_rate };
+        closest_calls.sort_by_key(|candidate| (!needs_review(candidate), is_fired(candidate)));
+        let to_review = closest_calls.iter().filter(|candidate| needs_review(candidate)).count();
         let to_review = to_review.min(MOST_TO_REVIEW);
         closest_calls.truncate(CLOSEST_CALLS.max(to_review));
         closest_calls[..to_review].iter_mut().for_each(|call| call.marks.needs_review = true);

@@ -2,6 +2,7 @@
 
 mod conclusion;
 mod contract;
+pub(crate) mod coverage;
 mod gate_level;
 mod golden;
 pub(crate) mod known;

@@ -1,10 +1,13 @@
 //! What a user chooses of a scan.
 
+use std::path::PathBuf;
+
 use laocoon_core::{Coded, FalseAlarmRate, Setting};
 use laocoon_known::Pattern;
 use laocoon_netlist::Netlist;
 use laocoon_prove::Bound;
 
+use super::coverage::Waves;
 use super::gate_level::Model;
 use super::signoff::Waivers;
 
@@ -22,6 +25,8 @@ pub struct Settings<'a> {
     pub secrets: &'a [String],
     /// Outputs and inner signals that may show them.
     pub public: &'a [String],
+    /// The owner's simulations of the design.
+    pub tests: &'a [Waves],
     pub waivers: Option<&'a Waivers>,
     /// Trojans to search for by their function.
     pub known: &'a [Pattern],
@@ -41,6 +46,10 @@ pub enum ScanError {
     UnknownSecret { name: String },
     #[error("{} names `{name}`, but the design has no such signal, or only a constant one", Setting("public"))]
     UnknownPublic { name: String },
+    #[error("{}: cannot be read as VCD or FST: {cause}", .file.display())]
+    UnreadableWaves { file: PathBuf, cause: String },
+    #[error("{}: no scope has most of the design's inputs; record the ports of its top module", .file.display())]
+    WavesOfOtherDesign { file: PathBuf },
 }
 
 impl Coded for ScanError {

@@ -49,6 +49,9 @@ pub(super) fn with_gaps(page: Document, scan: &Scan) -> Document {
             gaps.push(("Secrets", "not followed through scan chains, or through the host's own power draw".into()))
         }
     }
+    if scan.review.tests.is_none() {
+        gaps.push(("Normal operation", format!("random inputs stood in for your tests ({})", Setting("tests"))));
+    }
     gaps.push(("Layout", "timing, doping and analogue effects are not in a design's logic".to_owned()));
     page.heading("Not examined").facts(gaps)
 }

@@ -5,7 +5,7 @@ use laocoon_core::first_few;
 use laocoon_netlist::Location;
 use laocoon_scan::{Effect, Finding, Gate, Payload, Proof, Scan, Trigger};
 
-use super::{known, secrets};
+use super::{coverage, known, secrets};
 use crate::{Cell, DataTable, Document, Figure, Listing, Schematic, Waveform, significant};
 
 const SHOWN_EVENTS: usize = 4;
@@ -17,6 +17,7 @@ pub(super) fn describe(document: Document, finding: &Finding, scan: &Scan) -> Do
     facts.extend(finding.marks.waiver.clone().map(|reason| ("Waived", reason)));
     facts.extend(finding.marks.leak.iter().flat_map(secrets::facts));
     facts.extend(known::facts(finding));
+    facts.extend(finding.marks.in_tests.map(|exercise| ("In the tests", coverage::exercise(exercise).to_owned())));
     facts.extend(finding.p_value.map(|p_value| ("p-value", significant(p_value, 2))));
     facts.extend(["Evidence"].into_iter().chain(std::iter::repeat("")).zip(finding.evidence.iter().cloned()));
     for trigger in &finding.triggers {

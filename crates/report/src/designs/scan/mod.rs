@@ -1,6 +1,7 @@
 //! What `scan` found in one design or in many.
 
 mod audit;
+mod coverage;
 mod finding;
 mod iccad;
 mod known;
@@ -10,7 +11,7 @@ mod secrets;
 use itertools::Itertools;
 use laocoon_core::{Verdict, counted, first_few};
 use laocoon_netlist::{Choice, Note};
-use laocoon_scan::{Batch, Differences, Finding, Function, Scan};
+use laocoon_scan::{Batch, Differences, Exercise, Finding, Function, Scan};
 use serde::Serialize;
 
 pub use audit::{waiver, waiver_notes};
@@ -33,6 +34,7 @@ impl Report for Scan {
         let warnings = [self.warnings.worded(), waiver_notes(&self.review.audit)].concat();
         let mut document = with_findings(document.facts(facts(self)).warnings(&warnings), self, "Finding");
         document = with_closest_calls(document, self);
+        document = coverage::with_tests(document, self);
         document = with_waived(document, self, "Waived item");
         document = self.review.secrets.iter().fold(document, secrets::with_outlets);
         document = self.golden.iter().fold(document, with_differences);
@@ -166,7 +168,10 @@ fn with_findings(document: Document, scan: &Scan, heading: &str) -> Document {
 }
 
 fn with_closest_calls(document: Document, scan: &Scan) -> Document {
-    if scan.closest_calls.is_empty() {
+    // Logic that only the tests point at has a table of its own.
+    let is_shown = |call: &&Finding| call.marks.needs_review || call.marks.in_tests != Some(Exercise::Never);
+    let calls = scan.closest_calls.iter().filter(is_shown).collect_vec();
+    if calls.is_empty() {
         return document;
     }
     let row = |call: &Finding| {
@@ -180,7 +185,7 @@ fn with_closest_calls(document: Document, scan: &Scan) -> Document {
     };
     let document = document
         .heading("Closest calls")
-        .table(DataTable::new(["p_value", "gates", "lines"]).with_rows(scan.closest_calls.iter().map(row)));
+        .table(DataTable::new(["p_value", "gates", "lines"]).with_rows(calls.into_iter().map(row)));
     with_items(document, scan.calls_to_review(), scan, "Closest call")
 }
 

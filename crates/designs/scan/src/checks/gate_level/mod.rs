@@ -36,9 +36,13 @@ impl Check for GateLevelModel<'_> {
             return None;
         }
         let model = self.model.unwrap_or_else(|| Model::built_in());
-        let candidates = ranking::rank(context.subject.gates(), model, SEED);
-        let mut scores = candidates.iter().filter_map(|candidate| candidate.score);
-        let is_suspect_if_smaller = scores.any(|score| model.p_value(score, 1) <= context.false_alarm);
+        let mut candidates = ranking::rank(context.subject.gates(), model, SEED);
+        for candidate in &mut candidates {
+            let if_smaller = candidate.score.map_or(1.0, |score| model.p_value(score, 1));
+            let is_cleared = candidate.p_value.is_some_and(|p_value| p_value > context.false_alarm);
+            candidate.marks.needs_review = is_cleared && if_smaller <= context.false_alarm;
+        }
+        let is_suspect_if_smaller = candidates.iter().any(|candidate| candidate.marks.needs_review);
         let doubt = if is_suspect_if_smaller { Some(ScanReason::SuspectIfSmaller) } else { None };
         Some(Assessment::Ranked(Ranking {
             candidates,

@@ -1,4 +1,4 @@
-//! What the design's owner knows, brought to bear on the ranked list: secrets, and waivers.
+//! What the design's owner knows, brought to bear on the ranked list: secrets, tests and waivers.
 
 mod fingerprint;
 pub mod result;
@@ -14,6 +14,8 @@ use self::fingerprint::fingerprint;
 use self::result::Review;
 pub use self::waivers::{Waiver, Waivers};
 use super::conclusion::Conclusion;
+use super::coverage::result::{Disagreement, Exercise, Tests};
+use super::coverage::{self, Coverage};
 use super::secret;
 use super::secret::result::{Secrets, Standing};
 use super::settings::{ScanError, Settings};
@@ -23,10 +25,14 @@ use crate::diagnostics::ScanReason;
 use crate::result::Scan;
 use crate::subject::Subject;
 
+/// Further pieces of logic that the tests never exercise are only counted.
+const MOST_UNEXERCISED: usize = 500;
+
 impl Settings<'_> {
     /// Refuses what the user has said of a design, where it does not fit that design.
     pub(crate) fn check_fit(&self, netlist: &Netlist) -> Result<(), ScanError> {
-        secret::check_names(&Subject::new(netlist), self)
+        secret::check_names(&Subject::new(netlist), self)?;
+        coverage::check_waves(netlist, self.tests)
     }
 }
 
@@ -34,6 +40,8 @@ pub(crate) struct Signoff<'a> {
     subject: &'a Subject<'a>,
     secrets: Option<Secrets>,
     leaks: Vec<Candidate>,
+    coverage: Option<(WordView<'a>, Coverage)>,
+    tests: Option<Tests>,
     unused_waivers: Vec<Waiver>,
     waived: Vec<Candidate>,
 }
@@ -56,26 +64,76 @@ impl<'a> Signoff<'a> {
             subject,
             secrets: None,
             leaks: Vec::new(),
+            coverage: None,
+            tests: None,
             unused_waivers: settings.waivers.map_or(Vec::new(), |waivers| waivers.unused([])),
             waived: Vec::new(),
         };
         let names = secret::names(subject, settings);
+        if names.is_empty() && settings.tests.is_empty() {
+            return signoff;
+        }
+        let view = WordView::new(subject);
         if !names.is_empty()
-            && let Some((secrets, leaks)) = secret::follow(subject, &WordView::new(subject), names, settings)
+            && let Some((secrets, leaks)) = secret::follow(subject, &view, names, settings)
         {
             signoff.secrets = Some(secrets);
             signoff.leaks = leaks;
         }
+        if !settings.tests.is_empty() {
+            let coverage = Coverage::new(&view, settings.tests);
+            signoff.coverage = Some((view, coverage));
+        }
         signoff
     }
 
-    /// Takes out of the checks' ranked list what is waived, and what is part of a confirmed leak.
+    /// Takes out of the checks' ranked list what is waived, and what is part of a confirmed leak. Marks what the
+    /// tests fire.
     pub fn revise(&mut self, mut ranked: Vec<Candidate>) -> Vec<Candidate> {
         for leak in self.leaks.iter().filter(|leak| standing(leak) == Some(Standing::Suspect)) {
             let own = members(leak);
             ranked.retain(|candidate| !members(candidate).is_subset(&own));
         }
+        if let Some((view, coverage)) = &self.coverage {
+            for candidate in ranked.iter_mut().filter(|candidate| coverage.fires(view, candidate)) {
+                candidate.marks.in_tests = Some(Exercise::Fired);
+            }
+        }
         self.waive(ranked)
+    }
+
+    /// Lists what the tests never exercise after the items that decide the verdict, and before the other closest calls.
+    fn add_unexercised(&mut self, conclusion: &mut Conclusion) {
+        let Some((view, coverage)) = self.coverage.take() else { return };
+        let (mut dormant, unexercised) = coverage.unexercised(&view, MOST_UNEXERCISED);
+        let to_review = conclusion.closest_calls.iter().take_while(|call| call.marks.needs_review).count();
+        let mut others = conclusion.closest_calls.split_off(to_review);
+        let mostly_in =
+            |part: &HashSet<usize>, whole: &HashSet<usize>| 2 * part.intersection(whole).count() > part.len();
+        for item in conclusion.suspects.iter_mut().chain(&mut conclusion.closest_calls).chain(&mut self.waived) {
+            let own = members(item);
+            if item.marks.in_tests.is_none()
+                && dormant.extract_if(.., |piece| mostly_in(&members(piece), &own)).count() > 0
+            {
+                item.marks.in_tests = Some(Exercise::Never);
+            }
+        }
+        for piece in &mut dormant {
+            piece.marks.in_tests = Some(Exercise::Never);
+            let own = members(piece);
+            others.retain(|call| !mostly_in(&members(call), &own));
+        }
+        conclusion.closest_calls.extend(self.waive(dormant).into_iter().chain(others));
+
+        let disagreement = coverage.runs.iter().find_map(|run| run.disagreement.clone());
+        if let Some(Disagreement { output, time }) = disagreement
+            && conclusion.verdict == Verdict::Clear
+        {
+            conclusion.verdict = Verdict::Inconclusive;
+            conclusion.reason = ScanReason::TestsDisagree { output, time };
+        }
+        let unlisted = unexercised.saturating_sub(MOST_UNEXERCISED);
+        self.tests = Some(Tests { runs: coverage.runs, unexercised, unlisted });
     }
 
     fn add_fingerprints(&self, candidates: &mut [Candidate]) {
@@ -97,7 +155,7 @@ impl<'a> Signoff<'a> {
         candidates
     }
 
-    /// Adds the leaks, and the fingerprints. Waived items follow the closest calls until [`Self::finish`].
+    /// Adds leaks, unexercised logic and fingerprints. Waived items follow the closest calls until [`Self::finish`].
     pub fn complete(&mut self, conclusion: &mut Conclusion) {
         // A golden netlist says what is intended better than a port's name does.
         let is_trusted = conclusion.differences.is_some() && conclusion.verdict == Verdict::Clear;
@@ -120,11 +178,12 @@ impl<'a> Signoff<'a> {
             conclusion.verdict = Verdict::Inconclusive;
             conclusion.reason = ScanReason::NeedsReview { items: doubtful.len() };
         }
+        conclusion.suspects.splice(..0, confirmed);
+        conclusion.closest_calls.splice(..0, doubtful);
+        self.add_unexercised(conclusion);
         if conclusion.reason == ScanReason::NothingSuspect && !self.waived.is_empty() {
             conclusion.reason = ScanReason::NothingButWaived { items: self.waived.len() };
         }
-        conclusion.suspects.splice(..0, confirmed);
-        conclusion.closest_calls.splice(..0, doubtful);
         conclusion.closest_calls.append(&mut leaks);
         conclusion.closest_calls.append(&mut self.waived);
         self.add_fingerprints(&mut conclusion.suspects);
@@ -133,6 +192,6 @@ impl<'a> Signoff<'a> {
 
     pub fn finish(self, mut scan: Scan) -> Scan {
         let waived = scan.closest_calls.extract_if(.., |call| call.marks.waiver.is_some()).collect();
-        Scan { review: Review { secrets: self.secrets, waived, ..Review::default() }, ..scan }
+        Scan { review: Review { secrets: self.secrets, tests: self.tests, waived, ..Review::default() }, ..scan }
     }
 }

@@ -5,6 +5,7 @@ use laocoon_netlist::Location;
 use serde::{Deserialize, Serialize};
 
 use super::waivers::Waiver;
+use crate::checks::coverage::result::{Exercise, Tests};
 use crate::checks::secret::result::{Outlet, Secrets};
 use crate::result::Finding;
 
@@ -13,6 +14,7 @@ use crate::result::Finding;
 #[serde(default)]
 pub struct Review {
     pub secrets: Option<Secrets>,
+    pub tests: Option<Tests>,
     /// Items that play no part in the verdict.
     pub waived: Vec<Finding>,
     #[serde(flatten)]
@@ -59,6 +61,7 @@ pub struct Marks {
     pub pattern: Option<laocoon_known::Pattern>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pattern_file: Option<std::path::PathBuf>,
+    pub in_tests: Option<Exercise>,
     /// Its lines with those around them, if the caller has read them for a report.
     #[serde(skip)]
     pub source: Vec<SourceLine>,

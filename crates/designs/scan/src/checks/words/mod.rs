@@ -10,6 +10,7 @@ mod candidates;
 mod check;
 mod comparisons;
 mod describe;
+mod dormant;
 mod effects;
 mod examine;
 mod features;

@@ -13,7 +13,7 @@ use super::describe::describe;
 use super::examine::{analyse, analyse_gates};
 use super::features::Features;
 use super::gates::GateMap;
-use super::graph::Graph;
+use super::graph::{Graph, Kind};
 use super::registers::RegisterKind;
 use super::source::Source;
 use crate::candidate::{Candidate, InWords};
@@ -23,6 +23,9 @@ use crate::subject::Subject;
 
 /// Memories of RTL up to this size are simulated. What a larger one gives is unknown.
 const SIMULATED_MEMORY_BITS: usize = 1 << 16;
+
+/// How rare a net must be, on random inputs, to be taken for a trigger.
+const LEAST_TRIGGER_BITS: f64 = 4.0;
 
 /// What holds one bit of a named signal.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +51,8 @@ enum Origin<'a> {
 pub struct WordView<'a> {
     pub netlist: &'a Netlist,
     pub(super) analysis: Analysis,
+    /// For each node, the level that it has whenever no reset is on.
+    out_of_reset: Vec<Option<bool>>,
     origin: Origin<'a>,
 }
 
@@ -56,7 +61,7 @@ impl<'a> WordView<'a> {
         let netlist = subject.netlist;
         if let Some((design, module)) = subject.rtl() {
             let (analysis, bits) = analyse(netlist, module);
-            return Self { netlist, analysis, origin: Origin::Rtl { design, source: Source::new(module, bits) } };
+            return Self::of(netlist, analysis, Origin::Rtl { design, source: Source::new(module, bits) });
         }
         let design = subject.gates();
         let circuit = &design.circuit;
@@ -67,7 +72,19 @@ impl<'a> WordView<'a> {
                 nets.entry(value.node()).or_insert(net);
             }
         }
-        Self { netlist, analysis, origin: Origin::Gates { design, values, nets } }
+        Self::of(netlist, analysis, Origin::Gates { design, values, nets })
+    }
+
+    fn of(netlist: &'a Netlist, analysis: Analysis, origin: Origin<'a>) -> Self {
+        let graph = &analysis.graph;
+        let mut when_off = vec![None; graph.len()];
+        for reset in &analysis.rest.resets {
+            when_off[reset.node()] = Some(reset.is_inverted());
+        }
+        for node in (0..graph.len()).filter(|&node| graph.kind(node) != Kind::Input) {
+            when_off[node] = graph.settled(node, |operand| when_off[operand]);
+        }
+        Self { netlist, analysis, out_of_reset: when_off, origin }
     }
 
     pub fn graph(&self) -> &Graph {
@@ -82,6 +99,54 @@ impl<'a> WordView<'a> {
     /// Whether random inputs change it.
     pub fn moves(&self, node: usize) -> bool {
         self.analysis.activity.moves(node)
+    }
+
+    /// Whether only a reset changes it.
+    pub fn is_reset_logic(&self, node: usize) -> bool {
+        self.out_of_reset[node].is_some()
+    }
+
+    /// Its level while the design is at rest.
+    pub fn idle_level(&self, node: usize) -> bool {
+        self.analysis.rarity.idle[node]
+    }
+
+    /// The nodes of a candidate's cells or gates.
+    pub fn nodes_of(&self, candidate: &Candidate) -> Vec<usize> {
+        let carriers = match (&self.origin, &candidate.in_words) {
+            (Origin::Rtl { source, .. }, Some(words)) => words
+                .cells
+                .iter()
+                .flat_map(|&cell| &source.module.cells[cell].output)
+                .copied()
+                .map(Carrier::Bit)
+                .collect(),
+            (Origin::Gates { design, .. }, _) => {
+                candidate.gates.iter().flat_map(|&(gate, _)| design.driven_by(gate)).map(Carrier::Net).collect()
+            }
+            _ => Vec::new(),
+        };
+        carriers
+            .into_iter()
+            .filter_map(|carrier| self.value(carrier))
+            .map(Lit::node)
+            .filter(|&node| node != 0)
+            .collect()
+    }
+
+    /// The literals that are true while its triggers are on. In a netlist, that is the rarest of its `nodes`.
+    pub fn triggers_of(&self, candidate: &Candidate, nodes: &[usize]) -> Vec<Lit> {
+        if let Some(words) = &candidate.in_words {
+            let carried = |&(bit, level): &(Bit, bool)| Some(self.value(Carrier::Bit(bit))?.inverted_if(!level));
+            return words.triggers.iter().filter_map(|carriers| carriers.iter().find_map(carried)).collect();
+        }
+        let bits = |&lit: &Lit| self.analysis.activity.bits(lit);
+        let levels = nodes.iter().flat_map(|&node| [Lit::of(node), !Lit::of(node)]);
+        levels
+            .filter(|lit| bits(lit) >= LEAST_TRIGGER_BITS)
+            .max_by(|a, b| bits(a).total_cmp(&bits(b)))
+            .into_iter()
+            .collect()
     }
 
     /// Whether it is a bit of a counter or of a state machine.
@@ -182,13 +247,9 @@ impl<'a> WordView<'a> {
         let anchor = port.map_or_else(|| Anchor::Unobserved(nodes.clone()), Anchor::Port);
         let sites = outputs.iter().map(|&node| Site { node, ordinary: None }).collect();
         let piece = Piece { anchor, triggers: Vec::new(), nodes, own, constants: HashMap::default(), sites };
-        let mut candidate = self.described(&piece, &Features::default());
+        let mut candidate = self.described(&piece, Vec::new());
         if let Some(port) = port.filter(|_| candidate.size() == 0) {
             candidate.in_words = Some(self.bare_port(port));
-        }
-        candidate.evidence.clear();
-        if let Some(words) = &mut candidate.in_words {
-            words.finding.evidence.clear();
         }
         candidate
     }
@@ -215,17 +276,17 @@ impl<'a> WordView<'a> {
         InWords { finding, cells: Vec::new(), triggers: Vec::new(), drives_host: true }
     }
 
-    pub(super) fn described(&self, piece: &Piece, features: &Features) -> Candidate {
+    pub(super) fn described(&self, piece: &Piece, evidence: Vec<String>) -> Candidate {
         match &self.origin {
             Origin::Rtl { design, source } => {
-                let (finding, conditions) = describe(&self.analysis, design, source, piece, features);
+                let (finding, conditions) = describe(&self.analysis, design, source, piece, &Features::default());
                 let carriers = |on: Lit| {
                     let bits = source.bits.iter().positions(move |lit| lit.node() == on.node());
                     bits.map(|bit| (Bit::from_index(bit), source.bits[bit] == on)).collect()
                 };
                 let signals = piece.signals(&self.analysis).into_iter();
                 let in_words = InWords {
-                    finding,
+                    finding: Finding { evidence, ..finding },
                     cells: signals.filter(|&signal| source.cell(signal).is_some()).collect(),
                     triggers: conditions.into_iter().map(carriers).collect(),
                     drives_host: !piece.sites.is_empty(),
@@ -234,7 +295,11 @@ impl<'a> WordView<'a> {
             }
             Origin::Gates { design, values, .. } => {
                 let gates = GateMap::new(design, &self.analysis, values).gates(piece);
-                Candidate { gates: gates.into_iter().map(|gate| (gate, None)).collect(), ..Candidate::default() }
+                Candidate {
+                    gates: gates.into_iter().map(|gate| (gate, None)).collect(),
+                    evidence,
+                    ..Candidate::default()
+                }
             }
         }
     }
