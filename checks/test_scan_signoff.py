@@ -74,6 +74,19 @@ def test_a_key_register_that_a_bus_reads_back_is_suspect_only_if_it_is_named(lao
     assert named["reason_details"] == {"code": "secret-leaks", "outlets": ["data"]}
 
 
+@pytest.mark.parametrize(
+    "logic",
+    ["assign pin = key[3] ? 1'b0 : 1'bz;", "wire a, b; assign a = ~(b & key[3]); assign b = a; assign pin = 1'bz;"],
+    ids=["open-drain", "oscillator"],
+)
+def test_a_secret_that_only_enables_a_driver_or_an_oscillator_is_confirmed(laocoon, tmp_path, logic):
+    host = "input clk, input [7:0] key, data, output reg [7:0] q"
+    (tmp_path / "m.v").write_text(
+        f"module m({host}, inout pin); always @(posedge clk) q <= data + 1; {logic} endmodule"
+    )
+    assert laocoon.json("scan", tmp_path / "m.v", "--secret", "key", status=(1,))["findings"][0]["leak"]["runs"]
+
+
 CHEAT_CODE = """
 wire line;
 reg [31:0] heard;

@@ -19,7 +19,7 @@ use self::runs::Experiment;
 use super::settings::{ScanError, Settings};
 use super::words::{Kind, WordView};
 use crate::candidate::Candidate;
-use crate::result::{Effect, Payload};
+use crate::result::{Effect, Payload, Role};
 use crate::subject::Subject;
 
 /// Each outlet is simulated on its own. Further ones are left unconfirmed.
@@ -133,6 +133,11 @@ fn candidate(view: &WordView, paths: &Paths, outlet: &Outlet, reached: &Reached)
     if is_port && let Some(words) = &mut candidate.in_words {
         let effect = Effect::Leak { source: outlet.path[0].clone() };
         words.finding.payloads = vec![Payload { net: outlet.name.clone(), effect }];
+    }
+    if let Some(words) = candidate.in_words.as_mut().filter(|words| words.triggers.is_empty()) {
+        for gate in words.finding.gates.iter_mut().filter(|gate| gate.role == Role::Trigger) {
+            gate.role = Role::Payload;
+        }
     }
     candidate.marks.leak = Some(outlet.clone());
     candidate

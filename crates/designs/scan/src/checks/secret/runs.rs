@@ -103,6 +103,13 @@ impl Experiment<'_> {
         let mut watched = self.simulated(outlet.ends.iter().copied(), |node| self.mixing.is_tainted(node));
         watched.truncate(WATCHED_BITS);
 
+        // An oscillator may be sampled at its resting level every time, so whether it has settled is watched as well.
+        let loops = self.loops(outlet);
+        let levels = watched.len();
+        if !loops.is_empty() {
+            watched.extend(watched.first().copied());
+        }
+
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(SEED);
         let secret = self.mixing.secret.iter().filter(|&&node| self.lits[node].is_some_and(|lit| !lit.is_constant()));
         let mut steady = secret.map(|&node| self.forced(node, Lanes::ONE, Lanes::random(&mut rng, 0.5))).collect_vec();
@@ -133,7 +140,11 @@ impl Experiment<'_> {
                 simulator.apply(&inputs);
                 simulator.force(forced);
             }
-            let values = watched.iter().map(|&node| simulator.lit(self.in_circuit(Lit::of(node)))).collect_vec();
+            let mut values = watched.iter().map(|&node| simulator.lit(self.in_circuit(Lit::of(node)))).collect_vec();
+            if let Some(unsettled) = values.get_mut(levels) {
+                let lanes = loops.iter().map(|&(cut, next)| simulator.lit(cut) ^ simulator.lit(next));
+                *unsettled = lanes.fold(Lanes::ZERO, |any, lanes| any | lanes);
+            }
             let differing = |pairs: Lanes| {
                 let first_pair = |value: Lanes| ((value ^ mirrored(value)) & pairs).first();
                 values.iter().enumerate().find_map(|(bit, &value)| Some((bit, first_pair(value)? - PAIRS)))
@@ -150,12 +161,21 @@ impl Experiment<'_> {
                 };
                 best = Some(runs);
             }
-            if unforced.is_some() || best.as_ref().is_some_and(|runs| cycle >= runs.cycle + PATIENCE) {
+            // A cycle in which a loop never settles costs as much as a hundred others.
+            let is_too_slow = simulator.oscillated() && cycle >= LEAST_CYCLES;
+            if is_too_slow || unforced.is_some() || best.as_ref().is_some_and(|runs| cycle >= runs.cycle + PATIENCE) {
                 break;
             }
             simulator.tick();
         }
         best
+    }
+
+    /// Where the circuit cuts the loops of gates that are in a load.
+    fn loops(&self, outlet: &Reached) -> Vec<(Lit, Lit)> {
+        let nodes: HashSet<_> = outlet.load.iter().filter_map(|&node| self.lits[node]).map(Lit::node).collect();
+        let cuts = self.circuit.logic().feedback().iter().copied();
+        cuts.filter(|(cut, next)| nodes.contains(&cut.node()) || nodes.contains(&next.node())).collect()
     }
 
     /// The clocks that the gates on the way to an outlet read.

@@ -244,6 +244,12 @@ impl<'a> Lowering<'a> {
             let (index, offset) = self.drivers[bit.index()][place];
             let (index, offset) = (index as usize, offset as usize);
             self.builder.at = (index, offset);
+            // An open-drain pin carries its enable, which an OR of drivers would lose. It is pulled up while released.
+            let Cell { op, inputs, .. } = &self.module.cells[index];
+            if *op == Op::Tristate && inputs[0][offset] == Bit::ZERO && self.drivers[bit.index()].len() == 1 {
+                let is_released = !self.lit(inputs[1][0]);
+                return Some(self.builder.and(value.unwrap_or(Lit::TRUE), is_released));
+            }
             let driven = if is_bitwise(&self.module.cells[index].op) {
                 self.bitwise(&self.module.cells[index], offset)
             } else {
