@@ -1,5 +1,5 @@
 //! `attention-networks`: "A Deep Learning Method Based on the Attention Mechanism for Hardware Trojan
-//! Detection". Nine classifiers judge single power traces.
+//! Detection". Nine classifiers judge single power or EM traces.
 //!
 //! The paper's traces are not public. Ours are simulated, with the noise set so that the plain CNN
 //! scores about what it did there, and a split never has one chip on both sides.
@@ -14,6 +14,7 @@ use itertools::Itertools;
 use laocoon_learn::neural::{Architecture, Network};
 use laocoon_learn::validate::{Metric, Outcomes, Scheme, Split, cross_validate, learning_curve};
 use laocoon_learn::{Dataset, Learner, Pipeline, derive_seed};
+use laocoon_simulate::traces::{DiePlace, Probe};
 use laocoon_traces::TraceSet;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -31,6 +32,8 @@ const CHIPS: usize = 400;
 const TWO_CLASSES: [(usize, usize); 8] = [(0, 0), (1, 1), (0, 0), (2, 1), (0, 0), (3, 1), (0, 0), (4, 1)];
 const MIX_CHIPS_PER_CLASS: usize = 80;
 const CURVE_SHARES: [f64; 4] = [0.125, 0.25, 0.5, 1.0];
+/// Where the EM probe is held. The Trojan lies at the simulator's usual place.
+const PROBES: [(&str, Option<&str>); 2] = [("over the Trojan", None), ("over the middle of the die", Some("0.5:0.5"))];
 
 /// A method, its settings where the paper gives them, and its accuracy, precision, recall and F1 in the paper's Table 4.
 type Method = (&'static str, &'static [(&'static str, &'static str)], Option<[f64; 4]>);
@@ -68,7 +71,7 @@ pub struct Setting {
     /// Without it the networks train for the paper's 50 and 80 epochs.
     pub early_stopping: bool,
     pub noise_mv: f64,
-    /// Whether to run the mixes of Trojans, the sizes of training set and the attention too, on the first seed.
+    /// Whether to run the EM traces, the mixes of Trojans, the sizes of training set and the attention too, on the first seed.
     pub extras: bool,
 }
 
@@ -139,6 +142,13 @@ pub struct Mix {
     pub results: Vec<Row>,
 }
 
+/// Clean or not, from the traces of an EM probe.
+#[derive(Clone, Debug, Serialize)]
+pub struct Electromagnetic {
+    pub probe: &'static str,
+    pub results: Vec<Row>,
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Attention {
     pub method: Architecture,
@@ -158,6 +168,7 @@ pub struct Measured {
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Extras {
+    pub electromagnetic: Vec<Electromagnetic>,
     pub mixes: Vec<Mix>,
     /// For each method, its accuracy at each number of training traces.
     pub training_size: Vec<(&'static str, Vec<(f64, f64)>)>,
@@ -199,6 +210,18 @@ impl Runner<'_> {
         methods.par_iter().map(row).collect()
     }
 
+    fn electromagnetic(&self, (probe, at): (&'static str, Option<&str>)) -> Result<Electromagnetic, Error> {
+        let trojan_at = DiePlace::default();
+        let at = at.map_or(trojan_at, |at| at.parse().expect("a place on the die"));
+        let seed = derive_seed(self.seed, 0);
+        let simulator = ChipSimulator::new(self.setting.noise_mv, Some(Probe { at, trojan_at }), seed)?;
+        let data = simulator.dataset(CHIPS, &TWO_CLASSES)?;
+        Ok(Electromagnetic {
+            probe,
+            results: self.rows(&unpublished(), &[(&data, &SPLIT.splits(&data, seed)?, seed)])?,
+        })
+    }
+
     fn extras(&self, simulator: &ChipSimulator, data: &Dataset<'static>, splits: &[Split]) -> Result<Extras, Error> {
         let mix = |(place, trojans): (usize, Vec<usize>)| {
             let cycle = [0].iter().chain(&trojans).copied().zip(0..).collect_vec();
@@ -232,6 +255,7 @@ impl Runner<'_> {
         };
         let mixes = (2..=4).flat_map(|size| (1..=4).combinations(size)).collect_vec();
         Ok(Extras {
+            electromagnetic: PROBES.into_iter().map(|probe| self.electromagnetic(probe)).try_collect()?,
             mixes: mixes.into_par_iter().enumerate().map(mix).collect::<Result<_, Error>>()?,
             training_size: METHODS.par_iter().map(curve).collect::<Result<_, Error>>()?,
             attention: METHODS[..PUBLISHED_MIXES.len()]
@@ -264,7 +288,9 @@ pub fn run(
         return Err(Fault::Setting("there must be 1 to 100 seeds, and at least 0.01 mV of noise").into());
     }
     let real = real.map(measured::by_day).transpose()?;
-    let rounds = setting.seeds + real.as_ref().map_or(0, |(_, days)| days.len() + 1) + usize::from(setting.extras);
+    let rounds = setting.seeds
+        + real.as_ref().map_or(0, |(_, days)| days.len() + 1)
+        + usize::from(setting.extras) * (1 + PROBES.len());
     let done = AtomicUsize::new(0);
     let jobs = rounds * METHODS.len() + usize::from(setting.extras) * MIX_METHODS * PUBLISHED_MIXES[0].len();
     let runner = Runner { setting, seed, on_job: &|| progress(done.fetch_add(1, Ordering::Relaxed) + 1, jobs) };
@@ -273,7 +299,7 @@ pub fn run(
     let simulate = |index: usize| {
         let seed = derive_seed(seed, index);
         let mut bound = Outcomes::new(2);
-        let simulator = ChipSimulator::new(setting.noise_mv, seed)?;
+        let simulator = ChipSimulator::new(setting.noise_mv, None, seed)?;
         let data = simulator.dataset(CHIPS, &TWO_CLASSES)?;
         let splits = SPLIT.splits(&data, seed)?;
         bound.add(

@@ -9,6 +9,9 @@ use laocoon_report::{Cell, Chart, DataTable, Document, Report, Series, Tone, per
 const FIGURES: [&str; 9] =
     ["method", "accuracy", "precision", "recall", "F1", "published", "its precision", "its recall", "its F1"];
 
+/// The columns before the published ones.
+const OWN_FIGURES: usize = 5;
+
 fn figures(row: &Row) -> impl Iterator<Item = Cell> {
     let published = [row.published_accuracy, row.published_precision, row.published_recall, row.published_f1];
     let shares = [[row.accuracy, row.precision, row.recall, row.f1], published.map(|share| share.unwrap_or(f64::NAN))];
@@ -19,7 +22,13 @@ fn each(row: &Row) -> Cell {
     row.accuracies.iter().map(|share| format!("{:.1}", 100.0 * share)).join(" ").into()
 }
 
-fn extras(page: Document, Extras { mixes, training_size, attention }: &Extras) -> Document {
+fn extras(mut page: Document, Extras { electromagnetic, mixes, training_size, attention }: &Extras) -> Document {
+    for run in electromagnetic {
+        let rows = run.results.iter().map(|row| figures(row).take(OWN_FIGURES));
+        page = page
+            .heading(format!("Simulated EM traces, with the probe {}", run.probe))
+            .table(DataTable::new(FIGURES.into_iter().take(OWN_FIGURES)).with_rows(rows));
+    }
     let (Some(first), Some((_, sizes))) = (mixes.first(), training_size.first()) else { return page };
     let beside = |row: &Row| match row.published_accuracy {
         Some(published) => Cell::shown_as(row.accuracy, format!("{} ({})", percent(row.accuracy), percent(published))),
@@ -81,10 +90,12 @@ impl Report for AttentionNetworks {
 
     fn csv(&self) -> DataTable {
         let mixes = self.extras.mixes.iter().map(|mix| (format!("simulated, mix {}", mix.trojans), &mix.results));
+        let probes =
+            self.extras.electromagnetic.iter().map(|run| (format!("simulated, EM {}", run.probe), &run.results));
         let real = self.measured.iter().flat_map(|real| {
             [("real, another day".to_owned(), &real.by_day), ("real, random split".to_owned(), &real.random_split)]
         });
-        let parts = [("simulated".to_owned(), &self.simulated)].into_iter().chain(mixes).chain(real);
+        let parts = [("simulated".to_owned(), &self.simulated)].into_iter().chain(probes).chain(mixes).chain(real);
         let rows = parts
             .flat_map(|(name, rows)| rows.iter().map(move |row| [Cell::from(&name)].into_iter().chain(figures(row))));
         DataTable::new(["data"].into_iter().chain(FIGURES)).with_rows(rows)

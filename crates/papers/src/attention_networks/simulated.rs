@@ -6,7 +6,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
 use rayon::prelude::*;
 
 use crate::error::Error;
-use laocoon_simulate::traces::{Aes, AesTrojan, Bench, Recording, Simulation, TrojanState};
+use laocoon_simulate::traces::{Aes, AesTrojan, Bench, Probe, Recording, Simulation, TrojanState};
 
 pub const SAMPLES: usize = 512;
 pub const TRACES_PER_CHIP: usize = 10;
@@ -21,8 +21,9 @@ pub type Kind = usize;
 pub struct ChipSimulator(Simulation);
 
 impl ChipSimulator {
-    pub fn new(noise_mv: f64, seed: u64) -> Result<Self, Error> {
-        Ok(Self(Simulation::new(Bench { samples: SAMPLES, noise_mv, ..Bench::default() }, seed)?))
+    /// Without a probe the traces are of power.
+    pub fn new(noise_mv: f64, probe: Option<Probe>, seed: u64) -> Result<Self, Error> {
+        Ok(Self(Simulation::new(Bench { samples: SAMPLES, noise_mv, probe, ..Bench::default() }, seed)?))
     }
 
     /// Each chip is captured on a day of its own.
@@ -31,7 +32,7 @@ impl ChipSimulator {
             let design = kind
                 .checked_sub(1)
                 .map_or_else(Aes::clean, |trojan| Aes::with(&[(AesTrojan::ALL[trojan], TrojanState::Triggered)], 1.0));
-            read(&self.0.record(&design, chip as u64, chip as u64, count)).mapv(f64::from)
+            read(&self.0.record_beside(&design, &Aes::clean(), chip as u64, chip as u64, count)).mapv(f64::from)
         };
         let parts: Vec<_> = chips.par_iter().map(record).collect();
         concatenate(Axis(0), &parts.iter().map(|part| part.view()).collect_vec()).expect("traces of one length")
