@@ -119,7 +119,7 @@ def shifts() -> None:
             signs[usable[first : first + 3]] = 1
         else:
             signs[[" Iq " in name for name in names]] = 1
-        return signs * deviations
+        return np.asarray(signs * deviations)
 
     for kind in ["three correlated tests", "three successive tests", "the quiescent currents"]:
         scores: dict[str, list[Matrix]] = {}
