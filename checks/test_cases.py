@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+FOLDERS = ["designs", "files", "golden", "hidden", "lots", "outputs", "rtl-trojans", "traces", "untrusted"]
 
-@pytest.mark.parametrize("folder", ["designs", "hidden", "outputs", "rtl-trojans", "untrusted"])
+
+@pytest.mark.parametrize("folder", FOLDERS)
 def test_every_case_passes(laocoon, folder):
     tools = Path(os.environ["LAOCOON_SCORER"]).parent
     cases = tools.parent / "cases"
