@@ -19,7 +19,7 @@ from typing import Any
 from timing import LAOCOON
 
 CYCLES = 1500
-CLOCK = re.compile(r"(?i)(^|_)(clk|clock)")
+CLOCK = re.compile(r"(?i)(^|_)(p|cpu)?(clk|clock)")
 RESET = re.compile(r"(?i)(^|_)(n|cpu)?(rst|reset)")
 ACTIVE_LOW = re.compile(r"(?i)(^|_)n(rst|reset)|(rst|reset)_?(n|l|b)")
 
