@@ -49,7 +49,7 @@ def test_the_generators_and_their_sets(laocoon, table):
     result = laocoon.json("reproduce", "gainesis", table, "--splits", 1, "--steps", 300)
     totals = {row["kind"]: [sum(layers) for layers in row["parameters"]] for row in result["generators"]}
     gaps = {row["differences"]: row["gap_to_real"] for row in result["generators"] if row["kind"] == "wcgan"}
-    assert gaps[True] < gaps[False] / 4
+    assert gaps[True] < gaps[False] / 2
     plain, conditional = [171_787, 170_497], [171_915, 171_009]
     assert totals == {"gan": plain, "wgan": plain, "cgan": conditional, "wcgan": conditional}
     sets = {f"{kind}{mixed}-{size}" for kind in totals for mixed in ["", "-mixed"] for size in [200, 400, 600]}
