@@ -234,8 +234,14 @@ impl Evidence {
         let unexplained =
             2.0 * log(self.unexplained) + 12.0 * share(self.unexplained, self.unexplained + self.registers);
         let read_outside = 1.5 * log(self.read_outside) + 10.0 * share(self.read_outside, self.inner);
-        let changed = 0.5 * log(self.tied_inputs) + 0.5 * log(self.other_constant_bits) + log(self.further_bits);
-        let doubts = f64::from(self.is_outlined) + 3.0 * f64::from(self.reads_a_counter);
+        // An outline leaves only the payload to go by, so that must be the pattern's.
+        let per_change = if self.is_outlined { 1.5 } else { 0.5 };
+        let wider = log(self.further_bits) + 3.0 * share(self.further_bits, self.further_bits + self.values);
+        let other_width = if self.misfit > 0.0 && !self.is_outlined { 2.0 } else { 0.0 };
+        let changed = per_change * (log(self.tied_inputs) + log(self.other_constant_bits)) + wider + other_width;
+        let missing_outputs = 1.0 - share(self.outputs, self.all_outputs);
+        let doubts =
+            f64::from(self.is_outlined) * (1.0 + 2.0 * missing_outputs) + 3.0 * f64::from(self.reads_a_counter);
         found * (1.0 - 0.8 * self.misfit.min(1.0)) - unexplained - read_outside - changed - doubts
     }
 }

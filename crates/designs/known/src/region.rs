@@ -44,7 +44,9 @@ impl Outline {
         let apart = |own: usize, other: usize| own.abs_diff(other) as f64 / own.max(other).max(2) as f64;
         let may_be_recoded = self.registers <= MOST_RECODED && found.registers > self.registers;
         let registers = apart(self.registers, found.registers);
-        apart(self.inputs, found.inputs) + if may_be_recoded { registers / 4.0 } else { registers }
+        // One input may be a reset, or tied off.
+        let inputs = if found.inputs < self.inputs { found.inputs + 1 } else { found.inputs };
+        apart(self.inputs, inputs) + if may_be_recoded { registers / 4.0 } else { registers }
     }
 }
 

@@ -34,7 +34,7 @@ pub(super) fn with_outlined_triggers(form: &Form) -> Option<Form> {
         if is_taken[node]
             || regions.of(node).len() < LEAST_INPUTS
             || !is_trigger(node)
-            || is_payload(form, &regions, node)
+            || (outputs.contains(&node) && is_payload(form, &regions, node))
         {
             continue;
         }
@@ -76,7 +76,7 @@ fn own_inputs(form: &Form, regions: &Regions, node: usize) -> usize {
     regions.of(node).iter().filter(|&&inner| form.role_at(inner as usize) == Some(&Role::Input)).count()
 }
 
-/// Whether the node only lets an inner one act on a net or two of the host's.
+/// Whether an output only lets an inner one act on a net or two of the host's.
 fn is_payload(form: &Form, regions: &Regions, node: usize) -> bool {
     const MOST_NODES: usize = 8;
     let region = regions.of(node);
