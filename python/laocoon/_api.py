@@ -6,6 +6,7 @@ from ._learning import augment, evaluate, harden, load_model, predict, select, t
 from ._reading import features, inspect, read_table, read_traces, statistics
 from ._results import Evaluation, Model, Record, Result, Scan, Screening, SimulatedTraces
 from ._screening import harden_screen, reference, screen
+from ._sensors import capture, sensors
 from ._simulation import simulate_rings, simulate_traces
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "SimulatedTraces",
     "Traces",
     "augment",
+    "capture",
     "evaluate",
     "features",
     "harden",
@@ -34,6 +36,7 @@ __all__ = [
     "scan",
     "screen",
     "select",
+    "sensors",
     "simulate_rings",
     "simulate_traces",
     "statistics",

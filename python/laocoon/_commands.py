@@ -27,7 +27,7 @@ CLUSTER_HELP = "A Dask client, a scheduler's address, or True for a local cluste
 THREADS: Keyword = {"name": "threads", "help": "Threads to use [default: every core]", "default": None, "choices": []}
 
 # Keywords whose text may be given as a number.
-TEXTS = {"baseline_rows", "channel", "label", "sheet", "split_by", "top"}
+TEXTS = {"baseline_rows", "batch", "channel", "chip", "label", "sheet", "split_by", "top"}
 # Keywords that take several words, in a list or with commas between them.
 WORDS = {"clean", "ignore", "keep", "model", "preprocess", "trojan"}
 # Keywords that take a dictionary.

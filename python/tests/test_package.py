@@ -28,6 +28,8 @@ COMMANDS = [
     "augment",
     "harden",
     "insert",
+    "sensors",
+    "capture",
 ]
 
 

@@ -54,6 +54,7 @@ macro_rules! choices_by_variants {
     )*};
 }
 choices_by_variants!(RtlPayload, RtlTrigger);
+choices_by_variants!(laocoon_sensors::Preset, laocoon_sensors::Target);
 
 impl Choice for Method {
     fn choices() -> Vec<(Self, &'static str, &'static str)> {

@@ -103,6 +103,8 @@ causes! {
     laocoon_papers::Error,
     laocoon_scan::ScanError,
     laocoon_screen::ScreenError,
+    laocoon_sensors::SensorError,
+    laocoon_sensors::capture::CaptureError,
     laocoon_simulate::PlanError,
     laocoon_tables::ReadError,
     laocoon_traces::TraceError,

@@ -45,6 +45,7 @@ pub use laocoon_netlist::{discard_front_end_folders_and, use_python};
 pub use laocoon_report::Report;
 pub use laocoon_screen::rings::Drift;
 pub use laocoon_screen::rings::features::FeatureSet;
+pub use laocoon_sensors::{Board, Preset, Target};
 pub use laocoon_simulate::traces::{AesTrojan, DiePlace, TrojanState};
 pub use laocoon_tables::{ChipPer, DecimalMark, Frame, GivenRole, Grid, Purpose, Table};
 pub use laocoon_traces::{Step, TraceSet};

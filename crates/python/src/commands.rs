@@ -116,6 +116,9 @@ macro_rules! commands {
 
 commands! {
     "augment": AugmentOptions => |given, options, session| laocoon::augment(&given.inputs, &options, session),
+    "capture": CaptureOptions => |given, options, session| {
+        laocoon::capture(given.inputs.first().and_then(Input::path).ok_or(Refusal::NoInput)?, &options, session)
+    },
     "evaluate": EvaluateOptions => |given, options, session| laocoon::evaluate(&given.inputs, &options, session),
     "features": FeatureOptions => |given, options, session| laocoon::features(&given.inputs, &options, session),
     "harden": HardenOptions => |given, options, session| {
@@ -139,6 +142,9 @@ commands! {
         laocoon::screen(&inputs, &laocoon::ScreenOptions { golden, baseline, model, ..options }, session)
     },
     "select": SelectOptions => |given, options, session| laocoon::select(&given.inputs, &options, session),
+    "sensors": SensorOptions => |given, options, session| {
+        laocoon::sensors(&Input::design_paths(&given.inputs)?, &options, session)
+    },
     "simulate rings": SimulateRingsOptions => |_, options, session| laocoon::simulate_rings(&options, session),
     "simulate traces": SimulateTracesOptions => |given, options, session| {
         laocoon::simulate_traces(&Input::design_paths(&given.inputs)?, &options, session)

@@ -51,6 +51,10 @@ pub struct Floorplan {
 }
 
 impl Floorplan {
+    pub fn new(positions: Vec<[f64; 2]>) -> Self {
+        Self { positions }
+    }
+
     pub fn grid(grid: Grid) -> Self {
         let cells = (1..=grid.rows).cartesian_product(1..=grid.columns);
         Self { positions: cells.map(|(row, column)| [column as f64, row as f64]).collect() }

@@ -1,6 +1,7 @@
 //! The list of commands. Each has a file with its flags, its call of the library, and what it prints.
 
 mod augment;
+mod capture;
 mod completions;
 mod demo;
 mod evaluate;
@@ -14,6 +15,7 @@ mod reproduce;
 mod scan;
 mod screen;
 mod select;
+mod sensors;
 mod simulate_rings;
 mod simulate_traces;
 mod train;
@@ -49,6 +51,8 @@ pub enum Command {
     Screen(screen::Args),
     Reference(reference::Args),
     Scan(scan::Args),
+    Sensors(sensors::Args),
+    Capture(capture::Args),
     Inspect(inspect::Args),
     Features(features::Args),
     Train(train::Args),
@@ -81,6 +85,8 @@ impl Command {
             Self::Screen(args) => args.run(shared),
             Self::Reference(args) => args.run(shared),
             Self::Scan(args) => args.run(shared),
+            Self::Sensors(args) => args.run(shared),
+            Self::Capture(args) => args.run(shared),
             Self::Inspect(args) => args.run(shared),
             Self::Features(args) => args.run(shared),
             Self::Train(args) => args.run(shared),

@@ -1,6 +1,7 @@
 //! A file for each command, with its options, its result and its function.
 
 mod augment;
+mod capture;
 mod demo;
 mod design_features;
 mod evaluate;
@@ -17,6 +18,7 @@ mod reproduce;
 mod scan;
 mod screen;
 mod select;
+mod sensors;
 mod simulate_rings;
 mod simulate_traces;
 mod statistics;
@@ -24,6 +26,7 @@ mod train;
 mod train_scan;
 
 pub use augment::{AugmentOptions, augment};
+pub use capture::{CaptureOptions, capture};
 pub use demo::{Demonstration, demo};
 pub use design_features::DesignFeatureOptions;
 pub use evaluate::{EvaluateOptions, evaluate};
@@ -38,6 +41,7 @@ pub use reproduce::*;
 pub use scan::{ScanOptions, Scanned, scan};
 pub use screen::{RingOptions, ScreenOptions, Screened, screen};
 pub use select::{SelectOptions, Selected, select};
+pub use sensors::{SensorOptions, sensors};
 pub use simulate_rings::{SimulateRingsOptions, SimulatedRings, simulate_rings};
 pub use simulate_traces::{BenchOptions, SimulateTracesOptions, SimulatedTraces, TrojanOptions, simulate_traces};
 pub use train::{TrainOptions, TrainedModel, train};

@@ -3,6 +3,8 @@
 mod parameters;
 mod reference;
 mod screening;
+mod sensors;
 mod simulation;
 
+pub use sensors::SensorNetwork;
 pub use simulation::{Demo, SimulationSummary};
