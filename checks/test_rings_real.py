@@ -11,7 +11,7 @@ import pytest
 
 @pytest.fixture(scope="module")
 def trials(laocoon, data):
-    """Rates over many lots, by experiment and false-alarm rate; `docs/results.md` has the same figures."""
+    """Rates over many lots, by experiment and false-alarm rate; `docs/detection.md` has the same figures."""
     lines = subprocess.run([laocoon.examples / "ring_trials", data], capture_output=True, text=True, check=True).stdout
     print(lines)
     return {(row["name"], row["rate"]): row for row in map(json.loads, lines.splitlines())}

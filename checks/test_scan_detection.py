@@ -1,4 +1,4 @@
-"""The built-in model on scrambled benchmarks. The floors are a little under the figures in docs/results.md."""
+"""The built-in model on scrambled benchmarks. The floors are a little under the figures in docs/detection.md."""
 
 import sys
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,4 @@
-"""The word-level check on scrambled RTL by other authors. Its floors are just under docs/results.md's figures."""
+"""The word-level check on scrambled RTL by other authors. Its floors are just under docs/detection.md's figures."""
 
 import json
 import os
