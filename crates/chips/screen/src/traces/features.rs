@@ -39,7 +39,7 @@ pub(super) struct Features {
     pub spans: Vec<Range<usize>>,
     pub families: Vec<Family>,
     /// Where the windows wider than a group, all window means, the lines and the window variances end.
-    wide: usize,
+    pub wide: usize,
     pub windows: usize,
     pub linear: usize,
     pub spreads: usize,

@@ -16,7 +16,7 @@ const SPREAD_ALLOWANCE: f64 = 0.2;
 const TONE_ALLOWANCE: f64 = 0.4;
 /// Members that show less variation in timing are allowed this many times what they show, but no less than the second
 /// figure's share of the above. Where they are too few to show any, the third holds until a difference is found.
-const TIMING_MARGIN: f64 = 4.0;
+const TIMING_MARGIN: f64 = 8.0;
 const LEAST_TIMING: f64 = 0.1;
 const UNSEEN_TIMING: f64 = 0.25;
 

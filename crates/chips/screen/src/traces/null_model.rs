@@ -28,6 +28,8 @@ const MIN_FOR_MODES: usize = 8;
 /// A few chips can happen to be alike at many places at once, so their variance is raised by this over the
 /// square of their number. Set on simulated lots.
 const SMALL_SAMPLE: f64 = 32.0;
+/// Wide windows are few and overlap, so their family shows poorly how chips differ there. Set on simulated lots.
+const WIDE_CAUTION: f64 = 3.0;
 /// Where modes are taken out, the view without them gets this share of the false alarms.
 const PLAIN_SHARE: f64 = 0.4;
 /// The degrees of freedom up to which the reference's noise tops up a capture's own, and the standard errors by which
@@ -287,6 +289,7 @@ impl<'a> NullModel<'a> {
             let freedoms = &mut spread.freedoms[test.places.clone()][..length];
             // Modes are straight lines through a curved space, and fit a chip worse the farther out it lies.
             let stretch = caution * if first == test.places.start { 1.0 } else { deviation.distance.max(1.0) };
+            let stretch = if first < self.features.wide { WIDE_CAUTION * stretch } else { stretch };
             let sums = [squares, noise, leverage].map(|all| ndarray::aview1(all).sum());
             let pooled = excess(sums[0], sums[1]).max(0.0) / sums[2].max(f64::MIN_POSITIVE);
             vectorised!(for place in 0..length {

@@ -19,7 +19,7 @@ const DELAYS: [usize; 5] = [1, 2, 3, 5, 8];
 const NEAR_DELAYS: usize = 3;
 /// The most that a bench adds of each of those copies. What a far copy of a smooth shape has that the nearer ones lack is
 /// faint and arbitrary, and without a bound it would swallow any tone of that frequency.
-const MOST_OF_COPY: [f64; 5] = [f64::INFINITY, 0.5, 0.12, 0.12, 0.12];
+const MOST_OF_COPY: [f64; 5] = [f64::INFINITY, 0.5, 0.2, 0.12, 0.12];
 
 struct Axis {
     direction: Vec<f32>,

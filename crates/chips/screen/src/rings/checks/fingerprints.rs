@@ -16,7 +16,7 @@ use crate::rings::pattern::Pattern;
 
 /// Up to this many chips are all tried.
 const FEW_CHIPS: usize = 200;
-const KEYS: usize = 48;
+const KEYS: usize = 96;
 /// A key that more chips share says nothing of them.
 const MOST_SHARING: usize = 64;
 
