@@ -16,7 +16,7 @@ const CONFLICTS: u64 = 2_000;
 const CONFLICTS_AFTER_FAILURE: u64 = 50;
 /// Questions about whole cones may take this much work, and this much more for each node that has been swept. The
 /// others are put to a window, whose cost does not grow with the design.
-const WORK_AT_FIRST: f64 = 2e7;
+const WORK_AT_FIRST: f64 = 1e8;
 const WORK_FOR_EACH_NODE: f64 = 200.0;
 /// Of the nodes that a case has parted from their leader and that simulation has yet to, so many are tried as equals.
 const RECENT_RIVALS: usize = 3;
