@@ -184,6 +184,10 @@ pub fn evaluate(labelled: &Labelled, recipes: &[Recipe], options: EvaluationOpti
         return Err(failures.remove(0).1);
     }
     for (model, error) in failures {
+        // A wrong setting is the caller's to mend, and says nothing of what the model can do with this table.
+        if laocoon_core::Coded::code(&error) == "setting" {
+            return Err(error);
+        }
         warnings.push(Warning::ModelLeftOut { model: model.clone(), error: Failure::of(&error) });
     }
     let (models, outcomes) = models.into_iter().unzip();

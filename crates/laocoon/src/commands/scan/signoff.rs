@@ -1,7 +1,7 @@
 //! What a reviewer needs beside the verdict: what it was made from, the text of each item, and waivers.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use laocoon_core::Provenance;
 use laocoon_core::inputs::Ledger;
@@ -22,6 +22,10 @@ const MOST_LETTERS: usize = 240;
 pub(super) fn add_audit(result: &mut Scanned, scanner: &Scanner, ledger: &Ledger) -> Result<()> {
     // The designs are among the files.
     let mut provenance = Provenance::new(ledger, &ScanInputs { designs: Vec::new(), ..scanner.inputs.clone() })?;
+    // A worker in this process notes a file again, under its full path.
+    let relative = provenance.inputs.iter().map(|input| Path::new(&input.path)).filter(|path| path.is_relative());
+    let in_full: Vec<_> = relative.filter_map(|path| std::path::absolute(path).ok()).collect();
+    provenance.inputs.retain(|input| !in_full.iter().any(|path| path == Path::new(&input.path)));
     if let Some(options) = provenance.options.as_object_mut() {
         options.shift_remove("designs");
     }
