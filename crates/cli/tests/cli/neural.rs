@@ -56,7 +56,7 @@ fn networks_train_and_predict_like_any_model_and_draw_their_attention() {
             format!("train train.csv --model {model} --set epochs=25 --no-validation -o m --weights w --report r.html");
         let trained = workspace.run(&format!("{train} --format json")).exits(0).json();
         assert_eq!(trained["attention"].as_array().unwrap().len(), 120);
-        assert!(workspace.read("r.html").contains("Mean attention over the mean trace"));
+        assert!(workspace.read("r.html").contains(", over the mean trace, which is scaled to fit"));
         assert!(
             laocoon_learn::neural::TrainedNetwork::from_safetensors(&std::fs::read(workspace.path("w")).unwrap())
                 .is_ok()

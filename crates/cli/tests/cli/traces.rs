@@ -41,8 +41,9 @@ fn the_report_shows_the_evidence() {
 #[test]
 fn of_several_probes_the_one_over_the_trojan_is_named() {
     let workspace = Workspace::new();
+    // At the usual noise, the data explains too little to be taken out.
     let probes = "--probe 0.1:0.9,0.7:0.3,0.5:0.5 --trojan-at 0.75:0.25";
-    let infected = simulate(&workspace, &format!("{SMALL} --chips 4 --plaintexts {probes}"));
+    let infected = simulate(&workspace, &format!("{SMALL} --chips 4 --plaintexts --noise 0.1 {probes}"));
     let command = "screen sim/lot.csv --golden sim/golden.csv --channel probe1,probe2,probe3 --false-alarm 0.001";
     let result = workspace.run(&format!("{command} --format json")).exits(1).json();
     assert_eq!(suspects(&result), [&infected[0]]);

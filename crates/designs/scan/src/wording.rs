@@ -35,7 +35,9 @@ impl Display for ScanReason {
                 write!(f, "nothing in it needs a person's eye, with {} waived", counted(*items, "item"))
             }
             Self::SecretLeaks { outlets } => write!(f, "a secret gets out at {}", first_few(outlets, 4)),
-            Self::TestsDisagree { output, time } => write!(f, "on a test's inputs, its output {output} differs from the recorded one at time {time}"),
+            Self::TestsDisagree { output, time } => {
+                write!(f, "on a test's inputs, its output {output} differs from the recorded one at time {time}")
+            }
             Self::NoGates => f.write_str("it has no gates to examine"),
             Self::MostlyOpaque { share_of_pins } => {
                 let percent = 100.0 * share_of_pins;
