@@ -17,6 +17,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from golden_designs import DESIGNS, Flow, yosys
 
@@ -118,7 +119,9 @@ class Bench:
 def with_flip_flops_as_ports(netlist: str) -> str:
     """Yosys's netlist as one that ABC reads: of plain names, and with an output for each input pin of a flip-flop."""
     names: dict[str, str] = {}
-    gates, driven, outputs = [], set(), []
+    gates: list[Any] = []
+    driven = set()
+    outputs = []
     ports = set(re.findall(r"^  output (?:\[.*\] )?(\S+);", netlist, re.MULTILINE))
     aliased = set(re.findall(r"[\\\w][^\s,{}]*", " ".join(re.findall(r"^  assign .*= (.*);", netlist, re.MULTILINE))))
     for cell, body in re.findall(r"^  (\S+) +\S+ +\(\n(.*?)\n  \);", netlist, re.MULTILINE | re.DOTALL):

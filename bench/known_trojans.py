@@ -16,6 +16,7 @@ import re
 import subprocess
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 from training.cells import STORAGE, STYLES, write_library
 from training.flat import Flat, Gate, Net
@@ -156,7 +157,7 @@ def make(options: argparse.Namespace) -> None:
             )
 
 
-def scanned(options: argparse.Namespace, designs: list[Path], *flags: str | Path) -> list[dict]:
+def scanned(options: argparse.Namespace, designs: list[Path], *flags: str | Path) -> Any:
     cells = options.work / "library/training.cells"
     command = [options.program, "scan", *designs, "--lib", cells, "--opaque", "--format", "json", *flags]
     return json.loads(subprocess.run(command, capture_output=True, text=True, check=False).stdout)["designs"]

@@ -70,7 +70,8 @@ class Trial:
 
     def with_effect(self, effect: Result, within: Sequence[int]) -> Array:
         """The lot's first capture with one of a result's `smallest_effects`."""
-        capture, size = self.lot[0], effect["size"]
+        capture: Array = self.lot[0]
+        size = float(effect["size"])
         window = self.window(effect["samples"], within)
         match effect["cue"]:
             case "mean":
@@ -79,7 +80,7 @@ class Trial:
                 return capture + size * self.tone(1 / self.random.uniform(0.002, 0.5), effect["cue"] == "tone")
             case "spread":
                 added = np.sqrt((size - 1) * np.average(capture.var(0, ddof=1), weights=window))
-                return capture + added * window * self.random.standard_normal(capture.shape)
+                return np.asarray(capture + added * window * self.random.standard_normal(capture.shape))
             case "burst":
                 return capture + size * np.outer(self.random.permutation(len(capture)) < effect["traces"], window)
             case "gain":
