@@ -16,7 +16,7 @@ use crate::rings::pattern::Pattern;
 
 /// Up to this many chips are all tried.
 const FEW_CHIPS: usize = 200;
-const KEYS: usize = 96;
+const KEYS: usize = 256;
 /// A key that more chips share says nothing of them.
 const MOST_SHARING: usize = 64;
 
@@ -48,7 +48,7 @@ impl Fingerprints {
                 let first = rng.random_range(0..rings);
                 [first, (first + rng.random_range(1..rings)) % rings]
             };
-            let ring_pairs = (0..count.ilog2() + 2).map(pair).collect_vec();
+            let ring_pairs = (0..count.ilog2() + 8).map(pair).collect_vec();
             let chips = departures.iter().map(|chip| key(&ring_pairs, chip)).zip(0..).into_group_map();
             Index { ring_pairs, chips }
         };

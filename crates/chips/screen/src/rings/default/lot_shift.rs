@@ -15,8 +15,9 @@ use crate::tail::normal_tail;
 /// The lot that a clean one is weighed against: half of its chips are slowed by anything up to this many of their
 /// standard deviations.
 const GRADED_REACH: f64 = 10.0;
-/// Few lots are infected, so that one must be this many times likelier.
-const GRADED_ODDS: f64 = 12.0;
+/// A clean lot of fewer chips than this often looks so by chance, and there that one must be so many times likelier.
+const FEW_CHIPS: usize = 24;
+const ODDS_AMONG_FEW: f64 = 12.0;
 /// The share of a lot that is taken to be clean, as where chips are set aside.
 const CORE_SHARE: f64 = 0.4;
 /// The chance that a clean lot from the widest process is not cleared, if die-wide slowing is all that its rings can
@@ -40,8 +41,9 @@ pub(super) fn slow_trail(slowings: &[f64], share: f64) -> Option<f64> {
     // No limit is lower, which spares most lots the simulation.
     let is_too_long =
         || stretch > 1.4 * WIDEST_PROCESS && stretch > limit(slowings.len().min(MOST_CHIPS), share * STRETCH_CHANCE);
+    let odds = if slowings.len() < FEW_CHIPS { ODDS_AMONG_FEW } else { 1.0 };
     // Where rings are many, a Trojan would rather show in a place.
-    if graded_log_odds(slowings) > (GRADED_ODDS / share).ln() || is_too_long() { Some(core_end) } else { None }
+    if graded_log_odds(slowings) > (odds / share).ln() || is_too_long() { Some(core_end) } else { None }
 }
 
 /// The logarithm of how much likelier these slowings are with graded Trojans in half of the chips than with none.
