@@ -111,7 +111,7 @@ def test_text_that_stops_every_compiler_hides_nothing_and_costs_nothing(laocoon,
         path = write(tmp_path, top_v=host(text.format(value)))
         assert scan(laocoon, path, "--golden", golden)["verdict"] == verdict
     # Icarus alone reads this.
-    path = write(tmp_path, top_v=host(f"`ifdef __ICARUS__\nwire wone w = {TRIGGER};\n`endif\nalways @* y = a;"))
+    path = write(tmp_path, top_v=host(f"`ifdef __ICARUS__\nwire wone w = {TRIGGER};\n`endif\nalways @* y = a ^ k[0];"))
     assert scan(laocoon, path)["reason_details"]["code"] == "unexamined-text"
 
 
