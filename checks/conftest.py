@@ -3,11 +3,14 @@
 They run the release binary on the sets in the folder that LAOCOON_DATA names.
 """
 
+import csv
+import io
 import json
 import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 RELEASE = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parent.parent / "target")) / "release"
@@ -37,3 +40,14 @@ def laocoon():
 def data():
     """The folder of unpacked data sets."""
     return Path(os.environ["LAOCOON_DATA"])
+
+
+@pytest.fixture
+def read(laocoon):
+    """The samples that the program reads from a file of traces."""
+
+    def values(path, *flags):
+        rows = list(csv.DictReader(io.StringIO(laocoon("inspect", path, "--format", "csv", *flags).stdout)))
+        return np.array([[float(cell) for name, cell in row.items() if name[0] == "s"] for row in rows])
+
+    return values

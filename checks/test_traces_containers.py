@@ -25,15 +25,6 @@ pytestmark = pytest.mark.filterwarnings("ignore:::zarr")
 
 
 @pytest.fixture
-def read(laocoon):
-    def values(path, *flags):
-        rows = list(csv.DictReader(io.StringIO(laocoon("inspect", path, "--format", "csv", *flags).stdout)))
-        return np.array([[float(cell) for name, cell in row.items() if name[0] == "s"] for row in rows])
-
-    return values
-
-
-@pytest.fixture
 def refusal(laocoon):
     return lambda path, *flags: laocoon("inspect", path, *flags, status=(2,)).stderr
 

@@ -1,6 +1,5 @@
 """Every reader against an independent one."""
 
-import csv
 import importlib
 import io
 
@@ -28,15 +27,6 @@ TEKTRONIX = ["AM_1Mhz.wfm", "analog_waveform.wfm", "data_test_waveform.wfm", "go
 LECROY = {"lecroy_2.trc": 1, "lecroy_3.trc": 20, "lecroy_4.trc": 1}
 KEYSIGHT = [f"agilent_{number}.bin" for number in range(1, 5)]
 OTHERS = ["lecroy_1.trc", "90x500xfloat.trs", "analog_waveform.mat"]
-
-
-@pytest.fixture
-def read(laocoon):
-    def values(path, *flags):
-        rows = list(csv.DictReader(io.StringIO(laocoon("inspect", path, "--format", "csv", *flags).stdout)))
-        return np.array([[float(cell) for name, cell in row.items() if name[0] == "s"] for row in rows])
-
-    return values
 
 
 @pytest.fixture
