@@ -23,10 +23,10 @@ from typing import Any
 
 from netlist_designs import design
 from row import SIZES, Command, Job, Row, Setting
-from rows import designs, learning, models, networks, rings, traces
+from rows import designs, learning, models, networks, rings, rtl, traces
 from timing import Timing
 
-ROWS = [*rings.ROWS, *traces.ROWS, *learning.ROWS, *networks.ROWS, *designs.ROWS, *models.ROWS]
+ROWS = [*rings.ROWS, *traces.ROWS, *learning.ROWS, *networks.ROWS, *designs.ROWS, *rtl.ROWS, *models.ROWS]
 HEADER = ["Row", "Input", "ms", "MiB", "Python ms", "MiB", "Fastest peer", "ms", "MiB", "Ratio", "In Python", "Check"]
 
 

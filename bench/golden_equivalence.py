@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from golden_designs import DESIGNS, Flow, yosys
+from peers import equivalence
 
 # The library, whether state machines are re-encoded, and ABC's script.
 VARIANTS = [
@@ -73,33 +74,20 @@ class Bench:
         return f"{cells}; read_verilog {netlist}; hierarchy -top {DESIGNS[design].top}; flatten; hierarchy -purge_lib"
 
     def equiv(self, design: str, netlist: Path, library: str) -> tuple[bool, float]:
-        top = DESIGNS[design].top
-        plain = f"proc; flatten; memory; async2sync; opt_clean; rename {top}"
-        gold = f"{self.flow.reading(design)}; {plain} gold; hierarchy -top gold; design -stash gold"
-        gate = f"{self.reading(design, netlist, library)}; {plain} gate; design -copy-from gold gold"
-        proof = (
-            "equiv_make gold gate equiv; hierarchy -top equiv; equiv_simple -undef; equiv_induct -undef; equiv_status"
-        )
-        run = timed(["yosys", "-p", f"{gold}; {gate}; {proof}"], self.limit)
-        return "Equivalence successfully proven" in run.output, run.seconds
-
-    def aiger(self, reading: str, path: Path) -> Path:
-        """With each `x` and each stored bit's value at power-up taken as 0."""
-        steps = (
-            "proc; flatten; memory; async2sync; techmap; dffunmap; setundef -undriven -zero -init; aigmap; opt_clean"
-        )
-        yosys(f"{reading}; {steps}; write_aiger -zinit -symbols {path}")
-        return path
+        sides = self.flow.reading(design), self.reading(design, netlist, library)
+        run = timed(["yosys", "-p", equivalence.equiv_passes(*sides, DESIGNS[design].top)], self.limit)
+        return equivalence.PROVED_BY_YOSYS in run.output, run.seconds
 
     def abc(self, design: str, netlist: Path, library: str) -> tuple[bool, float]:
         """Only ABC's own time counts. AIGER has no latches, so a design with one fails."""
+        gold, gate = self.flow.folder / "gold.aig", self.flow.folder / "gate.aig"
         try:
-            gold = self.aiger(self.flow.reading(design), self.flow.folder / "gold.aig")
-            gate = self.aiger(self.reading(design, netlist, library), self.flow.folder / "gate.aig")
+            yosys(equivalence.to_aiger(self.flow.reading(design), gold))
+            yosys(equivalence.to_aiger(self.reading(design, netlist, library), gate))
         except subprocess.CalledProcessError:
             return False, 0.0
-        run = timed(["yosys-abc", "-c", f"miter {gold} {gate}; dprove"], self.limit)
-        return "Networks are equivalent" in run.output, run.seconds
+        run = timed(["yosys-abc", "-c", equivalence.dprove(gold, gate)], self.limit)
+        return equivalence.PROVED_BY_ABC in run.output, run.seconds
 
     def changes_function(self, original: Path, edited: Path) -> bool:
         """Whether ABC finds a state and inputs for which an output, or a flip-flop's next value, differs."""

@@ -49,11 +49,14 @@ class Command:
     in_python: bool = True
 
     def words(self) -> list[object]:
-        words: list[object] = [LAOCOON, *self.name.split(), *self.inputs, "--format=json"]
+        inputs = [word for each in self.inputs for word in (each if isinstance(each, list) else [each])]
+        words: list[object] = [LAOCOON, *self.name.split(), *inputs, "--format=json"]
         for name, value in self.options.items():
             flag = "--" + name.replace("_", "-")
             if isinstance(value, dict):
                 words += [f"{flag}={key}={item}" for key, item in value.items()]
+            elif isinstance(value, list):
+                words += [f"{flag}={item}" for item in value]
             else:
                 words.append(flag if value is True else f"{flag}={value}")
         return words

@@ -9,6 +9,8 @@ from peers.verilator import DRIVER, verilate
 from row import Command, Job, Row, Setting, same
 from timing import Timing, patiently, time_command
 
+PATTERNS = Path(__file__).parent.parent / "known_patterns"
+
 
 @cache
 def yosys(path: Path) -> Timing:
@@ -32,6 +34,13 @@ def job(setting: Setting, name: str, gates: int | None = None) -> Job:
     return Job(f"{gates:,} gates", Command(name, [path], options), peers, None if name == "insert" else check)
 
 
+def known(setting: Setting) -> Job:
+    path, gates = netlist(setting, setting.pick(1000, 10_000))
+    patterns = sorted(PATTERNS.glob("*.v"))[:10]
+    ours = Command("scan", [path], {"known": patterns})
+    return Job(f"{gates:,} gates, {len(patterns)} patterns", ours, {"Yosys, reading": partial(yosys, path)})
+
+
 def simulation(setting: Setting, measure: str) -> Job:
     """The time of a million cycles of one stimulus, on one thread. Neither side's compiling counts."""
     path, gates = netlist(setting, setting.pick(200, 1000))
@@ -50,6 +59,7 @@ ROWS = [
     Row("inspect-design", partial(job, name="inspect")),
     Row("insert", partial(job, name="insert")),
     Row("scan", partial(job, name="scan")),
+    Row("scan-known", known),
     Row("scan-million", partial(job, name="scan", gates=1_000_000), ["large"], optional=True),
     Row("simulate-gates", partial(simulation, measure="outputs"), optional=True),
     Row("simulate-activity", partial(simulation, measure="activity"), optional=True),

@@ -44,6 +44,16 @@ def screen(setting: Setting, in_files: bool) -> Job:
     return Job(f"{chips(setting):,} chips", ours, {"pandas": calling(lambda: peer.screen(path, *GRID), len)})
 
 
+def screen_against_reference(setting: Setting) -> Job:
+    """The peer keeps its golden chips' features, and so reads only the lot."""
+    path, reference = table(setting), setting.folder / "golden.reference"
+    golden = setting.folder / "golden.csv"
+    Command("simulate rings", [], {"chips": 48, "readings": READINGS, "infected": 0, "output": golden}).run()
+    Command("reference", [golden], {"output": reference}).run()
+    ours = Command("screen", [path], {"golden": reference, "grid": "{}x{}".format(*GRID)})
+    return Job(f"{chips(setting):,} chips", ours, {"pandas": calling(lambda: peer.screen(path, *GRID), len)})
+
+
 def screen_stdf(setting: Setting) -> Job:
     """The large size is 100,000 dies of 500 tests."""
     dies, tests = setting.pick(1000, 10_000), 500
@@ -90,6 +100,7 @@ ROWS = [
     once("demo", "built in"),
     Row("screen-rings", partial(screen, in_files=False)),
     Row("screen-ring-files", partial(screen, in_files=True)),
+    Row("screen-reference", screen_against_reference),
     Row("screen-stdf", screen_stdf),
     Row("features-rings", features),
     Row("inspect-table", inspect),

@@ -24,6 +24,24 @@ def screen(setting: Setting) -> Job:
     return Job(f"24 chips x {traces:,} x 1,000", ours, peers)
 
 
+def screen_long(setting: Setting) -> Job:
+    """One golden chip and one under test, as 8-bit codes."""
+    samples, traces = setting.pick(10_000, 100_000), 50
+
+    def write(folder: Path) -> None:
+        folder.mkdir()
+        random = np.random.default_rng(setting.seed)
+        cycle = np.sin(np.pi * np.arange(12) / 12) ** 4
+        shape = np.outer(random.uniform(30, 80, samples // 12 + 1), cycle).ravel()[:samples].astype(np.int8)
+        for name in ["golden", "lot"]:
+            np.save(folder / f"{name}.npy", shape + random.binomial(32, 0.5, (traces, samples)).astype(np.int8))
+
+    folder = setting.file("long-captures", write)
+    ours = Command("screen", [folder / "lot.npy"], {"golden": folder / "golden.npy"})
+    peers = {"SciPy": calling(lambda: peer.summaries(folder, setting.threads), len)}
+    return Job(f"2 chips x {traces} x {samples:,}", ours, peers)
+
+
 def t_test(setting: Setting, order: int) -> Job:
     count, random = setting.pick(1000, 10_000), np.random.default_rng(setting.seed)
     labels = setting.file("labels.npy", lambda path: np.save(path, random.integers(0, 2, count, dtype="u2")))
@@ -45,6 +63,7 @@ def simulate(setting: Setting) -> Job:
 
 ROWS = [
     Row("screen-traces", screen),
+    Row("screen-long-traces", screen_long),
     Row("t-test-1", partial(t_test, order=1)),
     Row("t-test-3", partial(t_test, order=3)),
     Row("simulate-traces", simulate),
