@@ -48,6 +48,11 @@ pub enum ScreenError {
     ReferenceMismatch,
     #[error("most columns hold negative values, so they are not ring frequencies; pass the raw readings")]
     NotFrequencies,
+    #[error(
+        "the columns agree as repeats do, and the rows differ as rings do; add {}, or drop it",
+        Setting("transpose")
+    )]
+    RingsInRows,
     #[error("no ring has a usable reading: all are empty, zero or stuck")]
     NoUsableRing,
     #[error("no test has results on both the lot and its reference that are not all zero")]

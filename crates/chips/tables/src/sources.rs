@@ -62,7 +62,8 @@ pub(crate) fn read(
     }
     let first_path = paths.first().map_or(Path::new("."), TableInput::name);
     let first = parts.first_mut().ok_or_else(|| {
-        ReadError::new(first_path, "there is no CSV, TSV, XLSX, Parquet or STDF file of readings here")
+        let cause = "there is no CSV, TSV, XLSX, Parquet or STDF file of readings here; a design is for `scan`";
+        ReadError::new(first_path, cause)
     })?;
     first.notes.extend(notes);
     Ok(parts)

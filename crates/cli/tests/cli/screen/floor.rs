@@ -38,6 +38,18 @@ fn a_role_can_be_given_and_must_name_a_column() {
 }
 
 #[test]
+fn a_forgotten_transpose_is_named_in_one_line() {
+    let workspace = Workspace::new();
+    for chip in 0..8 {
+        let readings = rings(chip + 1, 1).repeated(12).values;
+        let row = |ring: usize| readings.iter().map(|reading| reading[ring].to_string()).collect::<Vec<_>>().join(",");
+        workspace.write(&format!("lot/chip{chip}.csv"), (0..16).map(|ring| row(ring) + "\n").collect::<String>());
+    }
+    workspace.run("screen lot").refuses("add --transpose");
+    expect(&workspace.run("screen lot --transpose --format json").json(), "clear", &[], []);
+}
+
+#[test]
 fn ids_are_compound_only_where_they_repeat_and_reach_the_csv() {
     let lot = rings(1, 24).with("wafer", |row| 1 + row / 12).with("die", |row| 1 + row % 12);
     let csv = Workspace::new().write("lot.csv", lot.csv()).run("screen lot.csv --format csv").stdout;

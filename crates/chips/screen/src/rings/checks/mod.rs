@@ -5,6 +5,7 @@ mod counters;
 mod duplicates;
 mod fingerprints;
 mod inspection;
+mod layout;
 mod order;
 mod pairs;
 pub(super) mod repeats;
@@ -32,6 +33,7 @@ const CHECKS: &[Check] = &[
     counters::unwrap,
     units::require_frequencies,
     rings::drop_impossible_readings,
+    layout::require_rings_in_columns,
     units::reconcile,
     counters::measure_resolution,
     rings::drop_faulty,
