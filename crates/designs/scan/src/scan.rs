@@ -1,5 +1,7 @@
 //! One build of a design, from its netlist to its result.
 
+use std::sync::OnceLock;
+
 use itertools::Itertools;
 use laocoon_logic::problems;
 use laocoon_netlist::Netlist;
@@ -17,8 +19,9 @@ use crate::subject::Subject;
 pub(crate) fn scan_build(netlist: &Netlist, settings: &Settings) -> Scan {
     let subject = Subject::new(netlist);
     let checks = checks::all(settings);
-    let context = Context { subject: &subject, false_alarm: settings.false_alarm_rate() };
-    let mut signoff = Signoff::new(&subject, settings);
+    let words = OnceLock::new();
+    let context = Context::new(&subject, &words, settings.false_alarm_rate());
+    let mut signoff = Signoff::new(context, settings);
     let mut conclusion = checks::run(&checks, context, |ranked| signoff.revise(ranked));
     signoff.complete(&mut conclusion);
 
@@ -64,7 +67,7 @@ fn describe(subject: &Subject, candidates: Vec<Candidate>, settings: &Settings) 
     let describe = |mut candidate: Candidate| {
         let marks = std::mem::take(&mut candidate.marks);
         let mut described = match candidate.in_words.take() {
-            Some(words) => DescribedFinding::of_words(words),
+            Some(words) => DescribedFinding::of_words(words, &candidate),
             None => describer.as_ref()?.describe(candidate),
         };
         described.finding.marks = marks;

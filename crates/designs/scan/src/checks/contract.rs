@@ -1,8 +1,11 @@
 //! What a check is given, and what it returns.
 
+use std::sync::OnceLock;
+
 use laocoon_core::Verdict;
 
 use super::golden::AddedLogic;
+use super::words::WordView;
 use crate::candidate::Candidate;
 use crate::diagnostics::ScanReason;
 use crate::proof::Reference;
@@ -26,6 +29,18 @@ pub(crate) struct Context<'a> {
     pub subject: &'a Subject<'a>,
     /// A candidate with a p-value this low is suspect.
     pub false_alarm: f64,
+    words: &'a OnceLock<WordView<'a>>,
+}
+
+impl<'a> Context<'a> {
+    /// `words` keeps the word-level analysis, once something has asked for it.
+    pub fn new(subject: &'a Subject<'a>, words: &'a OnceLock<WordView<'a>>, false_alarm: f64) -> Self {
+        Self { subject, false_alarm, words }
+    }
+
+    pub fn words(&self) -> &'a WordView<'a> {
+        self.words.get_or_init(|| WordView::new(self.subject))
+    }
 }
 
 pub(crate) enum Assessment<'a> {

@@ -34,8 +34,9 @@ pub(crate) struct Words {
 }
 
 impl DescribedFinding {
-    pub fn of_words(words: InWords) -> Self {
+    pub fn of_words(words: InWords, candidate: &Candidate) -> Self {
         let InWords { finding, cells, triggers, drives_host } = words;
+        let finding = Finding { score: candidate.score, p_value: candidate.p_value, ..finding };
         Self { finding, gates: Vec::new(), triggers: Vec::new(), drives_host, words: Some(Words { cells, triggers }) }
     }
 }

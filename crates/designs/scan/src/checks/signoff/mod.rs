@@ -14,6 +14,7 @@ use self::fingerprint::fingerprint;
 use self::result::Review;
 pub use self::waivers::{Waiver, Waivers};
 use super::conclusion::Conclusion;
+use super::contract::Context;
 use super::coverage::result::{Disagreement, Exercise, Tests};
 use super::coverage::{self, Coverage};
 use super::secret;
@@ -40,7 +41,7 @@ pub(crate) struct Signoff<'a> {
     subject: &'a Subject<'a>,
     secrets: Option<Secrets>,
     leaks: Vec<Candidate>,
-    coverage: Option<(WordView<'a>, Coverage)>,
+    coverage: Option<(&'a WordView<'a>, Coverage)>,
     tests: Option<Tests>,
     unused_waivers: Vec<Waiver>,
     waived: Vec<Candidate>,
@@ -59,7 +60,8 @@ fn standing(leak: &Candidate) -> Option<Standing> {
 }
 
 impl<'a> Signoff<'a> {
-    pub fn new(subject: &'a Subject<'a>, settings: &Settings) -> Self {
+    pub fn new(context: Context<'a>, settings: &Settings) -> Self {
+        let subject = context.subject;
         let mut signoff = Self {
             subject,
             secrets: None,
@@ -73,15 +75,15 @@ impl<'a> Signoff<'a> {
         if names.is_empty() && settings.tests.is_empty() {
             return signoff;
         }
-        let view = WordView::new(subject);
+        let view = context.words();
         if !names.is_empty()
-            && let Some((secrets, leaks)) = secret::follow(subject, &view, names, settings)
+            && let Some((secrets, leaks)) = secret::follow(subject, view, names, settings)
         {
             signoff.secrets = Some(secrets);
             signoff.leaks = leaks;
         }
         if !settings.tests.is_empty() {
-            let coverage = Coverage::new(&view, settings.tests);
+            let coverage = Coverage::new(view, settings.tests);
             signoff.coverage = Some((view, coverage));
         }
         signoff
@@ -105,7 +107,7 @@ impl<'a> Signoff<'a> {
     /// Lists what the tests never exercise after the items that decide the verdict, and before the other closest calls.
     fn add_unexercised(&mut self, conclusion: &mut Conclusion) {
         let Some((view, coverage)) = self.coverage.take() else { return };
-        let (mut dormant, unexercised) = coverage.unexercised(&view, MOST_UNEXERCISED);
+        let (mut dormant, unexercised) = coverage.unexercised(view, MOST_UNEXERCISED);
         let to_review = conclusion.closest_calls.iter().take_while(|call| call.marks.needs_review).count();
         let mut others = conclusion.closest_calls.split_off(to_review);
         let mostly_in =

@@ -6,11 +6,9 @@ use laocoon_logic::Lit;
 use rayon::prelude::*;
 
 use super::candidates::{Anchor, Candidate as Piece, Site, anchors};
-use super::describe::sentences;
 use super::examine::examine;
 use super::features::Features;
 use super::graph::Kind;
-use super::model::Model;
 use super::ranking::rank;
 use super::view::WordView;
 use crate::candidate::Candidate;
@@ -34,8 +32,8 @@ impl WordView<'_> {
             let waits = matches!(anchor, Anchor::Condition(on) if is_never(*on) && !self.is_reset_logic(on.node()));
             !piece.sites.is_empty() && (waits || !acting.is_empty() && acting.into_iter().all(is_never))
         };
-        let place = |signal: usize| self.source().map_or((signal as u64, 0), |source| source.place(signal));
-        let model = if self.source().is_some() { Model::for_rtl() } else { Model::for_netlists() };
+        let place = |signal: usize| self.place(signal);
+        let model = self.model();
         let measured = examine(analysis, anchors(analysis), place);
         let measured: Vec<_> = measured.into_par_iter().filter(|measured| is_dormant(&measured.anchor)).collect();
 
@@ -76,13 +74,8 @@ impl WordView<'_> {
 
     pub fn dormant_candidate(&self, Dormant { anchor, judged }: Dormant) -> Option<Candidate> {
         let piece = Piece::new(&self.analysis, anchor.clone()).or_else(|| self.bare_condition(anchor))?;
-        let score = judged.as_ref().map(|&(score, _)| score);
-        let evidence = judged.as_ref().map_or(Vec::new(), |(_, features)| sentences(features));
-        let mut candidate = self.described(&piece, evidence);
-        candidate.score = score;
-        if let Some(words) = &mut candidate.in_words {
-            words.finding.score = score;
-        }
+        let mut candidate = self.described(&piece, judged.as_ref().map(|(_, features)| features));
+        candidate.score = judged.map(|(score, _)| score);
         Some(candidate).filter(|candidate| candidate.size() > 0)
     }
 

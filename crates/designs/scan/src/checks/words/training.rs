@@ -124,7 +124,7 @@ impl LabelledDesign {
         let (analysis, values) = analyse_gates(netlist, &design.circuit);
         let graph = &analysis.graph;
         let measured = examine(&analysis, anchors(&analysis), |signal| (signal as u64, 0));
-        let map = GateMap::new(&design, &analysis, &values);
+        let map = GateMap::new(&design, &analysis, values);
         let marked: HashSet<_> =
             (1..graph.len()).filter(|&node| map.makers(node).iter().any(|gate| trojan.contains(gate))).collect();
         let words: HashSet<_> = marked.iter().map(|&node| graph.signal_id(node)).collect();

@@ -1,6 +1,8 @@
 //! The word-level analysis as other checks see it: one graph for RTL and for netlists, with the way back to names, to
 //! candidates and to the simulator.
 
+use std::sync::OnceLock;
+
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use laocoon_logic::Lit;
@@ -9,11 +11,12 @@ use laocoon_netlist::{NetId, Netlist};
 
 use super::analysis::Analysis;
 use super::candidates::{Anchor, Candidate as Piece, Site, anchors};
-use super::describe::describe;
+use super::describe::{describe, sentences};
 use super::examine::{analyse, analyse_gates};
 use super::features::Features;
 use super::gates::GateMap;
 use super::graph::{Graph, Kind};
+use super::model::Model;
 use super::registers::RegisterKind;
 use super::source::Source;
 use crate::candidate::{Candidate, InWords};
@@ -40,11 +43,9 @@ enum Origin<'a> {
         source: Source<'a>,
     },
     Gates {
-        design: &'a Design<'a>,
-        /// For each node of the design's logic, its value in the graph.
-        values: Vec<Option<Lit>>,
-        /// For each node of the graph, a net that carries it.
-        nets: HashMap<usize, NetId>,
+        map: GateMap<'a>,
+        /// For each node of the graph, a net that carries it. Made when a name is first asked for.
+        nets: OnceLock<HashMap<usize, NetId>>,
     },
 }
 
@@ -64,15 +65,9 @@ impl<'a> WordView<'a> {
             return Self::of(netlist, analysis, Origin::Rtl { design, source: Source::new(module, bits) });
         }
         let design = subject.gates();
-        let circuit = &design.circuit;
-        let (analysis, values) = analyse_gates(netlist, circuit);
-        let mut nets = HashMap::default();
-        for net in netlist.inputs().chain(netlist.nets()) {
-            if let Some(value) = values[circuit.logic().net(net).node()] {
-                nets.entry(value.node()).or_insert(net);
-            }
-        }
-        Self::of(netlist, analysis, Origin::Gates { design, values, nets })
+        let (analysis, values) = analyse_gates(netlist, &design.circuit);
+        let map = GateMap::new(design, &analysis, values);
+        Self::of(netlist, analysis, Origin::Gates { map, nets: OnceLock::new() })
     }
 
     fn of(netlist: &'a Netlist, analysis: Analysis, origin: Origin<'a>) -> Self {
@@ -121,8 +116,8 @@ impl<'a> WordView<'a> {
                 .copied()
                 .map(Carrier::Bit)
                 .collect(),
-            (Origin::Gates { design, .. }, _) => {
-                candidate.gates.iter().flat_map(|&(gate, _)| design.driven_by(gate)).map(Carrier::Net).collect()
+            (Origin::Gates { map, .. }, _) => {
+                candidate.gates.iter().flat_map(|&(gate, _)| map.design.driven_by(gate)).map(Carrier::Net).collect()
             }
             _ => Vec::new(),
         };
@@ -165,6 +160,15 @@ impl<'a> WordView<'a> {
         if let Origin::Rtl { source, .. } = &self.origin { Some(source) } else { None }
     }
 
+    pub(super) fn model(&self) -> &'static Model {
+        if self.source().is_some() { Model::for_rtl() } else { Model::for_netlists() }
+    }
+
+    /// The same for the words that one piece of text gives in each instance of its module.
+    pub(super) fn place(&self, signal: usize) -> (u64, u32) {
+        self.source().map_or((signal as u64, 0), |source| source.place(signal))
+    }
+
     /// The word-level cell that a node of RTL belongs to.
     pub fn cell(&self, node: usize) -> Option<&'a words::Cell> {
         self.source()?.cell(self.graph().signal_id(node))
@@ -186,10 +190,7 @@ impl<'a> WordView<'a> {
     pub fn value(&self, carrier: Carrier) -> Option<Lit> {
         match (&self.origin, carrier) {
             (Origin::Rtl { source, .. }, Carrier::Bit(bit)) => Some(source.bits[bit.index()]),
-            (Origin::Gates { design, values, .. }, Carrier::Net(net)) => {
-                let lit = design.circuit.logic().net(net);
-                Some(values[lit.node()]?.inverted_if(lit.is_inverted()))
-            }
+            (Origin::Gates { map, .. }, Carrier::Net(net)) => map.value(net),
             _ => None,
         }
     }
@@ -209,7 +210,13 @@ impl<'a> WordView<'a> {
                 let wire = &module.wires[name.wire];
                 Some(module.path(wire.scope, &wire.bit_name(name.offset)))
             }
-            Origin::Gates { nets, .. } => Some(self.netlist.net_path(*nets.get(&node)?)),
+            Origin::Gates { map, nets } => {
+                let first_carriers = || {
+                    let nets = self.netlist.inputs().chain(self.netlist.nets());
+                    nets.filter_map(|net| Some((map.value(net)?.node(), net))).unique_by(|&(node, _)| node).collect()
+                };
+                Some(self.netlist.net_path(*nets.get_or_init(first_carriers).get(&node)?))
+            }
         }
     }
 
@@ -229,13 +236,13 @@ impl<'a> WordView<'a> {
                 }
                 simulate(&design, &lits)
             }
-            Origin::Gates { design, values, .. } => {
-                for (node, value) in values.iter().enumerate() {
+            Origin::Gates { map, .. } => {
+                for (node, value) in map.values.iter().enumerate() {
                     if let Some(value) = *value {
                         pair(value, Lit::of(node));
                     }
                 }
-                simulate(design, &lits)
+                simulate(map.design, &lits)
             }
         }
     }
@@ -247,7 +254,7 @@ impl<'a> WordView<'a> {
         let anchor = port.map_or_else(|| Anchor::Unobserved(nodes.clone()), Anchor::Port);
         let sites = outputs.iter().map(|&node| Site { node, ordinary: None }).collect();
         let piece = Piece { anchor, triggers: Vec::new(), nodes, own, constants: HashMap::default(), sites };
-        let mut candidate = self.described(&piece, Vec::new());
+        let mut candidate = self.described(&piece, None);
         if let Some(port) = port.filter(|_| candidate.size() == 0) {
             candidate.in_words = Some(self.bare_port(port));
         }
@@ -276,10 +283,12 @@ impl<'a> WordView<'a> {
         InWords { finding, cells: Vec::new(), triggers: Vec::new(), drives_host: true }
     }
 
-    pub(super) fn described(&self, piece: &Piece, evidence: Vec<String>) -> Candidate {
+    /// Its evidence comes from its `features`.
+    pub(super) fn described(&self, piece: &Piece, features: Option<&Features>) -> Candidate {
+        let evidence = features.map_or(Vec::new(), sentences);
         match &self.origin {
             Origin::Rtl { design, source } => {
-                let (finding, conditions) = describe(&self.analysis, design, source, piece, &Features::default());
+                let (finding, conditions) = describe(&self.analysis, design, source, piece);
                 let carriers = |on: Lit| {
                     let bits = source.bits.iter().positions(move |lit| lit.node() == on.node());
                     bits.map(|bit| (Bit::from_index(bit), source.bits[bit] == on)).collect()
@@ -293,13 +302,9 @@ impl<'a> WordView<'a> {
                 };
                 Candidate { in_words: Some(in_words), ..Candidate::default() }
             }
-            Origin::Gates { design, values, .. } => {
-                let gates = GateMap::new(design, &self.analysis, values).gates(piece);
-                Candidate {
-                    gates: gates.into_iter().map(|gate| (gate, None)).collect(),
-                    evidence,
-                    ..Candidate::default()
-                }
+            Origin::Gates { map, .. } => {
+                let gates = map.gates(piece).into_iter().map(|gate| (gate, None)).collect();
+                Candidate { gates, evidence, ..Candidate::default() }
             }
         }
     }

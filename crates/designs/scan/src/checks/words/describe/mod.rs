@@ -13,7 +13,6 @@ use laocoon_netlist::words::Design;
 
 use super::analysis::Analysis;
 use super::candidates::Candidate;
-use super::features::Features;
 use super::parts::Parts;
 use super::source::Source;
 use crate::result::Finding;
@@ -21,14 +20,8 @@ pub use evidence::sentences;
 use expression::Writer;
 use names::Names;
 
-/// The finding, without a score; and the literal that is true while each of its triggers is on.
-pub fn describe(
-    analysis: &Analysis,
-    design: &Design,
-    source: &Source,
-    candidate: &Candidate,
-    features: &Features,
-) -> (Finding, Vec<Lit>) {
+/// The finding, without a score or evidence; and the literal that is true while each of its triggers is on.
+pub fn describe(analysis: &Analysis, design: &Design, source: &Source, candidate: &Candidate) -> (Finding, Vec<Lit>) {
     let parts = Parts::new(analysis, candidate);
     let cells = candidate.signals(analysis).into_iter().filter_map(|signal| source.cell(signal));
     let by_scope = cells.counts_by(|cell| cell.scope);
@@ -37,7 +30,6 @@ pub fn describe(
     let writer = Writer { analysis, candidate, names: &names };
     let conditions = trigger::conditions(&parts);
     let finding = Finding {
-        evidence: sentences(features),
         triggers: conditions.iter().map(|&on| trigger::describe(&parts, &writer, on)).collect(),
         payloads: payload::describe(&parts, &names),
         outputs: payload::outputs(&parts, source),
