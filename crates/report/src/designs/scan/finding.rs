@@ -94,7 +94,7 @@ fn chance(trigger: &Trigger) -> String {
         (true, chance) => format!("{} on random inputs, in simulation", significant(chance, 2)),
         (false, ..1e-30) => "under 1e-30 on random inputs, estimated; not seen in simulation".to_owned(),
         (false, chance) => {
-            format!("about {chance:.0e} on random inputs, estimated; seldom or never seen in simulation")
+            format!("about {chance:.0e} or less on random inputs, estimated; seldom or never seen in simulation")
         }
     }
 }

@@ -11,7 +11,7 @@ mod secrets;
 use itertools::Itertools;
 use laocoon_core::{Verdict, counted, first_few};
 use laocoon_netlist::{Choice, Note};
-use laocoon_scan::{Batch, Differences, Exercise, Finding, Function, Scan};
+use laocoon_scan::{Batch, Differences, Exercise, Finding, Function, Scan, ScanReason};
 use serde::Serialize;
 
 pub use audit::{waiver, waiver_notes};
@@ -116,7 +116,9 @@ impl Report for Demos {
 
 fn facts(scan: &Scan) -> Vec<(&'static str, String)> {
     let mut facts = vec![("Design", format!("{}, {}", scan.design, counted(scan.cells, "cell")))];
-    if let Some(calibration) = &scan.calibration {
+    // It is of the other items, and would seem to gainsay a leak.
+    let is_leaking = matches!(scan.reason.details, ScanReason::SecretLeaks { .. });
+    if let Some(calibration) = scan.calibration.as_ref().filter(|_| !is_leaking) {
         let p_value = significant(calibration.p_value, 2);
         let rate = calibration.false_alarm;
         facts.push((
