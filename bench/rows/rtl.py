@@ -86,8 +86,9 @@ def tests(setting: Setting) -> Job:
     ports = json.loads((folder / "ports.json").read_text())["modules"][block.top]["ports"]
     ports = [(name, port["direction"], len(port["bits"])) for name, port in ports.items()]
     (folder / "testbench.v").write_text(testbench(block.top, ports).replace("run.vcd", "run.fst"))
-    for command in [["iverilog", "-s", "testbench", "-o", "run", "testbench.v", *block.files], ["vvp", "run", "-fst"]]:
-        subprocess.run(list(map(str, command)), cwd=folder, capture_output=True, check=True)
+    compiling = ["iverilog", "-s", "testbench", "-o", "run", "testbench.v", *map(str, block.files)]
+    for command in [compiling, ["vvp", "run", "-fst"]]:
+        subprocess.run(command, cwd=folder, capture_output=True, check=True)
     waves = folder / "run.fst"
     replay = f"{block.reading}; prep -flatten; sim -q -r {waves} -scope testbench.dut"
     peers = {"Yosys, sim": running("yosys", "-q", "-p", replay)}
