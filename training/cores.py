@@ -13,8 +13,6 @@ VERSIONS = {
     "vexriscv": "1.0.1.post407",
     "rocket": "0.0.post7146",
     "cv32e40p": "1.0.1.post1909",
-    "mor1kx": "5.2.post151",
-    "marocchino": "0.0.post209",
 }
 # Rocket's modules are many; those whose RTL, submodules included, is this many bytes long.
 ROCKET_BYTES = range(3_000, 130_000)
@@ -81,17 +79,3 @@ def training_cores(folder: Path) -> list[Core]:
         *(Core("c906", top, divider) for top in [*divider_tops, "pa_fdsu_pack_single", "pa_fdsu_srt_single"]),
         *rocket_modules(folder),
     ]
-
-
-def unseen_cores(folder: Path) -> list[Core]:
-    """Only ever scanned. Each file's module is a design, apart from memories and what holds one."""
-    found = []
-    for package in ["mor1kx", "marocchino"]:
-        files = sorted(fetch(package, folder).glob("verilog/rtl/**/*.v"), key=lambda path: (len(path.parts), path))
-        whole = r"ram|cache|mmu|tlb|_top$|_cpu$|^mor1kx$|_cpu_cappuccino|(lsu|fetch)(_cappuccino)?$|buffer"
-        for path in files:
-            if re.search(rf"^\s*module\s+{path.stem}\b", path.read_text(errors="replace"), re.M) and not re.search(
-                whole, path.stem
-            ):
-                found.append(Core(package, path.stem, files))
-    return found

@@ -24,6 +24,7 @@ PAYLOADS = {
 }
 # Synthesis deletes these, as they reach no output.
 UNOBSERVED = ("ring-oscillator", "masked-load")
+CLOCKED = re.compile(r"DFF|posedge|\.CLK\(")
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,7 @@ def infect(laocoon: Path, library: Path, host: Path, number: int, folder: Path) 
     """One infected copy of a host, named for its kind; None if the host cannot take the kind that is drawn."""
     rng = random.Random(f"{host.parent.name}/{host.name}/{number}")
     text = host.read_text()
-    chosen = options("DFF" in text or "posedge" in text, rng)
+    chosen = options(CLOCKED.search(text) is not None, rng)
     trigger, payload = (option.split("=")[1] for option in chosen[:2])
     design = folder / host.parent.name / f"{host.stem}-{trigger}-{payload}-{number}.v"
     if design.exists():

@@ -10,6 +10,8 @@ import re
 import shutil
 from pathlib import Path
 
+from .hosts import CLEAN
+
 HELD_OUT = 200
 # Near copies differ in at most this share of their cells, by type and whatever the drive strength.
 NEAR_COPY = 0.1
@@ -59,3 +61,16 @@ def write_learned(folder: Path, output: Path) -> None:
             shutil.copyfile(netlist, design / "gates.v")
             labels = {"project": min(family).stem, "files": ["gates.v"], "trojan": {}, "trojan_gates": []}
             (design / "design.json").write_text(json.dumps(labels) + "\n")
+
+
+def write_hosts(folder: Path, output: Path) -> list[Path]:
+    """The same netlists for `laocoon train scan`: labelled clean, in a folder for each family."""
+    hosts = []
+    for family in split(folder)[0]:
+        for netlist in family:
+            host = output / min(family).stem / f"{netlist.parent.name}-{netlist.name}"
+            host.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(netlist, host)
+            host.with_suffix(".labels").write_text(CLEAN)
+            hosts.append(host)
+    return hosts

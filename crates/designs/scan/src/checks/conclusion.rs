@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use itertools::Itertools;
 use laocoon_core::Verdict;
 
-use super::contract::{Assessment, CLOSEST_CALLS, Check, Compared, Context, Decision, Ranking};
+use super::contract::{Assessment, CLOSEST_CALLS, Check, Compared, Context, Decision, Ranking, Share};
 use super::golden::GoldenReason;
 use super::learned::calibration::USUAL_FALSE_ALARM;
 use crate::candidate::Candidate;
@@ -84,24 +84,28 @@ fn overlap(a: &Candidate, b: &Candidate) -> bool {
 }
 
 /// The rate of false alarms, over all the checks, at which one check reports an item with this p-value of its own.
-/// The check has its `share` of the usual rate. Beyond that they share equally, so that each can ask for a review.
-fn joint_p_value(own: f64, share: f64, checks: usize) -> f64 {
-    let equally = own * checks as f64 + USUAL_FALSE_ALARM * (1.0 - share * checks as f64);
-    if own <= share * USUAL_FALSE_ALARM { own / share } else { equally.min(1.0) }
+fn joint_p_value(own: f64, share: Share) -> f64 {
+    if own <= share.to_accuse {
+        USUAL_FALSE_ALARM * own / share.to_accuse
+    } else if own <= share.to_review {
+        let way = (own - share.to_accuse) / (share.to_review - share.to_accuse);
+        USUAL_FALSE_ALARM + way * (REVIEW_RATE_IN_NETLISTS - USUAL_FALSE_ALARM)
+    } else {
+        (REVIEW_RATE_IN_NETLISTS * own / share.to_review).min(1.0)
+    }
 }
 
 /// One list, best first. Each check has its share of the false alarms, and what two of them point at is listed once:
 /// as the earlier check has it, unless only the later one finds it suspect.
 fn merged(rankings: Vec<Ranking>, false_alarm: f64) -> Vec<Candidate> {
-    let weights: f64 = rankings.iter().map(|ranking| ranking.weight).sum();
-    let checks = rankings.iter().filter(|ranking| ranking.weight > 0.0).count();
+    let is_shared = rankings.iter().filter(|ranking| ranking.share.is_some()).count() > 1;
     let mut merged = Vec::<Candidate>::new();
     for ranking in rankings {
         let mut added = Vec::new();
         for mut candidate in ranking.candidates {
             let mut own = p_value(&candidate);
-            if ranking.weight > 0.0 {
-                own = joint_p_value(own, ranking.weight / weights, checks);
+            if is_shared && let Some(share) = ranking.share {
+                own = joint_p_value(own, share);
             }
             candidate.p_value = Some(own);
             let overlapping = merged.iter_mut().filter(|earlier| overlap(earlier, &candidate));
@@ -203,7 +207,8 @@ mod tests {
 
     fn ranking(p_values: &[f64], doubt: Option<ScanReason>) -> Ranking {
         let candidates = p_values.iter().map(|&p_value| Candidate { p_value: Some(p_value), ..Candidate::default() });
-        Ranking { candidates: candidates.collect(), doubt, provenance: "a test".into(), weight: 1.0 }
+        let share = Share { to_accuse: 0.01, to_review: 0.03 };
+        Ranking { candidates: candidates.collect(), doubt, provenance: "a test".into(), share: Some(share) }
     }
 
     #[test]
@@ -211,16 +216,17 @@ mod tests {
         let rankings = vec![ranking(&[0.01, 0.3, 0.9], None), ranking(&[0.001, 0.015, 0.4], None)];
         let conclusion = Conclusion::of_rankings(rankings, 0.02, 0.12, |ranked| ranked);
         assert_eq!(conclusion.verdict, Verdict::Suspect);
-        assert_eq!(conclusion.suspects.iter().map(p_value).collect_vec(), [0.002, 0.02]);
-        assert_eq!(conclusion.closest_calls.iter().map(p_value).collect_vec(), [0.03, 0.6, 0.8]);
+        let thousandths = |list: &[Candidate]| list.iter().map(|item| (p_value(item) * 1e3).round()).collect_vec();
+        assert_eq!(thousandths(&conclusion.suspects), [2.0, 20.0]);
+        assert_eq!(thousandths(&conclusion.closest_calls), [30.0, 600.0, 800.0]);
         assert_eq!(conclusion.calibration.unwrap().p_value, 0.002);
     }
 
     #[test]
-    fn at_any_joint_rate_the_checks_own_rates_add_up_to_it() {
-        for (joint, own) in [(0.01, [0.008, 0.002]), (0.02, [0.016, 0.004]), (0.08, [0.046, 0.034])] {
-            assert!((joint_p_value(own[0], 0.8, 2) - joint).abs() < 1e-12);
-            assert!((joint_p_value(own[1], 0.2, 2) - joint).abs() < 1e-12);
+    fn a_check_accuses_and_asks_for_review_at_its_own_share() {
+        let share = Share { to_accuse: 0.016, to_review: 0.04 };
+        for (own, joint) in [(0.008, 0.01), (0.016, 0.02), (0.028, 0.04), (0.04, 0.06), (0.4, 0.6), (0.9, 1.0)] {
+            assert!((joint_p_value(own, share) - joint).abs() < 1e-12, "{own}");
         }
     }
 

@@ -73,7 +73,14 @@ pub(crate) struct Ranking {
     pub doubt: Option<ScanReason>,
     /// What the p-values were calibrated on.
     pub provenance: String,
-    /// The checks that rank one design share its false alarms in proportion to this. With 0 it takes no share, and
-    /// its own come on top.
-    pub weight: f64,
+    /// With none, its false alarms come on top of the other checks'.
+    pub share: Option<Share>,
+}
+
+/// A check's own p-values at which it reports an item, where another check ranks the same netlist. They are set so that
+/// together the checks keep the stated rates on real clean netlists: see docs/scan-method.md.
+#[derive(Clone, Copy)]
+pub(crate) struct Share {
+    pub to_accuse: f64,
+    pub to_review: f64,
 }

@@ -18,11 +18,10 @@ pub mod training;
 
 pub use model::{Model, ModelError};
 
-use super::contract::{Assessment, Check, Context, Ranking, SEED};
+use super::contract::{Assessment, Check, Context, Ranking, SEED, Share};
 use crate::diagnostics::ScanReason;
 
-/// Beside the word-level check's 1: in a netlist, that check has only a guess at the words.
-const WEIGHT: f64 = 4.0;
+const SHARE: Share = Share { to_accuse: 0.016, to_review: 0.04 };
 
 pub(super) struct GateLevelModel<'a> {
     /// The built-in one by default.
@@ -48,7 +47,7 @@ impl Check for GateLevelModel<'_> {
             candidates,
             doubt,
             provenance: model.provenance().to_owned(),
-            weight: WEIGHT,
+            share: Some(SHARE),
         }))
     }
 }

@@ -36,7 +36,7 @@ impl Check for KnownTrojans<'_> {
             candidates: find(&design.wiring, &design.circuit, self.patterns).into_iter().map(candidate).collect(),
             doubt: None,
             provenance: counted(self.patterns.len(), "known pattern"),
-            weight: 0.0,
+            share: None,
         }))
     }
 }

@@ -5,7 +5,9 @@ use super::examine::examine;
 use super::ranking::{Item, rank};
 use super::sieve::{Sieved, sieve};
 use crate::candidate::Candidate;
-use crate::checks::contract::{Assessment, Check, Context, Ranking};
+use crate::checks::contract::{Assessment, Check, Context, Ranking, Share};
+
+const SHARE: Share = Share { to_accuse: 0.02, to_review: 0.026 };
 
 pub(crate) struct WordLevelModel {
     /// A model of the user's own judges alone.
@@ -29,6 +31,11 @@ impl Check for WordLevelModel {
         let items = rank(&measured, size, model, |signal| view.place(signal).0);
         let mut candidates: Vec<_> = items.into_iter().filter_map(described).collect();
         candidates.retain(|candidate| candidate.in_words.is_some() || !candidate.gates.is_empty());
-        Some(Assessment::Ranked(Ranking { candidates, doubt: None, provenance: model.provenance.clone(), weight: 1.0 }))
+        Some(Assessment::Ranked(Ranking {
+            candidates,
+            doubt: None,
+            provenance: model.provenance.clone(),
+            share: Some(SHARE),
+        }))
     }
 }
