@@ -125,13 +125,17 @@ fn find_runs<'a>(lot: &Lot, parts: &'a [Part<'a>], wanted: Rows) -> Result<Index
             id: ids.get(row),
             label: labels.map_or("", |labels| labels.get(row)),
         };
-        let mut start = 0;
-        for (length, key) in (0..part.table.row_count()).map(key).dedup_with_count() {
+        // Codes are far quicker to compare than text, and there may be millions of rows.
+        let columns = homes.iter().flatten().map(|&home| part.identities[home]).chain([Some(ids), labels]);
+        let codes = columns.flatten().map(TextColumn::codes).collect_vec();
+        let starts = (0..part.table.row_count())
+            .filter(|&row| row == 0 || codes.iter().any(|codes| codes[row] != codes[row - 1]));
+        for (start, end) in starts.chain([part.table.row_count()]).tuple_windows() {
+            let key = key(start);
             if key.id.is_empty() {
                 return Err(part.table.error_at(start, "the `chip` cell is empty"));
             }
-            runs.entry(key).or_default().push(Run { part, rows: start..start + length });
-            start += length;
+            runs.entry(key).or_default().push(Run { part, rows: start..end });
         }
     }
     Ok(runs)
