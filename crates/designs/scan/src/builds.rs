@@ -20,8 +20,8 @@ pub fn scan(netlist: &Netlist, settings: &Settings) -> Result<Scan, ScanError> {
 }
 
 fn scan_checked(netlist: &Netlist, settings: &Settings) -> Scan {
-    let mut scan = scan_build(netlist, settings);
-    let OtherBuilds { mut builds, unexamined, notes } = netlist.other_builds();
+    let (mut scan, OtherBuilds { mut builds, unexamined, notes }) =
+        rayon::join(|| scan_build(netlist, settings), || netlist.other_builds());
     // Each build has a counterpart of its own in a golden design.
     if settings.golden.is_none() {
         keep_new_circuits(&mut builds, netlist);

@@ -6,9 +6,11 @@
 
 use std::collections::VecDeque;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::branches::Branches;
 use super::build::{self, report};
@@ -17,19 +19,23 @@ use super::text::{Program, Unbuilt, Wording};
 use crate::delivery::Delivery;
 use crate::digest::digest_all;
 use crate::limits;
-use crate::netlist::{Build, OtherBuilds};
+use crate::netlist::{Build, Netlist, OtherBuilds};
 use crate::notes::{Choice, Note, Obstacle};
 use crate::source::{Cause, Fault, Line};
 use crate::verilog::preprocess::{Expanded, Fork};
 
 /// Up to this many selections are tried in every combination. More are tried alone, and all together.
 const COMBINED: usize = 3;
+/// So many texts are preprocessed at a time, and their circuits elaborated side by side.
+const BATCH: usize = 8;
 
 /// In order, and without repeats.
 type Selection = Vec<Choice>;
 
 /// What a build's parameters leave out, or why it was not read.
 type Circuit = Result<Rc<Unbuilt>, Obstacle>;
+
+type Elaborated = Result<(Netlist, Unbuilt), Fault>;
 
 /// A selection to try.
 struct Trial {
@@ -66,6 +72,8 @@ struct Search<'a> {
     texts: HashSet<u64>,
     /// By their digests.
     circuits: HashMap<u64, Circuit>,
+    /// What the batch in hand is expected to need, by selection and digest.
+    ahead: HashMap<(Selection, u64), Elaborated>,
     first_build: Option<HashSet<Wording>>,
     /// The lines that are in a netlist, or that can change none.
     examined: HashSet<Wording>,
@@ -101,6 +109,7 @@ pub(super) fn search(delivery: &Delivery, top: &str, unbuilt: &Unbuilt) -> Other
         forks: HashSet::default(),
         texts: HashSet::default(),
         circuits: HashMap::default(),
+        ahead: HashMap::default(),
         first_build: None,
         examined: HashSet::default(),
         effective: Vec::new(),
@@ -139,27 +148,86 @@ fn only_rereads(selection: &Selection) -> bool {
         .any(|choice| matches!(choice, Choice::SeparateFiles | Choice::CommentEndsMacro | Choice::LoneReturnInComment))
 }
 
+fn is_limit(fault: &Fault) -> bool {
+    matches!(*fault.cause, Cause::TimeLimit { .. } | Cause::Limit(_))
+}
+
 impl Search<'_> {
     fn drain(&mut self) {
-        while let Some(trial) = self.waiting.pop_front() {
-            let line = trial.line;
-            if !self.selections.insert(trial.selection.clone()) {
-                continue;
-            }
-            if self.selections.len() > limits::SELECTIONS {
-                self.obstacles.push((Obstacle::TooManyBuilds, line.max(1)));
-            } else if let Err(fault) = self.visit(&trial)
-                && (!only_rereads(&trial.selection) || matches!(*fault.cause, Cause::Limit(_)))
-            {
-                let at = if line == 0 { fault.line.max(1) } else { line };
-                let error = self.delivery.sources.error(fault).to_string();
-                self.obstacles.push((Obstacle::UnreadableBuild { choices: trial.selection, error }, at));
+        while !self.waiting.is_empty() {
+            let batch = self.next_batch();
+            self.elaborate_ahead(&batch);
+            for (trial, expanded) in &batch {
+                loop {
+                    match self.visit_text(trial, expanded) {
+                        Ok(Visited::Again) => continue,
+                        Ok(Visited::Done) => {}
+                        Err(fault) => self.note_fault(trial, fault),
+                    }
+                    break;
+                }
             }
         }
     }
 
-    /// Fails where the text cannot even be split into modules.
-    fn visit(&mut self, trial: &Trial) -> Result<(), Fault> {
+    /// The next trials that give new texts.
+    fn next_batch(&mut self) -> Vec<(Trial, Expanded)> {
+        let mut batch = Vec::new();
+        // The first build comes alone, as the others are compared with it.
+        let size = if self.first_build.is_some() { BATCH } else { 1 };
+        while batch.len() < size
+            && let Some(trial) = self.waiting.pop_front()
+        {
+            if !self.selections.insert(trial.selection.clone()) {
+                continue;
+            }
+            if self.selections.len() > limits::SELECTIONS {
+                self.obstacles.push((Obstacle::TooManyBuilds, trial.line.max(1)));
+                continue;
+            }
+            match self.preprocess(&trial) {
+                Ok(expanded) => batch.extend(expanded.map(|expanded| (trial, expanded))),
+                Err(fault) => self.note_fault(&trial, fault),
+            }
+        }
+        batch
+    }
+
+    fn note_fault(&mut self, trial: &Trial, fault: Fault) {
+        if !only_rereads(&trial.selection) || matches!(*fault.cause, Cause::Limit(_)) {
+            let at = if trial.line == 0 { fault.line.max(1) } else { trial.line };
+            let error = self.delivery.sources.error(fault).to_string();
+            self.obstacles.push((Obstacle::UnreadableBuild { choices: trial.selection.clone(), error }, at));
+        }
+    }
+
+    /// Only a guess at what the visits will ask for, so it changes no result.
+    fn elaborate_ahead(&mut self, batch: &[(Trial, Expanded)]) {
+        let Some(first_build) = &self.first_build else { return };
+        let programs = batch.iter().filter(|(trial, _)| !trial.seeks_new_lines).filter_map(|(trial, expanded)| {
+            let mut program = Program::new(expanded, Some(self.top), Some(first_build), &self.delivery).ok()?;
+            program.leave_out(&self.stray_lines);
+            let digest = program.digest(&Unbuilt::default());
+            let is_new = program.digest(self.unbuilt) != self.built_digest && !self.circuits.contains_key(&digest);
+            is_new.then(|| ((trial.selection.clone(), digest), program, expanded))
+        });
+        let programs = programs.unique_by(|((_, digest), ..)| *digest).take(self.runs_left).collect_vec();
+        let delivery = &self.delivery;
+        // Once one run has met a limit, no more are started.
+        let has_met_limit = AtomicBool::new(false);
+        let elaborated = programs.into_par_iter().with_max_len(1).filter_map(|(key, program, expanded)| {
+            if has_met_limit.load(Ordering::Relaxed) {
+                return None;
+            }
+            let elaborated = build::netlist(&program, expanded, delivery);
+            has_met_limit.fetch_or(elaborated.as_ref().is_err_and(is_limit), Ordering::Relaxed);
+            Some((key, elaborated))
+        });
+        self.ahead = elaborated.collect::<Vec<_>>().into_iter().collect();
+    }
+
+    /// Nothing if an earlier trial gave the same text.
+    fn preprocess(&mut self, trial: &Trial) -> Result<Option<Expanded>, Fault> {
         let mut expanded = build::expand(&mut self.delivery, &trial.selection)?;
         let parent = self.visits.len();
         self.visits.push(trial.selection.clone());
@@ -171,12 +239,11 @@ impl Search<'_> {
                 self.waiting.push_back(Trial { selection, line: fork.line, parent, ..*trial });
             }
         }
-        if self.texts.insert(digest_all(expanded.parts.iter().map(|part| &part.text))) {
-            while let Visited::Again = self.visit_text(trial, &expanded)? {}
-        }
-        Ok(())
+        let is_new = self.texts.insert(digest_all(expanded.parts.iter().map(|part| &part.text)));
+        Ok(is_new.then_some(expanded))
     }
 
+    /// Fails where the text cannot even be split into modules.
     fn visit_text(&mut self, trial: &Trial, expanded: &Expanded) -> Result<Visited, Fault> {
         let selection = &trial.selection;
         let with_top = |top| Program::new(expanded, top, self.first_build.as_ref(), &self.delivery);
@@ -218,7 +285,7 @@ impl Search<'_> {
         let circuit = match self.circuits.get(&digest) {
             Some(known) => known.clone(),
             None if self.runs_left == 0 => Err(Obstacle::TooManyBuilds),
-            None => match self.elaborate(selection, &program, expanded) {
+            None => match self.elaborate(selection, digest, &program, expanded) {
                 Ok(unbuilt) => Ok(Rc::new(unbuilt)),
                 Err(fault) if program.stray_line(&fault).is_some_and(|line| self.stray_lines.insert(line)) => {
                     return Ok(Visited::Again);
@@ -241,9 +308,16 @@ impl Search<'_> {
         Ok(Visited::Done)
     }
 
-    fn elaborate(&mut self, selection: &Selection, program: &Program, expanded: &Expanded) -> Result<Unbuilt, Fault> {
+    fn elaborate(
+        &mut self,
+        selection: &Selection,
+        digest: u64,
+        program: &Program,
+        expanded: &Expanded,
+    ) -> Result<Unbuilt, Fault> {
         self.runs_left -= 1;
-        let (mut netlist, unbuilt) = build::netlist(program, expanded, &self.delivery)?;
+        let ahead = self.ahead.remove(&(selection.clone(), digest));
+        let (mut netlist, unbuilt) = ahead.unwrap_or_else(|| build::netlist(program, expanded, &self.delivery))?;
         self.effective.push(selection.clone());
         if !unbuilt.includes(self.unbuilt) {
             self.revealing.push(selection.clone());
@@ -255,7 +329,7 @@ impl Search<'_> {
 
     fn unreadable(&mut self, selection: &Selection, fault: Fault) -> Obstacle {
         self.effective.push(selection.clone());
-        if matches!(*fault.cause, Cause::TimeLimit { .. } | Cause::Limit(_)) {
+        if is_limit(&fault) {
             self.runs_left = 0;
         }
         Obstacle::UnreadableBuild { choices: selection.clone(), error: self.delivery.sources.error(fault).to_string() }
