@@ -55,10 +55,11 @@ def screen_against_reference(setting: Setting) -> Job:
 
 
 def screen_stdf(setting: Setting) -> Job:
-    """The large size is 100,000 dies of 500 tests."""
+    """The large size is 100,000 dies of 500 tests. It has no peer, which would take a quarter of an hour."""
     dies, tests = setting.pick(1000, 10_000), 500
     path = setting.file("lot.stdf", lambda path: stdf.write(path, dies, tests, setting.seed))
-    return Job(f"{dies:,} x {tests}", Command("screen", [path]), {"pystdf": calling(lambda: stdf.screen(path), len)})
+    peers = {} if setting.size == "large" else {"pystdf": calling(lambda: stdf.screen(path), len)}
+    return Job(f"{dies:,} x {tests}", Command("screen", [path]), peers)
 
 
 def features(setting: Setting) -> Job:
