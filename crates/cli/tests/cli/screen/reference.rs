@@ -56,6 +56,25 @@ fn the_first_format_opens_and_damage_is_refused() {
     workspace.write("golden.ref", damaged).run("screen lot.csv --golden golden.ref").refuses("is damaged");
 }
 
+/// The stored reference is of seeds 1 to 6, with no step.
+fn pulses(seed: u64, step: u64) -> String {
+    let mut state = seed;
+    let mut sample = |place: u64| {
+        state = state * 48271 % 2_147_483_647;
+        let value = 50 * u64::from(place % 8 < 2) + state % 8 + step * u64::from((18..22).contains(&place));
+        value.to_string()
+    };
+    (0..40).map(|_| (0..32).map(&mut sample).collect::<Vec<_>>().join(",") + "\n").collect()
+}
+
+#[test]
+fn the_first_format_of_traces_opens() {
+    let workspace = Workspace::new();
+    workspace.write("golden.ref", include_str!("format-1-traces.reference"));
+    workspace.write("clean.csv", pulses(101, 0)).run("screen clean.csv --golden golden.ref").exits(0);
+    workspace.write("stepped.csv", pulses(102, 12)).run("screen stepped.csv --golden golden.ref").exits(1);
+}
+
 #[test]
 fn a_result_names_its_inputs_options_and_version() {
     let workspace = Workspace::new();
