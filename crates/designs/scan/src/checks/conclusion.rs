@@ -44,7 +44,8 @@ pub(crate) fn run<'a>(
         match check.run(context) {
             Some(Assessment::Ranked(ranking)) => rankings.push(ranking),
             Some(Assessment::Compared(compared)) => {
-                let is_settled = compared.decision.verdict != Verdict::Inconclusive && compared.added.is_empty();
+                let is_decided = compared.decision.verdict != Verdict::Inconclusive && compared.added.is_empty();
+                let is_settled = is_decided || compared.is_gate_for_gate;
                 comparison = Some(compared);
                 if is_settled {
                     break;

@@ -54,6 +54,8 @@ pub(crate) enum Assessment<'a> {
 pub(crate) struct Compared<'a> {
     pub decision: Decision,
     pub differences: Differences,
+    /// Every gate is the trusted design's too, so any verdict ends the scan: no other check may accuse one.
+    pub is_gate_for_gate: bool,
     /// If there is any, `clear` does not end the scan, and stands only if no other check finds it suspect.
     pub added: Box<AddedLogic>,
     pub reference: Box<dyn Reference + 'a>,

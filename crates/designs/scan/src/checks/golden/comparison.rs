@@ -173,11 +173,15 @@ impl<'a> Golden<'a> {
         ScanReason::DiffersFromGolden(self.edit_counts())
     }
 
+    pub fn is_gate_for_gate(&self) -> bool {
+        self.edits.is_empty() && !self.ports_differ()
+    }
+
     pub fn decide(&self, seed: u64) -> Outcome {
         if self.ports.are_unrelated() && self.ports_differ() || self.ports.outputs.is_empty() {
             return Outcome::inconclusive(Function::NotCompared, ScanReason::GoldenUnrelated, Vec::new());
         }
-        if self.edits.is_empty() && !self.ports_differ() {
+        if self.is_gate_for_gate() {
             return self.gate_for_gate();
         }
         let gains_logic = self.edits.novel.iter().any(|&gate| self.design.computes(gate));

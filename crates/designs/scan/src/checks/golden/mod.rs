@@ -35,6 +35,7 @@ impl Check for GoldenComparison<'_> {
         Some(Assessment::Compared(Compared {
             decision,
             differences,
+            is_gate_for_gate: golden.is_gate_for_gate(),
             added: Box::new(added),
             reference: Box::new(golden),
         }))
