@@ -91,6 +91,7 @@ impl Covariance {
 
 /// Reads only the upper triangle of `covariance`, row by row.
 fn without_level(covariance: &[f64], size: usize) -> Option<Array2<f64>> {
+    laocoon_core::stop::check();
     let inverse = inverse(covariance, size)?;
     let sums = inverse.sum_axis(Axis(1));
     let total = sums.sum();

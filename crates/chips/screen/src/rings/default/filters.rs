@@ -49,6 +49,7 @@ impl Filters {
     pub fn new(bumps: &Bumps, precisions: Option<&[Array2<f64>]>, die: &Die) -> Self {
         let mut gains = Array1::zeros(die.ring_count());
         let mut block = |(place, shapes): (usize, &Array2<f64>)| {
+            laocoon_core::stop::check();
             let mut weights = match precisions {
                 Some(precisions) if bumps.width == 0.0 => precisions[place].clone(),
                 Some(precisions) => shapes.dot(&precisions[place]),
@@ -75,6 +76,7 @@ impl Filters {
 
     /// A row of outputs for each row of `maps`.
     pub fn apply(&self, maps: ArrayView2<f64>, die: &Die) -> Array2<f64> {
+        laocoon_core::stop::check();
         if let [weights] = &self.blocks[..] {
             return maps.dot(&weights.t());
         }
