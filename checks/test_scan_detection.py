@@ -22,7 +22,7 @@ def test_trusthub_and_iccad(laocoon, data):
 
 def test_clean_designs_are_cleared(laocoon, data):
     designs = [path for name in ["iscas", "gscl45", "sky130"] for path in (data / "netlists" / name).glob("*.v")]
-    verdicts = [design["verdict"] for design in laocoon.json("scan", *designs, status=(0, 1))["designs"]]
+    verdicts = [design["verdict"] for design in laocoon.json("scan", *designs, status=(0, 3))["designs"]]
     assert len(verdicts) == 29 and verdicts.count("clear") >= 28
 
 
