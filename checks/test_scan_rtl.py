@@ -12,4 +12,4 @@ def test_trojans_that_people_wrote_are_found_with_no_false_alarm(laocoon, data):
     command = f"{laocoon.path} scan {{files}} --one-design --top {{top}} --format json"
     summary = json.loads(run(scorer, data / "rtl-trojans", "--run", command).splitlines()[-1])
     assert (summary["infected"], summary["clean"], summary["failed"], summary["false_alarms"]) == (28, 13, 0, 0)
-    assert summary["found"] >= 17 and summary["raised"] >= 21 and summary["cleared"] >= 9
+    assert summary["found"] >= 21 and summary["raised"] >= 23 and summary["cleared"] >= 9
