@@ -70,9 +70,7 @@ def golden(setting: Setting) -> Job:
 
     def check(ours: Timing, theirs: Timing) -> tuple[bool, str]:
         verdict = json.loads(ours.stdout)["verdict"]
-        if theirs.stdout:
-            return verdict == "clear", verdict
-        return verdict != "suspect", f"{verdict}; no peer proves it"
+        return verdict == "clear", verdict if theirs.stdout else f"{verdict}; no peer proves it"
 
     peers = {
         "Yosys, equiv": proving(equivalence.equiv_passes(block.reading, gates, block.top), equivalence.PROVED_BY_YOSYS),

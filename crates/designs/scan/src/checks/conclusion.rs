@@ -217,9 +217,8 @@ mod tests {
         let rankings = vec![ranking(&[0.01, 0.3, 0.9], None), ranking(&[0.001, 0.015, 0.4], None)];
         let conclusion = Conclusion::of_rankings(rankings, 0.02, 0.12, |ranked| ranked);
         assert_eq!(conclusion.verdict, Verdict::Suspect);
-        let thousandths = |list: &[Candidate]| list.iter().map(|item| (p_value(item) * 1e3).round()).collect_vec();
-        assert_eq!(thousandths(&conclusion.suspects), [2.0, 20.0]);
-        assert_eq!(thousandths(&conclusion.closest_calls), [30.0, 600.0, 800.0]);
+        assert_eq!(conclusion.suspects.iter().map(p_value).collect_vec(), [0.002, 0.02]);
+        assert_eq!(conclusion.closest_calls.iter().map(p_value).collect_vec(), [0.03, 0.6, 0.8]);
         assert_eq!(conclusion.calibration.unwrap().p_value, 0.002);
     }
 
