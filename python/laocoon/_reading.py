@@ -60,7 +60,7 @@ def features(
     label: str | None = None,
     **options: Unpack[ReadingAnything],
 ) -> Result:
-    """Make a feature table from rings, traces, netlists or synthesis reports."""
+    """Make a feature table from rings, traces, designs or synthesis reports."""
     return Result(run("features", locals(), "data"))
 
 

@@ -106,6 +106,7 @@ causes! {
     laocoon_sensors::SensorError,
     laocoon_sensors::capture::CaptureError,
     laocoon_simulate::PlanError,
+    laocoon_synthesis::SynthesisError,
     laocoon_tables::ReadError,
     laocoon_traces::TraceError,
     laocoon_train::Error,

@@ -9,13 +9,13 @@ use crate::flags::{DesignFlags, TableFlags, TraceFlags};
 use crate::shared::Shared;
 use crate::values::{choice, described, inputs};
 
-/// Make a feature table from rings, traces, netlists or synthesis reports
+/// Make a feature table from rings, traces, designs or synthesis reports
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  laocoon features lot.csv --output features.csv")]
 #[command(mut_args = described::<FeatureOptions>())]
 pub struct Args {
-    /// Tables, trace files, netlists or synthesis reports, or folders or manifests of them
-    #[arg(required = true, value_name = "INPUT")]
+    /// Tables, trace files, netlists, RTL or synthesis reports, or folders or manifests of them
+    #[arg(required_unless_present = "file_list", value_name = "INPUT")]
     paths: Vec<PathBuf>,
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,

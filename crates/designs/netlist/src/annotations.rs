@@ -1,7 +1,9 @@
-//! What a source says that its gates do not hold, and that only a comparison of two designs needs.
+//! What a source says that its gates do not hold, and that only synthesis or a comparison of two designs needs.
 
 use std::path::PathBuf;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use crate::cell::Direction;
 use crate::netlist::{GateId, Name, NetId, Netlist, Port};
@@ -24,6 +26,8 @@ pub(crate) struct Annotations {
     /// The places among all pins, and the port bits, that are tied to `x`.
     pub unknown_pins: Vec<usize>,
     pub unknown_port_bits: Vec<(usize, usize)>,
+    /// See [`Netlist::kept_nets`].
+    pub kept_names: HashSet<String>,
     /// The paths and the options that it was read with.
     pub reading: Option<Arc<(Vec<PathBuf>, ReadOptions)>>,
 }

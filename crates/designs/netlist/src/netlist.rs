@@ -282,6 +282,10 @@ impl Netlist {
         &self.named_controls
     }
 
+    pub fn name_controls(&mut self, controls: NamedControls) {
+        self.named_controls = controls;
+    }
+
     /// Whether the source is one Verilog file that holds this netlist and nothing else: no directive, no system
     /// task, no text that was left out. Only such a file is safe to hand to a simulator.
     pub fn is_verbatim(&self) -> bool {

@@ -29,7 +29,7 @@ pub struct ReadOptions {
     pub clocks: Vec<String>,
     /// The same for resets, as `NAME`, or as `NAME=0` or `NAME=1` with the level that resets.
     pub resets: Vec<String>,
-    /// Obeys `parallel_case` and `full_case` as a synthesiser does, where the default is to ignore them.
+    /// Obeys `parallel_case`, `full_case` and a `keep` in a comment as a synthesiser does, where the default is to ignore them.
     pub obeys_case_pragmas: bool,
     pub front_end: FrontEnd,
 }

@@ -1,13 +1,14 @@
-//! `features`, for netlists and synthesis reports.
+//! `features`, for netlists, RTL and synthesis reports.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use laocoon_logic::{Conditions, area_and_power};
-use laocoon_netlist::{DesignMetrics, FileKind, Netlist, stem};
+use laocoon_netlist::{DesignMetrics, FileKind, Library, Netlist, ReadOptions, stem};
 use laocoon_report::Report;
-use laocoon_report::designs::DesignFeatures;
+use laocoon_report::designs::{DesignFeatures, MeasuredDesign};
+use laocoon_synthesis::{needs_synthesis, synthesise};
 use rayon::prelude::*;
 
 use crate::error::{About, Refusal, Result};
@@ -33,24 +34,32 @@ options! {
     with { designs: DesignOptions }
 }
 
+impl DesignFeatureOptions {
+    fn is_one_design(&self) -> bool {
+        self.one_design || !self.designs.file_list.is_empty()
+    }
+}
+
 pub(super) fn design_features(
     paths: &[PathBuf],
     options: &DesignFeatureOptions,
     output: Option<&Claim>,
     run: &Run,
 ) -> Result<DesignFeatures> {
-    // A folder stands for its netlists if there is a library to measure them with, and otherwise for its reports.
+    // A folder stands for its designs if there is a library to measure them with, and otherwise for its reports.
     let files = if options.designs.lib.is_empty() {
         expand_folders(paths, &[FileKind::SynthesisReport], Refusal::NoReportInFolder)?
+    } else if options.is_one_design() {
+        paths.to_vec()
     } else {
-        expand_folders(paths, &[FileKind::Verilog], Refusal::NoNetlistInFolder)?
+        expand_folders(paths, &[FileKind::Verilog, FileKind::Vhdl], Refusal::NoNetlistInFolder)?
     };
     run.will_read(&files)?;
     let reports = files.iter().filter(|file| FileKind::of(file) == Some(FileKind::SynthesisReport)).count();
     let table = if reports == 0 {
-        of_netlists(&files, options, run)?
+        of_designs(&files, options, run)?
     } else if reports == files.len() {
-        DesignFeatures::new(DesignMetrics::from_reports(&files)?, None)
+        DesignFeatures::reported(DesignMetrics::from_reports(&files)?)
     } else {
         return Err(Refusal::NetlistsWithReports.into());
     };
@@ -61,7 +70,7 @@ pub(super) fn design_features(
     Ok(table)
 }
 
-fn of_netlists(files: &[PathBuf], options: &DesignFeatureOptions, run: &Run) -> Result<DesignFeatures> {
+fn of_designs(files: &[PathBuf], options: &DesignFeatureOptions, run: &Run) -> Result<DesignFeatures> {
     let conditions = Conditions {
         period_ns: options.period_ns,
         toggle_rate: options.toggle_rate,
@@ -69,20 +78,31 @@ fn of_netlists(files: &[PathBuf], options: &DesignFeatureOptions, run: &Run) -> 
         seed: run.seed,
     };
     let reading = run.read(options.designs.for_reader(Some(&run.session.caller)))?;
+    let reading = ReadOptions { obeys_case_pragmas: true, ..reading };
+    let designs = if options.is_one_design() { vec![files] } else { files.chunks(1).collect() };
     let progress = run.progress("Designs");
     let done = AtomicUsize::new(0);
     // Variants of a design share their module's name, so rows go by their files.
     let stems_differ = files.iter().map(|file| stem(file)).all_unique();
-    let measure = |design: &[PathBuf]| -> Result<DesignMetrics> {
-        let figures = area_and_power(&Netlist::read(design, &reading)?, &conditions).about(design[0].display())?;
-        progress(done.fetch_add(design.len(), Ordering::Relaxed) + design.len(), files.len());
-        Ok(match design {
-            [file] => {
-                DesignMetrics { design: if stems_differ { stem(file) } else { file.display().to_string() }, ..figures }
-            }
-            _ => figures,
-        })
+    let row = |&design: &&[PathBuf]| -> Result<MeasuredDesign> {
+        let netlist = run.read(Netlist::read(design, &reading))?;
+        let subject = design.iter().chain(&options.designs.file_list).map(|path| path.display()).take(1).join("");
+        let mut measured = measure(&netlist, &reading.libraries, &conditions).about(&subject)?;
+        if let [file] = design {
+            measured.metrics.design = if stems_differ { stem(file) } else { file.display().to_string() };
+        }
+        if measured.synthesised {
+            run.pass_on(&netlist.notes().iter().map(|note| format!("{subject}: {note}")).collect_vec());
+        }
+        progress(done.fetch_add(1, Ordering::Relaxed) + 1, designs.len());
+        Ok(measured)
     };
-    let measured: Vec<_> = files.par_chunks(if options.one_design { files.len() } else { 1 }).map(measure).collect();
-    Ok(DesignFeatures::new(measured.into_iter().try_collect()?, Some(conditions)))
+    let measured: Vec<_> = designs.par_iter().map(row).collect();
+    Ok(DesignFeatures::measured(measured.into_iter().try_collect()?, conditions))
+}
+
+fn measure(netlist: &Netlist, libraries: &[Library], conditions: &Conditions) -> Result<MeasuredDesign> {
+    let synthesised = !libraries.is_empty() && needs_synthesis(netlist);
+    let netlist = if synthesised { &synthesise(netlist, libraries)? } else { netlist };
+    Ok(MeasuredDesign { metrics: area_and_power(netlist, conditions)?, synthesised })
 }

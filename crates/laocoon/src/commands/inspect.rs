@@ -85,7 +85,7 @@ fn inspect_designs(paths: &[PathBuf], options: &DesignOptions, run: &Run) -> Res
         let libraries: Vec<_> = paths.iter().map(|path| Library::read(path)).try_collect()?;
         Inspection::Libraries(LibrarySummary::new(&libraries))
     } else if all_are(FileKind::SynthesisReport) {
-        Inspection::SynthesisReports(DesignFeatures::new(DesignMetrics::from_reports(paths)?, None))
+        Inspection::SynthesisReports(DesignFeatures::reported(DesignMetrics::from_reports(paths)?))
     } else {
         Inspection::Design(DesignSummary::new(&options.read(paths, run)?).into())
     })

@@ -17,22 +17,36 @@ pub struct DesignFeatures {
 }
 
 #[derive(Debug, Serialize)]
+pub struct MeasuredDesign {
+    #[serde(flatten)]
+    pub metrics: DesignMetrics,
+    /// Whether laocoon mapped it to the library's cells.
+    pub synthesised: bool,
+}
+
+#[derive(Debug, Serialize)]
 struct Row {
     #[serde(flatten)]
-    metrics: DesignMetrics,
+    design: MeasuredDesign,
     features: Map<String, Value>,
 }
 
+impl From<MeasuredDesign> for Row {
+    fn from(design: MeasuredDesign) -> Self {
+        let names = DesignMetrics::FEATURES.map(String::from);
+        Self { features: names.into_iter().zip(design.metrics.features().map(Value::from)).collect(), design }
+    }
+}
+
 impl DesignFeatures {
-    pub fn new(designs: Vec<DesignMetrics>, conditions: Option<Conditions>) -> Self {
-        let named = |metrics: &DesignMetrics| {
-            DesignMetrics::FEATURES.map(String::from).into_iter().zip(metrics.features().map(Value::from)).collect()
-        };
-        Self {
-            conditions,
-            label: None,
-            designs: designs.into_iter().map(|metrics| Row { features: named(&metrics), metrics }).collect(),
-        }
+    /// From synthesis reports.
+    pub fn reported(designs: Vec<DesignMetrics>) -> Self {
+        let designs = designs.into_iter().map(|metrics| MeasuredDesign { metrics, synthesised: false }.into());
+        Self { conditions: None, label: None, designs: designs.collect() }
+    }
+
+    pub fn measured(designs: Vec<MeasuredDesign>, conditions: Conditions) -> Self {
+        Self { conditions: Some(conditions), label: None, designs: designs.into_iter().map(Row::from).collect() }
     }
 
     /// Gives every design this label, so that the table can be trained on.
@@ -62,21 +76,28 @@ impl Report for DesignFeatures {
             "dynamic mW",
             "total mW",
         ];
-        let row = |Row { metrics, .. }: &Row| {
+        let row = |Row { design: MeasuredDesign { metrics, .. }, .. }: &Row| {
             let [ports, nets, cells, sequential, references, switching, dynamic, .., total] = metrics.features();
             let numbers =
                 [ports, nets, cells, sequential, references, metrics.area.cell_area, switching, dynamic, total];
             [Cell::from(&metrics.design)].into_iter().chain(numbers.map(Cell::from))
         };
+        let synthesised = match self.designs.iter().filter(|row| row.design.synthesised).count() {
+            0 => String::new(),
+            count => format!(
+                " laocoon synthesised {count} of {}; compare those only with others that it synthesised.",
+                self.designs.len()
+            ),
+        };
         let table = DataTable::new(header).with_rows(self.designs.iter().map(row));
         Document::new("Area and power")
             .table(table)
-            .paragraph(format!("{source} The CSV form and the output file give all 11 features."))
+            .paragraph(format!("{source}{synthesised} The CSV form and the output file give all 11 features."))
     }
 
     /// The name is in `chip`, the column that tables use to say whose row it is.
     fn csv(&self) -> DataTable {
-        let row = |Row { metrics, .. }: &Row| {
+        let row = |Row { design: MeasuredDesign { metrics, .. }, .. }: &Row| {
             [&metrics.design]
                 .into_iter()
                 .chain(&self.label)

@@ -8,7 +8,7 @@ mod rtl_insertion;
 mod scan;
 mod training;
 
-pub use features::DesignFeatures;
+pub use features::{DesignFeatures, MeasuredDesign};
 pub use insertion::{GateInsertion, Inserted, Insertion};
 pub use laocoon_logic::summary::DesignSummary;
 pub use library::LibrarySummary;

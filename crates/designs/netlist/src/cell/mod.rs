@@ -212,6 +212,15 @@ impl Cell {
         self.opaque.is_some() && !self.is_memory()
     }
 
+    /// Whether it stands for a function and for no foundry's cell: a primitive, an operator's gate or a plain register.
+    pub fn is_generic(&self) -> bool {
+        match &self.origin {
+            Origin::Primitive(_) | Origin::Design => true,
+            Origin::Library(library) => self.area.is_none() && matches!(library.as_str(), "yosys" | "benchmarks"),
+            Origin::Unknown => false,
+        }
+    }
+
     pub fn is_sequential(&self) -> bool {
         !self.states.is_empty()
     }

@@ -7,15 +7,19 @@ mod power;
 mod state_table;
 mod syntax;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use syntax::Group;
 
 use crate::library::Library;
 use crate::source::{Fault, excerpt};
 
+/// The attributes that keep a cell from synthesis.
+const RESERVING: [&str; 5] = ["dont_use", "pad_cell", "is_isolation_cell", "is_level_shifter", "always_on"];
+
 pub(crate) fn parse(text: &str) -> Result<Library, Fault> {
     let file = syntax::parse(text)?;
     let mut cells = Vec::new();
+    let mut reserved = HashSet::default();
     // A few cells may stand in a file with no `library` around them.
     for library in file.groups("library").chain([&file]) {
         if let Some(include) = library.attribute("include_file") {
@@ -26,12 +30,17 @@ pub(crate) fn parse(text: &str) -> Result<Library, Fault> {
             let in_cell =
                 |fault: Fault| Fault::new(fault.line, format!("cell `{}`: {}", excerpt(group.name()), fault.cause));
             cells.push(cell::read(group, &context).map_err(in_cell)?);
+            if RESERVING.iter().any(|name| group.text(name) == Some("true")) {
+                reserved.insert(group.name().to_owned());
+            }
         }
     }
     if cells.is_empty() {
         return Err(Fault::new(1, "no Liberty `cell` group in this file"));
     }
-    Ok(Library::new(file.groups("library").next().map_or("", Group::name), cells))
+    let mut library = Library::new(file.groups("library").next().map_or("", Group::name), cells);
+    library.reserved = reserved;
+    Ok(library)
 }
 
 /// What a cell inherits from its library. Each unit is its size in SI units.

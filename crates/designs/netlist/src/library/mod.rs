@@ -7,7 +7,7 @@ mod description;
 use std::path::Path;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::cell::Cell;
 use crate::liberty;
@@ -19,6 +19,8 @@ pub struct Library {
     name: String,
     cells: Vec<Arc<Cell>>,
     by_name: HashMap<String, Vec<usize>>,
+    /// The names of the cells that a synthesiser does not choose.
+    pub(crate) reserved: HashSet<String>,
 }
 
 impl Library {
@@ -49,7 +51,8 @@ impl Library {
         for (index, cell) in cells.iter().enumerate() {
             by_name.entry(cell.name.clone()).or_default().push(index);
         }
-        Self { name: name.to_owned(), cells: cells.into_iter().map(Arc::new).collect(), by_name }
+        let cells = cells.into_iter().map(Arc::new).collect();
+        Self { name: name.to_owned(), cells, by_name, reserved: HashSet::default() }
     }
 
     pub fn name(&self) -> &str {
@@ -59,6 +62,12 @@ impl Library {
     /// A `#` that ends a name stands for any drive strength.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = &Cell> {
         self.cells.iter().map(|cell| &**cell)
+    }
+
+    /// Those that synthesis may use: with area and power, not `dont_use`, and not for pads or power domains.
+    pub fn cells_for_synthesis(&self) -> impl Iterator<Item = &Arc<Cell>> {
+        let is_known = |cell: &Cell| cell.area.is_some() && cell.power.is_some() && cell.opaque.is_none();
+        self.cells.iter().filter(move |cell| is_known(cell) && !self.reserved.contains(&cell.name))
     }
 
     /// The cells that go by this name. Several can, with different pins.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::elaborate::{Elaborated, elaborate};
 use super::layout::{Edits, Layout};
 use super::text::{Program, Unbuilt};
-use super::vhdl;
+use super::{keep, vhdl};
 use crate::delivery::{Delivery, Entry};
 use crate::kind::FileKind;
 use crate::netlist::Netlist;
@@ -87,6 +87,7 @@ pub(super) fn netlist(
             Fault::new(line.unwrap_or(0), error.problem.to_string())
         })?;
     netlist.unexamined.extend(report(&obstacles, &delivery.sources));
+    netlist.annotations.kept_names = keep::names(program);
     if !unbuilt.branches.is_empty() {
         netlist.notes.push(Note::UnbuiltBranches { branches: unbuilt.branches.clone() });
     }

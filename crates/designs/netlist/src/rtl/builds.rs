@@ -47,11 +47,12 @@ struct Trial {
     seeks_new_lines: bool,
 }
 
-/// How a text's visit ended.
-enum Visited {
-    Done,
-    /// It is to be read again, without a stray line.
-    Again,
+/// One build's text, ready for the front end.
+struct Text<'a> {
+    program: Program<'a>,
+    digest: u64,
+    /// Without what the first build leaves unbuilt.
+    built_digest: u64,
 }
 
 struct Search<'a> {
@@ -158,13 +159,8 @@ impl Search<'_> {
             let batch = self.next_batch();
             self.elaborate_ahead(&batch);
             for (trial, expanded) in &batch {
-                loop {
-                    match self.visit_text(trial, expanded) {
-                        Ok(Visited::Again) => continue,
-                        Ok(Visited::Done) => {}
-                        Err(fault) => self.note_fault(trial, fault),
-                    }
-                    break;
+                if let Err(fault) = self.visit_text(trial, expanded) {
+                    self.note_fault(trial, fault);
                 }
             }
         }
@@ -203,12 +199,12 @@ impl Search<'_> {
 
     /// Only a guess at what the visits will ask for, so it changes no result.
     fn elaborate_ahead(&mut self, batch: &[(Trial, Expanded)]) {
-        let Some(first_build) = &self.first_build else { return };
+        if self.first_build.is_none() {
+            return;
+        }
         let programs = batch.iter().filter(|(trial, _)| !trial.seeks_new_lines).filter_map(|(trial, expanded)| {
-            let mut program = Program::new(expanded, Some(self.top), Some(first_build), &self.delivery).ok()?;
-            program.leave_out(&self.stray_lines);
-            let digest = program.digest(&Unbuilt::default());
-            let is_new = program.digest(self.unbuilt) != self.built_digest && !self.circuits.contains_key(&digest);
+            let Text { program, digest, built_digest } = self.text(expanded).ok()??;
+            let is_new = built_digest != self.built_digest && !self.circuits.contains_key(&digest);
             is_new.then(|| ((trial.selection.clone(), digest), program, expanded))
         });
         let programs = programs.unique_by(|((_, digest), ..)| *digest).take(self.runs_left).collect_vec();
@@ -243,9 +239,8 @@ impl Search<'_> {
         Ok(is_new.then_some(expanded))
     }
 
-    /// Fails where the text cannot even be split into modules.
-    fn visit_text(&mut self, trial: &Trial, expanded: &Expanded) -> Result<Visited, Fault> {
-        let selection = &trial.selection;
+    /// Nothing if it has no top module. Fails where it cannot even be split into modules.
+    fn text<'e>(&self, expanded: &'e Expanded) -> Result<Option<Text<'e>>, Fault> {
         let with_top = |top| Program::new(expanded, top, self.first_build.as_ref(), &self.delivery);
         let program = match with_top(Some(self.top)) {
             // This build has no module of that name. It may have another top one.
@@ -254,20 +249,25 @@ impl Search<'_> {
             }
             program => program,
         };
-        if program.as_ref().is_err_and(|fault| matches!(*fault.cause, Cause::NoSuchTop(_))) {
-            return Ok(Visited::Done);
-        }
-        let mut program = program?;
+        let mut program = match program {
+            Err(fault) if matches!(*fault.cause, Cause::NoSuchTop(_)) => return Ok(None),
+            program => program?,
+        };
         program.leave_out(&self.stray_lines);
+        let (digest, built_digest) = (program.digest(&Unbuilt::default()), program.digest(self.unbuilt));
+        Ok(Some(Text { program, digest, built_digest }))
+    }
+
+    fn visit_text(&mut self, trial: &Trial, expanded: &Expanded) -> Result<(), Fault> {
+        let selection = &trial.selection;
+        let Some(Text { program, digest, built_digest }) = self.text(expanded)? else { return Ok(()) };
         let everything = Unbuilt::default();
-        let digest = program.digest(&everything);
-        let built_digest = program.digest(self.unbuilt);
         if self.first_build.is_none() {
             self.examined = program.wordings(&everything).collect();
             self.first_build = Some(self.examined.clone());
             self.built_digest = built_digest;
             self.circuits.insert(digest, Ok(Rc::default()));
-            return Ok(Visited::Done);
+            return Ok(());
         }
         self.missing_includes.extend(expanded.missing_includes.iter().cloned());
         self.obstacles.extend(expanded.obstacles.iter().cloned());
@@ -277,10 +277,10 @@ impl Search<'_> {
             if self.circuits.insert(digest, Ok(Rc::default())).is_none() {
                 self.latent.push(selection.clone());
             }
-            return Ok(Visited::Done);
+            return Ok(());
         }
         if trial.seeks_new_lines && program.wordings(&everything).all(|wording| self.examined.contains(&wording)) {
-            return Ok(Visited::Done);
+            return Ok(());
         }
         let circuit = match self.circuits.get(&digest) {
             Some(known) => known.clone(),
@@ -288,7 +288,7 @@ impl Search<'_> {
             None => match self.elaborate(selection, digest, &program, expanded) {
                 Ok(unbuilt) => Ok(Rc::new(unbuilt)),
                 Err(fault) if program.stray_line(&fault).is_some_and(|line| self.stray_lines.insert(line)) => {
-                    return Ok(Visited::Again);
+                    return self.visit_text(trial, expanded);
                 }
                 Err(fault) => Err(self.unreadable(selection, fault)),
             },
@@ -305,7 +305,7 @@ impl Search<'_> {
             Err(obstacle) => self.failed.push((obstacle.clone(), program.shown_wordings().collect())),
         }
         self.circuits.insert(digest, circuit);
-        Ok(Visited::Done)
+        Ok(())
     }
 
     fn elaborate(

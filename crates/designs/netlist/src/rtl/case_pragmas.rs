@@ -17,6 +17,7 @@ pub(crate) fn kept_of(comment: &str) -> &'static str {
         [true, true] => " (* parallel_case, full_case *) ",
         [true, false] => " (* parallel_case *) ",
         [false, true] => " (* full_case *) ",
+        [false, false] if super::keep::is_named_in(comment) => " (* keep *) ",
         [false, false] => " ",
     }
 }

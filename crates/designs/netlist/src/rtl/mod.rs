@@ -10,6 +10,7 @@ mod builds;
 pub(crate) mod case_pragmas;
 mod definitions;
 mod elaborate;
+pub(crate) mod keep;
 mod layout;
 mod mends;
 mod parameters;

@@ -27,6 +27,8 @@ pub(crate) struct Token<'a> {
     pub in_library: bool,
     /// Whether `parallel_case`, and `full_case`, is named just before it.
     pub case_pragmas: [bool; 2],
+    /// Whether `keep`, or one of its kin, is.
+    pub follows_keep: bool,
     /// For a bracket, the one that it pairs with.
     partner: u32,
 }
@@ -74,6 +76,7 @@ impl<'a> Tokens<'a> {
             is_name: false,
             in_library: false,
             case_pragmas: [false; 2],
+            follows_keep: false,
             partner: 0,
         };
         Ok(Self { tokens, nothing })
@@ -173,6 +176,7 @@ fn split<'a>(part: &'a Part, tokens: &mut Vec<Token<'a>>) -> Result<(), Fault> {
             is_name: matches!(token, lexer::Token::Word(_) | lexer::Token::Escaped(_)),
             in_library: part.is_library,
             case_pragmas: crate::rtl::case_pragmas::named_in(&text[last_end..start]),
+            follows_keep: crate::rtl::keep::is_named_in(&text[last_end..start]),
             partner: 0,
         });
     }

@@ -1,0 +1,125 @@
+//! Covers a graph of ANDs with library cells, by area flow: a signal's area is shared among its readers.
+
+use std::ops::{Index, IndexMut};
+
+use laocoon_logic::{Lit, Node};
+
+use crate::cuts::{self, Cut};
+use crate::gates::{Gates, Match};
+
+/// Each round knows better how many readers a signal will have.
+const ROUNDS: usize = 4;
+
+/// A value for each node, and one for its inverse.
+#[derive(Clone)]
+pub(crate) struct ByLit<T>(Vec<[T; 2]>);
+
+impl<T: Copy> ByLit<T> {
+    pub fn new(nodes: usize, value: T) -> Self {
+        Self(vec![[value; 2]; nodes])
+    }
+}
+
+impl<T> Index<Lit> for ByLit<T> {
+    type Output = T;
+
+    fn index(&self, lit: Lit) -> &T {
+        &self.0[lit.node()][usize::from(lit.is_inverted())]
+    }
+}
+
+impl<T> IndexMut<Lit> for ByLit<T> {
+    fn index_mut(&mut self, lit: Lit) -> &mut T {
+        &mut self.0[lit.node()][usize::from(lit.is_inverted())]
+    }
+}
+
+/// How a literal is made.
+#[derive(Clone, Copy)]
+enum Choice<'a> {
+    /// It is a constant, or a leaf as it is driven.
+    Given,
+    Inverter,
+    Gate(&'a Match, Cut),
+}
+
+/// A cell that makes `output`, with the literal on each of its input pins.
+pub(crate) struct Chosen<'a> {
+    pub gate: &'a Match,
+    pub output: Lit,
+    pub inputs: Vec<(usize, Lit)>,
+}
+
+/// The cells that make `roots` of the upright leaves. `live` says which nodes the roots depend on.
+pub(crate) fn cover<'a>(nodes: &[Node], live: &[bool], roots: &[Lit], gates: &'a Gates) -> Vec<Chosen<'a>> {
+    let cuts = cuts::enumerate(nodes, live);
+    let mut readers = ByLit::new(nodes.len(), 0.0);
+    let operands = nodes.iter().zip(live).filter(|(_, is_live)| **is_live).filter_map(|(node, _)| node.operands());
+    for lit in operands.flatten().chain(roots.iter().copied()) {
+        readers[lit] += 1.0;
+        readers[!lit] += 1.0;
+    }
+    for _ in 1..ROUNDS {
+        laocoon_core::stop::check();
+        let (_, uses) = needed(&choose(&cuts, &readers, gates), roots, gates);
+        for (expected, &found) in readers.0.as_flattened_mut().iter_mut().zip(uses.0.as_flattened()) {
+            *expected = (*expected + 2.0 * found as f32) / 3.0;
+        }
+    }
+    needed(&choose(&cuts, &readers, gates), roots, gates).0
+}
+
+fn choose<'a>(cuts: &[Vec<Cut>], readers: &ByLit<f32>, gates: &'a Gates) -> ByLit<Choice<'a>> {
+    let mut choices = ByLit::new(cuts.len(), Choice::Given);
+    let mut flow = ByLit::new(cuts.len(), 0.0);
+    for (node, cuts) in cuts.iter().enumerate().skip(1) {
+        let mut sides = [Lit::of(node), !Lit::of(node)].map(|lit| {
+            let is_given = cuts.is_empty() && !lit.is_inverted();
+            let mut best = (lit, if is_given { 0.0 } else { f32::INFINITY }, Choice::Given);
+            for cut in cuts {
+                for gate in gates.matching(if lit.is_inverted() { !cut.table } else { cut.table }) {
+                    let area = gate.area + inputs(gate, cut).map(|(_, input)| flow[input]).sum::<f32>();
+                    if area < best.1 {
+                        best = (lit, area, Choice::Gate(gate, *cut));
+                    }
+                }
+            }
+            best
+        });
+        sides.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let [cheaper, mut dearer] = sides;
+        let share = |(lit, area, _): (Lit, f32, Choice)| area / readers[lit].max(1.0);
+        let by_inverter = gates.inverter.area + share(cheaper);
+        if by_inverter < dearer.1 {
+            dearer = (dearer.0, by_inverter, Choice::Inverter);
+        }
+        for side @ (lit, _, choice) in [cheaper, dearer] {
+            choices[lit] = choice;
+            flow[lit] = share(side);
+        }
+    }
+    choices
+}
+
+/// The cells that the roots need, and how many readers each literal then has.
+fn needed<'a>(choices: &ByLit<Choice<'a>>, roots: &[Lit], gates: &'a Gates) -> (Vec<Chosen<'a>>, ByLit<u32>) {
+    let mut uses = ByLit::new(choices.0.len(), 0);
+    let mut chosen = Vec::new();
+    let mut pending = roots.to_vec();
+    while let Some(output) = pending.pop() {
+        uses[output] += 1;
+        let (gate, inputs) = match choices[output] {
+            _ if uses[output] > 1 => continue,
+            Choice::Given => continue,
+            Choice::Inverter => (&gates.inverter, vec![(gates.inverter.inputs[0].pin, !output)]),
+            Choice::Gate(gate, cut) => (gate, inputs(gate, &cut).collect()),
+        };
+        pending.extend(inputs.iter().map(|&(_, input)| input));
+        chosen.push(Chosen { gate, output, inputs });
+    }
+    (chosen, uses)
+}
+
+fn inputs(gate: &Match, cut: &Cut) -> impl Iterator<Item = (usize, Lit)> {
+    gate.inputs.iter().map(|input| (input.pin, cut.leaf(input.leaf).inverted_if(input.inverted)))
+}
