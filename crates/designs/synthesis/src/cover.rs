@@ -6,16 +6,16 @@ use laocoon_logic::{Lit, Node};
 
 use crate::cuts::{self, Cut};
 use crate::gates::{Gates, Match};
+use crate::instance::Instance;
 
 /// Each round knows better how many readers a signal will have.
 const ROUNDS: usize = 4;
 
 /// A value for each node, and one for its inverse.
-#[derive(Clone)]
-pub(crate) struct ByLit<T>(Vec<[T; 2]>);
+struct ByLit<T>(Vec<[T; 2]>);
 
 impl<T: Copy> ByLit<T> {
-    pub fn new(nodes: usize, value: T) -> Self {
+    fn new(nodes: usize, value: T) -> Self {
         Self(vec![[value; 2]; nodes])
     }
 }
@@ -43,15 +43,8 @@ enum Choice<'a> {
     Gate(&'a Match, Cut),
 }
 
-/// A cell that makes `output`, with the literal on each of its input pins.
-pub(crate) struct Chosen<'a> {
-    pub gate: &'a Match,
-    pub output: Lit,
-    pub inputs: Vec<(usize, Lit)>,
-}
-
 /// The cells that make `roots` of the upright leaves. `live` says which nodes the roots depend on.
-pub(crate) fn cover<'a>(nodes: &[Node], live: &[bool], roots: &[Lit], gates: &'a Gates) -> Vec<Chosen<'a>> {
+pub(crate) fn cover(nodes: &[Node], live: &[bool], roots: &[Lit], gates: &Gates) -> Vec<Instance> {
     let cuts = cuts::enumerate(nodes, live);
     let mut readers = ByLit::new(nodes.len(), 0.0);
     let operands = nodes.iter().zip(live).filter(|(_, is_live)| **is_live).filter_map(|(node, _)| node.operands());
@@ -78,7 +71,7 @@ fn choose<'a>(cuts: &[Vec<Cut>], readers: &ByLit<f32>, gates: &'a Gates) -> ByLi
             let mut best = (lit, if is_given { 0.0 } else { f32::INFINITY }, Choice::Given);
             for cut in cuts {
                 for gate in gates.matching(if lit.is_inverted() { !cut.table } else { cut.table }) {
-                    let area = gate.area + inputs(gate, cut).map(|(_, input)| flow[input]).sum::<f32>();
+                    let area = gate.area + inputs(gate, cut).map(|input| flow[input]).sum::<f32>();
                     if area < best.1 {
                         best = (lit, area, Choice::Gate(gate, *cut));
                     }
@@ -102,7 +95,7 @@ fn choose<'a>(cuts: &[Vec<Cut>], readers: &ByLit<f32>, gates: &'a Gates) -> ByLi
 }
 
 /// The cells that the roots need, and how many readers each literal then has.
-fn needed<'a>(choices: &ByLit<Choice<'a>>, roots: &[Lit], gates: &'a Gates) -> (Vec<Chosen<'a>>, ByLit<u32>) {
+fn needed(choices: &ByLit<Choice>, roots: &[Lit], gates: &Gates) -> (Vec<Instance>, ByLit<u32>) {
     let mut uses = ByLit::new(choices.0.len(), 0);
     let mut chosen = Vec::new();
     let mut pending = roots.to_vec();
@@ -111,15 +104,15 @@ fn needed<'a>(choices: &ByLit<Choice<'a>>, roots: &[Lit], gates: &'a Gates) -> (
         let (gate, inputs) = match choices[output] {
             _ if uses[output] > 1 => continue,
             Choice::Given => continue,
-            Choice::Inverter => (&gates.inverter, vec![(gates.inverter.inputs[0].pin, !output)]),
+            Choice::Inverter => (&gates.inverter, vec![!output]),
             Choice::Gate(gate, cut) => (gate, inputs(gate, &cut).collect()),
         };
-        pending.extend(inputs.iter().map(|&(_, input)| input));
-        chosen.push(Chosen { gate, output, inputs });
+        pending.extend(&inputs);
+        chosen.push(Instance::of_gate(gate, output, inputs));
     }
     (chosen, uses)
 }
 
-fn inputs(gate: &Match, cut: &Cut) -> impl Iterator<Item = (usize, Lit)> {
-    gate.inputs.iter().map(|input| (input.pin, cut.leaf(input.leaf).inverted_if(input.inverted)))
+fn inputs(gate: &Match, cut: &Cut) -> impl Iterator<Item = Lit> {
+    gate.inputs.iter().map(|input| cut.leaf(input.leaf).inverted_if(input.inverted))
 }

@@ -2,43 +2,18 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use itertools::Itertools;
 use laocoon_logic::{Connectivity, Graph, Lit, Logic, Node, Storage, reachable};
-use laocoon_netlist::{Cell, CellKind, Direction, GateId, NetId, Netlist, Port, StateKind, Var};
+use laocoon_netlist::{Cell, Direction, GateId, NetId, Netlist, Port, Var};
 
-use crate::cover::{ByLit, Chosen, cover};
+use crate::cover::cover;
 use crate::error::SynthesisError;
 use crate::fitting::Fitting;
-use crate::gates::{Gates, Match};
+use crate::gates::Gates;
+use crate::instance::{self, Instance};
 use crate::registers;
-
-/// A library cell, and what each of its pins carries.
-struct Instance {
-    cell: Arc<Cell>,
-    pins: Vec<Option<Lit>>,
-}
-
-impl Instance {
-    fn of_gate(gate: &Match, output: Lit, inputs: impl IntoIterator<Item = (usize, Lit)>) -> Self {
-        let mut pins = vec![None; gate.cell.pins.len()];
-        inputs.into_iter().chain([(gate.output, output)]).for_each(|(pin, lit)| pins[pin] = Some(lit));
-        Self { cell: gate.cell.clone(), pins }
-    }
-
-    fn outputs(&self) -> impl Iterator<Item = Lit> {
-        self.cell
-            .pins
-            .iter()
-            .zip(&self.pins)
-            .filter(|(pin, _)| pin.direction != Direction::Input)
-            .flat_map(|(_, lit)| *lit)
-    }
-
-    fn lits(&self) -> impl Iterator<Item = Lit> {
-        self.pins.iter().flatten().copied()
-    }
-}
+use crate::storage::StorageCells;
 
 pub(crate) struct Design {
     name: String,
@@ -74,12 +49,13 @@ impl Design {
             instances: Vec::new(),
         };
 
-        let mut library = Fittings { cells, storage: HashMap::default() };
+        let mut storage = StorageCells::new(cells, gates.inverter.area.into());
         for (index, bit) in logic.storage().iter().enumerate() {
             if representatives[index] == Some(index) {
                 let [value, clock, next, clear, preset] =
                     [bit.value, bit.clock, bit.next, bit.clear, bit.preset].map(|lit| lit.image(&images));
-                design.add_storage(Storage { value, clock, next, clear, preset, ..*bit }, &mut library)?;
+                let bit = Storage { value, clock, next, clear, preset, ..*bit };
+                design.instances.push(storage.instance(bit, &mut design.graph)?);
             }
         }
         let tristate = cells.iter().find_map(Fitting::tristate);
@@ -88,11 +64,10 @@ impl Design {
             let drive = source.cell_of(gate).pins[pin].drive.as_ref().expect("only driving pins are cut out");
             let read = |var| if let Var::Pin(pin) = var { carried(source.pins(gate)[pin]) } else { Lit::FALSE };
             let signals = [drive.floats(), drive.value()].map(|function| function.fold(&mut design.graph, &read));
-            design.add(fitting, &signals, carried(net));
+            design.instances.push(fitting.instance(&signals, carried(net)));
         }
         for &(cut, value) in logic.feedback() {
-            let input = (gates.inverter.inputs[0].pin, !value.image(&images));
-            design.instances.push(Instance::of_gate(&gates.inverter, cut.image(&images), [input]));
+            design.instances.push(Instance::of_gate(&gates.inverter, cut.image(&images), [!value.image(&images)]));
         }
         for gate in source.gates().filter(|&gate| source.cell_of(gate).opaque.is_some()) {
             let cell = source.cell_of(gate);
@@ -103,38 +78,6 @@ impl Design {
             design.instances.push(Instance { cell: cell.clone().into(), pins });
         }
         Ok(design.in_ands())
-    }
-
-    fn add(&mut self, fitting: &Fitting, signals: &[Lit], output: Lit) {
-        self.instances.push(Instance { cell: fitting.cell.clone(), pins: fitting.pins(signals, output) });
-    }
-
-    fn add_storage(&mut self, bit: Storage, library: &mut Fittings) -> Result<(), SynthesisError> {
-        let Storage { value, clock, next, clear, .. } = bit;
-        let preset = self.graph.and(bit.preset, !clear);
-        if bit.kind == StateKind::Latch {
-            // A latch is cleared or preset by opening it.
-            let forced = self.graph.or(clear, preset);
-            let uncleared = self.graph.and(next, !clear);
-            let signals = [self.graph.or(clock, forced), self.graph.or(uncleared, preset), Lit::FALSE, Lit::FALSE];
-            let latch = library.storage(CellKind::Latch, false, false);
-            self.add(&latch.ok_or(SynthesisError::LibraryLacksCell("a latch"))?, &signals, value);
-            return Ok(());
-        }
-        let (clears, presets) = (clear != Lit::FALSE, preset != Lit::FALSE);
-        if let Some(fitting) = library.storage(CellKind::FlipFlop, clears, presets) {
-            self.add(&fitting, &[clock, next, clear, preset], value);
-        } else if let Some(fitting) = library.storage(CellKind::FlipFlop, presets, clears) {
-            // To clear a bit's inverse is to preset the bit.
-            self.add(&fitting, &[clock, !next, preset, clear], !value);
-        } else {
-            return Err(SynthesisError::LibraryLacksCell(match (clears, presets) {
-                (false, false) => "a flip-flop",
-                (true, true) => "a flip-flop with both a clear and a preset",
-                _ => "a flip-flop with a clear or a preset",
-            }));
-        }
-        Ok(())
     }
 
     /// With each XOR as three ANDs, and each leaf upright where it is driven.
@@ -173,24 +116,8 @@ impl Design {
         });
         instances.retain(|instance| instance.outputs().any(|lit| live[lit.node()]));
         roots.extend(instances.iter().flat_map(Instance::lits));
-        let covering = cover(nodes, &live, &roots, gates).into_iter();
-        instances.extend(covering.map(|Chosen { gate, output, inputs }| Instance::of_gate(gate, output, inputs)));
-
-        let mut netlist = Netlist::new(name);
-        let mut nets = ByLit::new(nodes.len(), None);
-        (nets[Lit::FALSE], nets[Lit::TRUE]) = (Some(NetId::ZERO), Some(NetId::ONE));
-        let mut net_of = |netlist: &mut Netlist, lit: Lit| *nets[lit].get_or_insert_with(|| netlist.add_net(""));
-        for (port, lits) in ports {
-            let nets = lits.into_iter().map(|lit| net_of(&mut netlist, lit)).collect();
-            netlist.add_port(Port { nets, ..port });
-        }
-        let mut cell_ids = HashMap::default();
-        for Instance { cell, pins } in &instances {
-            let id = *cell_ids.entry(&cell.name).or_insert_with(|| netlist.add_cell(cell.clone()));
-            let pins = pins.iter().map(|lit| lit.map_or(NetId::OPEN, |lit| net_of(&mut netlist, lit))).collect_vec();
-            netlist.add_gate(id, "", &pins);
-        }
-        netlist
+        instances.extend(cover(nodes, &live, &roots, gates));
+        instance::netlist(&name, ports, &instances, gates.buffer.as_ref())
     }
 }
 
@@ -207,17 +134,4 @@ fn cut_out_tristates(netlist: &mut Netlist) -> Vec<(GateId, usize, NetId)> {
         netlist.add_port(Port { name: String::new(), direction: Direction::Input, range: None, nets });
     }
     buffers
-}
-
-/// The smallest cell for each kind of stored bit, looked for once.
-struct Fittings<'a> {
-    cells: &'a [Arc<Cell>],
-    storage: HashMap<(&'static str, bool, bool), Option<Fitting>>,
-}
-
-impl Fittings<'_> {
-    fn storage(&mut self, kind: CellKind, clears: bool, presets: bool) -> Option<Fitting> {
-        let find = || self.cells.iter().find_map(|cell| Fitting::storage(cell, kind, clears, presets));
-        self.storage.entry((kind.name(), clears, presets)).or_insert_with(find).clone()
-    }
 }

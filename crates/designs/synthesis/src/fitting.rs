@@ -5,6 +5,8 @@ use std::sync::Arc;
 use laocoon_logic::Lit;
 use laocoon_netlist::{Cell, CellKind, Expr, Var};
 
+use crate::instance::Instance;
+
 /// A cell with more inputs is never the plainest of its kind.
 const MOST_INPUTS: usize = 6;
 
@@ -58,15 +60,25 @@ impl Fitting {
         Some(Self { output, ..fitting })
     }
 
-    /// What each pin carries, where the cell is to make `output` of `signals`.
-    pub fn pins(&self, signals: &[Lit], output: Lit) -> Vec<Option<Lit>> {
+    /// How many a stored bit needs around this cell: on its clock, its next value and its output.
+    pub fn inverters(&self, clock_is_inverted: bool) -> usize {
+        let is_inverted = |wiring: &&Wiring| match **wiring {
+            Wiring::Signal { place: 0, active } => active == clock_is_inverted,
+            Wiring::Signal { place: 1, active } => !active,
+            _ => false,
+        };
+        self.wiring.iter().flatten().filter(is_inverted).count() + usize::from(self.inverts)
+    }
+
+    /// The cell as it makes `output` of `signals`.
+    pub fn instance(&self, signals: &[Lit], output: Lit) -> Instance {
         let carried = |wiring: Wiring| match wiring {
             Wiring::Tied(level) => Lit::constant(level),
             Wiring::Signal { place, active } => signals[place].inverted_if(!active),
         };
         let mut pins: Vec<_> = self.wiring.iter().map(|wiring| wiring.map(carried)).collect();
         pins[self.output] = Some(output.inverted_if(self.inverts));
-        pins
+        Instance { cell: self.cell.clone(), pins }
     }
 
     fn unwired(cell: &Arc<Cell>, kind: CellKind) -> Option<Self> {

@@ -31,6 +31,7 @@ pub(crate) struct Gates {
     /// For each table, the smallest cell for each choice of inverted leaves.
     matches: HashMap<Table, Vec<Match>>,
     pub inverter: Match,
+    pub buffer: Option<Match>,
 }
 
 impl Gates {
@@ -39,12 +40,13 @@ impl Gates {
         let all = cells.iter().flat_map(matches_of).unique_by(|(table, found)| (*table, found.inverted_leaves()));
         let matches: HashMap<_, _> = all.into_group_map().into_iter().collect();
         let [a, b, ..] = VARIABLES;
-        let inverter = matches.get(&!a).into_iter().flatten().find(|found| found.inverted_leaves() == 0);
-        let inverter = inverter.ok_or(SynthesisError::LibraryLacksCell("an inverter"))?.clone();
+        let upright = |table| matches.get(&table)?.iter().find(|found| found.inverted_leaves() == 0).cloned();
+        let inverter = upright(!a).ok_or(SynthesisError::LibraryLacksCell("an inverter"))?;
+        let buffer = upright(a).filter(|buffer| buffer.inputs.len() == 1);
         if !matches.contains_key(&(a & b)) && !matches.contains_key(&!(a & b)) {
             return Err(SynthesisError::LibraryLacksCell("a two-input NAND, NOR, AND or OR"));
         }
-        Ok(Self { matches, inverter })
+        Ok(Self { matches, inverter, buffer })
     }
 
     pub fn matching(&self, table: Table) -> &[Match] {

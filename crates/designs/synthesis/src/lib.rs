@@ -9,7 +9,9 @@ mod design;
 mod error;
 mod fitting;
 mod gates;
+mod instance;
 mod registers;
+mod storage;
 
 use std::sync::Arc;
 

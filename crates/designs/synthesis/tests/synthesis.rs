@@ -19,10 +19,12 @@ const NOR: Described = ("NOR", 3, "A, B", r#"function : "!(A + B)";"#, "");
 
 const RICH: &[Described] = &[
     INVERTER,
+    ("FFN", 20, "CN, D", r#"function : "S";"#, r#"ff (S, N) { clocked_on : "!CN"; next_state : "D"; }"#),
     FLIP_FLOP,
     NOR,
     ("NAND", 3, "A, B", r#"function : "!(A B)";"#, ""),
     ("WEAK_NAND", 1, "A, B", r#"function : "!(A B)";"#, "dont_use : true;"),
+    ("BUF", 3, "A", r#"function : "A";"#, ""),
     ("XOR", 6, "A, B", r#"function : "A ^ B";"#, ""),
     ("MUX", 7, "A, B, S", r#"function : "!S A + S B";"#, ""),
     ("AOI22", 5, "A, B, C, D", r#"function : "!(A B + C D)";"#, ""),
@@ -155,6 +157,27 @@ fn constant_equal_and_unread_flip_flops_go() {
         and (held, q3, a); not (nz, z), (nw, w); xor (same, z, w); and (both, q1, q2); or (y, both, q3, same);
     endmodule";
     assert_eq!(cells_of(text), "FF FF INV");
+}
+
+#[test]
+fn a_flip_flop_is_of_its_clocks_own_edge() {
+    let of = |edge: &str| {
+        cells_of(&format!("module t(input c, d, output q); \\$_DFF_{edge}_ f(.C(c), .D(d), .Q(q)); endmodule"))
+    };
+    assert_eq!([of("P"), of("N")], ["FF", "FFN"]);
+}
+
+#[test]
+fn a_gate_with_many_readers_gets_a_tree_of_buffers() {
+    let readers = (0..1100).map(|bit| format!("xor (y[{bit}], shared, d[{bit}]);")).join("");
+    let design = read(&format!(
+        "module t(input u, r, input [1099:0] d, output [1099:0] y); nand (shared, r, d[0]); {readers} endmodule"
+    ));
+    let mapped = synthesise(&design, &[library(RICH)]).unwrap();
+    let wiring = Connectivity::new(&mapped);
+    assert_eq!(mapped.nets().map(|net| wiring.readers(net).len()).max(), Some(32));
+    assert_eq!(mapped.gates().filter(|&gate| mapped.cell_of(gate).name == "BUF").count(), 35 + 2);
+    assert!(behaviour(&mapped) == behaviour(&design));
 }
 
 #[test]
