@@ -33,17 +33,9 @@ def test_agnes_with_five_clusters_scores_about_as_published(result):
         assert accuracy(rings) == pytest.approx(expected, abs=0.02)
 
 
-@pytest.mark.parametrize(
-    ("experiment", "sample"),
-    [
-        (0, "rings"),
-        (2, "rings"),
-        (2, "chips"),
-        pytest.param(0, "chips", marks=pytest.mark.xfail(strict=True, reason="these clusters are near chance")),
-    ],
-)
-def test_no_method_inverts_a_lot(result, experiment, sample):
-    assert {row["inverted_lots"] for row in result["experiments"][experiment]["rows"] if sample in row["method"]} == {0}
+@pytest.mark.parametrize("experiment", [0, 2])
+def test_no_method_inverts_a_lot(result, experiment):
+    assert {row["inverted_lots"] for row in result["experiments"][experiment]["rows"]} == {0}
 
 
 def test_the_papers_validation_flatters_the_defence(result):

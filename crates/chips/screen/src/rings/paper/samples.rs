@@ -92,7 +92,7 @@ impl Samples {
             Sample::Chip => {
                 let rows = Pca::fit(rows.view(), Components::Share(VARIANCE_KEPT))?.transform(rows.view())?;
                 let symptoms = standardised(symptoms::of_chips(chips, ring_feature_maps(chips)?[0].view()))?;
-                Self { rows, per_chip: 1, symptoms }
+                Self { rows, per_chip: 1, symptoms: symptoms::in_clean_spreads(symptoms) }
             }
         })
     }

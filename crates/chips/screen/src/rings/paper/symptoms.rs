@@ -10,6 +10,8 @@ use crate::rings::pattern::{Pattern, stack};
 
 /// Keeps the logarithm of a steady ring's deviation finite.
 const LEAST_DEVIATION: f64 = 1e-9;
+/// As a share of the whole lot's. A few chips can lie close together by luck.
+const LEAST_CLEAN_SPREAD: f64 = 0.1;
 
 /// Each ring's mean slowness and its relative deviation, as logarithms, a row for each chip.
 pub(super) fn slowness_and_deviation(chips: &[ArrayView2<f64>]) -> [Array2<f64>; 2] {
@@ -37,6 +39,17 @@ pub(super) fn of_chips(chips: &[ArrayView2<f64>], own_deviations: ArrayView2<f64
     let deepest = dips.map_axis(Axis(1), |chip| chip.iter().copied().fold(f64::NAN, f64::max));
     let symptoms = ndarray::stack![Axis(1), level(&slowness), deepest, level(&deviation), level(&own_deviation)];
     symptoms.mapv(|value| if value.is_finite() { value } else { f64::NAN })
+}
+
+/// Restates standardised symptoms in the spread of their lowest values. A Trojan only raises one, so that spread is the
+/// clean chips', and a symptom that parts the lot then outweighs those in which all chips differ alike.
+pub(super) fn in_clean_spreads(mut symptoms: Array2<f64>) -> Array2<f64> {
+    for mut symptom in symptoms.columns_mut() {
+        let sorted = symptom.iter().copied().sorted_by(f64::total_cmp).collect_vec();
+        let lower_half: Moments = sorted[..sorted.len().div_ceil(2)].iter().copied().collect();
+        symptom /= lower_half.variance().sqrt().max(LEAST_CLEAN_SPREAD);
+    }
+    symptoms
 }
 
 /// The cluster whose standardised `symptoms` are lowest. Each counts by its square, so that a clear one outweighs chance
