@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,8 @@ BLOCKS = {"small": ("serv", "serv_top"), "usual": ("sha256", "sha256"), "large":
 # A peer that has proved nothing in this time is stopped, and its ratio is a lower bound.
 PROOF_SECONDS = 60
 TIMED_OUT = 124
+# Two synthesisers never give one netlist.
+AREA_TOLERANCE = 0.35
 
 
 @dataclass(frozen=True)
@@ -95,4 +98,24 @@ def tests(setting: Setting) -> Job:
     return Job(f"{block.name}, {CYCLES:,} cycles", block.scan(tests=waves), peers)
 
 
-ROWS = [Row("scan-rtl", scan), Row("scan-golden", golden), Row("scan-tests", tests)]
+def features(setting: Setting) -> Job:
+    """The peer only synthesises, and estimates no power. It needs a Liberty file, which LIBERTY names."""
+    block, library = Block.of(setting), Path(os.environ["LIBERTY"])
+    mapping = f"dfflibmap -liberty {library}; abc -liberty {library}; opt_clean; stat -liberty {library}"
+    peers = {"Yosys, synth": running("yosys", "-p", f"{block.reading}; synth -flatten -noabc; {mapping}")}
+
+    def check(ours: Timing, theirs: Timing) -> tuple[bool, str]:
+        their_area = float(theirs.stdout.rpartition("Chip area for module")[2].split()[1])
+        ratio = json.loads(ours.stdout)["designs"][0]["area"]["cell_area"] / their_area
+        return abs(ratio - 1) <= AREA_TOLERANCE, f"{ratio:.2f} of its area"
+
+    options = {"one_design": True, "top": block.top, "lib": [library]}
+    return Job(block.name, Command("features", [block.files], options), peers, check)
+
+
+ROWS = [
+    Row("scan-rtl", scan),
+    Row("scan-golden", golden),
+    Row("scan-tests", tests),
+    Row("features-rtl", features, optional=True),
+]

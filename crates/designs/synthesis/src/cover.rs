@@ -9,7 +9,8 @@ use crate::gates::{Gates, Match};
 use crate::instance::Instance;
 
 /// Each round knows better how many readers a signal will have.
-const ROUNDS: usize = 4;
+const ROUNDS: usize = 8;
+const MOST_CUTS: usize = 24;
 
 /// A value for each node, and one for its inverse.
 struct ByLit<T>(Vec<[T; 2]>);
@@ -45,7 +46,7 @@ enum Choice<'a> {
 
 /// The cells that make `roots` of the upright leaves. `live` says which nodes the roots depend on.
 pub(crate) fn cover(nodes: &[Node], live: &[bool], roots: &[Lit], gates: &Gates) -> Vec<Instance> {
-    let cuts = cuts::enumerate(nodes, live);
+    let cuts = cuts::enumerate(nodes, live, MOST_CUTS);
     let mut readers = ByLit::new(nodes.len(), 0.0);
     let operands = nodes.iter().zip(live).filter(|(_, is_live)| **is_live).filter_map(|(node, _)| node.operands());
     for lit in operands.flatten().chain(roots.iter().copied()) {

@@ -1,17 +1,18 @@
 //! The small sets of nodes that each node is a function of.
 
+use foldhash::HashMap;
 use itertools::iproduct;
 use laocoon_logic::{Lit, Node};
 
 pub(crate) const LEAVES: usize = 4;
-/// Cuts kept for a node, the smallest first.
-const MOST_CUTS: usize = 12;
+/// The cuts of a node that are compared with other nodes'. All of them are remembered.
+const COMPARED_CUTS: usize = 8;
 
 /// A bit for each value of the leaves.
 pub(crate) type Table = u16;
 pub(crate) const VARIABLES: [Table; LEAVES] = [0xaaaa, 0xcccc, 0xf0f0, 0xff00];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Cut {
     /// In falling order, and then node 0 in the places that are left.
     leaves: [u32; LEAVES],
@@ -44,7 +45,17 @@ impl Cut {
             highest
         };
         let leaves = std::array::from_fn(|_| take_highest());
-        (take_highest() == 0).then(|| Self { leaves, table: self.table_over(&leaves) & other.table_over(&leaves) })
+        if take_highest() != 0 {
+            return None;
+        }
+        Some(Self { leaves, table: self.table_over(&leaves) & other.table_over(&leaves) }.without_idle_leaves())
+    }
+
+    fn without_idle_leaves(self) -> Self {
+        let matters = |place: &usize| (self.table ^ self.table << (1 << place)) & VARIABLES[*place] != 0;
+        let mut needed = (0..LEAVES).filter(matters).map(|place| self.leaves[place]);
+        let leaves = std::array::from_fn(|_| needed.next().unwrap_or(0));
+        if leaves == self.leaves { self } else { Self { leaves, table: self.table_over(&leaves) } }
     }
 
     fn table_over(&self, leaves: &[u32; LEAVES]) -> Table {
@@ -57,8 +68,25 @@ impl Cut {
     }
 }
 
-/// The cuts of each AND that is `wanted`. The first is that of its own two operands.
-pub(crate) fn enumerate(nodes: &[Node], wanted: &[bool]) -> Vec<Vec<Cut>> {
+/// For each node, the first literal that some cut shows it to equal: its own, if there is no earlier one.
+pub(crate) fn equivalents(nodes: &[Node]) -> Vec<Lit> {
+    let mut known = HashMap::from_iter([(Cut { leaves: [0; LEAVES], table: 0 }, Lit::FALSE)]);
+    let mut equivalents = vec![Lit::FALSE];
+    for (node, cuts) in enumerate(nodes, &vec![true; nodes.len()], COMPARED_CUTS).into_iter().enumerate().skip(1) {
+        // A function and its inverse share the table that is 0 where all the leaves are.
+        let cuts = cuts.iter().map(|cut| (cut.inverted_if(cut.table & 1 == 1), cut.table & 1 == 1));
+        let earlier = cuts.clone().find_map(|(cut, is_inverted)| Some(known.get(&cut)?.inverted_if(is_inverted)));
+        let lit = earlier.unwrap_or(Lit::of(node));
+        for (cut, is_inverted) in cuts.chain([(Cut::of_itself(node), false)]) {
+            known.entry(cut).or_insert(lit.inverted_if(is_inverted));
+        }
+        equivalents.push(lit);
+    }
+    equivalents
+}
+
+/// Up to `most` cuts of each AND that is `wanted`: that of its own two operands, and then the smallest.
+pub(crate) fn enumerate(nodes: &[Node], wanted: &[bool], most: usize) -> Vec<Vec<Cut>> {
     let mut all: Vec<Vec<Cut>> = Vec::with_capacity(nodes.len());
     let mut found: Vec<Cut> = Vec::new();
     for (node, &is_wanted) in nodes.iter().zip(wanted) {
@@ -74,7 +102,7 @@ pub(crate) fn enumerate(nodes: &[Node], wanted: &[bool]) -> Vec<Vec<Cut>> {
                 }
             }
             found[1..].sort_by_key(Cut::size);
-            found.truncate(MOST_CUTS);
+            found.truncate(most);
         }
         all.push(found.clone());
     }

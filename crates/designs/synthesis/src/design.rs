@@ -8,6 +8,7 @@ use laocoon_logic::{Connectivity, Graph, Lit, Logic, Node, Storage, reachable};
 use laocoon_netlist::{Cell, Direction, GateId, NetId, Netlist, Port, Var};
 
 use crate::cover::cover;
+use crate::cuts;
 use crate::error::SynthesisError;
 use crate::fitting::Fitting;
 use crate::gates::Gates;
@@ -77,25 +78,38 @@ impl Design {
             let pins = source.pins(gate).iter().map(|&net| (net != NetId::OPEN).then(|| carried(net))).collect();
             design.instances.push(Instance { cell: cell.clone().into(), pins });
         }
-        Ok(design.in_ands())
+        Ok(design.in_ands().without_repeats())
     }
 
     /// With each XOR as three ANDs, and each leaf upright where it is driven.
-    fn in_ands(mut self) -> Self {
+    fn in_ands(self) -> Self {
         let driven: HashSet<_> = self.instances.iter().flat_map(Instance::outputs).collect();
+        self.rebuilt(|graph, index, node, images| match node {
+            Node::Leaf => graph.leaf().inverted_if(driven.contains(&!Lit::of(index))),
+            Node::And(a, b) => graph.and(a.image(images), b.image(images)),
+            Node::Xor(a, b) => {
+                let [a, b] = [a, b].map(|lit| lit.image(images));
+                let (both, either) = (graph.and(a, b), graph.or(a, b));
+                graph.and(either, !both)
+            }
+        })
+    }
+
+    /// With one node for those that are the same function of a few others.
+    fn without_repeats(self) -> Self {
+        let equivalents = cuts::equivalents(self.graph.nodes());
+        self.rebuilt(|graph, index, node, images| match equivalents[index] {
+            earlier if earlier.node() < index => earlier.image(images),
+            _ => graph.copy(node, |lit| lit.image(images)).unwrap_or_else(|| graph.leaf()),
+        })
+    }
+
+    /// `image` makes a node in the new graph, given its index and the literals there of the nodes before it.
+    fn rebuilt(mut self, image: impl Fn(&mut Graph, usize, Node, &[Lit]) -> Lit) -> Self {
         let mut graph = Graph::default();
         let mut images = vec![Lit::FALSE];
         for (index, &node) in self.graph.nodes().iter().enumerate().skip(1) {
-            let image = match node {
-                Node::Leaf => graph.leaf().inverted_if(driven.contains(&!Lit::of(index))),
-                Node::And(a, b) => graph.and(a.image(&images), b.image(&images)),
-                Node::Xor(a, b) => {
-                    let [a, b] = [a, b].map(|lit| lit.image(&images));
-                    let (both, either) = (graph.and(a, b), graph.or(a, b));
-                    graph.and(either, !both)
-                }
-            };
-            images.push(image);
+            images.push(image(&mut graph, index, node, &images));
         }
         let pins = self.instances.iter_mut().flat_map(|instance| instance.pins.iter_mut().flatten());
         let ports = self.ports.iter_mut().flat_map(|(_, lits)| lits);

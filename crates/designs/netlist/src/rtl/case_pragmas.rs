@@ -10,10 +10,14 @@ pub(super) fn named_in(gap: &str) -> [bool; 2] {
     NAMES.map(|name| gap.len() > name.len() && gap.contains(name))
 }
 
+pub(super) fn is_for_synthesis(comment: &str) -> bool {
+    ["synopsys", "synthesis", "pragma"].iter().any(|prefix| comment.contains(prefix))
+}
+
 /// What the preprocessor leaves of a comment.
 pub(crate) fn kept_of(comment: &str) -> &'static str {
     match named_in(comment) {
-        _ if !["synopsys", "synthesis", "pragma"].iter().any(|prefix| comment.contains(prefix)) => " ",
+        _ if !is_for_synthesis(comment) => " ",
         [true, true] => " (* parallel_case, full_case *) ",
         [true, false] => " (* parallel_case *) ",
         [false, true] => " (* full_case *) ",

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use itertools::Itertools;
 
+use super::case_pragmas;
 use super::text::Program;
 use crate::cell::Direction;
 use crate::netlist::{NetId, Netlist};
@@ -14,8 +15,9 @@ const NAMES: [&str; 8] =
 
 /// Whether the attributes and comments between two tokens name one.
 pub(crate) fn is_named_in(gap: &str) -> bool {
-    let mut words = gap.trim_start().split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-    words.any(|word| NAMES.iter().any(|name| word.eq_ignore_ascii_case(name)))
+    let mut words = gap.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let is_for_tools = gap.contains("(*") || case_pragmas::is_for_synthesis(gap);
+    is_for_tools && words.any(|word| NAMES.iter().any(|name| word.eq_ignore_ascii_case(name)))
 }
 
 /// Every name in a statement that has one.
