@@ -88,11 +88,14 @@ fn of_designs(files: &[PathBuf], options: &DesignFeatureOptions, run: &Run) -> R
         let netlist = run.read(Netlist::read(design, &reading))?;
         let subject = design.iter().chain(&options.designs.file_list).map(|path| path.display()).take(1).join("");
         let mut measured = measure(&netlist, &reading.libraries, &conditions).about(&subject)?;
-        if let [file] = design {
+        if let [file] = design
+            && !file.is_dir()
+        {
             measured.metrics.design = if stems_differ { stem(file) } else { file.display().to_string() };
         }
         if measured.synthesised {
-            run.pass_on(&netlist.notes().iter().map(|note| format!("{subject}: {note}")).collect_vec());
+            // Text that could not be built, such as a missing table, would have changed the figures.
+            run.pass_on(netlist.unexamined());
         }
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, designs.len());
         Ok(measured)

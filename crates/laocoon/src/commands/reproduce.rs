@@ -153,7 +153,7 @@ options! {
         seeds: Option<usize> = None,
         /// The simulator's noise.
         noise: f64 = attention_networks::NOISE_MV,
-        /// Leave out the EM traces, the mixes of Trojans, the sizes of training set and the attention.
+        /// Leave out the paper's split, the EM traces, the mixes of Trojans, the sizes of training set and the attention.
         no_extras: bool = false,
     }
     with { tables: TableOptions }

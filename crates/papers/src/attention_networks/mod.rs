@@ -2,7 +2,7 @@
 //! Detection". Nine classifiers judge single power or EM traces.
 //!
 //! The paper's traces are not public. Ours are simulated, with the noise set so that the plain CNN
-//! scores about what it did there, and a split never has one chip on both sides.
+//! scores about what it did there, and only the paper's own split has a chip on both sides.
 
 mod measured;
 mod report;
@@ -71,7 +71,7 @@ pub struct Setting {
     /// Without it the networks train for the paper's 50 and 80 epochs.
     pub early_stopping: bool,
     pub noise_mv: f64,
-    /// Whether to run the EM traces, the mixes of Trojans, the sizes of training set and the attention too, on the first seed.
+    /// Whether to run the paper's split, the EM traces, the mixes of Trojans, the sizes of training set and the attention too, on the first seed.
     pub extras: bool,
 }
 
@@ -168,6 +168,8 @@ pub struct Measured {
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Extras {
+    /// The paper's 70/30 split of traces, which has every chip on both sides.
+    pub split_by_trace: Vec<Row>,
     pub electromagnetic: Vec<Electromagnetic>,
     pub mixes: Vec<Mix>,
     /// For each method, its accuracy at each number of training traces.
@@ -254,7 +256,9 @@ impl Runner<'_> {
             }))
         };
         let mixes = (2..=4).flat_map(|size| (1..=4).combinations(size)).collect_vec();
+        let traces = Dataset::from_features(data.features().clone(), data.labels().to_vec())?;
         Ok(Extras {
+            split_by_trace: self.rows(&METHODS, &[(&traces, &SPLIT.splits(&traces, self.seed)?, self.seed)])?,
             electromagnetic: PROBES.into_iter().map(|probe| self.electromagnetic(probe)).try_collect()?,
             mixes: mixes.into_par_iter().enumerate().map(mix).collect::<Result<_, Error>>()?,
             training_size: METHODS.par_iter().map(curve).collect::<Result<_, Error>>()?,
@@ -290,7 +294,7 @@ pub fn run(
     let real = real.map(measured::by_day).transpose()?;
     let rounds = setting.seeds
         + real.as_ref().map_or(0, |(_, days)| days.len() + 1)
-        + usize::from(setting.extras) * (1 + PROBES.len());
+        + usize::from(setting.extras) * (2 + PROBES.len());
     let done = AtomicUsize::new(0);
     let jobs = rounds * METHODS.len() + usize::from(setting.extras) * MIX_METHODS * PUBLISHED_MIXES[0].len();
     let runner = Runner { setting, seed, on_job: &|| progress(done.fetch_add(1, Ordering::Relaxed) + 1, jobs) };

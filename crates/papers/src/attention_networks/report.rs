@@ -22,7 +22,13 @@ fn each(row: &Row) -> Cell {
     row.accuracies.iter().map(|share| format!("{:.1}", 100.0 * share)).join(" ").into()
 }
 
-fn extras(mut page: Document, Extras { electromagnetic, mixes, training_size, attention }: &Extras) -> Document {
+fn extras(mut page: Document, extras: &Extras) -> Document {
+    let Extras { split_by_trace, electromagnetic, mixes, training_size, attention } = extras;
+    if !split_by_trace.is_empty() {
+        page = page
+            .heading("Simulated, by the paper's split of traces, with every chip on both sides")
+            .table(DataTable::new(FIGURES).with_rows(split_by_trace.iter().map(figures)));
+    }
     for run in electromagnetic {
         let rows = run.results.iter().map(|row| figures(row).take(OWN_FIGURES));
         page = page
@@ -95,7 +101,13 @@ impl Report for AttentionNetworks {
         let real = self.measured.iter().flat_map(|real| {
             [("real, another day".to_owned(), &real.by_day), ("real, random split".to_owned(), &real.random_split)]
         });
-        let parts = [("simulated".to_owned(), &self.simulated)].into_iter().chain(probes).chain(mixes).chain(real);
+        let by_trace = ("simulated, split by trace".to_owned(), &self.extras.split_by_trace);
+        let parts = [("simulated".to_owned(), &self.simulated)]
+            .into_iter()
+            .chain(probes)
+            .chain(mixes)
+            .chain(real)
+            .chain([by_trace]);
         let rows = parts
             .flat_map(|(name, rows)| rows.iter().map(move |row| [Cell::from(&name)].into_iter().chain(figures(row))));
         DataTable::new(["data"].into_iter().chain(FIGURES)).with_rows(rows)
