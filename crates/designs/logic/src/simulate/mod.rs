@@ -2,6 +2,7 @@
 
 mod activity;
 mod circuit;
+mod events;
 mod lanes;
 mod program;
 mod simulator;

@@ -1,7 +1,11 @@
 //! The logic graph laid out in the order that the simulator runs it.
 
+use std::ops::Range;
+use std::sync::OnceLock;
+
 use itertools::Itertools;
 
+use crate::adjacency::Adjacency;
 use crate::logic::{Logic, Storage};
 use crate::node::{Lit, Node};
 use crate::structure::Controls;
@@ -17,10 +21,21 @@ pub(super) struct Operation {
     pub is_xor: bool,
 }
 
+impl Operation {
+    /// `None` for a leaf, and past the last node.
+    #[inline(always)]
+    pub fn of(logic: &Logic, index: usize) -> Option<Self> {
+        let node = logic.nodes().get(index)?;
+        Some(Self { node: index as u32, operands: node.operands()?, is_xor: matches!(node, Node::Xor(..)) })
+    }
+}
+
 /// The flip-flops that share a clock literal and have no asynchronous control: each one's value and next value.
 pub(super) struct Domain {
     pub clock: Lit,
     pub flip_flops: Vec<(Lit, Lit)>,
+    /// The others on that clock, among the [`Level`]s.
+    pub levels: Range<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +66,8 @@ pub(super) struct Program {
     pub clock_tree: Vec<usize>,
     pub clock_is_data: bool,
     pub rounds: usize,
+    /// See [`readers`](super::events::readers). Most designs never need them.
+    pub readers: OnceLock<Adjacency<u32>>,
 }
 
 impl Program {
@@ -78,17 +95,13 @@ impl Program {
             let (plain, forced): (Vec<&Storage>, Vec<_>) =
                 members.partition(|bit| [bit.clear, bit.preset] == [never; 2]);
             levels.extend(forced.iter().map(|bit| level(bit, Loads::OnEdge(domains.len()))));
-            domains.push(Domain { clock, flip_flops: plain.iter().map(|bit| (bit.value, bit.next)).collect() });
+            let flip_flops = plain.iter().map(|bit| (bit.value, bit.next)).collect();
+            domains.push(Domain { clock, flip_flops, levels: levels.len() - forced.len()..levels.len() });
         }
 
         let controlling = logic.control_cone();
-        let operation = |(node, operands)| Operation {
-            node: node as u32,
-            operands,
-            is_xor: matches!(logic.nodes()[node], Node::Xor(..)),
-        };
-        let (control, data) =
-            logic.operators().map(operation).partition(|operation| controlling[operation.node as usize]);
+        let operations = (0..logic.nodes().len()).filter_map(|node| Operation::of(logic, node));
+        let (control, data) = operations.partition(|operation| controlling[operation.node as usize]);
 
         let clocks = controls.clocks.iter().map(|clock| logic.input(clock.input));
         let clocked = logic.reach(clocks.clone());
@@ -97,6 +110,7 @@ impl Program {
             clock_tree: (0..clocked.len()).filter(|&node| clocked[node] && controlling[node]).collect(),
             clock_is_data: flip_flops.iter().any(|bit| clocked[bit.next.node()]),
             rounds: MOST_ROUNDS.min(4 + 2 * (domains.len() + levels.len())),
+            readers: OnceLock::new(),
             control,
             data,
             domains,

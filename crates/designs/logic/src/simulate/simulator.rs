@@ -3,6 +3,7 @@
 use laocoon_core::vectorised;
 
 use super::circuit::Circuit;
+use super::events::{self, Events};
 use super::lanes::{Bitwise, Lanes};
 use super::program::{Loads, Operation, Program};
 use crate::cycle::{CLOCK_PHASES, Sequential};
@@ -42,7 +43,7 @@ fn read(values: &[Lanes], lit: Lit) -> Lanes {
 
 /// With no branch on the operator, which the processor could not predict.
 #[inline(always)]
-fn evaluate(operations: &[Operation], values: &mut [Lanes]) {
+pub(super) fn evaluate(operations: &[Operation], values: &mut [Lanes]) {
     for operation in operations {
         let a = read(values, operation.operands[0]);
         let b = read(values, operation.operands[1]);
@@ -181,10 +182,14 @@ impl<'a> Simulator<'a> {
 
     #[inline(always)]
     fn settle(&mut self, program: &Program) {
-        for _ in 0..program.rounds {
-            self.find_updates(program);
+        for round in 0..program.rounds {
+            self.clock_flip_flops(program);
+            self.update_levels(program, 0..program.levels.len());
             if self.updates.is_empty() {
                 return;
+            }
+            if round > 0 && self.forced.is_empty() {
+                return self.settle_by_events(program, program.rounds - round);
             }
             for &(node, value) in &self.updates {
                 self.values[node] = value;
@@ -195,8 +200,31 @@ impl<'a> Simulator<'a> {
         self.unsettled = true;
     }
 
+    /// The same, from the updates in hand. What still moves after a round is a ripple or an oscillator: a small part of
+    /// a design, which may go on for every round that is left.
     #[inline(always)]
-    fn find_updates(&mut self, program: &Program) {
+    fn settle_by_events(&mut self, program: &Program, rounds: usize) {
+        self.refresh_data(program);
+        let logic = &self.circuit.logic;
+        let readers = program.readers.get_or_init(|| events::readers(logic, program));
+        let mut events = Events::new(logic, readers, program.levels.len());
+        let mut stirred = events.propagate(&self.updates, &mut self.values);
+        for _ in 1..rounds {
+            self.clock_flip_flops(program);
+            let clocked = program.domains.iter().zip(&self.edges).filter(|(_, edge)| edge.any());
+            stirred.extend(clocked.flat_map(|(domain, _)| domain.levels.clone()));
+            self.update_levels(program, stirred);
+            if self.updates.is_empty() {
+                return;
+            }
+            stirred = events.propagate(&self.updates, &mut self.values);
+        }
+        self.unsettled = true;
+    }
+
+    /// Starts a round's updates, with the edges and the plain flip-flops that they load.
+    #[inline(always)]
+    fn clock_flip_flops(&mut self, program: &Program) {
         self.updates.clear();
         let mut any_edge = false;
         for ((domain, seen), edge) in program.domains.iter().zip(&mut self.clocks_seen).zip(&mut self.edges) {
@@ -217,7 +245,12 @@ impl<'a> Simulator<'a> {
                 self.updates.push((value.node(), edge.select(values[value.node()], read(values, next))));
             }
         }
-        for level in &program.levels {
+    }
+
+    #[inline(always)]
+    fn update_levels(&mut self, program: &Program, levels: impl IntoIterator<Item = usize>) {
+        let values = &self.values[..];
+        for level in levels.into_iter().map(|level| &program.levels[level]) {
             let loads = match level.loads {
                 Loads::OnEdge(domain) => self.edges[domain],
                 Loads::While(enable) => read(values, enable),

@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use laocoon_logic::{LANES, Lanes, RandomInputs, RandomRun, Simulator, Switching};
+use laocoon_logic::{Forced, LANES, Lanes, RandomInputs, RandomRun, Simulator, Switching};
 use laocoon_netlist::{NetId, Netlist, Var};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -109,6 +109,48 @@ fn rippled_clocks_settle_within_the_cycle() {
         "module t(input c, output [2:0] q); dff a(c, q[0], ~q[0]), b(~q[0], q[1], ~q[1]), d(~q[1], q[2], ~q[2]); endmodule",
     );
     assert_eq!(run(&netlist, "0 0 0 0 0 0 0 0 0"), "000 001 010 011 100 101 110 111 000");
+}
+
+/// Random gates with loops among them, and stored bits whose clocks, clears and enables are any nets.
+fn restless_design(seed: u64) -> Netlist {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut text = String::from("module t(input c, n0, n1, n2, n3, output n59); dff f(c, n4, n58), g(c, n5, n57);");
+    for net in 6..18 {
+        let [a, b, d] = [(); 3].map(|()| format!("n{}", rng.random_range(0..60)));
+        match net % 3 {
+            0 => write!(text, "dff f{net}({a}, n{net}, {d});"),
+            1 => write!(text, "dff f{net}(.CK({a}), .D({d}), .RN({b}), .SN(1'b1), .Q(n{net}));"),
+            _ => write!(text, "\\$_DLATCH_P_ f{net}(.E({a}), .D({d}), .Q(n{net}));"),
+        }
+        .unwrap();
+    }
+    for net in 18..60 {
+        let gate = ["and", "nand", "or", "nor", "xor"].choose(&mut rng).unwrap();
+        let reach = if rng.random_bool(0.1) { 60 } else { net };
+        write!(text, "{gate} (n{net}, n{}, n{});", rng.random_range(0..net), rng.random_range(0..reach)).unwrap();
+    }
+    read(&(text + "endmodule"))
+}
+
+#[test]
+fn following_changes_gives_what_evaluating_everything_does() {
+    let mut oscillators = 0;
+    for seed in 0..100 {
+        let circuit = circuit(&restless_design(seed));
+        let mut inputs = RandomInputs::new(&circuit, &RandomRun::default(), 0);
+        let mut simulators = [Simulator::new(&circuit), Simulator::new(&circuit)];
+        // With a forced node, even in no lane, every round evaluates everything.
+        simulators[1].force([Forced { node: 0, lanes: Lanes::ZERO, value: Lanes::ZERO }]);
+        for _ in 0..10 {
+            let inputs = inputs.next_cycle();
+            simulators.iter_mut().for_each(|simulator| simulator.apply(inputs));
+            let [by_events, in_full] = &simulators;
+            assert!(by_events.nodes() == in_full.nodes() && by_events.oscillated() == in_full.oscillated(), "{seed}");
+            simulators.iter_mut().for_each(Simulator::tick);
+        }
+        oscillators += usize::from(simulators[0].oscillated());
+    }
+    assert!((10..90).contains(&oscillators), "{oscillators}");
 }
 
 #[test]
