@@ -148,6 +148,24 @@ def test_what_is_called_visible_is_not_cleared(data):
     assert len(kept) > 50 and np.mean(kept) >= 0.9
 
 
+def test_a_tone_is_promised_only_where_it_is_found(laocoon, read, data, tmp_path):
+    real = planted.load(data / "real-traces", "aligned")
+    assert "tone" not in {cue for cue, _ in planted.promises(real, "golden", 1)}, "five traces are too few"
+    sizes = ["--chips", 12, "--infected", 0, "--batches", 1, "--traces", 32, "--samples", 512]
+    laocoon("simulate", "traces", *sizes, "-o", tmp_path / "clean.csv")
+    traces = read(tmp_path / "clean.csv")
+    kept = []
+    for seed in range(24):
+        trial = planted.Trial(traces, "golden", seed)
+        trial.reference = np.split(traces, 12)
+        trial.lot = [trial.reference.pop(seed % 12)]
+        clean = trial.screen()
+        for tone in (effect for effect in clean["smallest_effects"] if effect["cue"] == "tone"):
+            result = trial.screen([trial.with_effect(tone, clean["compared_samples"])])
+            kept.append(planted.verdicts(result) != ["clear"])
+    assert len(kept) >= 20 and np.mean(kept) >= 0.9
+
+
 @pytest.mark.parametrize("period", [2, 3.5, 7])
 def test_tones_that_averaging_would_cancel_are_found_in_real_long_traces(data, period):
     traces = planted.load(data / "real-traces", "long")

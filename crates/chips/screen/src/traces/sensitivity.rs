@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::bursts::Bursts;
+use super::bursts::{Bursts, MIN_TRACES};
 use super::evidence::{band_power, tone_amplitude};
 use super::features::BURST_SHARE;
 use super::null_model::{NullModel, Spread, Test};
@@ -94,12 +94,15 @@ pub(super) fn sensitivity(
     let samples = bin * features.cells;
     let line = promise.of(lines[0], |_, needed| needed / LINE_OVERLAP);
     effects.push(Sensitivity::new(TraceSignature::Line, samples, scale * line));
-    if capture.facts.traces > 1 {
+    // Among fewer traces a tone raises the noise that it is measured by, and is missed too often to be promised.
+    if capture.facts.traces >= MIN_TRACES {
         let tone = promise.of(tones[0], |place, needed| {
             let power = band_power(capture, &features.spans[place]) / capture.profile[place - features.linear].exp();
             tone_amplitude(added_variance(needed) * power / BAND_OVERLAP, features.cells)
         });
         effects.push(Sensitivity::new(TraceSignature::Tone, samples, scale * tone));
+    }
+    if capture.facts.traces > 1 {
         let ratio = promise.of(narrow_spread, |_, needed| 1.0 + added_variance(needed) / WINDOW_OVERLAP);
         effects.push(Sensitivity::new(TraceSignature::Spread, bin * promise.width(narrow_spread), ratio));
     }
