@@ -55,12 +55,18 @@ pub(crate) fn cover(nodes: &[Node], live: &[bool], roots: &[Lit], gates: &Gates)
     }
     for _ in 1..ROUNDS {
         laocoon_core::stop::check();
-        let (_, uses) = needed(&choose(&cuts, &readers, gates), roots, gates);
+        let (_, uses) = needed(&choose(&cuts, &readers, gates), roots);
         for (expected, &found) in readers.0.as_flattened_mut().iter_mut().zip(uses.0.as_flattened()) {
             *expected = (*expected + 2.0 * found as f32) / 3.0;
         }
     }
-    needed(&choose(&cuts, &readers, gates), roots, gates).0
+    let choices = choose(&cuts, &readers, gates);
+    let instance = |output: Lit| match choices[output] {
+        Choice::Given => None,
+        Choice::Inverter => Some(Instance::of_gate(&gates.inverter, output, [!output])),
+        Choice::Gate(gate, cut) => Some(Instance::of_gate(gate, output, inputs(gate, &cut))),
+    };
+    needed(&choices, roots).0.into_iter().filter_map(instance).collect()
 }
 
 fn choose<'a>(cuts: &[Vec<Cut>], readers: &ByLit<f32>, gates: &'a Gates) -> ByLit<Choice<'a>> {
@@ -71,7 +77,7 @@ fn choose<'a>(cuts: &[Vec<Cut>], readers: &ByLit<f32>, gates: &'a Gates) -> ByLi
             let is_given = cuts.is_empty() && !lit.is_inverted();
             let mut best = (lit, if is_given { 0.0 } else { f32::INFINITY }, Choice::Given);
             for cut in cuts {
-                for gate in gates.matching(if lit.is_inverted() { !cut.table } else { cut.table }) {
+                for gate in gates.matching(cut.inverted_if(lit.is_inverted()).table) {
                     let area = gate.area + inputs(gate, cut).map(|input| flow[input]).sum::<f32>();
                     if area < best.1 {
                         best = (lit, area, Choice::Gate(gate, *cut));
@@ -95,23 +101,24 @@ fn choose<'a>(cuts: &[Vec<Cut>], readers: &ByLit<f32>, gates: &'a Gates) -> ByLi
     choices
 }
 
-/// The cells that the roots need, and how many readers each literal then has.
-fn needed(choices: &ByLit<Choice>, roots: &[Lit], gates: &Gates) -> (Vec<Instance>, ByLit<u32>) {
+/// The literals that the roots need, and how many readers each then has.
+fn needed(choices: &ByLit<Choice>, roots: &[Lit]) -> (Vec<Lit>, ByLit<u32>) {
     let mut uses = ByLit::new(choices.0.len(), 0);
-    let mut chosen = Vec::new();
+    let mut lits = Vec::new();
     let mut pending = roots.to_vec();
-    while let Some(output) = pending.pop() {
-        uses[output] += 1;
-        let (gate, inputs) = match choices[output] {
-            _ if uses[output] > 1 => continue,
-            Choice::Given => continue,
-            Choice::Inverter => (&gates.inverter, vec![!output]),
-            Choice::Gate(gate, cut) => (gate, inputs(gate, &cut).collect()),
-        };
-        pending.extend(&inputs);
-        chosen.push(Instance::of_gate(gate, output, inputs));
+    while let Some(lit) = pending.pop() {
+        uses[lit] += 1;
+        if uses[lit] > 1 {
+            continue;
+        }
+        lits.push(lit);
+        match choices[lit] {
+            Choice::Given => {}
+            Choice::Inverter => pending.push(!lit),
+            Choice::Gate(gate, cut) => pending.extend(inputs(gate, &cut)),
+        }
     }
-    (chosen, uses)
+    (lits, uses)
 }
 
 fn inputs(gate: &Match, cut: &Cut) -> impl Iterator<Item = Lit> {

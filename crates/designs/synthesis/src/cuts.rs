@@ -32,7 +32,7 @@ impl Cut {
         self.leaves.iter().filter(|&&leaf| leaf != 0).count()
     }
 
-    fn inverted_if(self, invert: bool) -> Self {
+    pub fn inverted_if(self, invert: bool) -> Self {
         Self { table: if invert { !self.table } else { self.table }, ..self }
     }
 
