@@ -36,7 +36,7 @@ options! {
 
 impl DesignFeatureOptions {
     fn is_one_design(&self) -> bool {
-        self.one_design || !self.designs.file_list.is_empty()
+        self.one_design || self.designs.has_list()
     }
 }
 

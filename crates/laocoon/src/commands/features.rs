@@ -92,12 +92,11 @@ impl Outcome for Features {
 
 /// Makes a feature table from rings, traces, designs or synthesis reports.
 pub fn features(inputs: &[Input], options: &FeatureOptions, session: &Session) -> Result<Features> {
-    let has_list = !options.figures.designs.file_list.is_empty();
-    let run = if has_list { Run::begin(session)? } else { Run::begin_on(inputs, session)? };
+    let run = options.figures.designs.begin_on(inputs, session)?;
     let output = run.claim(&options.output)?;
     let output = output.as_ref();
     let traces = TraceInputs::new(inputs, &options.traces, &options.tables);
-    let result = if has_list || inputs.iter().any(is_of_designs) {
+    let result = if options.figures.designs.has_list() || inputs.iter().any(is_of_designs) {
         Features::Designs(design_features(&Input::design_paths(inputs)?, &options.figures, output, &run)?)
     } else if Kind::of(options.kind, inputs) != Kind::Traces {
         Features::Rings(ring_features(inputs, options, output, &run)?.into())

@@ -62,13 +62,12 @@ impl Outcome for Inspection {
 
 /// Shows what is read from tables, traces, a netlist, cell libraries, synthesis reports or a model file.
 pub fn inspect(inputs: &[Input], options: &InspectOptions, session: &Session) -> Result<Inspection> {
-    let has_list = !options.designs.file_list.is_empty();
-    let run = if has_list { Run::begin(session)? } else { Run::begin_on(inputs, session)? };
+    let run = options.designs.begin_on(inputs, session)?;
     let result = if let [Input::Path(file)] = inputs
         && Detector::is_stored_in(file)
     {
         Inspection::Model(TrainedModel { detector: Detector::load(file)?.into(), file: PathBuf::new() })
-    } else if has_list || inputs.iter().any(is_of_designs) {
+    } else if options.designs.has_list() || inputs.iter().any(is_of_designs) {
         inspect_designs(&Input::design_paths(inputs)?, &options.designs, &run)?
     } else if Kind::of(options.kind, inputs) == Kind::Traces || options.traces.raw.is_some() {
         let traces = TraceInputs::new(inputs, &options.traces, &options.tables).previewed(&run)?;

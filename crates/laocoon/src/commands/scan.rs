@@ -153,10 +153,9 @@ impl ScanOptions {
 /// Finds the gates of a Trojan in designs, each a file of its own, or in folders of them; and what sets it off.
 pub fn scan(paths: &[PathBuf], options: &ScanOptions, session: &Session) -> Result<Scanned> {
     let ledger = Ledger::open();
-    let has_list = !options.designs.file_list.is_empty();
-    let run = if has_list { Run::begin(session)? } else { Run::begin_on(paths, session)? };
+    let run = options.designs.begin_on(paths, session)?;
     let prove = options.bound()?;
-    let is_one_design = options.one_design || has_list || matches!(paths, [path] if !path.is_dir());
+    let is_one_design = options.one_design || options.designs.has_list() || matches!(paths, [path] if !path.is_dir());
     let Listing { designs: files, left_out, .. } = list(paths)?;
     let output = run.claim(&options.output)?;
     let new_waivers = run.claim(&options.write_waivers)?;

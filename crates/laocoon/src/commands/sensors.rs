@@ -84,7 +84,7 @@ pub fn sensors(design: &[PathBuf], options: &SensorOptions, session: &Session) -
     if let Some(folder) = &options.output {
         run.outputs.allow_folder(folder)?;
     }
-    let has_design = !design.is_empty() || !options.designs.file_list.is_empty();
+    let has_design = !design.is_empty() || options.designs.has_list();
     let netlist = if has_design { Some(options.designs.read(design, &run)?) } else { None };
     let host = netlist.as_ref().map(Host::new).transpose()?;
 

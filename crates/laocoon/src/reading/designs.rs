@@ -9,7 +9,7 @@ use crate::error::{About, Refusal, Result};
 use crate::input::Input;
 use crate::options::options;
 use crate::run::Run;
-use crate::session::{Caller, Progress};
+use crate::session::{Caller, Progress, Session};
 
 options! {
     /// How to read a design, for every command that reads one.
@@ -40,6 +40,15 @@ options! {
 }
 
 impl DesignOptions {
+    pub(crate) fn has_list(&self) -> bool {
+        !self.file_list.is_empty()
+    }
+
+    /// Begins a command that needs inputs, unless a file list names them.
+    pub(crate) fn begin_on<'a, T>(&self, inputs: &[T], session: &'a Session) -> Result<Run<'a>> {
+        if self.has_list() { Run::begin(session) } else { Run::begin_on(inputs, session) }
+    }
+
     /// Every path among the options, for a worker that has another working folder.
     pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         self.lib.iter_mut().chain(&mut self.file_list).chain(&mut self.include)
